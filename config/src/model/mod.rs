@@ -1,0 +1,36 @@
+//! A house as the rest of Hearth sees it: validated, with every default filled in.
+
+mod broker;
+mod relay;
+mod room;
+mod sensor;
+
+pub use broker::*;
+pub use relay::*;
+pub use room::*;
+pub use sensor::*;
+
+use indexmap::IndexMap;
+use jiff::tz::TimeZone;
+
+use crate::{Id, Units};
+
+/// Every id in it refers to something, and the maps keep the file's order.
+#[derive(Debug, Clone, PartialEq)]
+pub struct House {
+    pub units: Units,
+    pub timezone: TimeZone,
+    pub outdoor: Option<Id>,
+    pub broker: Broker,
+    pub gpio: GpioBackend,
+    pub sensors: IndexMap<Id, Sensor>,
+    pub relays: IndexMap<Id, Relay>,
+    pub rooms: IndexMap<Id, Room>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum GpioBackend {
+    #[default]
+    Cdev,
+    Rppal,
+}

@@ -1,0 +1,62 @@
+//! What goes into the gateway and what comes out.
+
+use hearth_config::{House, Id};
+use hearth_drivers::Reading;
+use jiff::Timestamp;
+
+use super::SavedState;
+
+/// Payloads past this size are dropped unread.
+pub const LARGEST_PAYLOAD: usize = 256 * 1024;
+
+/// Something that happened outside.
+#[derive(Debug)]
+pub enum Event {
+    /// The wall clock has stepped, and now reads this.
+    Clock(Timestamp),
+    /// The broker is there, or lost. The gateway starts without it.
+    Connected(bool),
+    Message {
+        topic: String,
+        payload: Vec<u8>,
+        retained: bool,
+    },
+    /// A wired sensor was read.
+    Reading { sensor: Id, reading: Reading },
+    /// Writing to a wired relay has begun to fail, or works again.
+    RelayHealth { relay: Id, working: bool },
+    /// The answer to [`Action::Save`]; it answers every earlier revision too.
+    Saved { revision: u64, ok: bool },
+    /// The house file was read again, and is valid.
+    Reload(Box<House>),
+}
+
+/// Something that the shell must do, in the order given.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Action {
+    /// Switch a wired relay's load.
+    Switch { relay: Id, on: bool },
+    /// Given only while connected. What is still unsent when the connection
+    /// ends must be dropped: the gateway says everything again on the next one.
+    Publish(Publication),
+    /// Write this to disk, and answer with [`Event::Saved`].
+    Save { revision: u64, state: SavedState },
+    Log(Entry),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Publication {
+    pub topic: String,
+    pub payload: String,
+    pub retain: bool,
+}
+
+/// One line of the house's story.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Entry {
+    pub level: log::Level,
+    pub room: Option<Id>,
+    pub relay: Option<Id>,
+    pub sensor: Option<Id>,
+    pub text: String,
+}
