@@ -1,0 +1,101 @@
+//! The `cdev` backend: pins claimed from the kernel, so that no other program can take them.
+
+use std::{error::Error as _, io};
+
+use linux_embedded_hal::gpio_cdev::{self, Chip, LineHandle, LineRequestFlags};
+
+use super::{Fault, JOIN_GPIO_GROUP, Pin, USE_BCM_NUMBER};
+
+/// The header's chip on a Pi 1 to 3 or Zero, a Pi 4, and a Pi 5. Its number varies by kernel.
+const HEADER_LABELS: [&str; 3] = ["pinctrl-bcm2835", "pinctrl-bcm2711", "pinctrl-rp1"];
+const NAME_THE_CHIP: &str = "set the relay's `chip` to one that `gpiodetect` lists";
+
+pub(super) fn claim(chip: Option<&str>, pin: u32, high: bool) -> Result<Box<dyn Pin>, Fault> {
+    let mut chip = open(chip)?;
+    let line = chip
+        .get_line(pin)
+        .map_err(|_| Fault::new(format!("{} has no pin {pin}", chip.label()), USE_BCM_NUMBER))?;
+    match line.request(LineRequestFlags::OUTPUT, high.into(), "hearth") {
+        Ok(handle) => Ok(Box::new(handle)),
+        Err(error) => {
+            let info = line.info().ok();
+            let problem = match info.as_ref().and_then(|info| info.consumer()) {
+                Some(holder) => format!("pin {pin} is held by {holder:?}"),
+                None => format!("cannot claim pin {pin}: {error}"),
+            };
+            let remedy = "stop the program or overlay that uses it, or choose another pin";
+            Err(Fault::new(problem, remedy))
+        }
+    }
+}
+
+impl Pin for LineHandle {
+    fn set(&mut self, high: bool) -> Result<(), Fault> {
+        self.set_value(high.into()).map_err(|error| {
+            let problem = format!("cannot write pin {}: {error}", self.line().offset());
+            Fault::new(problem, "check that its GPIO chip is still connected")
+        })
+    }
+}
+
+fn open(wanted: Option<&str>) -> Result<Chip, Fault> {
+    if let Some(path) = wanted.filter(|wanted| wanted.starts_with('/')) {
+        return Chip::new(path).map_err(|error| unopened(path, &error));
+    }
+    let mut fault = match wanted {
+        Some(name) => Fault::new(format!("no GPIO chip is called {name:?}"), NAME_THE_CHIP),
+        None => Fault::new("this machine has no Raspberry Pi header", NAME_THE_CHIP),
+    };
+    for chip in gpio_cdev::chips().map_err(|error| unopened("/dev", &error))? {
+        match chip {
+            Ok(chip) if answers_to(wanted, chip.name(), chip.label()) => return Ok(chip),
+            Ok(_) => {}
+            // It may be the one we want.
+            Err(error) => fault = unopened("a GPIO chip", &error),
+        }
+    }
+    Err(fault)
+}
+
+fn answers_to(wanted: Option<&str>, name: &str, label: &str) -> bool {
+    match wanted {
+        Some(wanted) => wanted == name || wanted == label,
+        None => HEADER_LABELS.contains(&label),
+    }
+}
+
+fn unopened(what: &str, error: &gpio_cdev::Error) -> Fault {
+    let cause = error.source().and_then(|c| c.downcast_ref::<io::Error>());
+    let remedy = match cause.map(io::Error::kind) {
+        Some(io::ErrorKind::PermissionDenied) => JOIN_GPIO_GROUP,
+        _ => NAME_THE_CHIP,
+    };
+    Fault::new(format!("cannot open {what}: {error}"), remedy)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_header_is_found_by_its_label_whatever_its_number() {
+        assert!(answers_to(None, "gpiochip0", "pinctrl-bcm2835"));
+        assert!(answers_to(None, "gpiochip4", "pinctrl-rp1"));
+        assert!(!answers_to(None, "gpiochip0", "gpio-brcmstb@107d508500"));
+        assert!(!answers_to(None, "gpiochip1", "raspberrypi-exp-gpio"));
+    }
+
+    #[test]
+    fn another_chip_is_found_by_name_or_label() {
+        assert!(answers_to(Some("gpiochip2"), "gpiochip2", "ftdi-cbus"));
+        assert!(answers_to(Some("ftdi-cbus"), "gpiochip2", "ftdi-cbus"));
+        assert!(!answers_to(Some("ftdi-cbus"), "gpiochip0", "pinctrl-rp1"));
+    }
+
+    #[test]
+    fn a_missing_permission_names_the_group() {
+        let denied = io::Error::from(io::ErrorKind::PermissionDenied);
+        let advice = unopened("/dev/gpiochip0", &denied.into()).to_string();
+        assert!(advice.contains("`gpio` group"), "{advice}");
+    }
+}

@@ -1,0 +1,63 @@
+//! The LM75 and the chips that copy it, such as the LM75B and TMP105.
+
+use std::time::Duration;
+
+use hearth_config::Temperature;
+
+use super::{Lm75Family, dry};
+use crate::{Bus, Fault, Reading};
+
+const REGISTERS: Lm75Family<1> = Lm75Family {
+    conversion: Duration::from_millis(300),
+};
+
+pub(super) fn read(
+    bus: &mut Bus,
+    address: u8,
+    wait: &mut dyn FnMut(Duration),
+) -> Result<Reading, Fault> {
+    dry(address, convert(REGISTERS.measure(bus, address, wait)?))
+}
+
+/// Takes the 11 bits of NXP's parts. On a 9-bit part the last two are undefined, and worth less
+/// than its own step of 0.5 K.
+fn convert(bytes: [u8; 2]) -> Option<Temperature> {
+    Temperature::from_celsius(f64::from(i16::from_be_bytes(bytes) >> 5) * 0.125)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn assert_converts(word: u16, celsius: f64) {
+        let expected = Temperature::from_celsius(celsius);
+        assert_eq!(convert(word.to_be_bytes()), expected, "{word:#06x}");
+    }
+
+    #[test]
+    fn the_datasheets_9_bit_values_convert() {
+        for (steps, celsius) in [
+            (0x0FA, 125.0),
+            (0x032, 25.0),
+            (0x001, 0.5),
+            (0x000, 0.0),
+            (0x1FF, -0.5),
+            (0x1CE, -25.0),
+            (0x192, -55.0),
+        ] {
+            assert_converts(steps << 7, celsius);
+        }
+    }
+
+    #[test]
+    fn the_datasheets_11_bit_values_convert() {
+        for (steps, celsius) in [
+            (0x3F7, 126.875),
+            (0x001, 0.125),
+            (0x7FF, -0.125),
+            (0x649, -54.875),
+        ] {
+            assert_converts(steps << 5, celsius);
+        }
+    }
+}

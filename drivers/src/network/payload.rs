@@ -1,0 +1,103 @@
+//! The pieces that every dialect's payloads are made of.
+
+use hearth_config::{Temperature, Units};
+use jiff::Timestamp;
+use serde_json::Value;
+
+const LONGEST_QUOTE: usize = 40;
+/// As seconds this is the year 5138, and as milliseconds 1973.
+const SMALLEST_EPOCH_MILLISECONDS: f64 = 1e11;
+
+/// A payload that was meant for a device and makes no sense. It is safe to log.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{quote:?} {complaint}")]
+pub struct Junk {
+    quote: String,
+    complaint: &'static str,
+}
+
+impl Junk {
+    pub(super) fn new(text: &str, complaint: &'static str) -> Self {
+        let mut rest = text.chars();
+        let mut quote: String = rest.by_ref().take(LONGEST_QUOTE).collect();
+        quote.extend(rest.next().map(|_| '…'));
+        Self { quote, complaint }
+    }
+
+    pub(super) fn of(value: &Value, complaint: &'static str) -> Self {
+        match value {
+            Value::String(text) => Self::new(text, complaint),
+            other => Self::new(&other.to_string(), complaint),
+        }
+    }
+}
+
+/// The payload as JSON, or else as a string. Firmware in C often sends its closing NUL too.
+pub(super) fn parse(payload: &str) -> Value {
+    let text = payload.trim_matches(|c: char| c.is_whitespace() || c == '\0' || c == '\u{feff}');
+    serde_json::from_str(text).unwrap_or_else(|_| text.into())
+}
+
+/// Follows a dotted path, in which a number indexes an array.
+pub(super) fn find<'a>(message: &'a Value, path: &str) -> Option<&'a Value> {
+    locate(message, path).map(|(_, value)| value)
+}
+
+/// What holds the end of a dotted path, and the value there. A key may itself contain dots.
+pub(super) fn locate<'a>(holder: &'a Value, path: &str) -> Option<(&'a Value, &'a Value)> {
+    let child = |key: &str| match holder {
+        Value::Array(items) => items.get(key.parse::<usize>().ok()?),
+        other => other.get(key),
+    };
+    child(path).map(|value| (holder, value)).or_else(|| {
+        path.match_indices('.')
+            .find_map(|(dot, _)| locate(child(&path[..dot])?, &path[dot + 1..]))
+    })
+}
+
+/// A finite number, which may have been sent as a string.
+pub(super) fn number(value: &Value) -> Option<f64> {
+    match value {
+        Value::String(text) => text.trim().parse().ok(),
+        other => other.as_f64(),
+    }
+    .filter(|number| number.is_finite())
+}
+
+/// A string, number or boolean as a lower-case word.
+pub(super) fn word(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.trim().to_lowercase()),
+        Value::Bool(_) | Value::Number(_) => Some(value.to_string()),
+        _ => None,
+    }
+}
+
+pub(super) fn temperature(value: &Value, unit: Units) -> Result<Temperature, Junk> {
+    let degrees = number(value).ok_or_else(|| Junk::of(value, "is not a number"))?;
+    unit.temperature(degrees)
+        .ok_or_else(|| Junk::of(value, "is not a temperature"))
+}
+
+pub(super) fn humidity(value: &Value) -> Option<f64> {
+    number(value).filter(|percent| (0.0..=100.0).contains(percent))
+}
+
+/// ISO 8601 with an offset, or seconds or milliseconds since 1970.
+pub(super) fn timestamp(value: &Value) -> Option<Timestamp> {
+    let Some(epoch) = number(value) else {
+        return value.as_str()?.trim().parse().ok();
+    };
+    let in_seconds = epoch < SMALLEST_EPOCH_MILLISECONDS;
+    let milliseconds = if in_seconds { epoch * 1000.0 } else { epoch };
+    Timestamp::from_millisecond(milliseconds as i64).ok()
+}
+
+/// Whether an availability message says that the device is there.
+pub(super) fn online(message: &Value) -> Result<bool, Junk> {
+    match word(message.get("state").unwrap_or(message)).as_deref() {
+        Some("online" | "true" | "1" | "on" | "connected") => Ok(true),
+        Some("offline" | "false" | "0" | "off" | "disconnected") => Ok(false),
+        _ => Err(Junk::of(message, "is neither online nor offline")),
+    }
+}
