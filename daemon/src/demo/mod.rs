@@ -1,0 +1,5 @@
+//! `hearth demo`: the daemon on a simulated house.
+
+mod broker;
+
+pub use broker::start_broker;
