@@ -2,6 +2,8 @@
 
 mod board;
 mod chips;
+#[cfg(feature = "mock-hw")]
+pub mod mock;
 pub mod network;
 mod wiring;
 

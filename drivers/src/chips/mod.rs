@@ -82,3 +82,71 @@ fn wrong_chip(address: u8, symptom: &str) -> Fault {
     let problem = format!("the chip at {address:#04x} {symptom}");
     Fault::new(problem, "check its wiring, and the sensor's `type`")
 }
+
+#[cfg(all(test, feature = "mock-hw"))]
+mod tests {
+    use super::*;
+    use crate::{Board, mock::MockBoard};
+
+    fn each_chip(test: impl Fn(Chip, &MockBoard, &mut Bus)) {
+        for chip in [Chip::Tmp102, Chip::Lm75] {
+            let board = MockBoard::default();
+            board.attach(1, 0x48, chip);
+            test(chip, &board, &mut *board.open_i2c(1).unwrap());
+        }
+    }
+
+    fn celsius(chip: Chip, bus: &mut Bus, mut wait: impl FnMut(Duration)) -> f64 {
+        read(chip, bus, 0x48, &mut wait)
+            .unwrap()
+            .temperature
+            .celsius()
+    }
+
+    #[test]
+    fn the_zero_that_a_chip_holds_at_power_up_is_not_a_reading() {
+        each_chip(|chip, board, bus| {
+            assert_eq!(
+                celsius(chip, bus, |_| board.set_celsius(1, 0x48, 21.5)),
+                21.5
+            );
+        });
+    }
+
+    #[test]
+    fn freezing_point_and_below_are_readings() {
+        each_chip(|chip, board, bus| {
+            for degrees in [0.0, -12.25] {
+                board.set_celsius(1, 0x48, degrees);
+                assert_eq!(celsius(chip, bus, |_| {}), degrees);
+            }
+        });
+    }
+
+    #[test]
+    fn a_chip_left_shut_down_is_woken_and_not_believed() {
+        each_chip(|chip, board, bus| {
+            board.set_celsius(1, 0x48, 10.0);
+            bus.write(0x48, &[1, 1]).unwrap();
+            board.set_celsius(1, 0x48, 25.0);
+            assert_eq!(register(bus, 0x48, 0), Ok([10, 0]));
+            assert_eq!(celsius(chip, bus, |_| {}), 25.0);
+        });
+    }
+
+    #[test]
+    fn a_chip_that_never_wakes_is_a_fault() {
+        each_chip(|chip, board, bus| {
+            let mut other = board.open_i2c(1).unwrap();
+            let mut shut_down = |_| other.write(0x48, &[1, 1]).unwrap();
+            shut_down(Duration::ZERO);
+            let fault = read(chip, bus, 0x48, &mut shut_down).unwrap_err();
+            assert!(fault.to_string().contains("does not wake"), "{fault}");
+        });
+    }
+
+    #[test]
+    fn an_absent_chip_is_a_fault() {
+        each_chip(|chip, _, bus| assert!(read(chip, bus, 0x49, &mut |_| {}).is_err()));
+    }
+}

@@ -1,0 +1,211 @@
+//! A board whose buses and pins can be watched, broken and mended.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, VecDeque},
+    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use embedded_hal::i2c::{ErrorType, I2c, Operation};
+use hearth_config::Chip;
+
+use super::chip::MockChip;
+use crate::{Board, Bus, Fault, Line, Pin};
+
+const LONGEST_HISTORY: usize = 10_000;
+
+/// Something that was done to a pin.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PinEvent {
+    Claimed { pin: u32, high: bool },
+    Set { pin: u32, high: bool },
+    Released { pin: u32 },
+}
+
+/// A board with one GPIO chip and any number of I2C buses. Its clones are the same board.
+///
+/// As on Raspberry Pi OS, a released pin keeps its level.
+#[derive(Clone, Default)]
+pub struct MockBoard(Arc<Shared>);
+
+#[derive(Default)]
+struct Shared {
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    chips: BTreeMap<(u8, u8), MockChip>,
+    hung_buses: BTreeSet<u8>,
+    levels: BTreeMap<u32, bool>,
+    claimed: BTreeSet<u32>,
+    broken_pins: BTreeSet<u32>,
+    hung_pins: BTreeSet<u32>,
+    history: VecDeque<PinEvent>,
+}
+
+impl MockBoard {
+    /// Connects a thermometer. It holds 0 °C until it is given a temperature.
+    pub fn attach(&self, bus: u8, address: u8, chip: Chip) {
+        self.change(|state| state.chips.insert((bus, address), MockChip::new(chip)));
+    }
+
+    pub fn detach(&self, bus: u8, address: u8) {
+        self.change(|state| state.chips.remove(&(bus, address)));
+    }
+
+    /// Sets the temperature round a thermometer, if one is attached there.
+    pub fn set_celsius(&self, bus: u8, address: u8, celsius: f64) {
+        if let Some(chip) = self.state().chips.get_mut(&(bus, address)) {
+            chip.feel(celsius);
+        }
+    }
+
+    /// While a bus is hung, its transfers do not return.
+    pub fn hang_bus(&self, bus: u8, hung: bool) {
+        self.change(|state| include(&mut state.hung_buses, bus, hung));
+    }
+
+    /// While a pin is hung, writes to it do not return.
+    pub fn hang_pin(&self, pin: u32, hung: bool) {
+        self.change(|state| include(&mut state.hung_pins, pin, hung));
+    }
+
+    /// While a pin is broken, it can be neither claimed nor written.
+    pub fn break_pin(&self, pin: u32, broken: bool) {
+        self.change(|state| include(&mut state.broken_pins, pin, broken));
+    }
+
+    /// Whether the pin is high. `None` if it has never been driven.
+    pub fn level(&self, pin: u32) -> Option<bool> {
+        self.state().levels.get(&pin).copied()
+    }
+
+    /// The latest 10,000 events on all pins, oldest first.
+    pub fn history(&self) -> Vec<PinEvent> {
+        self.state().history.iter().copied().collect()
+    }
+
+    /// Waits for a pin to have this level, and tells whether it did within `patience`.
+    pub fn wait_for_level(&self, pin: u32, high: bool, patience: Duration) -> bool {
+        let differs = |state: &mut State| state.levels.get(&pin) != Some(&high);
+        let waited = self
+            .0
+            .changed
+            .wait_timeout_while(self.state(), patience, differs);
+        waited.is_ok_and(|(_, wait)| !wait.timed_out())
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        let outcome = change(&mut self.state());
+        self.0.changed.notify_all();
+        outcome
+    }
+
+    fn block_while(&self, hung: impl FnMut(&mut State) -> bool) {
+        drop(self.0.changed.wait_while(self.state(), hung));
+    }
+}
+
+fn include<T: Ord>(set: &mut BTreeSet<T>, item: T, included: bool) {
+    if included {
+        set.insert(item);
+    } else {
+        set.remove(&item);
+    }
+}
+
+impl State {
+    fn drive(&mut self, pin: u32, high: bool, event: PinEvent) -> Result<(), Fault> {
+        if self.broken_pins.contains(&pin) {
+            return Err(Fault::new(format!("mock pin {pin} is broken"), "mend it"));
+        }
+        self.levels.insert(pin, high);
+        self.record(event);
+        Ok(())
+    }
+
+    fn record(&mut self, event: PinEvent) {
+        if self.history.len() == LONGEST_HISTORY {
+            self.history.pop_front();
+        }
+        self.history.push_back(event);
+    }
+}
+
+impl Board for MockBoard {
+    fn open_i2c(&self, bus: u8) -> Result<Box<Bus>, Fault> {
+        let board = self.clone();
+        Ok(Box::new(MockBus { board, bus }))
+    }
+
+    fn claim_output(&self, Line { pin, .. }: Line<'_>, high: bool) -> Result<Box<dyn Pin>, Fault> {
+        self.change(|state| {
+            if state.claimed.contains(&pin) {
+                return Err(Fault::new(format!("mock pin {pin} is held"), "release it"));
+            }
+            state.drive(pin, high, PinEvent::Claimed { pin, high })?;
+            state.claimed.insert(pin);
+            Ok(())
+        })?;
+        let board = self.clone();
+        Ok(Box::new(MockPin { board, pin }))
+    }
+}
+
+struct MockBus {
+    board: MockBoard,
+    bus: u8,
+}
+
+impl ErrorType for MockBus {
+    type Error = Fault;
+}
+
+impl I2c for MockBus {
+    fn transaction(&mut self, address: u8, steps: &mut [Operation<'_>]) -> Result<(), Fault> {
+        self.board
+            .block_while(|state| state.hung_buses.contains(&self.bus));
+        let mut state = self.board.state();
+        let chip = state.chips.get_mut(&(self.bus, address));
+        let chip = chip
+            .ok_or_else(|| Fault::new(format!("no mock chip at {address:#04x}"), "attach one"))?;
+        for step in steps {
+            match step {
+                Operation::Write(bytes) => chip.write(bytes),
+                Operation::Read(buffer) => chip.read(buffer),
+            }
+        }
+        Ok(())
+    }
+}
+
+struct MockPin {
+    board: MockBoard,
+    pin: u32,
+}
+
+impl Pin for MockPin {
+    fn set(&mut self, high: bool) -> Result<(), Fault> {
+        let pin = self.pin;
+        self.board
+            .block_while(|state| state.hung_pins.contains(&pin));
+        self.board
+            .change(|state| state.drive(pin, high, PinEvent::Set { pin, high }))
+    }
+}
+
+impl Drop for MockPin {
+    fn drop(&mut self) {
+        let pin = self.pin;
+        self.board.change(|state| {
+            state.claimed.remove(&pin);
+            state.record(PinEvent::Released { pin });
+        });
+    }
+}

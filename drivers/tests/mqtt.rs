@@ -1,0 +1,278 @@
+//! The plain MQTT dialect, on payloads as devices send them.
+#![cfg(test)]
+
+use hearth_config::{MqttRelay, MqttSensor, NetworkSensor, RelayDevice, Units};
+use hearth_drivers::network::{self, Junk, RelayReport, SensorReport};
+use serde_json::json;
+
+fn sensor(field: Option<&str>) -> MqttSensor {
+    MqttSensor {
+        topic: "t/+".into(),
+        field: field.map(Into::into),
+        matches: Vec::new(),
+        unit: Units::Celsius,
+        availability_topic: Some("t/status".into()),
+    }
+}
+
+fn hear(sensor: &MqttSensor, topic: &str, payload: &str) -> Result<Option<SensorReport>, Junk> {
+    network::read_sensor(&NetworkSensor::Mqtt(sensor.clone()), topic, payload)
+}
+
+fn celsius(sensor: &MqttSensor, payload: &str) -> Option<f64> {
+    match hear(sensor, "t/hall", payload).unwrap()? {
+        SensorReport::Reading { reading, .. } => Some(reading.temperature.celsius()),
+        other => panic!("{other:?}"),
+    }
+}
+
+fn relay(on: &str, off: &str) -> RelayDevice {
+    RelayDevice::Mqtt(MqttRelay {
+        topic: "r/set".into(),
+        on: on.into(),
+        off: off.into(),
+        state_topic: Some("r/state".into()),
+        availability_topic: Some("r/status".into()),
+    })
+}
+
+fn closed(relay: &RelayDevice, payload: &str) -> Result<Option<bool>, Junk> {
+    let report = network::read_relay(relay, "r/state", payload)?;
+    Ok(report.map(|report| report == RelayReport::Closed(true)))
+}
+
+#[test]
+fn a_bare_number_is_read_however_it_is_wrapped() {
+    for payload in [
+        "19.5",
+        " 19.50\r\n",
+        "\"19.5\"",
+        "\" 19.5 \"",
+        "+19.5",
+        "19.5\0",
+        "\u{feff}19.5",
+    ] {
+        assert_eq!(celsius(&sensor(None), payload), Some(19.5), "{payload:?}");
+    }
+}
+
+#[test]
+fn what_is_not_a_finite_number_is_junk() {
+    for payload in [
+        "",
+        "nan",
+        "NaN",
+        "-inf",
+        "1e999",
+        "1e9",
+        "null",
+        "true",
+        "unavailable",
+        "{}",
+        "[19]",
+        "19,5",
+    ] {
+        assert!(
+            hear(&sensor(None), "t/hall", payload).is_err(),
+            "{payload:?}"
+        );
+    }
+    for payload in [
+        r#"{"t":null}"#,
+        r#"{"t":"nan"}"#,
+        r#"{"t":true}"#,
+        r#"{"t":1"#,
+        "19",
+    ] {
+        assert!(
+            hear(&sensor(Some("t")), "t/hall", payload).is_err(),
+            "{payload:?}"
+        );
+    }
+}
+
+#[test]
+fn junk_is_quoted_briefly_and_escaped() {
+    for payload in ["é\n\u{1b}[2J".repeat(40_000), "[".repeat(200_000)] {
+        let text = hear(&sensor(None), "t/hall", &payload)
+            .unwrap_err()
+            .to_string();
+        assert!(
+            text.len() < 200 && !text.contains(char::is_control),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn json_for_a_sensor_with_no_field_names_the_key_to_set() {
+    let junk = hear(&sensor(None), "t/hall", r#"{"t":19}"#).unwrap_err();
+    assert!(junk.to_string().contains("`field`"), "{junk}");
+}
+
+#[test]
+fn a_dotted_path_goes_through_objects_arrays_and_keys_with_dots() {
+    for (field, payload) in [
+        (
+            "DS18B20-1.Temperature",
+            r#"{"DS18B20-1":{"Temperature":"20.5"}}"#,
+        ),
+        ("probes.1.c", r#"{"probes":[{"c":3},{"c":20.5}]}"#),
+        ("0", "[20.5]"),
+        ("sensor.hall.c", r#"{"sensor":{},"sensor.hall":{"c":20.5}}"#),
+    ] {
+        assert_eq!(
+            celsius(&sensor(Some(field)), payload),
+            Some(20.5),
+            "{field}"
+        );
+    }
+}
+
+#[test]
+fn a_message_without_the_field_or_on_another_topic_says_nothing() {
+    assert_eq!(celsius(&sensor(Some("t")), r#"{"battery":97}"#), None);
+    assert_eq!(hear(&sensor(None), "other/hall", "19"), Ok(None));
+}
+
+#[test]
+fn match_picks_one_device_out_of_many() {
+    let sensor = MqttSensor {
+        matches: vec![("id".into(), json!(42)), ("model".into(), json!("Acurite"))],
+        unit: Units::Fahrenheit,
+        ..sensor(Some("f"))
+    };
+    for id in ["42", "42.0", "\"42\""] {
+        let payload = format!(r#"{{"id":{id},"model":"Acurite","f":68}}"#);
+        assert_eq!(celsius(&sensor, &payload), Some(20.0), "{id}");
+    }
+    for other in [
+        r#"{"id":43,"model":"Acurite","f":68}"#,
+        r#"{"id":42,"f":"nan"}"#,
+        "hello",
+    ] {
+        assert_eq!(celsius(&sensor, other), None, "{other}");
+    }
+}
+
+#[test]
+fn humidity_beside_the_temperature_is_taken_if_it_is_a_percentage() {
+    for (humidity, expected) in [
+        ("46", Some(46.0)),
+        ("\"46\"", Some(46.0)),
+        ("146", None),
+        ("null", None),
+    ] {
+        let payload = format!(r#"{{"humidity":1,"a":{{"t":20,"humidity":{humidity}}}}}"#);
+        let report = hear(&sensor(Some("a.t")), "t/hall", &payload).unwrap();
+        assert!(
+            matches!(report, Some(SensorReport::Reading { reading, .. }) if reading.humidity == expected),
+            "{report:?}"
+        );
+    }
+}
+
+#[test]
+fn last_seen_dates_a_reading_and_never_spoils_it() {
+    let noon = "2027-01-11T12:00:00Z".parse().ok();
+    for (last_seen, expected) in [
+        (json!("2027-01-11T13:00:00+01:00"), noon),
+        (json!("2027-01-11T12:00:00.000Z"), noon),
+        (json!(1_799_668_800_000_u64), noon),
+        (json!("1799668800"), noon),
+        (json!("yesterday"), None),
+        (json!(1e300), None),
+        (json!(null), None),
+    ] {
+        let payload = json!({"t": 20, "last_seen": last_seen}).to_string();
+        let report = hear(&sensor(Some("t")), "t/hall", &payload).unwrap();
+        assert!(
+            matches!(report, Some(SensorReport::Reading { taken, .. }) if taken == expected),
+            "{last_seen}: {report:?}"
+        );
+    }
+}
+
+#[test]
+fn availability_is_understood_in_every_makers_words() {
+    let online = |payload| hear(&sensor(None), "t/status", payload);
+    for payload in [
+        "offline",
+        "Offline\n",
+        "false",
+        "0",
+        r#"{"state":"offline"}"#,
+    ] {
+        assert_eq!(
+            online(payload),
+            Ok(Some(SensorReport::Online(false))),
+            "{payload}"
+        );
+    }
+    for payload in ["online", "Online", "true", r#"{"state":"online"}"#] {
+        assert_eq!(
+            online(payload),
+            Ok(Some(SensorReport::Online(true))),
+            "{payload}"
+        );
+    }
+    assert!(online("19.5").is_err());
+    let report = network::read_relay(&relay("ON", "OFF"), "r/status", "Offline");
+    assert_eq!(report, Ok(Some(RelayReport::Online(false))));
+}
+
+#[test]
+fn one_topic_may_carry_both_readings_and_availability() {
+    let sensor = MqttSensor {
+        availability_topic: Some("t/+".into()),
+        ..sensor(None)
+    };
+    assert_eq!(celsius(&sensor, "0"), Some(0.0));
+    assert_eq!(
+        hear(&sensor, "t/hall", "offline"),
+        Ok(Some(SensorReport::Online(false)))
+    );
+    assert_eq!(
+        network::sensor_topics(&NetworkSensor::Mqtt(sensor)),
+        ["t/+"]
+    );
+}
+
+#[test]
+fn a_relay_is_commanded_in_its_own_words_and_heard_on_its_own_topics() {
+    let relay = relay("heat", "idle");
+    assert_eq!(
+        network::command(&relay, true),
+        [("r/set".into(), "heat".into())]
+    );
+    assert_eq!(
+        network::command(&relay, false),
+        [("r/set".into(), "idle".into())]
+    );
+    assert_eq!(network::relay_topics(&relay), ["r/state", "r/status"]);
+    assert_eq!(network::read_relay(&relay, "r/set", "heat"), Ok(None));
+    assert_eq!(closed(&relay, " HEAT "), Ok(Some(true)));
+}
+
+#[test]
+fn a_relays_state_may_differ_in_form_from_its_command() {
+    let leased = relay(r#"{"state":"ON","on_time":600}"#, r#"{"state":"OFF"}"#);
+    for relay in [relay("ON", "OFF"), leased] {
+        for payload in ["ON", "on\n", "true", "1", r#"{"state":"on","power":3}"#] {
+            assert_eq!(closed(&relay, payload), Ok(Some(true)), "{payload}");
+        }
+        for payload in ["Off", "0", "overpower", r#"{"state":"OFF"}"#] {
+            assert_eq!(closed(&relay, payload), Ok(Some(false)), "{payload}");
+        }
+        assert_eq!(closed(&relay, r#"{"linkquality":80}"#), Ok(None));
+        assert!(closed(&relay, "toggle").is_err() && closed(&relay, "").is_err());
+    }
+}
+
+#[test]
+fn the_files_words_outrank_the_usual_ones() {
+    let reversed = relay("0", "1");
+    assert_eq!(closed(&reversed, "0"), Ok(Some(true)));
+    assert!(closed(&reversed, "on").is_err());
+    assert_eq!(closed(&relay("A", "a"), "a"), Ok(Some(false)));
+}
