@@ -1,0 +1,142 @@
+//! What an owner should know about a file that is valid.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+
+use crate::{
+    House, Id, Load, Mode, Probe, Relay, Room, Sensor, SensorSource, Temperature, WiredSensor,
+    duration::minutes,
+    sections::{own_max, usual_addresses},
+    spelling::listed,
+};
+
+impl House {
+    /// One line for each concern, however many rooms share it.
+    pub fn advice(&self) -> Vec<String> {
+        let (used_sensors, used_relays) = self.in_use();
+        let rooms = |test: fn(&Room) -> bool, concern| {
+            about("room", &self.rooms, |_, room| test(room), concern)
+        };
+        let plain_port = self.broker.tls && self.broker.port == 1883;
+        [
+            self.rooms
+                .is_empty()
+                .then(|| "there are no rooms, so nothing is heated".into()),
+            rooms(
+                |room| heats(room) && room.fallback_duty == 0.0,
+                "`fallback_duty` is 0%, so there is no heat while every sensor is lost, and pipes \
+                 can freeze; set a share such as \"20%\" where that matters",
+            ),
+            rooms(
+                |room| heats(room) && room.frost.is_none(),
+                "`frost` is false, so pipes can freeze while the mode is `off` or `cool`",
+            ),
+            rooms(
+                target_is_under_frost,
+                "the target is below `frost`, which wins",
+            ),
+            rooms(
+                target_is_over_limit,
+                "a limit stops the heat before the target is reached",
+            ),
+            rooms(
+                has_idle_limit,
+                "a limit does nothing: `max` only stops heating, and `min` only cooling",
+            ),
+            about(
+                "sensor",
+                &self.sensors,
+                |id, _| !used_sensors.contains(id),
+                "not used by any room",
+            ),
+            about(
+                "sensor",
+                &self.sensors,
+                |_, sensor| has_odd_address(sensor),
+                "the `address` is not one that this type of chip has",
+            ),
+            about(
+                "relay",
+                &self.relays,
+                |id, _| !used_relays.contains(id),
+                "not used by any room, and so kept off",
+            ),
+            about(
+                "relay",
+                &self.relays,
+                |_, relay| short_cycles(relay),
+                "a compressor that rests under 3 minutes (`min_off`) may start against pressure",
+            ),
+            plain_port.then(|| "`tls` is on, but brokers mostly offer it on `port` 8883".into()),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
+    }
+
+    fn in_use(&self) -> (HashSet<&Id>, HashSet<&Id>) {
+        let (mut sensors, mut relays) = (HashSet::from_iter(&self.outdoor), HashSet::new());
+        for room in self.rooms.values() {
+            sensors.extend(&room.sensors);
+            sensors.extend(room.limits.iter().map(|limit| &limit.sensor));
+            relays.extend(room.equipment.heat.iter().chain(&room.equipment.cool));
+        }
+        (sensors, relays)
+    }
+}
+
+fn about<T>(
+    noun: &str,
+    all: &IndexMap<Id, T>,
+    applies: impl Fn(&Id, &T) -> bool,
+    concern: &str,
+) -> Option<String> {
+    let ids: Vec<_> = all
+        .iter()
+        .filter(|(id, it)| applies(id, it))
+        .map(|(id, _)| id.as_str())
+        .collect();
+    let plural = if ids.len() > 1 { "s" } else { "" };
+    (!ids.is_empty()).then(|| format!("{noun}{plural} {}: {concern}", listed(ids, 5)))
+}
+
+fn heats(room: &Room) -> bool {
+    room.allows(Mode::Heat)
+}
+
+fn starting_target(room: &Room) -> Temperature {
+    if room.mode == Mode::HeatCool {
+        room.target_low
+    } else {
+        room.target
+    }
+}
+
+fn target_is_under_frost(room: &Room) -> bool {
+    room.frost
+        .is_some_and(|frost| starting_target(room) < frost)
+}
+
+fn target_is_over_limit(room: &Room) -> bool {
+    let limit = own_max(&room.sensors, &room.limits).or(room.ceiling);
+    room.mode.heats() && limit.is_some_and(|limit| starting_target(room) > limit)
+}
+
+fn has_idle_limit(room: &Room) -> bool {
+    room.limits.iter().any(|limit| {
+        (limit.max.is_some() && !heats(room)) || (limit.min.is_some() && !room.allows(Mode::Cool))
+    })
+}
+
+fn has_odd_address(sensor: &Sensor) -> bool {
+    matches!(
+        sensor.source,
+        SensorSource::Wired(WiredSensor { probe: Probe::I2c { chip, address, .. }, .. })
+            if !usual_addresses(chip).contains(&address)
+    )
+}
+
+fn short_cycles(relay: &Relay) -> bool {
+    relay.load == Load::Compressor && relay.min_off < minutes(3)
+}

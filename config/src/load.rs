@@ -1,0 +1,62 @@
+//! From a file and the environment to a `House`.
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
+
+use crate::{
+    Errors, House,
+    errors::Place,
+    reader::{self, Overrides},
+    sections,
+};
+
+const LARGEST_FILE: usize = 1 << 20;
+const TOO_LARGE: &str = "it is larger than 1 MiB";
+
+impl House {
+    /// Reads the file at `path`, with variables such as `HEARTH_MQTT__PASSWORD` over it.
+    pub fn load(path: &Path) -> Result<Self, Errors> {
+        let bytes = read_small_file(path).map_err(|cause| cannot_read(path, cause))?;
+        let text = str::from_utf8(&bytes).map_err(|error| {
+            let place = Place::of_byte(&bytes, error.valid_up_to());
+            Errors::unreadable(
+                path,
+                place,
+                "this is not UTF-8 text; save the file as UTF-8",
+            )
+        })?;
+        let overrides = Overrides::from_environment()
+            .map_err(|message| Errors::unreadable(path, Place::File, message))?;
+        reader::read(text, path, overrides, sections::house)
+    }
+
+    /// Reads `text` as if it were the file at `path`, with no variables over it.
+    pub fn parse(text: &str, path: &Path) -> Result<Self, Errors> {
+        if text.len() > LARGEST_FILE {
+            return Err(cannot_read(path, io::Error::other(TOO_LARGE)));
+        }
+        reader::read(text, path, Overrides::default(), sections::house)
+    }
+}
+
+fn cannot_read(path: &Path, cause: io::Error) -> Errors {
+    Errors::unreadable(
+        path,
+        Place::File,
+        format!("cannot read the house file: {cause}"),
+    )
+}
+
+pub(crate) fn read_small_file(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?
+        .take(LARGEST_FILE as u64 + 1)
+        .read_to_end(&mut bytes)?;
+    if bytes.len() > LARGEST_FILE {
+        return Err(io::Error::other(TOO_LARGE));
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,112 @@
+//! A typed walk over a TOML document that knows where it is.
+//!
+//! Reading never stops at a mistake: the mistake is noted, the caller gets `None` and goes on with a
+//! default, so that the owner sees them all at once. Nothing that was read leaves [`read`] unless no
+//! mistake was noted.
+
+mod overrides;
+mod syntax;
+mod table;
+mod value;
+
+use std::{cell::RefCell, fmt::Display, path::Path};
+
+use toml::de::DeTable;
+
+pub(crate) use self::{overrides::Overrides, table::Table, value::Value};
+use crate::{
+    Errors,
+    errors::{MOST_MISTAKES, Mistake, Place},
+    nearest,
+    spelling::listed,
+};
+
+struct Document<'a> {
+    text: &'a str,
+    path: &'a Path,
+    overrides: Overrides,
+    mistakes: RefCell<Vec<Mistake>>,
+}
+
+/// A key, and where it was written.
+#[derive(Clone)]
+struct Spot<'a> {
+    document: &'a Document<'a>,
+    key: String,
+    origin: Origin<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Origin<'a> {
+    Byte(usize),
+    Variable(&'a str),
+}
+
+/// Hands the top-level table of `text` to `build`.
+pub(crate) fn read<T>(
+    text: &str,
+    path: &Path,
+    overrides: Overrides,
+    build: impl FnOnce(&Table) -> T,
+) -> Result<T, Errors> {
+    let root = DeTable::parse(text)
+        .map_err(|error| Errors::new(path, vec![syntax::explain(text, &error)]))?;
+    let document = Document {
+        text,
+        path,
+        overrides,
+        mistakes: RefCell::default(),
+    };
+    let top = Spot {
+        document: &document,
+        key: String::new(),
+        origin: Origin::Byte(0),
+    };
+    let built = Table::walk(top, Some(root.get_ref()), build);
+    let mut mistakes = document.mistakes.take();
+    mistakes.extend(document.overrides.unused());
+    if mistakes.is_empty() {
+        Ok(built)
+    } else {
+        Err(Errors::new(path, mistakes))
+    }
+}
+
+impl Spot<'_> {
+    fn is_past_caring(&self) -> bool {
+        self.document.mistakes.borrow().len() >= MOST_MISTAKES
+    }
+
+    fn refuse(&self, message: impl Display) {
+        if self.is_past_caring() {
+            return;
+        }
+        let place = match self.origin {
+            Origin::Byte(offset) => Place::of_byte(self.document.text.as_bytes(), offset),
+            Origin::Variable(name) => Place::Variable(name.into()),
+        };
+        let mistake = Mistake {
+            place,
+            key: self.key.clone(),
+            message: message.to_string(),
+        };
+        self.document.mistakes.borrow_mut().push(mistake);
+    }
+
+    /// Refuses `word`, and offers the nearest of `names`, or else all of them.
+    fn refuse_name<'n>(
+        &self,
+        problem: impl Display,
+        word: &str,
+        names: impl Iterator<Item = &'n str> + Clone,
+    ) {
+        if self.is_past_caring() {
+            return;
+        }
+        match (nearest(word, names.clone()), listed(names, 20)) {
+            (Some(name), _) => self.refuse(format!("{problem}; did you mean `{name}`?")),
+            (None, all) if all.is_empty() => self.refuse(problem),
+            (None, all) => self.refuse(format!("{problem}; choose from {all}")),
+        }
+    }
+}

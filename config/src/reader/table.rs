@@ -1,0 +1,169 @@
+//! A table that remembers which keys were asked for, and refuses the rest.
+
+use std::{cell::RefCell, fmt::Display};
+
+use indexmap::{IndexMap, IndexSet};
+use toml::de::DeTable;
+
+use super::{
+    Origin, Spot,
+    value::{Raw, Value},
+};
+use crate::{Id, spelling::printable};
+
+pub(crate) struct Table<'a> {
+    spot: Spot<'a>,
+    /// `None` where the file has no such table.
+    entries: Option<&'a DeTable<'a>>,
+    /// `None` once the other keys cannot be judged.
+    asked: RefCell<Option<IndexSet<&'static str>>>,
+}
+
+impl<'a> Table<'a> {
+    pub(super) fn walk<T>(
+        spot: Spot<'a>,
+        entries: Option<&'a DeTable<'a>>,
+        build: impl FnOnce(&Self) -> T,
+    ) -> T {
+        let table = Self {
+            spot,
+            entries,
+            asked: RefCell::new(Some(IndexSet::new())),
+        };
+        let built = build(&table);
+        if let Some(asked) = table.asked.take() {
+            for (key, value) in table.written().filter(|(key, _)| !asked.contains(key)) {
+                value
+                    .spot
+                    .refuse_name("unknown key", key, asked.iter().copied());
+            }
+        }
+        built
+    }
+
+    /// The value of `key`, from the environment or else the file.
+    pub fn get(&self, key: &'static str) -> Option<Value<'a>> {
+        if let Some(asked) = self.asked.borrow_mut().as_mut() {
+            asked.insert(key);
+        }
+        let spot = self.child(key, self.spot.origin);
+        match self.spot.document.overrides.get(&spot.key) {
+            Some((name, text)) => Some(Value {
+                spot: Spot {
+                    origin: Origin::Variable(name),
+                    ..spot
+                },
+                raw: Raw::Variable(text),
+            }),
+            None => self.written_at(key),
+        }
+    }
+
+    pub fn has(&self, key: &'static str) -> bool {
+        self.get(key).is_some()
+    }
+
+    /// `None` if the key is absent or wrong.
+    pub fn optional<T>(
+        &self,
+        key: &'static str,
+        read: impl FnOnce(&Value<'a>) -> Option<T>,
+    ) -> Option<T> {
+        read(&self.get(key)?)
+    }
+
+    /// `example` is a value to show if the key is absent.
+    pub fn required<T>(
+        &self,
+        key: &'static str,
+        example: &str,
+        read: impl FnOnce(&Value<'a>) -> Option<T>,
+    ) -> Option<T> {
+        if !self.has(key) {
+            self.refuse(
+                key,
+                format!("this key is missing; add one such as `{key} = {example}`"),
+            );
+        }
+        self.optional(key, read)
+    }
+
+    /// The `type` key. Without a valid one, nothing is known of the other keys.
+    pub fn kind<T: Copy>(&self, kinds: &[(&'static str, T)]) -> Option<T> {
+        let example = kinds
+            .first()
+            .map(|(name, _)| format!("{name:?}"))
+            .unwrap_or_default();
+        let kind = self.required("type", &example, |value| value.choice(kinds));
+        if kind.is_none() {
+            self.asked.take();
+        }
+        kind
+    }
+
+    /// A table such as `[mqtt]`. An absent one reads as empty.
+    pub fn section<T>(&self, key: &'static str, build: impl FnOnce(&Self) -> T) -> T {
+        match self.get(key) {
+            Some(value) => Self::walk(value.spot.clone(), value.entries(), build),
+            None => Self::walk(self.child(key, self.spot.origin), None, build),
+        }
+    }
+
+    /// The tables `[key.ID]`, unread, so that they can refer to each other in any order.
+    pub fn by_id(&self, key: &'static str) -> IndexMap<Id, Value<'a>> {
+        let with_id = |(name, value): (&str, Value<'a>)| {
+            match name.parse() {
+            _ if !value.is_table() => value.refuse(format!(
+                "expected a table; each of the {key} has a heading with its id, such as [{key}.hall]"
+            )),
+            Ok(id) => Some((id, value)),
+            Err(bad_id) => value.refuse(bad_id),
+        }
+        };
+        let pairs = self.optional(key, Value::pairs);
+        pairs.into_iter().flatten().filter_map(with_id).collect()
+    }
+
+    /// Notes a mistake at `key`, or at the table's heading if the key is absent.
+    pub fn refuse(&self, key: &'static str, message: impl Display) {
+        let spot = self.get(key).map(|value| value.spot);
+        spot.unwrap_or_else(|| self.child(key, self.spot.origin))
+            .refuse(message);
+    }
+
+    /// The dotted name of this table.
+    pub fn name(&self) -> &str {
+        &self.spot.key
+    }
+
+    /// What the file holds, in its order.
+    pub(super) fn written(&self) -> impl Iterator<Item = (&'a str, Value<'a>)> {
+        let keys = self.entries.into_iter().flat_map(DeTable::keys);
+        keys.filter_map(|key| Some((key.get_ref().as_ref(), self.written_at(key.get_ref())?)))
+    }
+
+    /// For a table whose keys are the owner's to choose.
+    pub(super) fn take_all(&self) -> Vec<(&'a str, Value<'a>)> {
+        self.asked.take();
+        self.written().collect()
+    }
+
+    fn written_at(&self, key: &str) -> Option<Value<'a>> {
+        let (name, value) = self.entries?.get_key_value(key)?;
+        let spot = self.child(key, Origin::Byte(name.span().start));
+        Some(Value {
+            spot,
+            raw: Raw::Toml(value.get_ref()),
+        })
+    }
+
+    fn child(&self, key: &str, origin: Origin<'a>) -> Spot<'a> {
+        let dot = if self.spot.key.is_empty() { "" } else { "." };
+        let key = format!("{}{dot}{}", self.spot.key, printable(key));
+        Spot {
+            document: self.spot.document,
+            key,
+            origin,
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! `[mqtt]`.
+
+use std::{net::IpAddr, path::PathBuf};
+
+use super::topic;
+use crate::{
+    Broker, Secret,
+    load::read_small_file,
+    reader::{Table, Value},
+};
+
+const LONGEST_PASSWORD: usize = 1024;
+
+pub(super) fn read(table: &Table) -> Broker {
+    let broker = Broker {
+        host: table.optional("host", host).unwrap_or("localhost").into(),
+        port: table
+            .optional("port", |value| value.integer(1..=u16::MAX))
+            .unwrap_or(1883),
+        username: table.optional("username", Value::line).map(Into::into),
+        password: password(table),
+        tls: table
+            .optional("tls", Value::flag)
+            .unwrap_or(table.has("ca_file")),
+        ca_file: table.optional("ca_file", |value| Some(file(value)?.0)),
+        base_topic: table
+            .optional("base_topic", topic::base)
+            .unwrap_or("hearth".into()),
+    };
+    if broker.password.is_some() && !table.has("username") {
+        table.refuse(
+            "username",
+            "MQTT sends a password only with a user name; add this key",
+        );
+    }
+    if table.has("ca_file") && !broker.tls {
+        table.refuse(
+            "ca_file",
+            "this has no use with `tls = false`; remove one of the two",
+        );
+    }
+    broker
+}
+
+/// A wrong host is not quoted: it may be a URL with a password in it.
+fn host<'a>(value: &Value<'a>) -> Option<&'a str> {
+    let host = value.text()?;
+    let is_name = host
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
+    if !is_name && host.parse::<IpAddr>().is_err() {
+        return value.refuse(
+            "write only a name or an address; `port`, `tls` and `username` are keys of their own",
+        );
+    }
+    Some(host)
+}
+
+/// Either key in the environment overrides both in the file.
+fn password(table: &Table) -> Option<Secret> {
+    let (text, file) = match (table.get("password"), table.get("password_file")) {
+        (Some(text), Some(file)) => (text, file),
+        (Some(text), None) => return text.secret(),
+        (None, file) => return password_file(&file?),
+    };
+    match (text.is_from_environment(), file.is_from_environment()) {
+        (true, false) => text.secret(),
+        (false, true) => password_file(&file),
+        _ => file.refuse("`password` is set too; keep one of the two"),
+    }
+}
+
+fn password_file(value: &Value) -> Option<Secret> {
+    let (path, bytes) = file(value)?;
+    let text = str::from_utf8(&bytes).unwrap_or_default();
+    let password = text
+        .trim_start_matches('\u{feff}')
+        .trim_end_matches(['\r', '\n']);
+    if !(1..=LONGEST_PASSWORD).contains(&password.len()) || password.contains(['\n', '\0']) {
+        let path = path.display();
+        return value.refuse(format!(
+            "{path} must hold just the password, as one line of UTF-8"
+        ));
+    }
+    Some(Secret::new(password.into()))
+}
+
+/// The key names the file, and the message does not: a password is easily put in `password_file`.
+fn file(value: &Value) -> Option<(PathBuf, Vec<u8>)> {
+    let path = value.path()?;
+    match read_small_file(&path) {
+        Ok(bytes) => Some((path, bytes)),
+        Err(cause) => value.refuse(format!(
+            "cannot read this file: {cause}; a relative path starts at the house file's folder"
+        )),
+    }
+}

@@ -1,0 +1,103 @@
+//! Things that only one table may have.
+
+use std::{cell::RefCell, collections::HashMap, fmt};
+
+use crate::{Id, Load, reader::Table, spelling::printable};
+
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Claim {
+    /// `chip` is `None` for the Pi's header.
+    Pin {
+        chip: Option<String>,
+        pin: u32,
+    },
+    Address {
+        bus: u8,
+        address: u8,
+    },
+    Message {
+        topic: String,
+        payload: String,
+    },
+    Relay(Id),
+}
+
+#[derive(Default)]
+pub(super) struct Claims {
+    owners: RefCell<HashMap<Claim, String>>,
+    usual_loads: RefCell<HashMap<Id, Load>>,
+}
+
+impl Claim {
+    /// The header's chip goes by several names, and any chip by both its name and its path.
+    pub fn pin(chip: Option<&str>, pin: u32) -> Self {
+        let chip = chip
+            .map(|chip| chip.strip_prefix("/dev/").unwrap_or(chip))
+            .filter(|chip| *chip != "gpiochip0" && !chip.starts_with("pinctrl-"));
+        Self::Pin {
+            chip: chip.map(Into::into),
+            pin,
+        }
+    }
+}
+
+impl Claims {
+    /// Gives `claim` to `key` of `table`, or refuses that key and answers `false`.
+    pub fn stake(&self, claim: Claim, table: &Table, key: &'static str) -> bool {
+        let mut owners = self.owners.borrow_mut();
+        if let Some(owner) = owners.get(&claim) {
+            table.refuse(
+                key,
+                format!("{claim} is already used by {owner}; choose another"),
+            );
+            return false;
+        }
+        owners.insert(claim, format!("{}.{key}", table.name()));
+        true
+    }
+
+    pub fn chip_on_bus(&self, bus: u8, address: u8, table: &Table) {
+        self.stake(Claim::Address { bus, address }, table, "address");
+        // The other buses have no fixed place on the header.
+        let pins: &[u32] = match bus {
+            0 => &[0, 1],
+            1 => &[2, 3],
+            _ => &[],
+        };
+        for &pin in pins {
+            let owner = || format!("I2C bus {bus}, which {} is on", table.name());
+            self.owners
+                .borrow_mut()
+                .entry(Claim::pin(None, pin))
+                .or_insert_with(owner);
+        }
+    }
+
+    /// Gives a relay its one job, in which it usually switches `load`.
+    pub fn employ(&self, relay: &Id, load: Load, table: &Table, key: &'static str) {
+        self.stake(Claim::Relay(relay.clone()), table, key);
+        self.usual_loads.borrow_mut().insert(relay.clone(), load);
+    }
+
+    pub fn usual_load(&self, relay: &Id) -> Option<Load> {
+        self.usual_loads.borrow().get(relay).copied()
+    }
+}
+
+impl fmt::Display for Claim {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Pin { pin, .. } => write!(f, "pin {pin}"),
+            Self::Address { bus, address } => write!(f, "address {address:#04x} on bus {bus}"),
+            Self::Message { topic, payload } => {
+                write!(
+                    f,
+                    "the payload `{}` on `{}`",
+                    printable(payload),
+                    printable(topic)
+                )
+            }
+            Self::Relay(id) => write!(f, "relay `{id}`"),
+        }
+    }
+}

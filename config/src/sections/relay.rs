@@ -1,0 +1,138 @@
+//! `[relays.ID]`.
+
+use std::time::Duration;
+
+use super::{Context, claims::Claim, topic};
+use crate::{
+    GpioBackend, Id, Load, MqttRelay, NetworkRelay, Output, Relay, RelayDevice, WiredRelay,
+    duration::{DAY, SECOND, minutes},
+    reader::{Table, Value},
+};
+
+type ReadOutput = fn(&Table, &Context) -> Option<Output>;
+
+const KINDS: [(&str, ReadOutput); 2] = [("gpio", gpio), ("mqtt", mqtt)];
+const LOADS: [(&str, Load); 7] = [
+    ("electric", Load::Electric),
+    ("radiator", Load::Radiator),
+    ("underfloor", Load::Underfloor),
+    ("furnace", Load::Furnace),
+    ("compressor", Load::Compressor),
+    ("boiler", Load::Boiler),
+    ("accessory", Load::Accessory),
+];
+const LAST_HEADER_PIN: u32 = 27;
+const REFRESH: Duration = minutes(2);
+
+pub(super) fn read(id: &Id, table: &Table, cx: &Context) -> Option<Relay> {
+    let output = table.kind(&KINDS)?(table, cx);
+    let invert = table.optional("invert", Value::flag).unwrap_or(false);
+    let load = table.optional("load", |value| value.choice(&LOADS));
+    let load = load.or(cx.claims.usual_load(id)).unwrap_or(Load::Radiator);
+    let [min_on, min_off] = ["min_on", "min_off"].map(|key| {
+        let time = table.optional(key, |value| value.duration(Duration::ZERO..=DAY));
+        time.unwrap_or(minimum_time(load))
+    });
+    Some(Relay {
+        output: output?,
+        invert,
+        load,
+        min_on,
+        min_off,
+    })
+}
+
+fn minimum_time(load: Load) -> Duration {
+    minutes(match load {
+        Load::Accessory => 0,
+        Load::Electric => 2,
+        Load::Radiator | Load::Furnace => 3,
+        Load::Compressor | Load::Boiler => 5,
+        Load::Underfloor => 10,
+    })
+}
+
+fn gpio(table: &Table, cx: &Context) -> Option<Output> {
+    let chip = table.optional("chip", Value::line);
+    if chip.is_some() && cx.gpio == GpioBackend::Rppal {
+        table.refuse(
+            "chip",
+            "the `rppal` backend drives only the Pi's header; remove this key",
+        );
+    }
+    let pin = table.required("pin", "17", |value| {
+        if table.has("chip") {
+            return value.integer(0..=u16::MAX.into());
+        }
+        match value.as_integer() {
+            Some(pin) if pin > LAST_HEADER_PIN.into() => value.refuse(format!(
+                "the Pi's header has no GPIO {pin}; write the BCM number (0 to {LAST_HEADER_PIN}), \
+                 not the place on the header, or name a `chip`"
+            )),
+            _ => value.integer(0..=LAST_HEADER_PIN),
+        }
+    })?;
+    cx.claims.stake(Claim::pin(chip, pin), table, "pin");
+    Some(Output::Wired(WiredRelay::Gpio {
+        chip: chip.map(Into::into),
+        pin,
+    }))
+}
+
+fn mqtt(table: &Table, cx: &Context) -> Option<Output> {
+    let base = &cx.base_topic;
+    let topic = table.required("topic", r#""heater/set""#, |value| {
+        topic::command(value, base)
+    });
+    let on = table.optional("on", Value::text).unwrap_or("ON");
+    let off = table.optional("off", Value::text).unwrap_or("OFF");
+    let [state_topic, availability_topic] = ["state_topic", "availability_topic"]
+        .map(|key| table.optional(key, |value| topic::report(value, base)));
+    let refresh = refresh(table);
+
+    // Devices seldom mind case or spaces, so these do not tell two payloads apart.
+    let payloads = [on, off].map(|payload| payload.trim().to_uppercase());
+    if payloads[0] == payloads[1] {
+        let key = if table.has("off") { "off" } else { "on" };
+        table.refuse(
+            key,
+            "`on` and `off` are the same, so the load could not be switched off",
+        );
+        return None;
+    }
+    let stake = |key, topic: &String| {
+        let claim = |payload: &String| Claim::Message {
+            topic: topic.clone(),
+            payload: payload.clone(),
+        };
+        payloads
+            .iter()
+            .all(|payload| cx.claims.stake(claim(payload), table, key))
+    };
+    let topic = topic?;
+    stake("topic", &topic);
+    if let Some(state_topic) = state_topic
+        .as_ref()
+        .filter(|state_topic| **state_topic != topic)
+    {
+        stake("state_topic", state_topic);
+    }
+
+    let relay = MqttRelay {
+        topic,
+        on: on.into(),
+        off: off.into(),
+        state_topic,
+        availability_topic,
+    };
+    Some(Output::Network(NetworkRelay {
+        device: RelayDevice::Mqtt(relay),
+        refresh,
+    }))
+}
+
+fn refresh(table: &Table) -> Duration {
+    table
+        .optional("refresh", |value| value.duration(SECOND..=DAY))
+        .unwrap_or(REFRESH)
+}

@@ -1,0 +1,188 @@
+//! `[sensors.ID]`.
+
+use std::{ops::RangeInclusive, time::Duration};
+
+use super::{Context, UNITS, topic};
+use crate::{
+    Chip, Delta, MqttSensor, NetworkSensor, Probe, Sensor, SensorSource, Temperature, Units,
+    WiredSensor,
+    duration::{self, DAY, SECOND, minutes},
+    reader::{Table, Value},
+};
+
+const KINDS: [(&str, Kind); 3] = [
+    ("mqtt", Kind::Mqtt),
+    ("tmp102", Kind::I2c(Chip::Tmp102)),
+    ("lm75", Kind::I2c(Chip::Lm75)),
+];
+const RANGE: RangeInclusive<Temperature> =
+    Temperature::whole_celsius(-40)..=Temperature::whole_celsius(60);
+const LARGEST_OFFSET: Delta = Delta::millikelvin(20_000);
+const INTERVAL: Duration = Duration::from_secs(10);
+const WIRED_TIMEOUT: Duration = minutes(2);
+const MQTT_TIMEOUT: Duration = minutes(90);
+/// Where a default has to bend, it leaves room for two failed readings in a row.
+const READINGS_PER_TIMEOUT: u32 = 3;
+
+#[derive(Clone, Copy)]
+enum Kind {
+    I2c(Chip),
+    Mqtt,
+}
+
+pub(super) fn read(table: &Table, cx: &Context) -> Option<Sensor> {
+    let kind = table.kind(&KINDS)?;
+    let offset = table.optional("offset", |value| {
+        value.delta(cx.units, -LARGEST_OFFSET..=LARGEST_OFFSET)
+    });
+    let range = table.optional("range", |value| range(value, cx.units));
+    let timeout = table.optional("timeout", |value| value.duration(SECOND..=7 * DAY));
+    let (source, timeout) = match kind {
+        Kind::I2c(chip) => wired(table, i2c(table, chip, cx), timeout),
+        Kind::Mqtt => {
+            let source = SensorSource::Network(NetworkSensor::Mqtt(mqtt(table, cx)?));
+            (source, timeout.unwrap_or(MQTT_TIMEOUT))
+        }
+    };
+    Some(Sensor {
+        source,
+        offset: offset.unwrap_or_default(),
+        range: range.unwrap_or(RANGE),
+        timeout,
+    })
+}
+
+fn range(value: &Value, units: Units) -> Option<RangeInclusive<Temperature>> {
+    let items = value.as_list().unwrap_or_default();
+    let [low, high] = items.as_slice() else {
+        return value.refuse("expected the lowest and highest reading, such as [-40, 60]");
+    };
+    let (low, high) = low.temperature(units).zip(high.temperature(units))?;
+    if low >= high {
+        return value.refuse("the first number must be below the second");
+    }
+    Some(low..=high)
+}
+
+fn wired(table: &Table, probe: Probe, timeout: Option<Duration>) -> (SensorSource, Duration) {
+    let interval = table.optional("interval", |value| value.duration(SECOND..=minutes(60)));
+    let (interval, timeout) = match (interval, timeout) {
+        (Some(interval), None) if interval >= WIRED_TIMEOUT => {
+            (interval, interval * READINGS_PER_TIMEOUT)
+        }
+        (None, Some(timeout)) if timeout <= INTERVAL => (timeout / READINGS_PER_TIMEOUT, timeout),
+        _ => (
+            interval.unwrap_or(INTERVAL),
+            timeout.unwrap_or(WIRED_TIMEOUT),
+        ),
+    };
+    if timeout <= interval {
+        let interval = duration::show(interval);
+        table.refuse(
+            "timeout",
+            format!("the sensor would be lost between readings; go above `interval` ({interval})"),
+        );
+    }
+    (
+        SensorSource::Wired(WiredSensor { probe, interval }),
+        timeout,
+    )
+}
+
+/// The addresses that the chip's pins can select. Compatible chips have others.
+pub(crate) fn usual_addresses(chip: Chip) -> RangeInclusive<u8> {
+    match chip {
+        Chip::Tmp102 => 0x48..=0x4b,
+        Chip::Lm75 => 0x48..=0x4f,
+    }
+}
+
+fn i2c(table: &Table, chip: Chip, cx: &Context) -> Probe {
+    let usual = usual_addresses(chip);
+    let bus = table
+        .get("bus")
+        .map_or(Some(1), |value| value.integer(0..=u8::MAX));
+    let address = table
+        .get("address")
+        .map_or(Some(*usual.start()), |value| address(&value, &usual));
+    if let Some((bus, address)) = bus.zip(address) {
+        cx.claims.chip_on_bus(bus, address, table);
+    }
+    Probe::I2c {
+        chip,
+        bus: bus.unwrap_or_default(),
+        address: address.unwrap_or_default(),
+    }
+}
+
+fn address(value: &Value, usual: &RangeInclusive<u8>) -> Option<u8> {
+    let Some(address @ 0x08..=0x77) = value.as_integer().and_then(|n| u8::try_from(n).ok()) else {
+        return value.expected("an I2C address from 0x08 to 0x77");
+    };
+    // i2cdetect prints hexadecimal with no 0x before it.
+    let as_hex = u8::from_str_radix(&address.to_string(), 16);
+    if !usual.contains(&address) && as_hex.is_ok_and(|meant| usual.contains(&meant)) {
+        return value.refuse(format!(
+            "{address} is {address:#04x}; did you mean 0x{address}?"
+        ));
+    }
+    Some(address)
+}
+
+fn mqtt(table: &Table, cx: &Context) -> Option<MqttSensor> {
+    let topic = table.required("topic", r#""hall/temperature""#, |value| {
+        topic::filter(value, &cx.base_topic)
+    });
+    let field = table.optional("field", |value| json_path(value, value.line()?));
+    let matches = table.optional("match", matches).unwrap_or_default();
+    let unit = table.optional("unit", |value| value.choice(&UNITS));
+    let availability_topic = table.optional("availability_topic", |value| {
+        topic::report(value, &cx.base_topic)
+    });
+    if cx.units == Units::Fahrenheit && !table.has("unit") {
+        table.refuse(
+            "unit",
+            r#"in a °F house, say what the device sends: `unit = "C"` or `"F"`"#,
+        );
+    }
+    if !matches.is_empty() && !table.has("field") {
+        table.refuse(
+            "match",
+            "this needs JSON, so add `field` to say where the temperature is",
+        );
+    }
+    Some(MqttSensor {
+        topic: topic?,
+        field,
+        matches,
+        unit: unit.unwrap_or_default(),
+        availability_topic,
+    })
+}
+
+fn json_path(value: &Value, path: &str) -> Option<String> {
+    if path.split('.').any(str::is_empty) {
+        return value.refuse(r#"expected names with dots between them, such as "probe.celsius""#);
+    }
+    Some(path.into())
+}
+
+/// TOML reads `a.b = 1` as nested tables, which become dotted paths again.
+fn matches(table: &Value) -> Option<Vec<(String, serde_json::Value)>> {
+    let mut found = Vec::new();
+    for (name, value) in table.pairs()? {
+        let path = json_path(&value, name)?;
+        if value.is_table() {
+            let inner = matches(&value)?.into_iter();
+            found.extend(inner.map(|(rest, wanted)| (format!("{path}.{rest}"), wanted)));
+            continue;
+        }
+        let wanted = (value.as_str().map(Into::into))
+            .or_else(|| value.as_bool().map(Into::into))
+            .or_else(|| value.as_integer().map(Into::into))
+            .or_else(|| value.as_number().map(Into::into))
+            .or_else(|| value.expected("text, a number, true or false"))?;
+        found.push((path, wanted));
+    }
+    Some(found)
+}
