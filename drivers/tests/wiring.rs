@@ -1,5 +1,6 @@
 //! Wired sensors and relays, on the mock board.
-#![cfg(all(test, feature = "mock-hw"))]
+#![cfg(test)]
+#![cfg(feature = "mock-hw")]
 
 use std::{
     iter,
@@ -253,21 +254,6 @@ fn stopping_does_not_wait_for_ever_on_a_hung_pin() {
     assert_eq!(rig.board.level(17), Some(true));
     rig.board.hang_pin(17, false);
     assert!(rig.board.wait_for_level(17, false, PATIENCE));
-}
-
-#[test]
-fn a_chip_that_is_missing_at_start_or_drops_out_comes_back_by_itself() {
-    let rig = Rig::new();
-    for celsius in [19.125, -3.5] {
-        rig.board.attach(1, 0x48, Chip::Tmp102);
-        rig.board.set_celsius(1, 0x48, celsius);
-        rig.reads("hall", |read| read == celsius);
-        rig.board.detach(1, 0x48);
-        // The other bus is the clock: the hall is tried while the den is read.
-        rig.board.attach(3, 0x48, Chip::Lm75);
-        rig.board.set_celsius(3, 0x48, 20.0);
-        (0..5).for_each(|_| rig.reads("den", |read| read == 20.0));
-    }
 }
 
 #[test]

@@ -83,7 +83,8 @@ fn wrong_chip(address: u8, symptom: &str) -> Fault {
     Fault::new(problem, "check its wiring, and the sensor's `type`")
 }
 
-#[cfg(all(test, feature = "mock-hw"))]
+#[cfg(test)]
+#[cfg(feature = "mock-hw")]
 mod tests {
     use super::*;
     use crate::{Board, mock::MockBoard};
