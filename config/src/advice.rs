@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use crate::{
     House, Id, Load, Mode, Probe, Relay, Room, Sensor, SensorSource, Temperature, WiredSensor,
     duration::minutes,
-    sections::{own_max, usual_addresses},
+    sections::{own_max, target_is_misplaced, usual_addresses},
     spelling::listed,
 };
 
@@ -39,6 +39,10 @@ impl House {
             rooms(
                 target_is_over_limit,
                 "a limit stops the heat before the target is reached",
+            ),
+            rooms(
+                target_is_misplaced,
+                "`heat_cool` does not use `target`; set `target_low` and `target_high`",
             ),
             rooms(
                 has_idle_limit,

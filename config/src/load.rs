@@ -6,6 +6,8 @@ use std::{
     path::Path,
 };
 
+use config::Environment;
+
 use crate::{
     Errors, House,
     errors::Place,
@@ -19,6 +21,10 @@ const TOO_LARGE: &str = "it is larger than 1 MiB";
 impl House {
     /// Reads the file at `path`, with variables such as `HEARTH_MQTT__PASSWORD` over it.
     pub fn load(path: &Path) -> Result<Self, Errors> {
+        Self::load_under(path, Environment::default())
+    }
+
+    fn load_under(path: &Path, environment: Environment) -> Result<Self, Errors> {
         let bytes = read_small_file(path).map_err(|cause| cannot_read(path, cause))?;
         let text = str::from_utf8(&bytes).map_err(|error| {
             let place = Place::of_byte(&bytes, error.valid_up_to());
@@ -28,9 +34,9 @@ impl House {
                 "this is not UTF-8 text; save the file as UTF-8",
             )
         })?;
-        let overrides = Overrides::from_environment()
+        let overrides = Overrides::collect(environment)
             .map_err(|message| Errors::unreadable(path, Place::File, message))?;
-        reader::read(text, path, overrides, sections::house)
+        reader::read(text, path, overrides, sections::TOP_KEYS, sections::house)
     }
 
     /// Reads `text` as if it were the file at `path`, with no variables over it.
@@ -38,7 +44,13 @@ impl House {
         if text.len() > LARGEST_FILE {
             return Err(cannot_read(path, io::Error::other(TOO_LARGE)));
         }
-        reader::read(text, path, Overrides::default(), sections::house)
+        reader::read(
+            text,
+            path,
+            Overrides::default(),
+            sections::TOP_KEYS,
+            sections::house,
+        )
     }
 }
 
@@ -60,3 +72,6 @@ pub(crate) fn read_small_file(path: &Path) -> io::Result<Vec<u8>> {
     }
     Ok(bytes)
 }
+
+#[cfg(test)]
+mod tests;

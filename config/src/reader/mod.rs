@@ -25,6 +25,8 @@ struct Document<'a> {
     text: &'a str,
     path: &'a Path,
     overrides: Overrides,
+    /// Keys that are easily written under a heading by mistake, as TOML has no way back to the top.
+    top_keys: &'a [&'a str],
     mistakes: RefCell<Vec<Mistake>>,
 }
 
@@ -47,6 +49,7 @@ pub(crate) fn read<T>(
     text: &str,
     path: &Path,
     overrides: Overrides,
+    top_keys: &[&str],
     build: impl FnOnce(&Table) -> T,
 ) -> Result<T, Errors> {
     let root = DeTable::parse(text)
@@ -55,6 +58,7 @@ pub(crate) fn read<T>(
         text,
         path,
         overrides,
+        top_keys,
         mistakes: RefCell::default(),
     };
     let top = Spot {

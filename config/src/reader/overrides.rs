@@ -21,8 +21,9 @@ pub(crate) struct Overrides {
 }
 
 impl Overrides {
-    pub fn from_environment() -> Result<Self, &'static str> {
-        let source = Environment::with_prefix("HEARTH")
+    pub fn collect(environment: Environment) -> Result<Self, &'static str> {
+        let source = environment
+            .prefix("HEARTH")
             .prefix_separator("_")
             .separator("__")
             .ignore_empty(true);

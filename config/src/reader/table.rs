@@ -33,9 +33,15 @@ impl<'a> Table<'a> {
         let built = build(&table);
         if let Some(asked) = table.asked.take() {
             for (key, value) in table.written().filter(|(key, _)| !asked.contains(key)) {
-                value
-                    .spot
-                    .refuse_name("unknown key", key, asked.iter().copied());
+                if table.spot.document.top_keys.contains(&key) {
+                    value
+                        .spot
+                        .refuse("this key belongs at the top, above the first heading");
+                } else {
+                    value
+                        .spot
+                        .refuse_name("unknown key", key, asked.iter().copied());
+                }
             }
         }
         built

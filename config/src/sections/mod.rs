@@ -14,13 +14,14 @@ use indexmap::IndexMap;
 use jiff::tz::{self, TimeZone};
 
 use self::claims::Claims;
-pub(crate) use self::{limits::own_max, sensor::usual_addresses};
+pub(crate) use self::{limits::own_max, sensor::usual_addresses, targets::target_is_misplaced};
 use crate::{
     GpioBackend, House, Id, Units, nearest,
     reader::{Table, Value},
     spelling::printable,
 };
 
+pub(crate) const TOP_KEYS: &[&str] = &["units", "timezone", "outdoor"];
 const UNITS: [(&str, Units); 2] = [("C", Units::Celsius), ("F", Units::Fahrenheit)];
 const BACKENDS: [(&str, GpioBackend); 2] =
     [("cdev", GpioBackend::Cdev), ("rppal", GpioBackend::Rppal)];

@@ -18,6 +18,7 @@ const KINDS: [(&str, Kind); 3] = [
 const RANGE: RangeInclusive<Temperature> =
     Temperature::whole_celsius(-40)..=Temperature::whole_celsius(60);
 const LARGEST_OFFSET: Delta = Delta::millikelvin(20_000);
+const DEEPEST_MATCH: usize = 8;
 const INTERVAL: Duration = Duration::from_secs(10);
 const WIRED_TIMEOUT: Duration = minutes(2);
 const MQTT_TIMEOUT: Duration = minutes(90);
@@ -134,7 +135,9 @@ fn mqtt(table: &Table, cx: &Context) -> Option<MqttSensor> {
         topic::filter(value, &cx.base_topic)
     });
     let field = table.optional("field", |value| json_path(value, value.line()?));
-    let matches = table.optional("match", matches).unwrap_or_default();
+    let matches = table
+        .optional("match", |value| matches(value, 1))
+        .unwrap_or_default();
     let unit = table.optional("unit", |value| value.choice(&UNITS));
     let availability_topic = table.optional("availability_topic", |value| {
         topic::report(value, &cx.base_topic)
@@ -168,12 +171,15 @@ fn json_path(value: &Value, path: &str) -> Option<String> {
 }
 
 /// TOML reads `a.b = 1` as nested tables, which become dotted paths again.
-fn matches(table: &Value) -> Option<Vec<(String, serde_json::Value)>> {
+fn matches(table: &Value, depth: usize) -> Option<Vec<(String, serde_json::Value)>> {
+    if depth > DEEPEST_MATCH {
+        return table.refuse(format!("a match is at most {DEEPEST_MATCH} tables deep"));
+    }
     let mut found = Vec::new();
     for (name, value) in table.pairs()? {
         let path = json_path(&value, name)?;
         if value.is_table() {
-            let inner = matches(&value)?.into_iter();
+            let inner = matches(&value, depth + 1)?.into_iter();
             found.extend(inner.map(|(rest, wanted)| (format!("{path}.{rest}"), wanted)));
             continue;
         }

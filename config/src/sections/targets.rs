@@ -3,7 +3,7 @@
 //! A default target bends to what the owner wrote. The default bounds do not: they are what catches a
 //! number on the wrong scale.
 
-use crate::{Temperature, Units, reader::Table};
+use crate::{Mode, Room, Temperature, Units, reader::Table};
 
 const MIN: Temperature = Temperature::whole_celsius(5);
 const MAX: Temperature = Temperature::whole_celsius(32);
@@ -59,6 +59,12 @@ pub(super) fn read(table: &Table, units: Units) -> Targets {
         min,
         max,
     }
+}
+
+/// The owner set `target` for `heat_cool`, which does not use it, and left the two that it does use.
+pub(crate) fn target_is_misplaced(room: &Room) -> bool {
+    let bounds = (room.target_low, room.target_high);
+    room.mode == Mode::HeatCool && room.target != TARGET && bounds == (TARGET, HIGH)
 }
 
 /// The end of a message about a number that would be at home on the other scale.
