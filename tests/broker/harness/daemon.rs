@@ -1,0 +1,79 @@
+//! `hearth run`, with a house file and a state folder of its own.
+
+use std::fs;
+use std::process::ExitStatus;
+
+use tempfile::TempDir;
+
+use super::eventually;
+use super::process::Process;
+use crate::common::{hearth, house_file};
+
+pub struct Daemon {
+    process: Process,
+    folder: TempDir,
+    port: u16,
+}
+
+impl Daemon {
+    /// The house file is these layers of TOML, and always names the test's own broker.
+    pub fn start(port: u16, layers: &[&str]) -> Self {
+        Self::start_with_env(port, layers, &[])
+    }
+
+    pub fn start_with_env(port: u16, layers: &[&str], env: &[(&str, &str)]) -> Self {
+        let folder = TempDir::new().expect("a temporary folder");
+        write_file(&folder, port, layers);
+        Self {
+            process: run(&folder, env),
+            folder,
+            port,
+        }
+    }
+
+    /// Starts again, on the same file and state.
+    pub fn restart(&mut self) {
+        assert!(self.process.has_ended(), "the daemon still runs");
+        self.process = run(&self.folder, &[]);
+    }
+
+    pub fn reload(&self, layers: &[&str]) {
+        write_file(&self.folder, self.port, layers);
+        self.signal("HUP");
+    }
+
+    pub fn signal(&self, name: &str) {
+        self.process.signal(name);
+    }
+
+    pub fn end_with(&mut self, signal: &str) -> ExitStatus {
+        self.process.end_with(signal)
+    }
+
+    pub fn log(&self) -> String {
+        self.process.output()
+    }
+
+    /// Waits until the log holds `words`, in any letter case.
+    #[track_caller]
+    pub fn logs(&self, words: &str) {
+        eventually(&format!("{words:?} in the log"), || {
+            self.log().to_lowercase().contains(words)
+        });
+    }
+}
+
+fn write_file(folder: &TempDir, port: u16, layers: &[&str]) {
+    let broker = format!("mqtt = {{ host = '127.0.0.1', port = {port} }}");
+    let text = house_file(&[layers, &[&broker]].concat());
+    fs::write(folder.path().join("hearth.toml"), text).expect("the house file is written");
+}
+
+fn run(folder: &TempDir, env: &[(&str, &str)]) -> Process {
+    let mut command = hearth("run");
+    command
+        .args(["--config", "hearth.toml", "--state", "state"])
+        .current_dir(folder)
+        .envs(env.iter().copied());
+    Process::spawn(command)
+}

@@ -1,0 +1,80 @@
+//! A child process whose output is kept, and which ends with the test.
+
+use std::io::{self, BufRead, BufReader};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+
+use super::eventually;
+
+pub struct Process {
+    child: Child,
+    output: Arc<Mutex<String>>,
+    reader: JoinHandle<()>,
+}
+
+impl Process {
+    pub fn spawn(mut command: Command) -> Self {
+        let name = command.get_program().display().to_string();
+        let (pipe, writer) = io::pipe().expect("a pipe");
+        command
+            .stdin(Stdio::piped())
+            .stdout(writer.try_clone().expect("a pipe"))
+            .stderr(writer);
+        let child = command
+            .spawn()
+            .unwrap_or_else(|error| panic!("cannot start {name}: {error}"));
+        let output = Arc::new(Mutex::new(String::new()));
+        let kept = Arc::clone(&output);
+        let reader = thread::spawn(move || {
+            for line in BufReader::new(pipe).lines().map_while(Result::ok) {
+                // Through `eprintln!`, it is shown only when the test fails.
+                eprintln!("| {line}");
+                kept.lock().expect("not poisoned").extend([&line, "\n"]);
+            }
+        });
+        Self {
+            child,
+            output,
+            reader,
+        }
+    }
+
+    /// Standard output and standard error so far.
+    pub fn output(&self) -> String {
+        self.output.lock().expect("not poisoned").clone()
+    }
+
+    pub fn signal(&self, name: &str) {
+        // The shell's own `kill` needs neither `unsafe` nor procps.
+        let line = format!("kill -s {name} {}", self.child.id());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &line])
+                .status()
+                .expect("sh runs")
+                .success()
+        );
+    }
+
+    pub fn has_ended(&mut self) -> bool {
+        self.child.try_wait().expect("the child is ours").is_some()
+    }
+
+    /// Sends a signal, and waits for the end of the process and of its output.
+    pub fn end_with(&mut self, signal: &str) -> ExitStatus {
+        self.signal(signal);
+        eventually("the process to end", || {
+            self.has_ended() && self.reader.is_finished()
+        });
+        self.child.wait().expect("the child is ours")
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Both fail only if it has ended already.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

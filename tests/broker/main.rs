@@ -1,0 +1,15 @@
+//! `hearth run` and `hearth demo` as processes, against real brokers on loopback.
+//!
+//! Each test has a broker of its own: the embedded one, or Mosquitto with `HEARTH_TEST_BROKER=mosquitto`.
+//! See `docs/testing.md`.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod harness;
+
+mod control;
+mod demo;
+mod large_payloads;
+mod outages;
+mod reload;
+mod security;

@@ -1,0 +1,78 @@
+//! SIGHUP.
+
+use crate::harness::*;
+
+const STUDY: &str = r#"
+    sensors.study = { type = "mqtt", topic = "t/study" }
+    relays.study = { type = "mqtt", topic = "r/study", min_on = "0s", min_off = "0s" }
+    rooms.study = { sensor = "study", heat = "study" }
+"#;
+
+#[test]
+fn an_unchanged_relay_does_not_click_and_its_reading_is_remembered() {
+    let broker = Broker::start();
+    let (home, daemon) = heating_hall(broker.port, &[HALL]);
+    // Inside the band, only the memory of the run keeps it going.
+    home.publish("t/hall", "19.8");
+    home.sees("hall", json!({ "temperature": 19.8 }));
+    daemon.reload(&[HALL, "rooms.hall.target = 20.1"]);
+    home.sees(
+        "hall",
+        json!({ "target": 20.1, "temperature": 19.8, "action": "heating" }),
+    );
+    assert_eq!(home.changes("r/hall"), ["OFF", "ON"]);
+    assert_eq!(home.changes("hearth/status"), ["online"]);
+}
+
+#[test]
+fn a_reload_does_not_shorten_a_minimum_run() {
+    let broker = Broker::start();
+    let long_run = "relays.hall.min_on = '1h'";
+    let (home, daemon) = heating_hall(broker.port, &[HALL, long_run]);
+    daemon.reload(&[HALL, long_run, "rooms.hall.target = 15"]);
+    home.sees("hall", json!({ "target": 15, "action": "heating" }));
+    assert_eq!(home.changes("r/hall"), ["OFF", "ON"]);
+}
+
+#[test]
+fn a_removed_relay_is_told_off() {
+    let broker = Broker::start();
+    let (home, daemon) = heating_hall(broker.port, &[HALL, STUDY]);
+    daemon.reload(&[STUDY]);
+    home.hears("r/hall", "OFF");
+}
+
+#[test]
+fn a_relay_that_moved_is_told_off_at_its_old_topic() {
+    let broker = Broker::start();
+    let (home, daemon) = heating_hall(broker.port, &[HALL]);
+    daemon.reload(&[HALL, "relays.hall.topic = 'r/new'"]);
+    home.hears("r/hall", "OFF");
+    home.hears("r/new", "ON");
+}
+
+#[test]
+fn an_added_room_works() {
+    let broker = Broker::start();
+    let (home, daemon) = heating_hall(broker.port, &[HALL]);
+    home.retain("t/study", "17");
+    daemon.reload(&[HALL, STUDY]);
+    home.hears("r/study", "ON");
+    home.publish("hearth/rooms/study/set/mode", "off");
+    home.hears("r/study", "OFF");
+    assert_eq!(home.changes("r/hall"), ["OFF", "ON"]);
+}
+
+#[test]
+fn a_bad_file_leaves_the_running_one_in_force() {
+    let broker = Broker::start();
+    let (home, daemon) = heating_hall(broker.port, &[HALL]);
+    daemon.reload(&[HALL, "rooms.hall = { target = 10, tolernace = 1 }"]);
+    daemon.logs("tolernace");
+    home.publish("t/hall", "18");
+    home.sees(
+        "hall",
+        json!({ "target": 20, "temperature": 18, "action": "heating" }),
+    );
+    assert_eq!(home.changes("r/hall"), ["OFF", "ON"]);
+}
