@@ -1,0 +1,11 @@
+//! The `hearth` program: the pure [`gateway`], and the shells that give it time, wires, a broker
+//! and a disk.
+
+pub mod cli;
+#[cfg(feature = "mock-hw")]
+pub mod demo;
+pub mod gateway;
+mod logging;
+mod replay;
+pub mod shell;
+mod store;

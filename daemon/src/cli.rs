@@ -1,0 +1,177 @@
+//! The command line.
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+    process::ExitCode,
+    sync::Arc,
+};
+
+use anyhow::anyhow;
+use clap::{Args, Parser, Subcommand};
+use hearth_config::House;
+use hearth_drivers::LinuxBoard;
+use log::Level;
+
+use crate::{logging, replay, shell::Daemon};
+
+/// Runs a home's heating and cooling.
+#[derive(Debug, Parser)]
+#[command(name = "hearth", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Control the house
+    ///
+    /// SIGHUP reads the house file again; a file with mistakes leaves the running one in force.
+    /// SIGTERM or Ctrl-C switches every relay off and exits. RUST_LOG=debug logs more.
+    Run {
+        #[command(flatten)]
+        file: HouseFile,
+        #[command(flatten)]
+        state: StateDir,
+    },
+    /// Find mistakes in the house file, without touching any hardware
+    ///
+    /// Exits with 0 if the file is valid, or with 1 and the mistakes on standard error.
+    Check {
+        #[command(flatten)]
+        file: HouseFile,
+    },
+    /// Run the daemon's logic on a virtual clock, over standard input and output
+    ///
+    /// Each line of JSON is answered with one line, {"out": [...]}, that holds the publications
+    /// and relay writes up to then. No broker or hardware is touched, but state is saved.
+    #[command(after_long_help = replay::EXAMPLES)]
+    Replay {
+        #[command(flatten)]
+        file: HouseFile,
+        #[command(flatten)]
+        state: StateDir,
+    },
+    /// Watch the daemon run a simulated house, with a broker of its own
+    #[cfg(feature = "mock-hw")]
+    Demo(crate::demo::Options),
+}
+
+#[derive(Debug, Args)]
+struct HouseFile {
+    /// The house file
+    #[arg(long, value_name = "FILE", default_value = "/etc/hearth/hearth.toml")]
+    config: PathBuf,
+}
+
+impl HouseFile {
+    fn load(&self) -> anyhow::Result<House> {
+        House::load(&self.config).map_err(|errors| anyhow!("{errors}"))
+    }
+}
+
+#[derive(Debug, Args)]
+struct StateDir {
+    /// The folder that keeps modes and targets across restarts
+    #[arg(
+        long = "state",
+        value_name = "DIR",
+        env = "STATE_DIRECTORY",
+        default_value = "/var/lib/hearth"
+    )]
+    path: PathBuf,
+}
+
+/// Does what the process's arguments ask.
+pub fn main() -> ExitCode {
+    let outcome = execute(Cli::parse().command);
+    log::logger().flush();
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if reader_left(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            logging::last_words(format!("{error:#}").trim_end());
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn execute(command: Command) -> anyhow::Result<()> {
+    match command {
+        Command::Run { file, state } => {
+            logging::start_in_background(Level::Info)?;
+            let daemon = Daemon {
+                house: file.load()?,
+                config_path: Some(file.config),
+                state_dir: state.path,
+                board: Arc::new(LinuxBoard),
+                speed: 1.0,
+                observer: Box::new(|_, _| {}),
+            };
+            daemon.run()
+        }
+        Command::Check { file } => {
+            let house = file.load()?;
+            let mut out = io::stdout().lock();
+            writeln!(
+                out,
+                "{} is valid: {}",
+                file.config.display(),
+                summary(&house)
+            )?;
+            for advice in house.advice() {
+                writeln!(out, "note: {advice}")?;
+            }
+            Ok(())
+        }
+        Command::Replay { file, state } => {
+            logging::start_on_stderr(Level::Info)?;
+            let house = file.load()?;
+            replay::run(house, &state.path, io::stdin().lock(), io::stdout().lock())
+        }
+        #[cfg(feature = "mock-hw")]
+        Command::Demo(options) => {
+            // The demo tells the story itself.
+            logging::start_in_background(Level::Warn)?;
+            crate::demo::run(options)
+        }
+    }
+}
+
+/// As in `hearth check | head -1`.
+fn reader_left(error: &anyhow::Error) -> bool {
+    let kind = error.downcast_ref().map(io::Error::kind);
+    kind == Some(io::ErrorKind::BrokenPipe)
+}
+
+/// "1 room, 2 sensors, 1 relay".
+pub(crate) fn summary(house: &House) -> String {
+    [
+        (house.rooms.len(), "room"),
+        (house.sensors.len(), "sensor"),
+        (house.relays.len(), "relay"),
+    ]
+    .map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }))
+    .join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn the_commands_and_flags_are_consistent() {
+        Cli::command().debug_assert();
+    }
+
+    #[test]
+    fn the_house_file_is_in_etc_unless_named() {
+        let Command::Check { file } = Cli::parse_from(["hearth", "check"]).command else {
+            panic!("not the check command");
+        };
+        assert_eq!(file.config, PathBuf::from("/etc/hearth/hearth.toml"));
+    }
+}

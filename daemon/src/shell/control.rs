@@ -1,0 +1,234 @@
+//! The control loop: events into the gateway, and its actions out.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::{Context, ensure};
+use bdi::Time;
+use hearth_config::House;
+use hearth_drivers::{Notice, Wiring};
+use jiff::Timestamp;
+use log::{info, warn};
+use tokio::{
+    task,
+    time::{Instant, sleep_until, timeout},
+};
+
+use super::{
+    Daemon, Observer,
+    clock::Clock,
+    link::Link,
+    mailbox::{Mailbox, Source},
+    saver::Saver,
+    service::{self, Heartbeat, StopSignals},
+};
+use crate::{
+    cli::summary,
+    gateway::{self, Action, Entry, Event, Gateway},
+    logging,
+    store::Store,
+};
+
+/// How long messages may keep the loop from the socket, the signals and the watchdog.
+const LONGEST_TURN: Duration = Duration::from_millis(5);
+/// At exit, for each of the disk, the broker and the wires.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+pub async fn run(daemon: Daemon) -> anyhow::Result<()> {
+    ensure!(
+        daemon.speed.is_finite() && daemon.speed > 0.0,
+        "the speed must be above zero"
+    );
+    let mailbox = Arc::new(Mailbox::default());
+    let mut stop = StopSignals::catch().context("cannot catch signals")?;
+    service::reload_on_hangup(daemon.config_path.clone(), mailbox.clone())
+        .context("cannot catch SIGHUP")?;
+    let mut control = Control::start(daemon, mailbox)?;
+    let mut heartbeat = Heartbeat::new();
+
+    let outcome = loop {
+        control.take_turn();
+        // The link sends what was decided before any time goes on the log.
+        task::yield_now().await;
+        control.tell_story();
+
+        let beat = heartbeat.beat();
+        let deadline = control.gateway.deadline();
+        let due = deadline.and_then(|time| control.clock.instant(time));
+        tokio::select! {
+            biased;
+            () = stop.wait() => break Ok(()),
+            alive = control.link.wait() => if alive.is_err() { break alive },
+            () = control.mailbox.wait() => {}
+            () = sleep_until(due.map_or(beat, |due| due.min(beat))) => {}
+        }
+    };
+    control.stop().await;
+    outcome
+}
+
+struct Control {
+    /// Dropping it switches the wired relays off, and after a panic it is dropped first.
+    wiring: Wiring,
+    gateway: Gateway,
+    clock: Clock,
+    mailbox: Arc<Mailbox>,
+    link: Link,
+    saver: Saver,
+    observer: Observer,
+    /// Not logged yet.
+    story: Vec<Entry>,
+}
+
+impl Control {
+    fn start(daemon: Daemon, mailbox: Arc<Mailbox>) -> anyhow::Result<Self> {
+        let house = daemon.house;
+        // The lock comes first: a second daemon must not touch the relays of the running one.
+        let (store, restored) = Store::open(&daemon.state_dir)?;
+        let saver = Saver::spawn(store, mailbox.clone()).context("cannot start a thread")?;
+        let notices = mailbox.clone();
+        let mut wiring = Wiring::new(daemon.board, move |notice| post(&notices, notice));
+        wiring.configure(&house);
+
+        let wall = Timestamp::now();
+        let mut control = Self {
+            wiring,
+            clock: Clock::new(Instant::now(), wall, daemon.speed),
+            link: Link::open(&house.broker, gateway::last_will(&house)),
+            gateway: Gateway::start(house, restored, wall),
+            mailbox,
+            saver,
+            observer: daemon.observer,
+            story: Vec::new(),
+        };
+        control.link.subscribe(control.gateway.subscriptions());
+        control.act(Time::ZERO);
+        control.announce(concat!("Hearth ", env!("CARGO_PKG_VERSION"), " started"));
+        Ok(control)
+    }
+
+    fn take_turn(&mut self) {
+        let start = Instant::now();
+        if let Some(wall) = self.clock.step(start, Timestamp::now()) {
+            self.handle(Event::Clock(wall));
+        }
+        for event in self.mailbox.take_all() {
+            match event {
+                Event::Reload(house) => self.reload(house),
+                event => self.handle(event),
+            }
+        }
+        while let Some(event) = self.link.receive() {
+            self.handle(event);
+            if start.elapsed() > LONGEST_TURN {
+                break;
+            }
+        }
+        let now = self.now();
+        if self.gateway.deadline().is_some_and(|due| due <= now) {
+            self.gateway.advance(now);
+            self.act(now);
+        }
+        self.link.send();
+    }
+
+    fn now(&self) -> Time {
+        self.clock.time(Instant::now())
+    }
+
+    fn handle(&mut self, event: Event) {
+        let now = self.now();
+        self.gateway.handle(now, event);
+        self.act(now);
+    }
+
+    fn act(&mut self, now: Time) {
+        while let Some(action) = self.gateway.poll() {
+            self.perform(now, action);
+        }
+    }
+
+    fn perform(&mut self, now: Time, action: Action) {
+        (self.observer)(now, &action);
+        match action {
+            Action::Switch { relay, on } => self.wiring.switch(&relay, on),
+            Action::Publish(publication) => self.link.publish(publication),
+            Action::Save { revision, state } => self.saver.save(revision, state),
+            Action::Log(entry) => self.story.push(entry),
+        }
+    }
+
+    fn tell_story(&mut self) {
+        self.story.drain(..).for_each(|entry| logging::tell(&entry));
+    }
+
+    fn reload(&mut self, house: Box<House>) {
+        // What is due by now was decided for the old wiring.
+        let now = self.now();
+        self.gateway.advance(now);
+        self.act(now);
+
+        let moved = house.broker != self.gateway.house().broker;
+        self.wiring.configure(&house);
+        self.gateway.handle(now, Event::Reload(house));
+        self.act(now);
+        if moved {
+            let house = self.gateway.house();
+            self.link.move_to(&house.broker, gateway::last_will(house));
+        }
+        self.link.subscribe(self.gateway.subscriptions());
+        self.announce("reloaded the house file");
+    }
+
+    fn announce(&self, what: &str) {
+        let house = self.gateway.house();
+        let summary = summary(house);
+        info!("{what}: {summary}");
+        house.advice().iter().for_each(|advice| info!("{advice}"));
+        service::ready(&summary);
+    }
+
+    async fn stop(mut self) {
+        let now = self.now();
+        self.gateway.stop(now);
+        // Relays go off at once, but a state is shown only once it is on disk.
+        let mut states = Vec::new();
+        while let Some(action) = self.gateway.poll() {
+            match action {
+                Action::Publish(state) if state.retain => states.push(state),
+                action => self.perform(now, action),
+            }
+        }
+        self.link.stop_receiving();
+        self.link.send();
+        service::stopping();
+        self.tell_story();
+
+        if timeout(PATIENCE, self.saver.finish()).await.is_err() {
+            warn!("the disk did not take the last state in time");
+        }
+        for state in states {
+            (self.observer)(now, &Action::Publish(state.clone()));
+            self.link.publish(state);
+        }
+        self.link.close(PATIENCE).await;
+        self.wiring.stop(PATIENCE);
+        info!("stopped");
+    }
+}
+
+fn post(mailbox: &Mailbox, notice: Notice) {
+    match notice {
+        Notice::Reading { sensor, reading } => {
+            mailbox.post(
+                Source::Sensor(sensor.clone()),
+                Event::Reading { sensor, reading },
+            );
+        }
+        Notice::RelayHealth { relay, working } => {
+            mailbox.post(
+                Source::Relay(relay.clone()),
+                Event::RelayHealth { relay, working },
+            );
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Telling Hearth's own topics apart.
+
+/// `base_topic`.
+#[derive(Clone)]
+pub struct Base(pub String);
+
+impl Base {
+    /// Whether a topic or filter carries commands. A sensor may live under the base too.
+    pub fn is_command(&self, topic: &str) -> bool {
+        let mut levels = self.levels(topic);
+        matches!(
+            (levels.next(), levels.nth(1)),
+            (Some("set"), _) | (Some("rooms"), Some("set")) | (Some("agents"), Some("inbox"))
+        )
+    }
+
+    pub fn is_error(&self, topic: &str) -> bool {
+        self.levels(topic).last() == Some("error")
+    }
+
+    /// The levels below the base, or none.
+    fn levels<'a>(&self, topic: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
+        let rest = topic
+            .strip_prefix(&self.0)
+            .and_then(|rest| rest.strip_prefix('/'));
+        rest.into_iter().flat_map(|rest| rest.split('/'))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sensor_under_the_base_topic_is_no_command() {
+        let base = Base("my/home".into());
+        for command in ["set", "rooms/+/set", "rooms/+/set/#", "rooms/hall/set/mode"] {
+            assert!(base.is_command(&format!("my/home/{command}")), "{command}");
+        }
+        for other in [
+            "my/home/rooms/set/temperature",
+            "my/home/probe",
+            "my/homes/set",
+            "set",
+        ] {
+            assert!(!base.is_command(other), "{other}");
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! The state folder. `state.json` is always the old version or the new, whenever the power goes.
+
+use std::{
+    fs::{self, File, TryLockError},
+    io::{self, ErrorKind, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{bail, ensure};
+use log::{error, info};
+
+use crate::gateway::{Restored, SavedState};
+
+const FILE: &str = "state.json";
+const DRAFT: &str = "state.json.new";
+const LARGEST_MIB: u64 = 32;
+
+pub struct Store {
+    dir: PathBuf,
+    /// The open folder, which holds the lock. `None` until it could be made.
+    folder: Option<File>,
+    /// The file could not be read, and is still in the way.
+    ruined: bool,
+    failing: bool,
+}
+
+impl Store {
+    /// Fails only when another Hearth has the folder: a bad disk must not stop the heating.
+    pub fn open(dir: &Path) -> anyhow::Result<(Self, Restored)> {
+        let mut store = Self::claim(dir)?;
+        let restored = match store.load(|bytes| Ok(SavedState::decode(bytes)?)) {
+            Ok(Some(state)) => Restored::State(state),
+            Ok(None) => Restored::Fresh,
+            Err(Ruined) => Restored::Ruined,
+        };
+        Ok((store, restored))
+    }
+
+    /// Whether `bytes` are now on disk. A run of failures is logged once.
+    pub fn save(&mut self, bytes: &[u8]) -> bool {
+        let outcome = self.write(bytes);
+        let dir = self.dir.display();
+        match &outcome {
+            Err(cause) if !self.failing => error!(
+                "cannot save state in {dir}: {cause}. Control goes on, but a restart will forget \
+                 new settings. Check that the disk has room and that this user may write there"
+            ),
+            Ok(()) if self.failing => info!("state is being saved in {dir} again"),
+            _ => {}
+        }
+        self.failing = outcome.is_err();
+        outcome.is_ok()
+    }
+
+    fn claim(dir: &Path) -> anyhow::Result<Self> {
+        let folder = match lock(dir) {
+            Err(cause) if cause.kind() == ErrorKind::ResourceBusy => bail!(
+                "{}: {cause}. Stop it first, or give this one another folder with --state",
+                dir.display()
+            ),
+            // Each save tries again, and reports the cause.
+            locked => locked.ok(),
+        };
+        Ok(Self {
+            dir: dir.to_owned(),
+            folder,
+            ruined: false,
+            failing: false,
+        })
+    }
+
+    fn load<T>(&mut self, decode: fn(&[u8]) -> anyhow::Result<T>) -> Result<Option<T>, Ruined> {
+        let path = self.dir.join(FILE);
+        let state = read(&path).and_then(|bytes| bytes.as_deref().map(decode).transpose());
+        state.map_err(|cause| {
+            self.ruined = true;
+            let fate = match self.set_aside() {
+                Ok(aside) => format!("It is kept as {}", aside.display()),
+                Err(cause) => format!("It cannot be set aside either: {cause}"),
+            };
+            error!(
+                "cannot read {}: {cause}. {fate}. Rooms start from the house file's settings",
+                path.display()
+            );
+            Ruined
+        })
+    }
+
+    fn set_aside(&mut self) -> io::Result<PathBuf> {
+        let aside = (1..u32::MAX)
+            .map(|number| self.dir.join(format!("{FILE}.ruined-{number}")))
+            .find(|name| name.symlink_metadata().is_err())
+            .ok_or(ErrorKind::AlreadyExists)?;
+        fs::rename(self.dir.join(FILE), &aside)?;
+        self.ruined = false;
+        Ok(aside)
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        // The folder may have been missing at start, or removed since.
+        if self.folder.is_none() || !self.dir.is_dir() {
+            self.folder = None;
+            self.folder = Some(lock(&self.dir)?);
+        }
+        if self.ruined && self.dir.join(FILE).symlink_metadata().is_ok() {
+            self.set_aside()?;
+        }
+        self.ruined = false;
+        let mut draft = File::create(self.dir.join(DRAFT))?;
+        draft.write_all(bytes)?;
+        draft.sync_all()?;
+        fs::rename(self.dir.join(DRAFT), self.dir.join(FILE))?;
+        File::open(&self.dir)?.sync_all()
+    }
+}
+
+#[derive(Debug, PartialEq)]
+struct Ruined;
+
+/// Locks the folder itself, which works on a read-only disk too, and ends with the process.
+fn lock(dir: &Path) -> io::Result<File> {
+    fs::create_dir_all(dir)?;
+    let folder = File::open(dir)?;
+    match folder.try_lock() {
+        Err(TryLockError::WouldBlock) => Err(io::Error::new(
+            ErrorKind::ResourceBusy,
+            "another Hearth is already running on this state folder",
+        )),
+        // A file system without locks can still keep state.
+        Ok(()) | Err(TryLockError::Error(_)) => Ok(folder),
+    }
+}
+
+/// `None` when nothing was ever saved.
+fn read(path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
+    let about = match fs::metadata(path) {
+        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        about => about?,
+    };
+    ensure!(about.is_file(), "it is not a file");
+    ensure!(about.len() > 0, "it is empty");
+    ensure!(
+        about.len() <= LARGEST_MIB << 20,
+        "it is over {LARGEST_MIB} MiB"
+    );
+    Ok(Some(fs::read(path)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use tempfile::tempdir;
+
+    use super::*;
+
+    fn number(bytes: &[u8]) -> anyhow::Result<u32> {
+        Ok(serde_json::from_slice(bytes)?)
+    }
+
+    fn reopen(dir: &Path) -> Result<Option<u32>, Ruined> {
+        Store::claim(dir).unwrap().load(number)
+    }
+
+    #[test]
+    fn what_was_saved_in_a_new_folder_comes_back() {
+        let root = tempdir().unwrap();
+        let dir = root.path().join("var/hearth");
+        assert_eq!(reopen(&dir), Ok(None));
+        assert!(Store::claim(&dir).unwrap().save(b"21"));
+        assert_eq!(reopen(&dir), Ok(Some(21)));
+    }
+
+    #[test]
+    fn a_write_cut_short_leaves_the_old_state() {
+        let dir = tempdir().unwrap();
+        assert!(Store::claim(dir.path()).unwrap().save(b"21"));
+        fs::write(dir.path().join(DRAFT), "{\"half").unwrap();
+        assert_eq!(reopen(dir.path()), Ok(Some(21)));
+    }
+
+    #[test]
+    fn each_ruined_file_is_kept_under_a_name_of_its_own() {
+        let dir = tempdir().unwrap();
+        let ruins = ["junk", "", "\0\0\0"];
+        for junk in ruins {
+            fs::write(dir.path().join(FILE), junk).unwrap();
+            assert!(matches!(
+                Store::open(dir.path()).unwrap().1,
+                Restored::Ruined
+            ));
+        }
+        for (junk, number) in ruins.into_iter().zip(1..) {
+            let aside = dir.path().join(format!("state.json.ruined-{number}"));
+            assert_eq!(fs::read_to_string(aside).unwrap(), junk);
+        }
+        assert_eq!(reopen(dir.path()), Ok(None));
+    }
+
+    #[test]
+    fn a_huge_file_or_a_folder_in_its_place_is_set_aside_unread() {
+        let dir = tempdir().unwrap();
+        let path = dir.path().join(FILE);
+        File::create(&path)
+            .unwrap()
+            .set_len((LARGEST_MIB << 20) + 1)
+            .unwrap();
+        assert!(read(&path).unwrap_err().to_string().contains("MiB"));
+        assert_eq!(reopen(dir.path()), Err(Ruined));
+        fs::create_dir(&path).unwrap();
+        assert_eq!(reopen(dir.path()), Err(Ruined));
+        assert!(Store::claim(dir.path()).unwrap().save(b"21"));
+    }
+
+    #[test]
+    fn a_folder_that_cannot_be_made_fails_only_the_saves_until_it_can() {
+        let root = tempdir().unwrap();
+        let obstacle = root.path().join("var");
+        fs::write(&obstacle, "").unwrap();
+        let (mut store, restored) = Store::open(&obstacle.join("hearth")).unwrap();
+        assert!(matches!(restored, Restored::Fresh));
+        assert!(!store.save(b"21"));
+        fs::remove_file(&obstacle).unwrap();
+        assert!(store.save(b"21"));
+    }
+
+    #[test]
+    fn a_second_daemon_is_refused_until_the_first_ends() {
+        let dir = tempdir().unwrap();
+        let first = Store::claim(dir.path()).unwrap();
+        let refusal = Store::claim(dir.path()).err().unwrap();
+        assert!(refusal.to_string().contains("already running"));
+        drop(first);
+        assert!(Store::claim(dir.path()).is_ok());
+    }
+}
