@@ -20,6 +20,14 @@ impl Time {
     pub const fn since_start(self) -> Duration {
         self.0
     }
+
+    /// The earlier of two deadlines, where `None` is never.
+    pub(crate) fn earlier(a: Option<Self>, b: Option<Self>) -> Option<Self> {
+        match (a, b) {
+            (Some(a), Some(b)) => Some(a.min(b)),
+            _ => a.or(b),
+        }
+    }
 }
 
 impl Add<Duration> for Time {

@@ -1,0 +1,103 @@
+//! One belief, and what is known about it.
+
+use std::rc::Rc;
+
+use crate::{Data, Time};
+
+/// Something an agent can hold true.
+///
+/// After `impl Belief for Setpoint {}` an agent holds at most one `Setpoint`, and a new one
+/// replaces it. Override [`same_key`](Self::same_key) to hold several of a type.
+pub trait Belief: Data {
+    /// Whether the two are about the same thing, so that only one can be held.
+    fn same_key(&self, _other: &Self) -> bool {
+        true
+    }
+
+    /// Its rank under [`revision::by_priority`](crate::revision::by_priority).
+    fn priority(&self) -> u32 {
+        0
+    }
+
+    /// Whether a value that wins over this one brings its own priority along, under
+    /// [`revision::by_priority`](crate::revision::by_priority).
+    fn adopts_priority(&self) -> bool {
+        false
+    }
+}
+
+/// Where a belief, goal or event came from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Source {
+    /// The agent itself.
+    Own,
+    /// The environment.
+    Percept,
+    /// A message from the agent of this name.
+    Agent(Rc<str>),
+}
+
+/// A belief with its history.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Held<B> {
+    /// The belief.
+    pub value: B,
+    /// Who first gave this value, of those who have not taken it back.
+    pub source: Source,
+    /// Who else gave the same value.
+    pub other_sources: Vec<Source>,
+    /// When it took this value.
+    pub since: Time,
+    /// When this value was last given, changed or not.
+    pub confirmed: Time,
+    /// Starts as [`Belief::priority`].
+    pub priority: u32,
+    /// Starts as [`Belief::adopts_priority`].
+    pub adopts_priority: bool,
+}
+
+/// Senders choose their own names, so one belief remembers only this many of them.
+const MAX_OTHER_SOURCES: usize = 64;
+
+impl<B: Belief> Held<B> {
+    pub(crate) fn new(value: B, source: Source, now: Time) -> Self {
+        Self {
+            priority: value.priority(),
+            adopts_priority: value.adopts_priority(),
+            value,
+            source,
+            other_sources: Vec::new(),
+            since: now,
+            confirmed: now,
+        }
+    }
+
+    /// Takes in the same value, given again. False if there was no room for its source.
+    pub(crate) fn confirm(&mut self, again: Self) -> bool {
+        self.confirmed = again.confirmed;
+        self.priority = again.priority;
+        self.adopts_priority = again.adopts_priority;
+        if self.source == again.source || self.other_sources.contains(&again.source) {
+            return true;
+        }
+        let has_room = self.other_sources.len() < MAX_OTHER_SOURCES;
+        if has_room {
+            self.other_sources.push(again.source);
+        }
+        has_room
+    }
+
+    /// Takes back one source's word. True if it was the only one.
+    pub(crate) fn withdraw(&mut self, source: &Source) -> bool {
+        if self.source != *source {
+            self.other_sources.retain(|other| other != source);
+        } else if self.other_sources.is_empty() {
+            return true;
+        } else {
+            self.source = self.other_sources.remove(0);
+        }
+        false
+    }
+}

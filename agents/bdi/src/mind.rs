@@ -1,0 +1,329 @@
+//! The state that an agent shares with its running plans, and the changes both can make to it.
+//!
+//! No cell here is borrowed while a plan's body runs or is dropped, except where a clash is
+//! reported as [`Failure::Reentered`].
+
+use std::any::{Any, TypeId};
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use crate::bounds::count_loss;
+use crate::desire::Desire;
+use crate::intention::{Frame, Stack, Stacks, Until};
+use crate::plan::Output;
+use crate::waiting::Request;
+use crate::{
+    Belief, Beliefs, Bound, Bounds, Data, Failure, Held, Intention, IntentionId, Losses, Message,
+    Plans, Result, Source, Time, TraceEntry, Traced, Trigger, Value,
+};
+
+pub(crate) struct Event {
+    pub trigger: Trigger,
+    pub subject: Value,
+    pub source: Source,
+    /// Inherited from the plan that caused it, so that an endless chain of events meets the bound.
+    pub steps_without_rest: usize,
+}
+
+/// What passes between the executor and the body it is running.
+#[derive(Default)]
+pub(crate) struct Step {
+    pub intention: Cell<IntentionId>,
+    pub steps_without_rest: Cell<usize>,
+    pub calls: Cell<usize>,
+    pub request: Cell<Option<Request>>,
+    pub reply: Cell<Option<Result<Output>>>,
+}
+
+pub(crate) struct Mind {
+    pub name: Rc<str>,
+    pub bounds: Bounds,
+    pub may_update_itself: bool,
+    pub skills: Vec<Box<dyn Any>>,
+    pub beliefs: RefCell<Beliefs>,
+    pub plans: RefCell<Plans>,
+    pub desires: RefCell<Vec<Desire>>,
+    pub events: RefCell<VecDeque<Event>>,
+    pub stacks: RefCell<Stacks>,
+    pub outbox: RefCell<VecDeque<Message>>,
+    pub step: Step,
+    /// The intention that alone may run.
+    pub atomic: Cell<Option<IntentionId>>,
+    /// Desires and waits on the beliefs are due to be looked at again.
+    pub unsettled: Cell<bool>,
+    /// A perception or a message has changed something since they last were.
+    pub has_news: Cell<bool>,
+    pub losses: RefCell<Losses>,
+    pub trace: RefCell<VecDeque<TraceEntry>>,
+    pub trace_length: usize,
+}
+
+impl Mind {
+    pub fn new(name: Rc<str>) -> Self {
+        Self {
+            name,
+            bounds: Bounds::default(),
+            may_update_itself: true,
+            skills: Vec::new(),
+            beliefs: RefCell::new(Beliefs::new()),
+            plans: RefCell::default(),
+            desires: RefCell::default(),
+            events: RefCell::default(),
+            stacks: RefCell::default(),
+            outbox: RefCell::default(),
+            step: Step::default(),
+            atomic: Cell::new(None),
+            unsettled: Cell::new(true),
+            has_news: Cell::new(false),
+            losses: RefCell::default(),
+            trace: RefCell::default(),
+            trace_length: 0,
+        }
+    }
+
+    #[inline]
+    pub fn now(&self) -> Time {
+        self.beliefs.borrow().now
+    }
+
+    /// Moves the clock, never backwards.
+    #[inline]
+    pub fn advance_to(&self, now: Time) {
+        let mut beliefs = self.beliefs.borrow_mut();
+        if now > beliefs.now {
+            beliefs.now = now;
+            self.unsettled.set(true);
+        }
+    }
+
+    pub fn skill<S: 'static>(&self) -> Option<&RefCell<S>> {
+        self.skills.iter().find_map(|skill| skill.downcast_ref())
+    }
+
+    pub fn believe<B: Belief>(&self, belief: B, source: Source) -> Result<bool> {
+        let mut beliefs = self
+            .beliefs
+            .try_borrow_mut()
+            .map_err(|_| Failure::Reentered)?;
+        let now = beliefs.now;
+        let change = beliefs.add(belief, source, self.bounds.beliefs)?;
+        // Even an unchanged belief has a new age.
+        self.unsettled.set(true);
+        let Some(change) = change else {
+            return Ok(false);
+        };
+        if let Some(old) = &change.old {
+            self.announce(now, Trigger::Forget, &old.value, &old.source);
+        }
+        self.announce(now, Trigger::Belief, &change.new.value, &change.new.source);
+        Ok(true)
+    }
+
+    pub fn forget<B: Belief>(&self, goes: impl FnMut(&mut Held<B>) -> bool) -> Result<bool> {
+        let mut beliefs = self
+            .beliefs
+            .try_borrow_mut()
+            .map_err(|_| Failure::Reentered)?;
+        let (now, mut any) = (beliefs.now, false);
+        self.unsettled.set(true);
+        for old in beliefs.remove(goes) {
+            self.announce(now, Trigger::Forget, &old.value, &old.source);
+            any = true;
+        }
+        Ok(any)
+    }
+
+    /// Adds a belief from outside, where there is no plan to fail.
+    pub fn take_in<B: Belief>(&self, belief: B, source: Source) {
+        match self.believe(belief, source) {
+            Ok(changed) => self.has_news.set(self.has_news.get() | changed),
+            Err(failure) => {
+                let what = format_args!("dropped a belief: {failure}");
+                count_loss(&mut self.losses.borrow_mut().beliefs, &self.name, what);
+            }
+        }
+    }
+
+    /// Removes beliefs from outside.
+    pub fn give_up<B: Belief>(&self, goes: impl FnMut(&mut Held<B>) -> bool) {
+        if matches!(self.forget(goes), Ok(true)) {
+            self.has_news.set(true);
+        }
+    }
+
+    /// Raises an event from outside.
+    pub fn notice<E: Data>(&self, event: &E, source: &Source) {
+        self.unsettled.set(true);
+        self.has_news.set(true);
+        self.announce(self.now(), Trigger::Event, event, source);
+    }
+
+    /// Starts a goal from outside.
+    pub fn take_on(&self, goal: Value, source: Source) {
+        if let Err(failure) = self.adopt(goal, source) {
+            self.lose_event(&failure);
+        }
+    }
+
+    pub fn adopt(&self, goal: Value, source: Source) -> Result<IntentionId> {
+        if !self.has_room_for_intention() {
+            return Err(Failure::Exceeded(Bound::Intentions));
+        }
+        let frame = Frame::new(Trigger::Goal, goal);
+        let id = self.start(frame, source, None, self.step.steps_without_rest.get());
+        self.stacks.borrow_mut().ready.push_back(id);
+        // A goal reviser has yet to see it.
+        self.unsettled.set(true);
+        Ok(id)
+    }
+
+    pub fn has_room_for_intention(&self) -> bool {
+        self.stacks.borrow().all.len() < self.bounds.intentions
+    }
+
+    /// Makes an intention, which the caller runs or queues.
+    pub fn start(
+        &self,
+        frame: Frame,
+        source: Source,
+        desire: Option<&'static str>,
+        steps_without_rest: usize,
+    ) -> IntentionId {
+        let mut stacks = self.stacks.borrow_mut();
+        let id = stacks.next_id();
+        stacks.all.push(Stack {
+            id,
+            desire,
+            source,
+            since: self.now(),
+            frames: vec![frame],
+            wait: None,
+            reply: None,
+            steps_without_rest,
+        });
+        id
+    }
+
+    /// Ends an intention, and tells the desire that it served how it went.
+    pub fn end(&self, id: IntentionId, outcome: Result) {
+        let Some(stack) = self.stacks.borrow_mut().remove(id) else {
+            return;
+        };
+        if self.atomic.get() == Some(id) {
+            self.atomic.set(None);
+        }
+        if stack.desire.is_some() {
+            for desire in self.desires.borrow_mut().iter_mut() {
+                desire.intention_ended(id, &outcome);
+            }
+        }
+        if let (Err(Failure::Dropped), Some(frame)) = (&outcome, stack.frames.first()) {
+            self.record(|| Traced::Dropped(frame.subject.clone()));
+        }
+    }
+
+    pub fn intentions(&self) -> Vec<Intention> {
+        self.stacks
+            .borrow()
+            .all
+            .iter()
+            .map(Stack::snapshot)
+            .collect()
+    }
+
+    pub fn drop_intentions(&self, mut goes: impl FnMut(&Intention) -> bool) -> usize {
+        let mut doomed = self.intentions();
+        doomed.retain(&mut goes);
+        for intention in &doomed {
+            self.end(intention.id, Err(Failure::Dropped));
+        }
+        doomed.len()
+    }
+
+    #[inline]
+    fn announce<T: Data>(&self, now: Time, trigger: Trigger, subject: &T, source: &Source) {
+        if let Err(failure) = self.raise(now, trigger, subject, source) {
+            self.lose_event(&failure);
+        }
+    }
+
+    /// Hands an event to those who wait for it, and queues it if some plan is about its type.
+    #[inline]
+    pub fn raise<T: Data>(
+        &self,
+        now: Time,
+        trigger: Trigger,
+        subject: &T,
+        source: &Source,
+    ) -> Result {
+        let has_plan = self.plans.borrow().any_about(trigger, TypeId::of::<T>());
+        let is_awaited = trigger != Trigger::Forget
+            && self
+                .stacks
+                .borrow()
+                .waits()
+                .any(|wait| matches!(wait.until, Until::Event(_)));
+        if !has_plan && !is_awaited && self.trace_length == 0 {
+            return Ok(());
+        }
+        let subject = Value::new(subject.clone());
+        self.record_at(now, || Traced::Event(trigger, subject.clone()));
+        if is_awaited {
+            self.wake_listeners(&subject);
+        }
+        if has_plan {
+            let mut events = self.events.borrow_mut();
+            if events.len() >= self.bounds.events {
+                return Err(Failure::Exceeded(Bound::Events));
+            }
+            let steps_without_rest = self.step.steps_without_rest.get();
+            events.push_back(Event {
+                trigger,
+                subject,
+                source: source.clone(),
+                steps_without_rest,
+            });
+        }
+        Ok(())
+    }
+
+    /// All of raising an event but the queueing.
+    pub fn publish(&self, event: &Value) {
+        self.unsettled.set(true);
+        self.record(|| Traced::Event(Trigger::Event, event.clone()));
+        self.wake_listeners(event);
+    }
+
+    fn wake_listeners(&self, event: &Value) {
+        self.stacks.borrow_mut().wake(|wait| match &wait.until {
+            Until::Event(matches) if matches(event) => Some(Ok(Box::new(event.clone()))),
+            _ => None,
+        });
+    }
+
+    #[cold]
+    pub fn lose_event(&self, why: &Failure) {
+        let what = format_args!("dropped an event: {why}");
+        count_loss(&mut self.losses.borrow_mut().events, &self.name, what);
+    }
+
+    #[inline]
+    pub fn record(&self, line: impl FnOnce() -> Traced) {
+        if self.trace_length > 0 {
+            self.record_at(self.now(), line);
+        }
+    }
+
+    #[inline]
+    fn record_at(&self, now: Time, line: impl FnOnce() -> Traced) {
+        if self.trace_length > 0 {
+            let line = line();
+            let mut trace = self.trace.borrow_mut();
+            if trace.len() == self.trace_length {
+                trace.pop_front();
+            }
+            trace.push_back((now, line));
+        }
+    }
+}

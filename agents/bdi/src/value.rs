@@ -1,0 +1,66 @@
+//! Goals, beliefs and events with their types erased.
+
+use std::any::{Any, TypeId};
+use std::fmt::{self, Debug};
+use std::rc::Rc;
+
+/// What a goal, belief or event must be. Deriving `Clone`, `Debug` and `PartialEq` is enough.
+pub trait Data: Any + Clone + Debug + PartialEq {}
+
+impl<T: Any + Clone + Debug + PartialEq> Data for T {}
+
+/// Something an agent can set out to achieve.
+pub trait Goal: Data {
+    /// What the goal's plan hands back to whoever asked for it.
+    type Output: 'static;
+}
+
+trait Erased: Any + Debug {
+    fn equals(&self, other: &Value) -> bool;
+}
+
+impl<T: Data> Erased for T {
+    fn equals(&self, other: &Value) -> bool {
+        other.downcast_ref() == Some(self)
+    }
+}
+
+/// A goal, belief or event of any type. It prints as the original does, and is cheap to clone.
+#[derive(Clone)]
+pub struct Value(Rc<dyn Erased>);
+
+impl Value {
+    pub(crate) fn new<T: Data>(value: T) -> Self {
+        Self(Rc::new(value))
+    }
+
+    /// The original, if it is a `T`.
+    pub fn downcast_ref<T: Any>(&self) -> Option<&T> {
+        self.as_any().downcast_ref()
+    }
+
+    /// Whether the original is a `T`.
+    pub fn is<T: Any>(&self) -> bool {
+        self.as_any().is::<T>()
+    }
+
+    pub(crate) fn original_type(&self) -> TypeId {
+        self.as_any().type_id()
+    }
+
+    fn as_any(&self) -> &dyn Any {
+        &*self.0
+    }
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        Erased::equals(&*self.0, other)
+    }
+}
+
+impl Debug for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
