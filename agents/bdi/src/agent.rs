@@ -76,7 +76,11 @@ impl Agent {
 
     /// Takes the messages that it has sent, oldest first.
     pub fn outgoing(&mut self) -> impl Iterator<Item = Message> {
-        std::iter::from_fn(|| self.cx.mind.outbox.borrow_mut().pop_front())
+        std::iter::from_fn(|| self.next_outgoing())
+    }
+
+    pub(crate) fn next_outgoing(&mut self) -> Option<Message> {
+        self.cx.mind.outbox.borrow_mut().pop_front()
     }
 
     /// Its skill of this type.

@@ -1,5 +1,7 @@
 //! Desires, the preference among them, and the revision of goals.
 
+use std::cell::Cell;
+
 use crate::intention::Frame;
 use crate::mind::Mind;
 use crate::{Beliefs, Failure, Goal, IntentionId, Result, Source, Trigger, Value};
@@ -76,6 +78,8 @@ pub(crate) struct Motives {
     wants: Vec<Want>,
     pub preference: Option<Preference>,
     revisers: Vec<Reviser>,
+    /// Charged to each intention started here, so that plans which undo each other meet the bound.
+    pub starts_without_rest: Cell<usize>,
 }
 
 impl Motives {
@@ -129,13 +133,25 @@ impl Motives {
             if !chosen {
                 lapsed.extend(desire.abandon());
             } else if let (Pursuit::NotChosen, Some(goal)) = (&desire.pursuit, &desire.goal) {
-                let frame = Frame::new(Trigger::Goal, goal.clone());
-                let id = mind.start(frame, Source::Own, Some(desire.name), 0);
-                mind.stacks.borrow_mut().ready.push_back(id);
+                let id = self.start(mind, goal.clone(), Source::Own, Some(desire.name));
                 desire.pursuit = Pursuit::Running(id);
             }
         }
         lapsed
+    }
+
+    fn start(
+        &self,
+        mind: &Mind,
+        goal: Value,
+        source: Source,
+        desire: Option<&'static str>,
+    ) -> IntentionId {
+        let starts = self.starts_without_rest.get();
+        self.starts_without_rest.set(starts.saturating_add(1));
+        let id = mind.start(Frame::new(Trigger::Goal, goal), source, desire, starts);
+        mind.stacks.borrow_mut().ready.push_back(id);
+        id
     }
 
     fn preferred(&self, desires: &[Desire], beliefs: &Beliefs) -> Vec<bool> {
@@ -168,8 +184,7 @@ impl Motives {
         for (id, source, revised) in revisions {
             mind.end(id, Err(Failure::Dropped));
             if let Revised::Replaced(goal) = revised {
-                let id = mind.start(Frame::new(Trigger::Goal, goal), source, None, 0);
-                mind.stacks.borrow_mut().ready.push_back(id);
+                self.start(mind, goal, source, None);
             }
         }
     }

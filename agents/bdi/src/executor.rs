@@ -3,7 +3,7 @@
 use std::task::{Context, Poll, Waker};
 
 use crate::bounds::count_loss;
-use crate::intention::{Frame, Stack};
+use crate::intention::{Frame, Stack, Until};
 use crate::mind::Event;
 use crate::plan::{Body, Output};
 use crate::waiting::Request;
@@ -131,8 +131,14 @@ fn suspend(cx: &Cx, id: IntentionId, body: &mut Option<Body>, request: Request) 
             resume(stack, Err(Failure::TimedOut), Next::Yield)
         }
         Request::Wait(wait) => {
+            // A wait that another intention can end is no proof of rest: two could wake each other
+            // for ever. It is free, and the count starts again when the whole agent rests.
+            stack.steps_without_rest = match wait.until {
+                Until::DeadlineOnly => 0,
+                Until::BeliefsChange => stack.steps_without_rest.saturating_sub(1),
+                Until::Event(_) => stack.steps_without_rest,
+            };
             stack.wait = Some(wait);
-            stack.steps_without_rest = 0;
             Next::Stop
         }
         _ => resume(stack, Ok(Box::new(())), Next::Yield),

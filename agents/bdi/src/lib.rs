@@ -3,7 +3,8 @@
 //! Perceptions become [beliefs](Belief). [Desires](Builder::desire) are functions of the beliefs that
 //! give [goals](Goal). Plans are `async` closures that achieve goals through their [`Cx`], and act
 //! with [skills](Builder::skill). The host owns the clock: [`Agent::run`] does all that can be done
-//! now, and says when to come back.
+//! now, and says when to come back. A [`Node`] does the same for several agents, and carries their
+//! [messages](Message). [`Bounds`] limit what each may hold and do.
 //!
 //! ```
 //! use bdi::{Agent, Belief, Goal, Time};
@@ -76,6 +77,7 @@ mod failure;
 mod intention;
 mod message;
 mod mind;
+mod node;
 mod percept;
 mod plan;
 pub mod revision;
@@ -95,6 +97,7 @@ pub use desire::{Desire, Pursuit};
 pub use failure::{Failure, Result};
 pub use intention::{Intention, IntentionId};
 pub use message::{Message, Performative};
+pub use node::Node;
 pub use percept::Update;
 pub use plan::{Plans, Trigger};
 pub use time::Time;

@@ -31,6 +31,7 @@ impl Agent {
             }
             steps += self.cycle(self.cx.mind.bounds.steps_per_turn.saturating_sub(steps));
         }
+        self.rest();
         let mind = &self.cx.mind;
         let deadline = mind
             .stacks
@@ -39,6 +40,17 @@ impl Agent {
             .filter_map(|wait| wait.deadline)
             .min();
         Time::earlier(deadline, mind.beliefs.borrow().recheck_at.get())
+    }
+
+    /// Notes that the agent is not merely chasing its own tail.
+    #[inline]
+    fn rest(&self) {
+        self.motives.starts_without_rest.set(0);
+        for stack in &mut self.cx.mind.stacks.borrow_mut().all {
+            if stack.wait.is_some() {
+                stack.steps_without_rest = 0;
+            }
+        }
     }
 
     #[inline]
@@ -85,6 +97,7 @@ impl Agent {
         let Some(message) = self.inbox.pop_front() else {
             return false;
         };
+        self.rest();
         let is_interpreted = self.interpreter.as_ref().is_some_and(|interpret| {
             self.edits.apply(mind, &message.source(), |update| {
                 interpret(&message, update)
