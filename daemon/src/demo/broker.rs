@@ -10,7 +10,7 @@ use anyhow::{Context, ensure};
 use rumqttd::{Broker, Config, ConnectionSettings, RouterConfig, ServerSettings};
 
 /// Well past what Hearth accepts, so that it is Hearth that drops a large message.
-const LARGEST_PACKET: usize = 16 * 1024 * 1024;
+pub(super) const LARGEST_PACKET: usize = 16 * 1024 * 1024;
 const START_PATIENCE: Duration = Duration::from_secs(30);
 /// Another program may take a free port between our finding it and the broker binding it.
 const ATTEMPTS: usize = 5;

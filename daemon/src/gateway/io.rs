@@ -35,12 +35,18 @@ pub enum Event {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Action {
     /// Switch a wired relay's load.
-    Switch { relay: Id, on: bool },
+    Switch {
+        relay: Id,
+        on: bool,
+    },
     /// Given only while connected. What is still unsent when the connection
     /// ends must be dropped: the gateway says everything again on the next one.
     Publish(Publication),
     /// Write this to disk, and answer with [`Event::Saved`].
-    Save { revision: u64, state: SavedState },
+    Save {
+        revision: u64,
+        state: SavedState,
+    },
     Log(Entry),
 }
 

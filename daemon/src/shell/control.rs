@@ -54,12 +54,16 @@ pub async fn run(daemon: Daemon) -> anyhow::Result<()> {
         let beat = heartbeat.beat();
         let deadline = control.gateway.deadline();
         let due = deadline.and_then(|time| control.clock.instant(time));
+        let wake = due
+            .into_iter()
+            .chain(control.saver.deadline())
+            .fold(beat, Instant::min);
         tokio::select! {
             biased;
             () = stop.wait() => break Ok(()),
             alive = control.link.wait() => if alive.is_err() { break alive },
             () = control.mailbox.wait() => {}
-            () = sleep_until(due.map_or(beat, |due| due.min(beat))) => {}
+            () = sleep_until(wake) => {}
         }
     };
     control.stop().await;
@@ -114,8 +118,15 @@ impl Control {
         for event in self.mailbox.take_all() {
             match event {
                 Event::Reload(house) => self.reload(house),
+                Event::Saved { revision, .. } => {
+                    self.saver.note_answer(revision);
+                    self.handle(event);
+                }
                 event => self.handle(event),
             }
+        }
+        if let Some(failed) = self.saver.give_up(start) {
+            self.handle(failed);
         }
         while let Some(event) = self.link.receive() {
             self.handle(event);
@@ -162,6 +173,11 @@ impl Control {
     }
 
     fn reload(&mut self, house: Box<House>) {
+        // An editor may have emptied the file on its way to writing it.
+        if house.rooms.is_empty() && !self.gateway.house().rooms.is_empty() {
+            warn!("not reloaded: the house file has no rooms; restart Hearth if that is meant");
+            return service::ready("the house file has no rooms; the one before it is in force");
+        }
         // What is due by now was decided for the old wiring.
         let now = self.now();
         self.gateway.advance(now);

@@ -1,0 +1,36 @@
+//! Civil time, derived from monotonic time and the last that was heard of the wall clock.
+
+use bdi::Time;
+use jiff::{Timestamp, Zoned, tz::TimeZone};
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Clock {
+    pub zone: TimeZone,
+    set_at: Time,
+    set_to: Timestamp,
+}
+
+impl Clock {
+    pub fn new(zone: TimeZone, now: Time, wall: Timestamp) -> Self {
+        Self {
+            zone,
+            set_at: now,
+            set_to: wall,
+        }
+    }
+
+    pub fn wall(&self, at: Time) -> Timestamp {
+        self.set_to
+            .checked_add(at - self.set_at)
+            .unwrap_or(Timestamp::MAX)
+    }
+
+    pub fn local(&self, at: Time) -> Zoned {
+        self.wall(at).to_zoned(self.zone.clone())
+    }
+
+    /// Such as `06:33`.
+    pub fn show(&self, at: Time) -> String {
+        self.local(at).strftime("%H:%M").to_string()
+    }
+}

@@ -1,0 +1,45 @@
+//! A table of timers, at most one for each key.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bdi::Time;
+
+#[derive(Debug)]
+pub(crate) struct Deadlines<K> {
+    by_key: BTreeMap<K, Time>,
+    by_time: BTreeSet<(Time, K)>,
+}
+
+impl<K: Ord + Clone> Deadlines<K> {
+    pub fn new() -> Self {
+        Self {
+            by_key: BTreeMap::new(),
+            by_time: BTreeSet::new(),
+        }
+    }
+
+    /// Replaces the timer of `key`; `None` clears it.
+    pub fn set(&mut self, key: K, at: Option<Time>) {
+        if self.by_key.get(&key).copied() == at {
+            return;
+        }
+        if let Some(old) = self.by_key.remove(&key) {
+            self.by_time.remove(&(old, key.clone()));
+        }
+        if let Some(at) = at {
+            self.by_key.insert(key.clone(), at);
+            self.by_time.insert((at, key));
+        }
+    }
+
+    pub fn next(&self) -> Option<Time> {
+        self.by_time.first().map(|(at, _)| *at)
+    }
+
+    pub fn pop_due(&mut self, now: Time) -> Option<K> {
+        self.next().filter(|&at| at <= now)?;
+        let (_, key) = self.by_time.pop_first()?;
+        self.by_key.remove(&key);
+        Some(key)
+    }
+}

@@ -1,0 +1,74 @@
+//! Which states have reached the disk, and which rooms must wait for one that has not.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use bdi::Time;
+use hearth_config::Id;
+
+const RETRY_AFTER: Duration = Duration::from_secs(5 * 60);
+
+#[derive(Debug, Default)]
+pub(super) struct Ledger {
+    revision: u64,
+    wanted: bool,
+    /// The revision that holds each room's last command.
+    awaited: BTreeMap<Id, u64>,
+    failing: bool,
+    /// The last run's settings were lost, and no one has set anything since.
+    ruined: bool,
+    retry_at: Option<Time>,
+}
+
+impl Ledger {
+    pub fn new(ruined: bool) -> Self {
+        Self {
+            ruined,
+            wanted: true,
+            ..Self::default()
+        }
+    }
+
+    pub fn want_save(&mut self) {
+        self.wanted = true;
+    }
+
+    /// The room is not to be shown until the next save is answered.
+    pub fn want_save_for(&mut self, room: Id) {
+        self.wanted = true;
+        self.awaited.insert(room, self.revision + 1);
+    }
+
+    /// The revision to save now, if any.
+    pub fn take_due(&mut self, now: Time) -> Option<u64> {
+        let retry = self.retry_at.take_if(|at| *at <= now).is_some();
+        (std::mem::take(&mut self.wanted) || retry).then(|| {
+            self.revision += 1;
+            self.revision
+        })
+    }
+
+    pub fn answer(&mut self, now: Time, revision: u64, ok: bool) {
+        let waiting = self.awaited.len();
+        self.awaited.retain(|_, awaited| *awaited > revision);
+        self.ruined &= !ok || self.awaited.len() == waiting;
+        self.failing = !ok;
+        self.retry_at = self.failing.then(|| now + RETRY_AFTER);
+    }
+
+    pub fn holds_back(&self, room: &Id) -> bool {
+        self.awaited.contains_key(room)
+    }
+
+    /// No answer will come. The shell keeps the last states until the disk has had its chance.
+    pub fn release_all(&mut self) {
+        self.awaited.clear();
+    }
+
+    pub fn is_troubled(&self) -> bool {
+        self.failing || self.ruined
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        self.retry_at
+    }
+}

@@ -1,0 +1,162 @@
+//! All of Hearth's logic, as a function from events to actions.
+//!
+//! The gateway reads no clock, socket, file or random source. A shell gives it each [`Event`] with
+//! the time, carries out the [`Action`]s that it then [polls](Gateway::poll), and sleeps until the
+//! [deadline](Gateway::deadline). The same events always give the same actions.
+#![deny(clippy::disallowed_methods)]
+
+mod command;
+mod inbound;
+mod io;
+mod ledger;
+mod outbound;
+mod routes;
+mod saved;
+mod story;
+mod topics;
+
+use std::collections::{BTreeSet, VecDeque};
+
+use bdi::Time;
+use hearth_climate::{Age, Climate, Memory, RelayNews};
+use hearth_config::{House, Id};
+use jiff::Timestamp;
+
+pub use self::{
+    io::{Action, Entry, Event, LARGEST_PAYLOAD, Publication},
+    saved::{Restored, SavedState, Unreadable},
+    topics::last_will,
+};
+use self::{ledger::Ledger, routes::Routes, story::Complaints};
+
+#[derive(Debug)]
+pub struct Gateway {
+    climate: Climate,
+    routes: Routes,
+    ledger: Ledger,
+    complaints: Complaints,
+    now: Time,
+    connected: bool,
+    /// Rooms whose state on the broker is out of date.
+    unshown: BTreeSet<Id>,
+    /// The "off" of relays that a reload removed while the broker was away.
+    farewells: Vec<Publication>,
+    actions: VecDeque<Action>,
+}
+
+impl Gateway {
+    /// Starts at [`Time::ZERO`], when the wall clock reads `clock`, with no broker.
+    pub fn start(house: House, restored: Restored, clock: Timestamp) -> Self {
+        let memory = match restored {
+            Restored::Fresh => Some(Memory::default()),
+            Restored::State(state) => Some(state.memory),
+            Restored::Ruined => None,
+        };
+        let mut gateway = Self {
+            routes: Routes::of(&house),
+            ledger: Ledger::new(memory.is_none()),
+            climate: Climate::start(house, memory, clock),
+            complaints: Complaints::default(),
+            now: Time::ZERO,
+            connected: false,
+            unshown: BTreeSet::new(),
+            farewells: Vec::new(),
+            actions: VecDeque::new(),
+        };
+        gateway.carry_out();
+        gateway
+    }
+
+    pub fn house(&self) -> &House {
+        self.climate.house()
+    }
+
+    /// The topic filters that the shell must subscribe to. A reload may change them.
+    pub fn subscriptions(&self) -> Vec<String> {
+        let commands = topics::command_filters(self.house());
+        self.routes.filters().cloned().chain(commands).collect()
+    }
+
+    /// Does what was due by `now`, then takes in `event`.
+    pub fn handle(&mut self, now: Time, event: Event) {
+        self.advance(now);
+        match event {
+            Event::Clock(wall) => self.climate.set_clock(wall),
+            Event::Connected(connected) => self.set_connected(connected),
+            Event::Message {
+                topic,
+                payload,
+                retained,
+            } => self.receive(&topic, &payload, retained),
+            Event::Reading { sensor, reading } => self.read(&sensor, reading, Age::Fresh),
+            Event::RelayHealth { relay, working } => {
+                self.climate.hear(&relay, RelayNews::Reachable(working))
+            }
+            Event::Saved { revision, ok } => {
+                self.ledger.answer(self.now, revision, ok);
+                if ok {
+                    self.climate.confirm_stored();
+                }
+            }
+            Event::Reload(house) => self.reload(*house),
+        }
+        self.carry_out();
+    }
+
+    /// Does what was due by `now`.
+    pub fn advance(&mut self, now: Time) {
+        self.now = self.now.max(now);
+        self.climate.advance(self.now);
+        self.carry_out();
+    }
+
+    /// When to [`advance`](Self::advance), if no event comes first.
+    pub fn deadline(&self) -> Option<Time> {
+        self.climate
+            .deadline()
+            .into_iter()
+            .chain(self.ledger.deadline())
+            .min()
+    }
+
+    pub fn poll(&mut self) -> Option<Action> {
+        self.actions.pop_front()
+    }
+
+    /// Switches everything off, saves, and says goodbye. It takes no events after this.
+    pub fn stop(&mut self, now: Time) {
+        self.now = self.now.max(now);
+        self.climate.advance(self.now);
+        self.climate.stop();
+        self.ledger.want_save();
+        self.ledger.release_all();
+        self.carry_out();
+        self.publish(last_will(self.house()));
+    }
+
+    fn set_connected(&mut self, connected: bool) {
+        self.connected = connected;
+        self.climate.set_connected(connected);
+        if connected {
+            self.actions
+                .extend(self.farewells.drain(..).map(Action::Publish));
+            self.greet();
+        }
+    }
+
+    fn greet(&mut self) {
+        self.publish(topics::status(self.house(), "online"));
+        self.unshown
+            .extend(self.climate.house().rooms.keys().cloned());
+    }
+
+    fn reload(&mut self, house: House) {
+        // Rooms that are gone are shown once more, as nothing.
+        self.unshown
+            .extend(self.climate.house().rooms.keys().cloned());
+        self.routes = Routes::of(&house);
+        self.complaints = Complaints::default();
+        self.climate.reload(house);
+        self.greet();
+    }
+}

@@ -1,0 +1,135 @@
+//! The agents' decisions, on their way to relays, the broker, the disk and the log.
+
+use hearth_climate::{Cause, Outcome, RelayCommand};
+use hearth_config::{Id, Output};
+use hearth_drivers::network;
+use log::Level;
+
+use super::{Action, Gateway, Publication, SavedState, story::Subject, topics};
+
+impl Gateway {
+    /// Turns all that has been decided into actions: relays first, then the disk, then the news.
+    pub(super) fn carry_out(&mut self) {
+        self.climate.set_storage_alarm(self.ledger.is_troubled());
+        while let Some(outcome) = self.climate.poll() {
+            match outcome {
+                Outcome::Relay {
+                    command,
+                    room,
+                    reason,
+                } => self.drive(command, room, &reason),
+                Outcome::Room(room) => drop(self.unshown.insert(room)),
+                Outcome::Remember => self.ledger.want_save(),
+                Outcome::Alarm {
+                    room,
+                    alarm,
+                    raised,
+                } => {
+                    let (level, text) = match raised {
+                        true => (
+                            Level::Warn,
+                            format!("alarm {}: {}", alarm.code(), alarm.meaning()),
+                        ),
+                        false => (Level::Info, format!("alarm {} is over", alarm.code())),
+                    };
+                    self.log(Subject::room(&room), level, text);
+                }
+                Outcome::Sensor { sensor, lost } => {
+                    let (level, state) = if lost {
+                        (Level::Warn, "lost")
+                    } else {
+                        (Level::Info, "back")
+                    };
+                    self.log(
+                        Subject::sensor(&sensor),
+                        level,
+                        format!("sensor {sensor} is {state}"),
+                    );
+                }
+            }
+        }
+        if let Some(revision) = self.ledger.take_due(self.now) {
+            let state = SavedState::new(self.climate.memory());
+            self.actions.push_back(Action::Save { revision, state });
+        }
+        if self.connected {
+            self.show_rooms();
+        }
+    }
+
+    fn show_rooms(&mut self) {
+        let house = self.climate.house();
+        for room in self
+            .unshown
+            .extract_if(.., |room| !self.ledger.holds_back(room))
+        {
+            let state = topics::state(house, room.as_str(), self.climate.view(room.as_str()));
+            self.actions.push_back(Action::Publish(state));
+        }
+    }
+
+    fn drive(&mut self, command: RelayCommand, room: Option<Id>, reason: &str) {
+        let RelayCommand {
+            id,
+            relay,
+            on,
+            cause,
+            ..
+        } = command;
+        match &relay.output {
+            Output::Wired(_) => self.actions.push_back(Action::Switch {
+                relay: id.clone(),
+                on,
+            }),
+            Output::Network(output) => {
+                // The guard tells its own relays again after an outage, but not one that a reload removed.
+                let is_gone = self.house().relays.get(&id) != Some(&relay);
+                for (topic, payload) in network::command(&output.device, on != relay.invert) {
+                    let publication = Publication {
+                        topic,
+                        payload,
+                        retain: false,
+                    };
+                    match (self.connected, is_gone && !on) {
+                        (false, true) => self.farewells.push(publication),
+                        _ => self.publish(publication),
+                    }
+                }
+            }
+        }
+        let subject = Subject::relay(&id, room);
+        match cause {
+            Cause::Switching => {
+                let state = if on { "on" } else { "off" };
+                self.log(
+                    subject,
+                    Level::Info,
+                    format!("relay {id} {state}: {reason}"),
+                );
+            }
+            Cause::Correction => self.complain(subject, || {
+                format!("relay {id} reports on, and is told off again")
+            }),
+            Cause::Reminder => {}
+        }
+    }
+
+    pub(super) fn publish(&mut self, publication: Publication) {
+        if self.connected {
+            self.actions.push_back(Action::Publish(publication));
+        }
+    }
+
+    pub(super) fn log(&mut self, subject: Subject, level: Level, text: String) {
+        self.actions
+            .push_back(Action::Log(subject.entry(level, text)));
+    }
+
+    pub(super) fn complain(&mut self, subject: Subject, text: impl FnOnce() -> String) {
+        self.actions.extend(
+            self.complaints
+                .note(self.now, subject, text)
+                .map(Action::Log),
+        );
+    }
+}

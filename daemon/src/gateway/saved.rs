@@ -1,0 +1,54 @@
+//! The state file's format.
+
+use hearth_climate::Memory;
+use serde::{Deserialize, Serialize};
+
+/// Raise it when an old file needs changing to be read, and do the changing in [`SavedState::decode`].
+const FORMAT: u64 = 1;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SavedState {
+    format: u64,
+    #[serde(flatten)]
+    pub(super) memory: Memory,
+}
+
+/// What was found on disk at the start.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Restored {
+    Fresh,
+    State(SavedState),
+    Ruined,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Unreadable {
+    #[error("it has format {0}, and this Hearth knows only up to {FORMAT}")]
+    Newer(u64),
+    #[error(transparent)]
+    Damaged(#[from] serde_json::Error),
+}
+
+impl SavedState {
+    pub(super) fn new(memory: Memory) -> Self {
+        Self {
+            format: FORMAT,
+            memory,
+        }
+    }
+
+    pub fn encode(&self) -> Vec<u8> {
+        serde_json::to_vec(self).expect("every key in the state is text")
+    }
+
+    pub fn decode(bytes: &[u8]) -> Result<Self, Unreadable> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: u64,
+        }
+        match serde_json::from_slice(bytes)? {
+            Header { format } if format > FORMAT => Err(Unreadable::Newer(format)),
+            _ => Ok(serde_json::from_slice(bytes)?),
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Hearth's own topics, and what it says on them.
+
+use hearth_climate::{Activity, RoomView};
+use hearth_config::{House, Mode};
+use serde::Serialize;
+use serde_json::{Number, json};
+
+use super::Publication;
+
+/// A command's topic, taken apart.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Addressed<'a> {
+    pub room: &'a str,
+    /// `None` on the topic for JSON.
+    pub key: Option<&'a str>,
+}
+
+pub(super) fn command_filters(house: &House) -> [String; 2] {
+    ["set", "set/+"].map(|leaf| format!("{}/rooms/+/{leaf}", house.broker.base_topic))
+}
+
+pub(super) fn addressed<'a>(house: &House, topic: &'a str) -> Option<Addressed<'a>> {
+    let rest = topic
+        .strip_prefix(&house.broker.base_topic)?
+        .strip_prefix("/rooms/")?;
+    let mut levels = rest.split('/');
+    let (room, set, key) = (levels.next()?, levels.next()?, levels.next());
+    (set == "set" && levels.next().is_none()).then_some(Addressed { room, key })
+}
+
+pub fn last_will(house: &House) -> Publication {
+    status(house, "offline")
+}
+
+pub(super) fn status(house: &House, word: &str) -> Publication {
+    Publication {
+        topic: format!("{}/status", house.broker.base_topic),
+        payload: word.into(),
+        retain: true,
+    }
+}
+
+pub(super) fn error(house: &House, room: &str, cause: &str) -> Publication {
+    Publication {
+        topic: format!("{}/rooms/{room}/error", house.broker.base_topic),
+        payload: json!({ "error": cause }).to_string(),
+        retain: false,
+    }
+}
+
+/// Without a view, it clears the retained state of a room that is gone.
+pub(super) fn state(house: &House, room: &str, view: Option<&RoomView>) -> Publication {
+    let payload = view.and_then(|view| serde_json::to_string(&RoomState::of(view, house)).ok());
+    Publication {
+        topic: format!("{}/rooms/{room}/state", house.broker.base_topic),
+        payload: payload.unwrap_or_default(),
+        retain: true,
+    }
+}
+
+#[derive(Serialize)]
+struct RoomState<'a> {
+    mode: Mode,
+    action: Activity,
+    temperature: Option<Number>,
+    humidity: Option<Number>,
+    target: Option<Number>,
+    target_low: Option<Number>,
+    target_high: Option<Number>,
+    preset: &'a str,
+    alarms: Vec<&'static str>,
+    reason: &'a str,
+}
+
+impl<'a> RoomState<'a> {
+    fn of(view: &'a RoomView, house: &House) -> Self {
+        let degrees = |temperature| number(house.units.number(temperature));
+        let setpoint = &view.setpoint;
+        let ranged = setpoint.mode == Mode::HeatCool;
+        Self {
+            mode: setpoint.mode,
+            action: view.activity,
+            temperature: view.temperature.and_then(degrees),
+            humidity: view
+                .humidity
+                .and_then(|percent| number((percent * 10.0).round() / 10.0)),
+            target: degrees(setpoint.target).filter(|_| !ranged),
+            target_low: degrees(setpoint.low).filter(|_| ranged),
+            target_high: degrees(setpoint.high).filter(|_| ranged),
+            preset: "none",
+            alarms: view.alarms.iter().map(|alarm| alarm.code()).collect(),
+            reason: &view.reason,
+        }
+    }
+}
+
+/// Written `21`, not `21.0`.
+fn number(value: f64) -> Option<Number> {
+    match value.fract() == 0.0 {
+        true => Some((value as i64).into()),
+        false => Number::from_f64(value),
+    }
+}
