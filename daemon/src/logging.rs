@@ -54,7 +54,10 @@ pub fn tell(entry: &Entry) {
         .into_iter()
         .filter_map(|(key, id)| Some((key, id.as_ref().map(Id::as_str)?)))
         .collect();
-    send(log::logger(), entry.level, TARGET, &entry.text, &fields);
+    // A terminal shows no fields, and the journal only when asked.
+    let room = entry.room.as_ref().map(|room| format!("{room}: "));
+    let text = room.unwrap_or_default() + &entry.text;
+    send(log::logger(), entry.level, TARGET, &text, &fields);
 }
 
 /// Says why the program ends, whatever `RUST_LOG` is.

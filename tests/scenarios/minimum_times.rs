@@ -98,10 +98,17 @@ fn saved_state_can_prove_that_a_relay_has_rested() {
     let mut house = House::start(&[ONE_ROOM, TEN_ON_FIVE_OFF]);
     house.feel_at("room", &[(0, 18.0), (15, 21.0)]);
     house.until(60);
-    house.power_cut(1);
+    house.shut_down();
+    house.boot_after(1);
     house.feel("room", 18);
     house.until(70);
     house.switched("heater", [5, 15, 61]);
+
+    // The proof is good for one start: a power cut leaves none.
+    house.power_cut(1);
+    house.feel("room", 18);
+    house.until(80);
+    house.switched("heater", [5, 15, 61, 70, 76]);
 }
 
 #[test]

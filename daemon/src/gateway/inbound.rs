@@ -1,19 +1,13 @@
-//! Messages and readings, on their way to the agents.
+//! What devices say, on its way to the agents.
 
-use hearth_climate::{Age, Doubt, Measurement, Refusal, RelayNews};
+use hearth_climate::{Age, Doubt, Measurement, RelayNews};
 use hearth_config::{Id, Output, SensorSource};
 use hearth_drivers::{
     Reading,
     network::{self, Junk, RelayReport, SensorReport},
 };
-use log::Level;
 
-use super::{
-    Gateway, LARGEST_PAYLOAD, command,
-    routes::Listener,
-    story::Subject,
-    topics::{self, Addressed},
-};
+use super::{Gateway, LARGEST_PAYLOAD, routes::Listener, story::Subject, topics};
 
 impl Gateway {
     pub(super) fn receive(&mut self, topic: &str, payload: &[u8], retained: bool) {
@@ -103,50 +97,6 @@ impl Gateway {
             None => return Ok(()),
         };
         self.climate.hear(id, news);
-        Ok(())
-    }
-
-    fn receive_command(&mut self, to: &Addressed<'_>, text: Result<&str, String>, retained: bool) {
-        let house = self.house();
-        let room = house.rooms.get_key_value(to.room).map(|(id, _)| id.clone());
-        let subject = Subject {
-            room: room.clone(),
-            ..Subject::default()
-        };
-        if retained {
-            // It would be obeyed again at every reconnect, over whatever was set since.
-            return self.complain(subject, || "ignored a retained command".into());
-        }
-        let parsed = room
-            .ok_or_else(|| command::unknown("room", to.room, house.rooms.keys().map(Id::as_str)))
-            .and_then(|room| {
-                let text =
-                    text.map_err(|cause| Refusal(format!("the command was dropped: {cause}")))?;
-                let command = match to.key {
-                    Some(key) => command::bare(key, text, house.units)?,
-                    None => command::json(text, house.units)?,
-                };
-                Ok((room, command))
-            });
-        if let Err(Refusal(cause)) = parsed.and_then(|(room, command)| self.obey(&room, &command)) {
-            // A longer name is no room's, and the answer's topic might not fit in a packet.
-            if to.room.len() <= 256 {
-                self.publish(topics::error(self.house(), to.room, &cause));
-            }
-            self.complain(subject, || format!("refused a command: {cause}"));
-        }
-    }
-
-    fn obey(&mut self, room: &Id, command: &hearth_climate::Command) -> Result<(), Refusal> {
-        let changed = self.climate.obey(room, command)?;
-        if changed {
-            let text = format!("set {}", command.describe(self.house().units));
-            self.log(Subject::room(room), Level::Info, text);
-        }
-        // A repeat need not wear the disk, unless the first may not have reached it.
-        if changed || self.ledger.is_troubled() {
-            self.ledger.want_save_for(room.clone());
-        }
         Ok(())
     }
 }

@@ -9,6 +9,7 @@ mod command;
 mod inbound;
 mod io;
 mod ledger;
+mod obey;
 mod outbound;
 mod routes;
 mod saved;

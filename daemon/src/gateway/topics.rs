@@ -10,21 +10,29 @@ use super::Publication;
 /// A command's topic, taken apart.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Addressed<'a> {
-    pub room: &'a str,
+    /// `None` for the whole house.
+    pub room: Option<&'a str>,
     /// `None` on the topic for JSON.
     pub key: Option<&'a str>,
 }
 
-pub(super) fn command_filters(house: &House) -> [String; 2] {
-    ["set", "set/+"].map(|leaf| format!("{}/rooms/+/{leaf}", house.broker.base_topic))
+pub(super) fn command_filters(house: &House) -> [String; 4] {
+    ["set", "set/+", "rooms/+/set", "rooms/+/set/+"]
+        .map(|leaf| format!("{}/{leaf}", house.broker.base_topic))
 }
 
 pub(super) fn addressed<'a>(house: &House, topic: &'a str) -> Option<Addressed<'a>> {
     let rest = topic
         .strip_prefix(&house.broker.base_topic)?
-        .strip_prefix("/rooms/")?;
+        .strip_prefix('/')?;
+    let (room, rest) = match rest.strip_prefix("rooms/") {
+        Some(rest) => rest
+            .split_once('/')
+            .map(|(room, rest)| (Some(room), rest))?,
+        None => (None, rest),
+    };
     let mut levels = rest.split('/');
-    let (room, set, key) = (levels.next()?, levels.next()?, levels.next());
+    let (set, key) = (levels.next()?, levels.next());
     (set == "set" && levels.next().is_none()).then_some(Addressed { room, key })
 }
 
@@ -40,9 +48,12 @@ pub(super) fn status(house: &House, word: &str) -> Publication {
     }
 }
 
-pub(super) fn error(house: &House, room: &str, cause: &str) -> Publication {
+pub(super) fn error(house: &House, room: Option<&str>, cause: &str) -> Publication {
+    let whose = room
+        .map(|room| format!("/rooms/{room}"))
+        .unwrap_or_default();
     Publication {
-        topic: format!("{}/rooms/{room}/error", house.broker.base_topic),
+        topic: format!("{}{whose}/error", house.broker.base_topic),
         payload: json!({ "error": cause }).to_string(),
         retain: false,
     }

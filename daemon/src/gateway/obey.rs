@@ -1,0 +1,92 @@
+//! Commands: obeyed and stored, or refused with the cause.
+
+use hearth_climate::{Command, Refusal};
+use hearth_config::Id;
+use log::Level;
+
+use super::{
+    Gateway, command,
+    story::Subject,
+    topics::{self, Addressed},
+};
+
+/// A longer name is no room's, and the topic of its answer might not fit in a packet.
+const LONGEST_NAME: usize = 256;
+
+impl Gateway {
+    /// `text` is an error if the payload was dropped unread.
+    pub(super) fn receive_command(
+        &mut self,
+        to: &Addressed<'_>,
+        text: Result<&str, String>,
+        retained: bool,
+    ) {
+        if retained {
+            // It would be obeyed again at every reconnect, over whatever was set since.
+            return self.complain(self.subject(to.room), || {
+                "ignored a retained command".into()
+            });
+        }
+        match self.understand(to, text) {
+            Ok((rooms, command)) => {
+                for room in rooms {
+                    if let Err(refusal) = self.obey(&room, &command) {
+                        self.refuse(Some(room.as_str()), &refusal);
+                    }
+                }
+            }
+            Err(refusal) => self.refuse(to.room, &refusal),
+        }
+    }
+
+    fn understand(
+        &self,
+        to: &Addressed<'_>,
+        text: Result<&str, String>,
+    ) -> Result<(Vec<Id>, Command), Refusal> {
+        let house = self.house();
+        let rooms = match to.room {
+            None => house.rooms.keys().cloned().collect(),
+            Some(name) => match house.rooms.get_key_value(name) {
+                Some((id, _)) => vec![id.clone()],
+                None => {
+                    return Err(command::unknown(
+                        "room",
+                        name,
+                        house.rooms.keys().map(Id::as_str),
+                    ));
+                }
+            },
+        };
+        let text = text.map_err(|cause| Refusal(format!("the command was dropped: {cause}")))?;
+        let command = match to.key {
+            Some(key) => command::bare(key, text, house.units)?,
+            None => command::json(text, house.units)?,
+        };
+        Ok((rooms, command))
+    }
+
+    fn obey(&mut self, room: &Id, command: &Command) -> Result<(), Refusal> {
+        let changed = self.climate.obey(room, command)?;
+        if changed {
+            let text = format!("set {}", command.describe(self.house().units));
+            self.log(Subject::room(room), Level::Info, text);
+        }
+        // A repeat need not wear the disk, unless the first may not have reached it.
+        if changed || self.ledger.is_troubled() {
+            self.ledger.want_save_for(room.clone());
+        }
+        Ok(())
+    }
+
+    fn refuse(&mut self, room: Option<&str>, Refusal(cause): &Refusal) {
+        let answer_to = room.filter(|name| name.len() <= LONGEST_NAME);
+        self.publish(topics::error(self.house(), answer_to, cause));
+        self.complain(self.subject(room), || format!("refused a command: {cause}"));
+    }
+
+    fn subject(&self, room: Option<&str>) -> Subject {
+        let known = room.and_then(|name| self.house().rooms.get_key_value(name));
+        known.map(|(id, _)| Subject::room(id)).unwrap_or_default()
+    }
+}
