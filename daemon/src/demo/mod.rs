@@ -2,7 +2,7 @@
 //!
 //! The daemon runs as it does on a Pi, and meets the house only through a mock board. Around it,
 //! threads move the house's physics on and listen to the keyboard and the broker; all that they
-//! hear goes as a [`Cue`] to the one thread that answers and prints.
+//! hear goes as a `Cue` to the one thread that answers and prints.
 
 mod broker;
 mod host;
