@@ -6,6 +6,8 @@
 //! now, and says when to come back. A [`Node`] does the same for several agents, and carries their
 //! [messages](Message). [`Bounds`] limit what each may hold and do.
 //!
+//! For simulations, a [`Runner`] steps agents and an [`Environment`], such as a [`grid`], in turn.
+//!
 //! ```
 //! use bdi::{Agent, Belief, Goal, Time};
 //! use std::time::Duration;
@@ -107,3 +109,11 @@ pub use runner::{Environment, Runner};
 pub use time::Time;
 pub use trace::{TraceEntry, Traced};
 pub use value::{Data, Goal, Value};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/agents.md")]
+struct Manual;

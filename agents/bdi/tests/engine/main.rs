@@ -21,10 +21,14 @@ macro_rules! goals {
 mod beliefs;
 mod bounds;
 mod desires;
+mod grid;
+mod guards;
 mod host;
 mod messages;
+mod neighbours;
 mod node;
 mod plans;
+mod runner;
 mod terms;
 mod time;
 
