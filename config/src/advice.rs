@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use crate::{
     House, Id, Load, Mode, Probe, Relay, Room, Sensor, SensorSource, Temperature, WiredSensor,
     duration::minutes,
-    sections::{own_max, target_is_misplaced, usual_addresses},
+    sections::{own_max, target_is_misplaced},
     spelling::listed,
 };
 
@@ -137,7 +137,7 @@ fn has_odd_address(sensor: &Sensor) -> bool {
     matches!(
         sensor.source,
         SensorSource::Wired(WiredSensor { probe: Probe::I2c { chip, address, .. }, .. })
-            if !usual_addresses(chip).contains(&address)
+            if !chip.addresses().contains(&address)
     )
 }
 

@@ -19,7 +19,28 @@ pub enum Output {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum WiredRelay {
     /// `chip` is a path, name or label; `None` is the Pi's header.
-    Gpio { chip: Option<String>, pin: u32 },
+    Gpio {
+        chip: Option<String>,
+        pin: u32,
+    },
+    Expander {
+        expander: Expander,
+        pin: u8,
+    },
+}
+
+/// A chip on an I2C bus whose pins switch relays.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Expander {
+    pub chip: ExpanderChip,
+    pub bus: u8,
+    pub address: u8,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum ExpanderChip {
+    Pcf8574,
+    Mcp23017,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -25,13 +25,58 @@ pub struct WiredSensor {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Probe {
-    I2c { chip: Chip, bus: u8, address: u8 },
+    I2c {
+        chip: Chip,
+        bus: u8,
+        address: u8,
+    },
+    /// `id` is the kernel's name for it, such as `28-0316a2795cff`.
+    Ds18b20 {
+        id: String,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Chip {
     Tmp102,
     Lm75,
+    Tmp117,
+    Mcp9808,
+    Sht3x,
+    Sht4x,
+    Aht20,
+    Bme280,
+    Bmp280,
+}
+
+impl Chip {
+    /// Its `type` in the house file.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Tmp102 => "tmp102",
+            Self::Lm75 => "lm75",
+            Self::Tmp117 => "tmp117",
+            Self::Mcp9808 => "mcp9808",
+            Self::Sht3x => "sht3x",
+            Self::Sht4x => "sht4x",
+            Self::Aht20 => "aht20",
+            Self::Bme280 => "bme280",
+            Self::Bmp280 => "bmp280",
+        }
+    }
+
+    /// The addresses that it is made with, the usual one first. Compatible chips have others.
+    pub fn addresses(self) -> RangeInclusive<u8> {
+        match self {
+            Self::Tmp102 | Self::Tmp117 => 0x48..=0x4b,
+            Self::Lm75 => 0x48..=0x4f,
+            Self::Mcp9808 => 0x18..=0x1f,
+            Self::Sht3x => 0x44..=0x45,
+            Self::Sht4x => 0x44..=0x46,
+            Self::Aht20 => 0x38..=0x38,
+            Self::Bme280 | Self::Bmp280 => 0x76..=0x77,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]

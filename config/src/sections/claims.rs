@@ -1,8 +1,12 @@
 //! Things that only one table may have.
 
-use std::{cell::RefCell, collections::HashMap, fmt};
+use std::{
+    cell::RefCell,
+    collections::{HashMap, HashSet},
+    fmt,
+};
 
-use crate::{Id, Load, reader::Table, spelling::printable};
+use crate::{Expander, Id, Load, reader::Table, spelling::printable};
 
 #[derive(PartialEq, Eq, Hash)]
 pub(super) enum Claim {
@@ -15,6 +19,8 @@ pub(super) enum Claim {
         bus: u8,
         address: u8,
     },
+    ExpanderPin(Expander, u8),
+    OneWire(String),
     Message {
         topic: String,
         payload: String,
@@ -25,6 +31,8 @@ pub(super) enum Claim {
 #[derive(Default)]
 pub(super) struct Claims {
     owners: RefCell<HashMap<Claim, String>>,
+    buses: RefCell<HashSet<u8>>,
+    expanders: RefCell<HashSet<Expander>>,
     usual_loads: RefCell<HashMap<Id, Load>>,
 }
 
@@ -58,6 +66,9 @@ impl Claims {
 
     pub fn chip_on_bus(&self, bus: u8, address: u8, table: &Table) {
         self.stake(Claim::Address { bus, address }, table, "address");
+        if !self.buses.borrow_mut().insert(bus) {
+            return;
+        }
         // The other buses have no fixed place on the header.
         let pins: &[u32] = match bus {
             0 => &[0, 1],
@@ -65,12 +76,25 @@ impl Claims {
             _ => &[],
         };
         for &pin in pins {
-            let owner = || format!("I2C bus {bus}, which {} is on", table.name());
-            self.owners
+            let owner = format!("I2C bus {bus}, which {} is on", table.name());
+            if let Some(rival) = self
+                .owners
                 .borrow_mut()
-                .entry(Claim::pin(None, pin))
-                .or_insert_with(owner);
+                .insert(Claim::pin(None, pin), owner)
+            {
+                let clash =
+                    format!("I2C bus {bus} needs pin {pin}, which is already used by {rival}");
+                table.refuse("bus", clash);
+            }
         }
+    }
+
+    /// The relays of one board share its address.
+    pub fn pin_on_expander(&self, expander: Expander, pin: u8, table: &Table) {
+        if self.expanders.borrow_mut().insert(expander) {
+            self.chip_on_bus(expander.bus, expander.address, table);
+        }
+        self.stake(Claim::ExpanderPin(expander, pin), table, "pin");
     }
 
     /// Gives a relay its one job, in which it usually switches `load`.
@@ -89,6 +113,10 @@ impl fmt::Display for Claim {
         match self {
             Self::Pin { pin, .. } => write!(f, "pin {pin}"),
             Self::Address { bus, address } => write!(f, "address {address:#04x} on bus {bus}"),
+            Self::ExpanderPin(Expander { address, .. }, pin) => {
+                write!(f, "pin {pin} of the board at {address:#04x}")
+            }
+            Self::OneWire(id) => write!(f, "probe {id}"),
             Self::Message { topic, payload } => {
                 write!(
                     f,

@@ -9,12 +9,13 @@ mod room;
 mod sensor;
 mod targets;
 mod topic;
+mod wired;
 
 use indexmap::IndexMap;
 use jiff::tz::{self, TimeZone};
 
 use self::claims::Claims;
-pub(crate) use self::{limits::own_max, sensor::usual_addresses, targets::target_is_misplaced};
+pub(crate) use self::{limits::own_max, targets::target_is_misplaced};
 use crate::{
     GpioBackend, House, Id, Units, nearest,
     reader::{Table, Value},

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Context, claims::Claim, topic};
+use super::{Context, claims::Claim, topic, wired};
 use crate::{
     GpioBackend, Id, Load, MqttRelay, NetworkRelay, Output, Relay, RelayDevice, WiredRelay,
     duration::{DAY, SECOND, minutes},
@@ -11,7 +11,12 @@ use crate::{
 
 type ReadOutput = fn(&Table, &Context) -> Option<Output>;
 
-const KINDS: [(&str, ReadOutput); 2] = [("gpio", gpio), ("mqtt", mqtt)];
+const KINDS: &[(&str, ReadOutput)] = &[
+    ("gpio", gpio),
+    ("pcf8574", wired::pcf8574),
+    ("mcp23017", wired::mcp23017),
+    ("mqtt", mqtt),
+];
 const LOADS: [(&str, Load); 7] = [
     ("electric", Load::Electric),
     ("radiator", Load::Radiator),
@@ -25,7 +30,7 @@ const LAST_HEADER_PIN: u32 = 27;
 const REFRESH: Duration = minutes(2);
 
 pub(super) fn read(id: &Id, table: &Table, cx: &Context) -> Option<Relay> {
-    let output = table.kind(&KINDS)?(table, cx);
+    let output = table.kind(KINDS)?(table, cx);
     let invert = table.optional("invert", Value::flag).unwrap_or(false);
     let load = table.optional("load", |value| value.choice(&LOADS));
     let load = load.or(cx.claims.usual_load(id)).unwrap_or(Load::Radiator);

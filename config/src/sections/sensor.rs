@@ -2,7 +2,7 @@
 
 use std::{ops::RangeInclusive, time::Duration};
 
-use super::{Context, UNITS, topic};
+use super::{Context, UNITS, topic, wired};
 use crate::{
     Chip, Delta, MqttSensor, NetworkSensor, Probe, Sensor, SensorSource, Temperature, Units,
     WiredSensor,
@@ -10,10 +10,18 @@ use crate::{
     reader::{Table, Value},
 };
 
-const KINDS: [(&str, Kind); 3] = [
+const KINDS: &[(&str, Kind)] = &[
     ("mqtt", Kind::Mqtt),
-    ("tmp102", Kind::I2c(Chip::Tmp102)),
-    ("lm75", Kind::I2c(Chip::Lm75)),
+    i2c(Chip::Tmp102),
+    i2c(Chip::Lm75),
+    i2c(Chip::Tmp117),
+    i2c(Chip::Mcp9808),
+    i2c(Chip::Sht3x),
+    i2c(Chip::Sht4x),
+    i2c(Chip::Aht20),
+    i2c(Chip::Bme280),
+    i2c(Chip::Bmp280),
+    ("ds18b20", Kind::Ds18b20),
 ];
 const RANGE: RangeInclusive<Temperature> =
     Temperature::whole_celsius(-40)..=Temperature::whole_celsius(60);
@@ -28,18 +36,24 @@ const READINGS_PER_TIMEOUT: u32 = 3;
 #[derive(Clone, Copy)]
 enum Kind {
     I2c(Chip),
+    Ds18b20,
     Mqtt,
 }
 
+const fn i2c(chip: Chip) -> (&'static str, Kind) {
+    (chip.name(), Kind::I2c(chip))
+}
+
 pub(super) fn read(table: &Table, cx: &Context) -> Option<Sensor> {
-    let kind = table.kind(&KINDS)?;
+    let kind = table.kind(KINDS)?;
     let offset = table.optional("offset", |value| {
         value.delta(cx.units, -LARGEST_OFFSET..=LARGEST_OFFSET)
     });
     let range = table.optional("range", |value| range(value, cx.units));
     let timeout = table.optional("timeout", |value| value.duration(SECOND..=7 * DAY));
     let (source, timeout) = match kind {
-        Kind::I2c(chip) => wired(table, i2c(table, chip, cx), timeout),
+        Kind::I2c(chip) => polled(table, wired::thermometer(table, chip, cx), timeout),
+        Kind::Ds18b20 => polled(table, wired::ds18b20(table, cx), timeout),
         Kind::Mqtt => {
             let source = SensorSource::Network(NetworkSensor::Mqtt(mqtt(table, cx)?));
             (source, timeout.unwrap_or(MQTT_TIMEOUT))
@@ -65,7 +79,7 @@ fn range(value: &Value, units: Units) -> Option<RangeInclusive<Temperature>> {
     Some(low..=high)
 }
 
-fn wired(table: &Table, probe: Probe, timeout: Option<Duration>) -> (SensorSource, Duration) {
+fn polled(table: &Table, probe: Probe, timeout: Option<Duration>) -> (SensorSource, Duration) {
     let interval = table.optional("interval", |value| value.duration(SECOND..=minutes(60)));
     let (interval, timeout) = match (interval, timeout) {
         (Some(interval), None) if interval >= WIRED_TIMEOUT => {
@@ -88,46 +102,6 @@ fn wired(table: &Table, probe: Probe, timeout: Option<Duration>) -> (SensorSourc
         SensorSource::Wired(WiredSensor { probe, interval }),
         timeout,
     )
-}
-
-/// The addresses that the chip's pins can select. Compatible chips have others.
-pub(crate) fn usual_addresses(chip: Chip) -> RangeInclusive<u8> {
-    match chip {
-        Chip::Tmp102 => 0x48..=0x4b,
-        Chip::Lm75 => 0x48..=0x4f,
-    }
-}
-
-fn i2c(table: &Table, chip: Chip, cx: &Context) -> Probe {
-    let usual = usual_addresses(chip);
-    let bus = table
-        .get("bus")
-        .map_or(Some(1), |value| value.integer(0..=u8::MAX));
-    let address = table
-        .get("address")
-        .map_or(Some(*usual.start()), |value| address(&value, &usual));
-    if let Some((bus, address)) = bus.zip(address) {
-        cx.claims.chip_on_bus(bus, address, table);
-    }
-    Probe::I2c {
-        chip,
-        bus: bus.unwrap_or_default(),
-        address: address.unwrap_or_default(),
-    }
-}
-
-fn address(value: &Value, usual: &RangeInclusive<u8>) -> Option<u8> {
-    let Some(address @ 0x08..=0x77) = value.as_integer().and_then(|n| u8::try_from(n).ok()) else {
-        return value.expected("an I2C address from 0x08 to 0x77");
-    };
-    // i2cdetect prints hexadecimal with no 0x before it.
-    let as_hex = u8::from_str_radix(&address.to_string(), 16);
-    if !usual.contains(&address) && as_hex.is_ok_and(|meant| usual.contains(&meant)) {
-        return value.refuse(format!(
-            "{address} is {address:#04x}; did you mean 0x{address}?"
-        ));
-    }
-    Some(address)
 }
 
 fn mqtt(table: &Table, cx: &Context) -> Option<MqttSensor> {

@@ -7,6 +7,7 @@ mod contradictions;
 mod mistakes;
 mod units;
 mod values;
+mod wired;
 mod words;
 
 use hearth_config::{House, Temperature};

@@ -19,6 +19,7 @@ pub(crate) fn read(
     match chip {
         Chip::Tmp102 => tmp102::read(bus, address, wait),
         Chip::Lm75 => lm75::read(bus, address, wait),
+        _ => Err(wrong_chip(address, "has no driver")),
     }
 }
 

@@ -17,7 +17,7 @@ impl MockChip {
     pub fn new(kind: Chip) -> Self {
         let configuration = match kind {
             Chip::Tmp102 => [0x60, 0xA0],
-            Chip::Lm75 => [0x00, 0x00],
+            _ => [0x00, 0x00],
         };
         Self {
             kind,
@@ -32,7 +32,7 @@ impl MockChip {
         self.ambient = celsius;
         let unused_bits = match self.kind {
             Chip::Tmp102 => 4,
-            Chip::Lm75 => 5,
+            _ => 5,
         };
         if self.registers[1][0] & SHUTDOWN == 0 {
             let step = f64::from(1 << unused_bits);

@@ -48,7 +48,7 @@ impl SimulatedHouse {
     pub fn new(house: &House, weather: Temperature, start: impl Fn(&Id) -> Start) -> Self {
         let board = MockBoard::default();
         for probe in house.sensors.keys().filter_map(|id| probe(house, id)) {
-            let Probe::I2c { chip, bus, address } = probe;
+            let Probe::I2c { chip, bus, address } = probe else { continue };
             board.attach(bus, address, chip);
         }
         let build = |(id, room): (&Id, _)| (id.clone(), SimulatedRoom::new(house, room, start(id)));
@@ -109,7 +109,7 @@ impl SimulatedHouse {
 impl World {
     fn show_on(&self, board: &MockBoard) {
         let show = |probe: &Probe, celsius| {
-            let Probe::I2c { bus, address, .. } = probe;
+            let Probe::I2c { bus, address, .. } = probe else { return };
             board.set_celsius(*bus, *address, celsius);
         };
         if let Some(probe) = &self.outdoor_probe {

@@ -102,7 +102,7 @@ impl Relay {
     }
 
     fn claim_off(&self, board: &dyn Board) -> Result<Box<dyn Pin>, Fault> {
-        let WiredRelay::Gpio { chip, pin } = &self.plan.output;
+        let WiredRelay::Gpio { chip, pin } = &self.plan.output else { return Err(Fault::new("this board has no driver", "use `gpio`")) };
         let line = Line {
             backend: self.plan.backend,
             chip: chip.as_deref(),

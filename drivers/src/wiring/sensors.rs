@@ -29,7 +29,7 @@ pub(super) fn plans_by_bus(house: &House) -> BTreeMap<u8, Vec<Plan>> {
     let mut buses = BTreeMap::<_, Vec<_>>::new();
     for (id, sensor) in &house.sensors {
         if let SensorSource::Wired(wired) = &sensor.source {
-            let Probe::I2c { chip, bus, address } = wired.probe;
+            let Probe::I2c { chip, bus, address } = wired.probe else { continue };
             buses.entry(bus).or_default().push(Plan {
                 id: id.clone(),
                 chip,
