@@ -44,7 +44,7 @@ impl Agent {
     /// Perceives something that is already a belief.
     pub fn believe<B: Belief>(&mut self, now: Time, belief: B) {
         self.cx.mind.advance_to(now);
-        self.cx.mind.take_in(belief, Source::Percept);
+        self.cx.mind.take_in(belief, &Source::Percept);
     }
 
     /// Perceives the additions, removals and events that `write` lists.

@@ -38,6 +38,16 @@ pub enum Source {
     Agent(Rc<str>),
 }
 
+impl Source {
+    /// Quicker than assigning a clone, as it is usually the same.
+    #[inline]
+    pub(crate) fn set(&mut self, source: &Self) {
+        if self != source {
+            *self = source.clone();
+        }
+    }
+}
+
 /// A belief with its history.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -72,6 +82,20 @@ impl<B: Belief> Held<B> {
             since: now,
             confirmed: now,
         }
+    }
+
+    /// Becomes what `new` would give, in place.
+    #[inline]
+    pub(crate) fn renew(&mut self, value: B, source: &Source, now: Time) {
+        self.priority = value.priority();
+        self.adopts_priority = value.adopts_priority();
+        self.value = value;
+        self.source.set(source);
+        if !self.other_sources.is_empty() {
+            self.other_sources = Vec::new();
+        }
+        self.since = now;
+        self.confirmed = now;
     }
 
     /// Takes in the same value, given again. False if there was no room for its source.

@@ -10,7 +10,8 @@ use crate::{Belief, Bound, Failure, Held, Result, Source, Time};
 
 type Rule<B> = Box<dyn Fn(&Held<B>, Held<B>) -> Option<Held<B>>>;
 
-struct Shelf<B> {
+/// The beliefs of one type.
+pub(crate) struct Shelf<B> {
     held: Vec<Held<B>>,
     rule: Option<Rule<B>>,
 }
@@ -22,6 +23,60 @@ trait AnyShelf: Any {
 impl<B: Belief> AnyShelf for Shelf<B> {
     fn list(&self, list: &mut fmt::DebugList<'_, '_>) {
         list.entries(self.held.iter().map(|held| &held.value));
+    }
+}
+
+const FULL: Failure = Failure::Exceeded(Bound::Beliefs);
+
+impl<B: Belief> Shelf<B> {
+    /// The held belief that `belief` simply replaces: one with its key, another value and no rule.
+    /// This is the fate of most readings, and is much cheaper than [`Self::add`].
+    #[inline]
+    pub fn outdated_by(&mut self, belief: &B) -> Option<&mut Held<B>> {
+        let held = self
+            .held
+            .iter_mut()
+            .find(|old| old.value.same_key(belief))?;
+        (self.rule.is_none() && held.value != *belief).then_some(held)
+    }
+
+    pub fn add(&mut self, new: Held<B>, limit: usize) -> Result<Option<Change<'_, B>>> {
+        let Self { held, rule } = self;
+        let Some(place) = held.iter().position(|old| old.value.same_key(&new.value)) else {
+            if held.len() >= limit {
+                return Err(FULL);
+            }
+            if held.is_empty() {
+                // Most types never have a second belief.
+                held.reserve_exact(1);
+            }
+            held.push(new);
+            return Ok(held.last().map(|new| Change { old: None, new }));
+        };
+        let current = &mut held[place];
+        let winner = match rule {
+            None => new,
+            Some(rule) => {
+                let repeated = (new.value == current.value).then(|| Held {
+                    priority: current.priority,
+                    adopts_priority: current.adopts_priority,
+                    ..new.clone()
+                });
+                match rule(current, new).or(repeated) {
+                    Some(winner) => winner,
+                    None => return Ok(None),
+                }
+            }
+        };
+        if winner.value == current.value {
+            return if current.confirm(winner) {
+                Ok(None)
+            } else {
+                Err(FULL)
+            };
+        }
+        let old = Some(mem::replace(current, winner));
+        Ok(Some(Change { old, new: current }))
     }
 }
 
@@ -99,52 +154,6 @@ impl Beliefs {
         self.shelf().rule = Some(rule);
     }
 
-    pub(crate) fn add<B: Belief>(
-        &mut self,
-        belief: B,
-        source: Source,
-        limit: usize,
-    ) -> Result<Option<Change<'_, B>>> {
-        const FULL: Failure = Failure::Exceeded(Bound::Beliefs);
-        let new = Held::new(belief, source, self.now);
-        let Shelf { held, rule } = self.shelf::<B>();
-        let Some(place) = held.iter().position(|old| old.value.same_key(&new.value)) else {
-            if held.len() >= limit {
-                return Err(FULL);
-            }
-            if held.is_empty() {
-                // Most types never have a second belief.
-                held.reserve_exact(1);
-            }
-            held.push(new);
-            return Ok(held.last().map(|new| Change { old: None, new }));
-        };
-        let current = &mut held[place];
-        let winner = match rule {
-            None => new,
-            Some(rule) => {
-                let repeated = (new.value == current.value).then(|| Held {
-                    priority: current.priority,
-                    adopts_priority: current.adopts_priority,
-                    ..new.clone()
-                });
-                match rule(current, new).or(repeated) {
-                    Some(winner) => winner,
-                    None => return Ok(None),
-                }
-            }
-        };
-        if winner.value == current.value {
-            return if current.confirm(winner) {
-                Ok(None)
-            } else {
-                Err(FULL)
-            };
-        }
-        let old = Some(mem::replace(current, winner));
-        Ok(Some(Change { old, new: current }))
-    }
-
     pub(crate) fn remove<B: Belief>(
         &mut self,
         mut goes: impl FnMut(&mut Held<B>) -> bool,
@@ -158,15 +167,21 @@ impl Beliefs {
             .position(|(id, _)| *id == TypeId::of::<B>())
     }
 
-    fn shelf<B: Belief>(&mut self) -> &mut Shelf<B> {
-        let place = self.place_of::<B>().unwrap_or_else(|| {
-            let shelf = Shelf::<B> {
-                held: Vec::new(),
-                rule: None,
-            };
-            self.shelves.push((TypeId::of::<B>(), Box::new(shelf)));
-            self.shelves.len() - 1
-        });
+    #[cold]
+    fn add_shelf<B: Belief>(&mut self) -> usize {
+        let shelf = Shelf::<B> {
+            held: Vec::new(),
+            rule: None,
+        };
+        self.shelves.push((TypeId::of::<B>(), Box::new(shelf)));
+        self.shelves.len() - 1
+    }
+
+    #[inline]
+    pub(crate) fn shelf<B: Belief>(&mut self) -> &mut Shelf<B> {
+        let place = self
+            .place_of::<B>()
+            .unwrap_or_else(|| self.add_shelf::<B>());
         (&mut *self.shelves[place].1 as &mut dyn Any)
             .downcast_mut()
             .expect("a shelf is filed under its own type")

@@ -45,7 +45,7 @@ impl Builder {
     #[must_use]
     pub fn belief<B: Belief>(mut self, belief: B) -> Self {
         self.initial
-            .push(Box::new(|mind| mind.take_in(belief, Source::Own)));
+            .push(Box::new(|mind| mind.take_in(belief, &Source::Own)));
         self
     }
 

@@ -148,7 +148,7 @@ impl Cx {
     /// Adds a belief, or revises the one with its key.
     pub fn believe<B: Belief>(&self, belief: B) -> Result {
         self.count_update()?;
-        self.mind.believe(belief, Source::Own).map(drop)
+        self.mind.believe(belief, &Source::Own).map(drop)
     }
 
     /// Removes exactly this belief, if it is held.

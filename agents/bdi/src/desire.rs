@@ -104,15 +104,20 @@ impl Motives {
         }));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn reconsider(&self, mind: &Mind) {
         if !self.revisers.is_empty() {
             self.revise_goals(mind);
         }
         if !self.wants.is_empty() {
-            for id in self.choose_desires(mind) {
-                mind.end(id, Err(Failure::Dropped));
-            }
+            self.revise_desires(mind);
+        }
+    }
+
+    #[inline(never)]
+    fn revise_desires(&self, mind: &Mind) {
+        for id in self.choose_desires(mind) {
+            mind.end(id, Err(Failure::Dropped));
         }
     }
 
@@ -163,6 +168,7 @@ impl Motives {
         desires.iter().map(is_kept).collect()
     }
 
+    #[inline(never)]
     fn revise_goals(&self, mind: &Mind) {
         let revisions: Vec<_> = {
             let beliefs = mind.beliefs.borrow();

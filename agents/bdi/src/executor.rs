@@ -3,8 +3,8 @@
 use std::task::{Context, Poll, Waker};
 
 use crate::bounds::count_loss;
+use crate::event::Event;
 use crate::intention::{Frame, Stack, Until};
-use crate::mind::Event;
 use crate::plan::{Body, Output};
 use crate::waiting::Request;
 use crate::{Bound, Cx, Failure, IntentionId, Result, Traced, Trigger, Value};
@@ -21,7 +21,7 @@ pub(crate) enum Next {
 
 /// Starts an intention for an event, if a plan applies.
 #[inline]
-pub(crate) fn react(cx: &Cx, event: Event) -> Option<IntentionId> {
+pub(crate) fn react(cx: &Cx, event: &Event) -> Option<IntentionId> {
     let body = choose(cx, event.trigger, &event.subject)?;
     if !cx.mind.has_room_for_intention() {
         cx.mind.lose_event(&Failure::Exceeded(Bound::Intentions));
@@ -29,11 +29,11 @@ pub(crate) fn react(cx: &Cx, event: Event) -> Option<IntentionId> {
     }
     let frame = Frame {
         body: Some(body),
-        ..Frame::new(event.trigger, event.subject)
+        ..Frame::new(event.trigger, event.subject.clone())
     };
     Some(
         cx.mind
-            .start(frame, event.source, None, event.steps_without_rest),
+            .start(frame, event.source.clone(), None, event.steps_without_rest),
     )
 }
 
@@ -95,15 +95,10 @@ fn advance(cx: &Cx, id: IntentionId) -> Option<Next> {
     conclude(cx, id, outcome)
 }
 
-#[inline]
+#[inline(always)]
 fn choose(cx: &Cx, trigger: Trigger, subject: &Value) -> Option<Body> {
-    let mind = &cx.mind;
-    let (place, body) = mind
-        .plans
-        .borrow()
-        .choose(trigger, subject, &mind.beliefs.borrow(), cx)?;
-    mind.record(|| Traced::Plan(trigger, subject.clone(), place));
-    Some(body)
+    let (plans, beliefs) = (cx.mind.plans.borrow(), cx.mind.beliefs.borrow());
+    plans.index.choose(trigger, subject, &beliefs, cx)
 }
 
 /// Does what a body asked for, and takes the body back unless it is finished with.

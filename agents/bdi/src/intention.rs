@@ -80,6 +80,24 @@ pub(crate) struct Stack {
 }
 
 impl Stack {
+    #[cold]
+    fn empty() -> Box<Self> {
+        Box::new(Self {
+            id: IntentionId::default(),
+            desire: None,
+            source: Source::Own,
+            since: Time::ZERO,
+            frames: Vec::with_capacity(1),
+            wait: None,
+            reply: None,
+            steps_without_rest: 0,
+        })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.frames.is_empty() && self.wait.is_none() && self.reply.is_none()
+    }
+
     pub fn snapshot(&self) -> Intention {
         Intention {
             id: self.id,
@@ -106,26 +124,52 @@ impl Drop for Stack {
 /// An agent's intentions, oldest first, and the order in which those that can run will.
 #[derive(Default)]
 pub(crate) struct Stacks {
-    pub all: Vec<Stack>,
+    #[expect(
+        clippy::vec_box,
+        reason = "a stack is large, and moves as it starts and ends"
+    )]
+    pub all: Vec<Box<Stack>>,
     pub ready: VecDeque<IntentionId>,
+    /// An empty stack that a finished intention left, for the next to use without allocating.
+    pub spare: Option<Box<Stack>>,
     started: u64,
 }
 
 impl Stacks {
-    pub fn next_id(&mut self) -> IntentionId {
+    /// Adds an intention with nothing on its stack, for the caller to fill in.
+    #[inline]
+    pub fn add(&mut self) -> &mut Stack {
         self.started += 1;
-        IntentionId(self.started)
+        let mut stack = self.spare.take().unwrap_or_else(Stack::empty);
+        stack.id = IntentionId(self.started);
+        let place = self.all.len();
+        self.all.push(stack);
+        &mut self.all[place]
     }
 
+    #[inline]
     pub fn get(&mut self, id: IntentionId) -> Option<&mut Stack> {
         let place = self.place_of(id)?;
-        self.all.get_mut(place)
+        Some(&mut self.all[place])
     }
 
     /// The caller drops the stack once nothing is borrowed: a body's destructors may call its `Cx`.
-    pub fn remove(&mut self, id: IntentionId) -> Option<Stack> {
-        self.ready.retain(|ready| *ready != id);
-        Some(self.all.remove(self.place_of(id)?))
+    #[inline]
+    pub fn remove(&mut self, id: IntentionId) -> Option<Box<Stack>> {
+        if !self.ready.is_empty() {
+            self.ready.retain(|ready| *ready != id);
+        }
+        let newest = self.all.pop_if(|stack| stack.id == id);
+        newest.or_else(|| Some(self.all.remove(self.place_of(id)?)))
+    }
+
+    /// Whether any intention waits for an event.
+    #[inline]
+    pub fn has_listeners(&self) -> bool {
+        !self.all.is_empty()
+            && self
+                .waits()
+                .any(|wait| matches!(wait.until, Until::Event(_)))
     }
 
     /// Ends each wait for which `reply_to` has a reply.
@@ -143,7 +187,12 @@ impl Stacks {
         self.all.iter().filter_map(|stack| stack.wait.as_ref())
     }
 
+    #[inline]
     fn place_of(&self, id: IntentionId) -> Option<usize> {
+        // The newest is by far the most often asked for.
+        if self.all.last()?.id == id {
+            return Some(self.all.len() - 1);
+        }
         self.all.binary_search_by_key(&id, |stack| stack.id).ok()
     }
 }

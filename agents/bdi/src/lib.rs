@@ -78,6 +78,7 @@ mod event;
 mod executor;
 mod failure;
 pub mod grid;
+mod index;
 mod intention;
 mod message;
 mod mind;

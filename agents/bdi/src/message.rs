@@ -41,7 +41,7 @@ impl Message {
             Value::new(belief),
             |mind, content, source| {
                 if let Some(belief) = content.downcast_ref::<B>() {
-                    mind.take_in(belief.clone(), source);
+                    mind.take_in(belief.clone(), &source);
                 }
             },
         )

@@ -3,28 +3,22 @@
 //! No cell here is borrowed while a plan's body runs or is dropped, except where a clash is
 //! reported as [`Failure::Reentered`].
 
-use std::any::{Any, TypeId};
+use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use crate::beliefs::Shelf;
 use crate::bounds::count_loss;
 use crate::desire::Desire;
-use crate::intention::{Frame, Stack, Stacks, Until};
+use crate::event::Event;
+use crate::intention::{Frame, Stacks};
 use crate::plan::Output;
 use crate::waiting::Request;
 use crate::{
     Belief, Beliefs, Bound, Bounds, Data, Failure, Held, Intention, IntentionId, Losses, Message,
     Plans, Result, Source, Time, TraceEntry, Traced, Trigger, Value,
 };
-
-pub(crate) struct Event {
-    pub trigger: Trigger,
-    pub subject: Value,
-    pub source: Source,
-    /// Inherited from the plan that caused it, so that an endless chain of events meets the bound.
-    pub steps_without_rest: usize,
-}
 
 /// What passes between the executor and the body it is running.
 #[derive(Default)]
@@ -44,7 +38,9 @@ pub(crate) struct Mind {
     pub beliefs: RefCell<Beliefs>,
     pub plans: RefCell<Plans>,
     pub desires: RefCell<Vec<Desire>>,
-    pub events: RefCell<VecDeque<Event>>,
+    pub events: RefCell<VecDeque<Box<Event>>>,
+    /// An event that has been handled, for the next to use without allocating.
+    pub spare_event: Cell<Option<Box<Event>>>,
     pub stacks: RefCell<Stacks>,
     pub outbox: RefCell<VecDeque<Message>>,
     pub step: Step,
@@ -70,6 +66,7 @@ impl Mind {
             plans: RefCell::default(),
             desires: RefCell::default(),
             events: RefCell::default(),
+            spare_event: Cell::new(None),
             stacks: RefCell::default(),
             outbox: RefCell::default(),
             step: Step::default(),
@@ -101,13 +98,34 @@ impl Mind {
         self.skills.iter().find_map(|skill| skill.downcast_ref())
     }
 
-    pub fn believe<B: Belief>(&self, belief: B, source: Source) -> Result<bool> {
+    /// True if the belief is new or has a new value.
+    #[inline]
+    pub fn believe<B: Belief>(&self, belief: B, source: &Source) -> Result<bool> {
         let mut beliefs = self
             .beliefs
             .try_borrow_mut()
             .map_err(|_| Failure::Reentered)?;
         let now = beliefs.now;
-        let change = beliefs.add(belief, source, self.bounds.beliefs)?;
+        let shelf = beliefs.shelf();
+        let Some(held) = shelf.outdated_by(&belief) else {
+            return self.revise(shelf, belief, source, now);
+        };
+        self.unsettled.set(true);
+        self.announce(now, Trigger::Forget, &held.value, &held.source);
+        held.renew(belief, source, now);
+        self.announce(now, Trigger::Belief, &held.value, source);
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn revise<B: Belief>(
+        &self,
+        shelf: &mut Shelf<B>,
+        belief: B,
+        source: &Source,
+        now: Time,
+    ) -> Result<bool> {
+        let change = shelf.add(Held::new(belief, source.clone(), now), self.bounds.beliefs)?;
         // Even an unchanged belief has a new age.
         self.unsettled.set(true);
         let Some(change) = change else {
@@ -135,14 +153,18 @@ impl Mind {
     }
 
     /// Adds a belief from outside, where there is no plan to fail.
-    pub fn take_in<B: Belief>(&self, belief: B, source: Source) {
+    #[inline]
+    pub fn take_in<B: Belief>(&self, belief: B, source: &Source) {
         match self.believe(belief, source) {
             Ok(changed) => self.has_news.set(self.has_news.get() | changed),
-            Err(failure) => {
-                let what = format_args!("dropped a belief: {failure}");
-                count_loss(&mut self.losses.borrow_mut().beliefs, &self.name, what);
-            }
+            Err(failure) => self.lose_belief(failure),
         }
+    }
+
+    #[cold]
+    fn lose_belief(&self, why: Failure) {
+        let what = format_args!("dropped a belief: {why}");
+        count_loss(&mut self.losses.borrow_mut().beliefs, &self.name, what);
     }
 
     /// Removes beliefs from outside.
@@ -178,11 +200,19 @@ impl Mind {
         Ok(id)
     }
 
+    /// Whether some intention can run.
+    #[inline]
+    pub fn has_ready(&self) -> bool {
+        !self.stacks.borrow().ready.is_empty()
+    }
+
+    #[inline]
     pub fn has_room_for_intention(&self) -> bool {
         self.stacks.borrow().all.len() < self.bounds.intentions
     }
 
     /// Makes an intention, which the caller runs or queues.
+    #[inline(always)]
     pub fn start(
         &self,
         frame: Frame,
@@ -191,21 +221,17 @@ impl Mind {
         steps_without_rest: usize,
     ) -> IntentionId {
         let mut stacks = self.stacks.borrow_mut();
-        let id = stacks.next_id();
-        stacks.all.push(Stack {
-            id,
-            desire,
-            source,
-            since: self.now(),
-            frames: vec![frame],
-            wait: None,
-            reply: None,
-            steps_without_rest,
-        });
-        id
+        let stack = stacks.add();
+        stack.desire = desire;
+        stack.source = source;
+        stack.since = self.now();
+        stack.steps_without_rest = steps_without_rest;
+        stack.frames.push(frame);
+        stack.id
     }
 
     /// Ends an intention, and tells the desire that it served how it went.
+    #[inline]
     pub fn end(&self, id: IntentionId, outcome: Result) {
         let Some(stack) = self.stacks.borrow_mut().remove(id) else {
             return;
@@ -221,6 +247,9 @@ impl Mind {
         if let (Err(Failure::Dropped), Some(frame)) = (&outcome, stack.frames.first()) {
             self.record(|| Traced::Dropped(frame.subject.clone()));
         }
+        if stack.is_empty() {
+            self.stacks.borrow_mut().spare = Some(stack);
+        }
     }
 
     pub fn intentions(&self) -> Vec<Intention> {
@@ -228,7 +257,7 @@ impl Mind {
             .borrow()
             .all
             .iter()
-            .map(Stack::snapshot)
+            .map(|stack| stack.snapshot())
             .collect()
     }
 
@@ -242,73 +271,6 @@ impl Mind {
     }
 
     #[inline]
-    fn announce<T: Data>(&self, now: Time, trigger: Trigger, subject: &T, source: &Source) {
-        if let Err(failure) = self.raise(now, trigger, subject, source) {
-            self.lose_event(&failure);
-        }
-    }
-
-    /// Hands an event to those who wait for it, and queues it if some plan is about its type.
-    #[inline]
-    pub fn raise<T: Data>(
-        &self,
-        now: Time,
-        trigger: Trigger,
-        subject: &T,
-        source: &Source,
-    ) -> Result {
-        let has_plan = self.plans.borrow().any_about(trigger, TypeId::of::<T>());
-        let is_awaited = trigger != Trigger::Forget
-            && self
-                .stacks
-                .borrow()
-                .waits()
-                .any(|wait| matches!(wait.until, Until::Event(_)));
-        if !has_plan && !is_awaited && self.trace_length == 0 {
-            return Ok(());
-        }
-        let subject = Value::new(subject.clone());
-        self.record_at(now, || Traced::Event(trigger, subject.clone()));
-        if is_awaited {
-            self.wake_listeners(&subject);
-        }
-        if has_plan {
-            let mut events = self.events.borrow_mut();
-            if events.len() >= self.bounds.events {
-                return Err(Failure::Exceeded(Bound::Events));
-            }
-            let steps_without_rest = self.step.steps_without_rest.get();
-            events.push_back(Event {
-                trigger,
-                subject,
-                source: source.clone(),
-                steps_without_rest,
-            });
-        }
-        Ok(())
-    }
-
-    /// All of raising an event but the queueing.
-    pub fn publish(&self, event: &Value) {
-        self.unsettled.set(true);
-        self.record(|| Traced::Event(Trigger::Event, event.clone()));
-        self.wake_listeners(event);
-    }
-
-    fn wake_listeners(&self, event: &Value) {
-        self.stacks.borrow_mut().wake(|wait| match &wait.until {
-            Until::Event(matches) if matches(event) => Some(Ok(Box::new(event.clone()))),
-            _ => None,
-        });
-    }
-
-    #[cold]
-    pub fn lose_event(&self, why: &Failure) {
-        let what = format_args!("dropped an event: {why}");
-        count_loss(&mut self.losses.borrow_mut().events, &self.name, what);
-    }
-
-    #[inline]
     pub fn record(&self, line: impl FnOnce() -> Traced) {
         if self.trace_length > 0 {
             self.record_at(self.now(), line);
@@ -316,14 +278,17 @@ impl Mind {
     }
 
     #[inline]
-    fn record_at(&self, now: Time, line: impl FnOnce() -> Traced) {
+    pub fn record_at(&self, now: Time, line: impl FnOnce() -> Traced) {
         if self.trace_length > 0 {
-            let line = line();
-            let mut trace = self.trace.borrow_mut();
-            if trace.len() == self.trace_length {
-                trace.pop_front();
-            }
-            trace.push_back((now, line));
+            self.append_to_trace(now, line());
         }
+    }
+
+    fn append_to_trace(&self, now: Time, line: Traced) {
+        let mut trace = self.trace.borrow_mut();
+        if trace.len() == self.trace_length {
+            trace.pop_front();
+        }
+        trace.push_back((now, line));
     }
 }

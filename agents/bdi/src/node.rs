@@ -1,8 +1,9 @@
 //! Several agents that share a clock, an environment and a post.
 
 use std::any::Any;
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::fmt;
+use std::hash::{BuildHasherDefault, DefaultHasher};
 use std::mem;
 use std::rc::Rc;
 
@@ -51,7 +52,8 @@ struct Member {
 #[derive(Default)]
 pub struct Node {
     members: Vec<Member>,
-    places: BTreeMap<Rc<str>, usize>,
+    /// Only the host adds names, so the hasher needs no random seed.
+    places: HashMap<Rc<str>, usize, BuildHasherDefault<DefaultHasher>>,
     ready: VecDeque<usize>,
     deadlines: BTreeSet<(Time, usize)>,
     filters: Vec<Filter>,

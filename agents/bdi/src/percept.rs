@@ -1,19 +1,67 @@
 //! Turning a perception into changes of belief.
 
 use std::any::Any;
+use std::mem;
 
 use crate::mind::Mind;
 use crate::{Belief, Beliefs, Data, Goal, Held, Message, Source, Value};
 
 pub(crate) type Sense = Box<dyn Fn(&dyn Any, &mut Update<'_>)>;
 pub(crate) type Interpreter = Box<dyn Fn(&Message, &mut Update<'_>) -> bool>;
-type Edit = Box<dyn FnOnce(&Mind, Source)>;
 
-/// The edits of one update. Kept between updates for its capacity.
+/// A place for one edit, which a later edit of the same type can use again.
+trait Slot: Any {
+    fn apply(&mut self, mind: &Mind, source: &Source);
+}
+
+impl<F: FnOnce(&Mind, &Source) + 'static> Slot for Option<F> {
+    fn apply(&mut self, mind: &Mind, source: &Source) {
+        if let Some(edit) = self.take() {
+            edit(mind, source);
+        }
+    }
+}
+
+/// Edits in the order written. Most updates have the shape of the last, and so allocate nothing.
+#[derive(Default)]
+struct Queue {
+    slots: Vec<Box<dyn Slot>>,
+    filled: usize,
+}
+
+impl Queue {
+    #[inline]
+    fn push<F: FnOnce(&Mind, &Source) + 'static>(&mut self, edit: F) {
+        let slot = self.slots.get_mut(self.filled);
+        match slot.and_then(|slot| (&mut **slot as &mut dyn Any).downcast_mut::<Option<F>>()) {
+            Some(slot) => *slot = Some(edit),
+            None => self.replace_the_rest(Box::new(Some(edit))),
+        }
+        self.filled += 1;
+    }
+
+    #[cold]
+    fn replace_the_rest(&mut self, slot: Box<dyn Slot>) {
+        self.slots.truncate(self.filled);
+        self.slots.push(slot);
+    }
+
+    #[inline]
+    fn apply(&mut self, mind: &Mind, source: &Source) {
+        if self.filled == 0 {
+            return;
+        }
+        for slot in &mut self.slots[..mem::take(&mut self.filled)] {
+            slot.apply(mind, source);
+        }
+    }
+}
+
+/// The edits of one update.
 #[derive(Default)]
 pub(crate) struct Edits {
-    removals: Vec<Edit>,
-    additions: Vec<Edit>,
+    removals: Queue,
+    additions: Queue,
 }
 
 impl Edits {
@@ -28,14 +76,8 @@ impl Edits {
             beliefs: &mind.beliefs.borrow(),
             edits: self,
         });
-        if !self.removals.is_empty() {
-            self.removals
-                .drain(..)
-                .for_each(|edit| edit(mind, source.clone()));
-        }
-        self.additions
-            .drain(..)
-            .for_each(|edit| edit(mind, source.clone()));
+        self.removals.apply(mind, source);
+        self.additions.apply(mind, source);
         result
     }
 }
@@ -57,7 +99,7 @@ impl<'a> Update<'a> {
     pub fn believe<B: Belief>(&mut self, belief: B) {
         self.edits
             .additions
-            .push(Box::new(|mind, source| mind.take_in(belief, source)));
+            .push(|mind, source| mind.take_in(belief, source));
     }
 
     /// Removes exactly this belief.
@@ -67,8 +109,9 @@ impl<'a> Update<'a> {
 
     /// Removes the beliefs of this type for which `goes` holds.
     pub fn forget_if<B: Belief>(&mut self, goes: impl Fn(&B) -> bool + 'static) {
-        let edit = move |mind: &Mind, _| mind.give_up(|held: &mut Held<B>| goes(&held.value));
-        self.edits.removals.push(Box::new(edit));
+        let edit =
+            move |mind: &Mind, _: &Source| mind.give_up(|held: &mut Held<B>| goes(&held.value));
+        self.edits.removals.push(edit);
     }
 
     /// Makes these the only beliefs of their type. Those already held raise no event.
@@ -84,13 +127,13 @@ impl<'a> Update<'a> {
     pub fn raise<E: Data>(&mut self, event: E) {
         self.edits
             .additions
-            .push(Box::new(move |mind, source| mind.notice(&event, &source)));
+            .push(move |mind, source| mind.notice(&event, source));
     }
 
     /// Starts an intention for a goal.
     pub fn achieve<G: Goal>(&mut self, goal: G) {
-        self.edits.additions.push(Box::new(|mind, source| {
-            mind.take_on(Value::new(goal), source)
-        }));
+        self.edits
+            .additions
+            .push(|mind, source| mind.take_on(Value::new(goal), source.clone()));
     }
 }

@@ -1,12 +1,13 @@
 //! Plans: a trigger, a guard and a body.
 
-use std::any::{Any, TypeId};
+use std::any::Any;
 use std::fmt;
-use std::marker::PhantomData;
+use std::mem;
 use std::pin::Pin;
 use std::rc::Rc;
 
-use crate::{Belief, Beliefs, Builder, Cx, Data, Goal, Result, Value};
+use crate::index::{Index, Start};
+use crate::{Belief, Beliefs, Builder, Cx, Data, Goal, Result};
 
 /// What happened to a goal, belief or event, for a plan to be about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,43 +28,36 @@ pub enum Trigger {
 pub(crate) type Output = Box<dyn Any>;
 pub(crate) type Body = Pin<Box<dyn Future<Output = Result<Output>>>>;
 
-trait Recipe {
-    fn start(self: Rc<Self>, subject: &Value, beliefs: &Beliefs, cx: &Cx) -> Option<Body>;
+impl Trigger {
+    pub(crate) const COUNT: usize = Self::Event as usize + 1;
 }
 
-struct Typed<T, S, F> {
-    select: S,
-    body: F,
-    subject: PhantomData<T>,
+/// Kept out of line so that a guard which fails pays nothing for it.
+#[inline(never)]
+fn bind<Bindings: 'static, R: 'static>(
+    body: &Rc<impl AsyncFn(&Cx, Bindings) -> Result<R> + 'static>,
+    bindings: Bindings,
+    cx: &Cx,
+) -> Body {
+    let (body, cx) = (body.clone(), cx.share());
+    Box::pin(async move { Ok(Box::new(body(&cx, bindings).await?) as Output) })
 }
 
-impl<T, S, F, Bindings, R> Recipe for Typed<T, S, F>
-where
-    T: Data,
-    S: Fn(&T, &Beliefs) -> Option<Bindings> + 'static,
-    F: AsyncFn(&Cx, Bindings) -> Result<R> + 'static,
-    Bindings: 'static,
-    R: 'static,
-{
-    fn start(self: Rc<Self>, subject: &Value, beliefs: &Beliefs, cx: &Cx) -> Option<Body> {
-        let bindings = (self.select)(subject.downcast_ref()?, beliefs)?;
-        let cx = cx.share();
-        Some(Box::pin(async move {
-            Ok(Box::new((self.body)(&cx, bindings).await?) as Output)
-        }))
-    }
-}
+/// Enters a plan in an index, given its place.
+type Enter = Box<dyn Fn(&mut Index, usize)>;
 
 struct Plan {
     trigger: Trigger,
-    subject: TypeId,
     label: Option<Rc<str>>,
-    recipe: Rc<dyn Recipe>,
+    enter: Enter,
 }
 
 /// Plans in the order written, for [`Builder::plans`] or [`Cx::add_plans`].
 #[derive(Default)]
-pub struct Plans(Vec<Plan>);
+pub struct Plans {
+    all: Vec<Plan>,
+    pub(crate) index: Index,
+}
 
 impl Plans {
     /// No plans yet.
@@ -75,47 +69,24 @@ impl Plans {
     #[must_use]
     pub fn labelled(mut self, label: &str) -> Self {
         let label = Rc::<str>::from(label);
-        for plan in &mut self.0 {
+        for plan in &mut self.all {
             plan.label.get_or_insert_with(|| label.clone());
         }
         self
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.0.len()
+        self.all.len()
     }
 
     pub(crate) fn append(&mut self, more: Self) {
-        self.0.extend(more.0);
+        more.all.into_iter().for_each(|plan| self.add(plan));
     }
 
     pub(crate) fn remove(&mut self, label: &str) {
-        self.0.retain(|plan| plan.label.as_deref() != Some(label));
-    }
-
-    #[inline]
-    pub(crate) fn any_about(&self, trigger: Trigger, subject: TypeId) -> bool {
-        self.0
-            .iter()
-            .any(|plan| plan.trigger == trigger && plan.subject == subject)
-    }
-
-    /// The first applicable plan's place, and its body, ready to run.
-    pub(crate) fn choose(
-        &self,
-        trigger: Trigger,
-        subject: &Value,
-        beliefs: &Beliefs,
-        cx: &Cx,
-    ) -> Option<(usize, Body)> {
-        let subject_type = subject.original_type();
-        self.0
-            .iter()
-            .enumerate()
-            .filter(|(_, plan)| plan.trigger == trigger && plan.subject == subject_type)
-            .find_map(|(place, plan)| {
-                Some((place, plan.recipe.clone().start(subject, beliefs, cx)?))
-            })
+        let mut kept = mem::take(self);
+        kept.all.retain(|plan| plan.label.as_deref() != Some(label));
+        self.append(kept);
     }
 
     pub(crate) fn push<T: Data, Bindings: 'static, R: 'static>(
@@ -124,17 +95,24 @@ impl Plans {
         select: impl Fn(&T, &Beliefs) -> Option<Bindings> + 'static,
         body: impl AsyncFn(&Cx, Bindings) -> Result<R> + 'static,
     ) {
-        let recipe = Rc::new(Typed {
-            select,
-            body,
-            subject: PhantomData,
+        let (select, body) = (Rc::new(select), Rc::new(body));
+        let enter: Enter = Box::new(move |index, place| {
+            let (select, body) = (select.clone(), body.clone());
+            let start: Start<T> = Box::new(move |subject, beliefs, cx| {
+                Some(bind(&body, select(subject, beliefs)?, cx))
+            });
+            index.add(trigger, place, start);
         });
-        self.0.push(Plan {
+        self.add(Plan {
             trigger,
-            subject: TypeId::of::<T>(),
             label: None,
-            recipe,
+            enter,
         });
+    }
+
+    fn add(&mut self, plan: Plan) {
+        (plan.enter)(&mut self.index, self.all.len());
+        self.all.push(plan);
     }
 
     fn library(&mut self) -> &mut Self {
@@ -145,7 +123,7 @@ impl Plans {
 impl fmt::Debug for Plans {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list()
-            .entries(self.0.iter().map(|plan| (plan.trigger, &plan.label)))
+            .entries(self.all.iter().map(|plan| (plan.trigger, &plan.label)))
             .finish()
     }
 }

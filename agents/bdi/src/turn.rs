@@ -1,8 +1,8 @@
 //! The reasoning cycle: what an agent does in one turn, and in which order.
 
+use crate::event::Event;
 use crate::executor::{self, Next};
 use crate::intention::Until;
-use crate::mind::Event;
 use crate::{Agent, Failure, IntentionId, Time};
 
 /// The steps that one intention may take in a row.
@@ -16,30 +16,42 @@ impl Agent {
     /// [`steps_per_turn`](crate::Bounds::steps_per_turn), or for the outbox to be emptied. A `now`
     /// earlier than the last counts as the last.
     pub fn run(&mut self, now: Time) -> Option<Time> {
-        self.cx.mind.advance_to(now);
-        let now = self.cx.mind.now();
+        let mind = &*self.cx.mind;
+        mind.advance_to(now);
+        if !mind.stacks.borrow().all.is_empty() {
+            self.end_waits_that_are_due();
+        }
+        let unsent = mind.outbox.borrow().len();
+        let mut budget = mind.bounds.steps_per_turn.max(1);
+        loop {
+            budget = budget.saturating_sub(self.cycle(budget));
+            if !self.has_work() {
+                break;
+            }
+            if budget == 0 || self.must_post(unsent) {
+                return Some(self.cx.now());
+            }
+        }
+        self.motives.starts_without_rest.set(0);
+        let mind = &*self.cx.mind;
+        let recheck_at = mind.beliefs.borrow().recheck_at.get();
+        if mind.stacks.borrow().all.is_empty() {
+            return recheck_at;
+        }
+        self.rest();
+        let stacks = mind.stacks.borrow();
+        let deadlines = stacks.waits().filter_map(|wait| wait.deadline);
+        deadlines.chain(recheck_at).min()
+    }
+
+    #[inline(never)]
+    fn end_waits_that_are_due(&self) {
+        let now = self.cx.now();
         self.cx.mind.stacks.borrow_mut().wake(|wait| {
             wait.deadline
                 .is_some_and(|deadline| deadline <= now)
                 .then(|| Err(Failure::TimedOut))
         });
-        let unsent = self.cx.mind.outbox.borrow().len();
-        let mut steps = 0;
-        while self.has_work() {
-            if steps >= self.cx.mind.bounds.steps_per_turn.max(1) || self.must_post(unsent) {
-                return Some(now);
-            }
-            steps += self.cycle(self.cx.mind.bounds.steps_per_turn.saturating_sub(steps));
-        }
-        self.rest();
-        let mind = &self.cx.mind;
-        let deadline = mind
-            .stacks
-            .borrow()
-            .waits()
-            .filter_map(|wait| wait.deadline)
-            .min();
-        Time::earlier(deadline, mind.beliefs.borrow().recheck_at.get())
     }
 
     /// Notes that the agent is not merely chasing its own tail.
@@ -55,13 +67,12 @@ impl Agent {
 
     #[inline]
     fn has_work(&self) -> bool {
-        let mind = &self.cx.mind;
-        let ready = &mind.stacks.borrow().ready;
+        let mind = &*self.cx.mind;
         mind.unsettled.get()
             || !self.inbox.is_empty()
             || match mind.atomic.get() {
-                Some(id) => ready.contains(&id),
-                None => !ready.is_empty() || !mind.events.borrow().is_empty(),
+                Some(id) => mind.stacks.borrow().ready.contains(&id),
+                None => mind.has_ready() || !mind.events.borrow().is_empty(),
             }
     }
 
@@ -76,26 +87,37 @@ impl Agent {
     /// One message, one event and one older intention, so that none of the three starves the
     /// others. Gives the steps taken, at least 1.
     fn cycle(&mut self, budget: usize) -> usize {
-        let mut steps = usize::from(self.read_message());
-        self.settle();
-        if let Some(event) = self.next_event() {
+        let mut steps = 0;
+        if !self.inbox.is_empty() {
             steps += 1;
+            self.read_message();
+        }
+        self.settle();
+        if self.may_take_event()
+            && let Some(event) = self.next_event()
+        {
+            steps += 1;
+            let started = executor::react(&self.cx, &event);
+            self.cx.mind.spare_event.set(Some(event));
             // The body starts at once, while its guard is still true.
-            if let Some(id) = executor::react(&self.cx, event) {
+            if let Some(id) = started {
                 steps += self.run_slice(id, budget.saturating_sub(steps));
                 self.settle();
             }
         }
-        if let Some(id) = self.next_ready() {
+        if self.cx.mind.has_ready()
+            && let Some(id) = self.next_ready()
+        {
             steps += self.run_slice(id, budget.saturating_sub(steps));
         }
         steps.max(1)
     }
 
-    fn read_message(&mut self) -> bool {
+    #[inline(never)]
+    fn read_message(&mut self) {
         let mind = &self.cx.mind;
         let Some(message) = self.inbox.pop_front() else {
-            return false;
+            return;
         };
         self.rest();
         let is_interpreted = self.interpreter.as_ref().is_some_and(|interpret| {
@@ -106,34 +128,43 @@ impl Agent {
         if !is_interpreted {
             message.take_effect(mind);
         }
-        true
     }
 
     /// Brings the desires and the waits on beliefs up to date.
-    #[inline]
+    #[inline(always)]
     fn settle(&self) {
         let mind = &self.cx.mind;
         if mind.unsettled.take() {
             mind.beliefs.borrow().recheck_at.set(None);
             self.motives.reconsider(mind);
-            mind.stacks.borrow_mut().wake(|wait| match wait.until {
-                Until::BeliefsChange => Some(Ok(Box::new(()))),
-                _ => None,
-            });
+            if !mind.stacks.borrow().all.is_empty() {
+                self.end_waits_on_beliefs();
+            }
         }
     }
 
+    #[inline(never)]
+    fn end_waits_on_beliefs(&self) {
+        self.cx
+            .mind
+            .stacks
+            .borrow_mut()
+            .wake(|wait| match wait.until {
+                Until::BeliefsChange => Some(Ok(Box::new(()))),
+                _ => None,
+            });
+    }
+
+    /// With no room for its intention, an event waits for as long as one may yet finish.
     #[inline]
-    fn next_event(&self) -> Option<Event> {
+    fn may_take_event(&self) -> bool {
         let mind = &self.cx.mind;
-        // With no room for its intention, an event waits for as long as one may yet finish.
-        let must_wait = mind.atomic.get().is_some()
-            || !mind.has_room_for_intention() && !mind.stacks.borrow().ready.is_empty();
-        if must_wait {
-            None
-        } else {
-            mind.events.borrow_mut().pop_front()
-        }
+        mind.atomic.get().is_none() && (!mind.has_ready() || mind.has_room_for_intention())
+    }
+
+    #[inline]
+    fn next_event(&self) -> Option<Box<Event>> {
+        self.cx.mind.events.borrow_mut().pop_front()
     }
 
     #[inline]

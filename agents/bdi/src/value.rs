@@ -34,6 +34,16 @@ impl Value {
         Self(Rc::new(value))
     }
 
+    /// Becomes a copy of `value`, in place if it has that type and nothing else refers to it.
+    #[inline(always)]
+    pub(crate) fn set<T: Data>(&mut self, value: &T) {
+        let original = Rc::get_mut(&mut self.0);
+        match original.and_then(|it| (it as &mut dyn Any).downcast_mut::<T>()) {
+            Some(original) => original.clone_from(value),
+            None => *self = Self::new(value.clone()),
+        }
+    }
+
     /// The original, if it is a `T`.
     pub fn downcast_ref<T: Any>(&self) -> Option<&T> {
         self.as_any().downcast_ref()
@@ -44,10 +54,12 @@ impl Value {
         self.as_any().is::<T>()
     }
 
+    #[inline]
     pub(crate) fn original_type(&self) -> TypeId {
         self.as_any().type_id()
     }
 
+    #[inline]
     fn as_any(&self) -> &dyn Any {
         &*self.0
     }

@@ -14,8 +14,11 @@ pub use peer::Peer;
 
 pub type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
-/// Each side runs a workload this often, and its fastest round counts.
-pub const ROUNDS: u32 = 7;
+/// Rounds in a row. The fastest counts, so a peer has time to warm up.
+pub const ROUNDS: u32 = 5;
+
+/// The two sides take turns this often, so that a change in the machine's load meets both.
+const TURNS: u32 = 3;
 
 /// One row of a comparison.
 pub struct Workload {
@@ -66,10 +69,15 @@ pub fn compare(workloads: &[Workload], peer: &Peer) -> Outcome {
     }
     println!("{:12}{:>12}{:>12}{:>9}", "", "Hearth", peer.name, "ratio");
     for workload in workloads {
-        let ours = workload.rate()?;
+        let (mut ours, mut theirs) = (0.0, 0.0);
+        for _ in 0..TURNS {
+            ours = workload.rate()?.max(ours);
+            if version.is_ok() {
+                theirs = peer.rate(workload)?.max(theirs);
+            }
+        }
         print!("{:12}{ours:12.0}", workload.name);
         if version.is_ok() {
-            let theirs = peer.rate(workload)?;
             let (ratio, target) = (ours / theirs, workload.target);
             let met = verdict(ratio >= target);
             print!("{theirs:12.0}{ratio:7.1} ×   target {target} ×: {met}");

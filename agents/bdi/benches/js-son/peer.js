@@ -104,7 +104,7 @@ function round (work) {
 }
 
 /** @type {Record<string, (n: number) => number>} */
-const WORKLOADS = { thermostat, subgoals, 'ping-pong': pingPong }
+const WORKLOADS = { thermostat, perceiving: thermostat, subgoals, 'ping-pong': pingPong }
 
 const [name, size, rounds] = process.argv.slice(2)
 if (name === 'version') {

@@ -22,11 +22,18 @@ const JS_SON: Peer = Peer {
     install: "npm install --prefix agents/bdi/benches/js-son",
 };
 
-const WORKLOADS: [Workload; 3] = [
+const WORKLOADS: [Workload; 4] = [
     Workload {
         name: "thermostat",
         size: 200_000,
         run: workloads::thermostat,
+        expected: 52_999,
+        target: 15.0,
+    },
+    Workload {
+        name: "perceiving",
+        size: 200_000,
+        run: workloads::perceiving,
         expected: 52_999,
         target: 15.0,
     },
@@ -61,10 +68,12 @@ fn main() -> ExitCode {
 fn run(words: &[&str]) -> Outcome {
     match *words {
         // Memory comes first: what the others have freed would hide a slow leak.
-        [] => ["memory", "idle", "peers"].into_iter().try_for_each(|part| {
-            println!();
-            run(&[part])
-        }),
+        [] => ["memory", "idle", "peers"]
+            .into_iter()
+            .try_for_each(|part| {
+                println!();
+                run(&[part])
+            }),
         ["peers"] => harness::compare(&WORKLOADS, &JS_SON),
         ["idle"] => scale::idle_agents(),
         ["memory"] => scale::memory(),
@@ -83,7 +92,7 @@ fn instructions() -> Outcome {
     for workload in &WORKLOADS {
         let each = harness::instructions_each(workload)?;
         print!("{:12}{each:12}", workload.name);
-        if workload.name == "thermostat" {
+        if matches!(workload.name, "thermostat" | "perceiving") {
             let met = verdict(each < INSTRUCTIONS_TO_BEAT);
             print!("   target under {INSTRUCTIONS_TO_BEAT}: {met}");
         }

@@ -89,7 +89,7 @@ pub fn idle_agents() -> Outcome {
     let mut crowds = IDLE.map(Crowd::new);
     let mut nanoseconds = [f64::INFINITY; 2];
     // By turns, so that a change in the machine's load meets both.
-    for _ in 0..ROUNDS {
+    for _ in 0..3 * ROUNDS {
         for (crowd, best) in crowds.iter_mut().zip(&mut nanoseconds) {
             let (seconds, outcome) = cpu_seconds(|| crowd.step(STEPS));
             outcome?;
@@ -101,7 +101,10 @@ pub fn idle_agents() -> Outcome {
         println!("{idle:>10} idle agents{each:8.0}");
     }
     let growth = nanoseconds[1] / nanoseconds[0];
-    println!("{growth:.2} ×, target under 1.1 ×: {}", verdict(growth < 1.1));
+    println!(
+        "{growth:.2} ×, target under 1.1 ×: {}",
+        verdict(growth < 1.1)
+    );
     Ok(())
 }
 

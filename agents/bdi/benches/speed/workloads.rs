@@ -52,8 +52,20 @@ fn switch(cx: &Cx, to: Mode) -> Result {
     cx.act("switch", |mode: &mut Mode| *mode = to)
 }
 
-/// Three plans in a closed loop; the target moves every 100 readings. Counts the switches.
+/// The host hands over each reading as a belief, as it does to JS-son.
 pub fn thermostat(readings: u64) -> u64 {
+    control(readings, |agent, now, room| {
+        agent.believe(now, room.rounded())
+    })
+}
+
+/// The agent turns each raw reading into a belief, which is more than JS-son is asked to do.
+pub fn perceiving(readings: u64) -> u64 {
+    control(readings, |agent, now, room| agent.perceive(now, &room))
+}
+
+/// Three plans in a closed loop; the target moves every 100 readings. Counts the switches.
+fn control(readings: u64, show: impl Fn(&mut Agent, Time, Room)) -> u64 {
     let mut agent = Agent::builder("thermostat")
         .skill(Mode::Off)
         .on_percept(|room: &Room, update| update.believe(room.rounded()))
@@ -85,7 +97,7 @@ pub fn thermostat(readings: u64) -> u64 {
             mode,
         };
         now += Duration::from_secs(1);
-        agent.perceive(now, &room);
+        show(&mut agent, now, room);
         agent.run(now);
         mode = *agent.skill().expect("it was built with this skill");
         switches += u64::from(mode != room.mode);
