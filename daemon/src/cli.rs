@@ -8,14 +8,18 @@ use std::{
 };
 
 use anyhow::anyhow;
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use hearth_config::House;
 use hearth_drivers::LinuxBoard;
 use log::Level;
 
-use crate::{logging, replay, shell::Daemon};
+use crate::{logging, manuals, relays_off, replay, shell::Daemon};
 
 /// Runs a home's heating and cooling.
+///
+/// The house file, /etc/hearth/hearth.toml, names the thermometers, relays and rooms. After an edit,
+/// `sudo systemctl reload hearth` applies it, and `journalctl -u hearth` tells each decision. The
+/// package puts the manual in /usr/share/doc/hearth; start with install.md.
 #[derive(Debug, Parser)]
 #[command(name = "hearth", version)]
 struct Cli {
@@ -53,6 +57,20 @@ enum Command {
         #[command(flatten)]
         state: StateDir,
     },
+    /// Force every relay off, even if the house file has been broken
+    ///
+    /// The systemd unit runs this whenever the daemon has ended. It switches off the relays that the
+    /// daemon last drove, which are recorded in the state folder, and any others in the house file.
+    /// It waits up to 5 seconds, and exits with 1 if a relay may still be on.
+    RelaysOff {
+        #[command(flatten)]
+        file: HouseFile,
+        #[command(flatten)]
+        state: StateDir,
+    },
+    /// Write the man pages and shell completions, for a package
+    #[command(hide = true)]
+    Manuals { folder: PathBuf },
     /// Watch the daemon run a simulated house, with a broker of its own
     #[cfg(feature = "mock-hw")]
     Demo(crate::demo::Options),
@@ -130,6 +148,11 @@ fn execute(command: Command) -> anyhow::Result<()> {
             let house = file.load()?;
             replay::run(house, &state.path, io::stdin().lock(), io::stdout().lock())
         }
+        Command::RelaysOff { file, state } => {
+            logging::start_in_background(Level::Info)?;
+            relays_off::run(&file.config, &state.path, Arc::new(LinuxBoard))
+        }
+        Command::Manuals { folder } => Ok(manuals::write(&Cli::command(), &folder)?),
         #[cfg(feature = "mock-hw")]
         Command::Demo(options) => {
             // The demo tells the story itself.
@@ -158,8 +181,6 @@ pub(crate) fn summary(house: &House) -> String {
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
 
     #[test]

@@ -6,6 +6,8 @@ pub mod cli;
 pub mod demo;
 pub mod gateway;
 mod logging;
+mod manuals;
+mod relays_off;
 mod replay;
 pub mod shell;
 mod store;

@@ -11,5 +11,6 @@ mod control;
 mod demo;
 mod large_payloads;
 mod outages;
+mod relays_off;
 mod reload;
 mod security;

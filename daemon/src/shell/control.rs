@@ -25,6 +25,7 @@ use crate::{
     cli::summary,
     gateway::{self, Action, Entry, Event, Gateway},
     logging,
+    relays_off::Recorder,
     store::Store,
 };
 
@@ -78,6 +79,7 @@ struct Control {
     mailbox: Arc<Mailbox>,
     link: Link,
     saver: Saver,
+    recorder: Recorder,
     observer: Observer,
     /// Not logged yet.
     story: Vec<Entry>,
@@ -89,6 +91,9 @@ impl Control {
         // The lock comes first: a second daemon must not touch the relays of the running one.
         let (store, restored) = Store::open(&daemon.state_dir)?;
         let saver = Saver::spawn(store, mailbox.clone()).context("cannot start a thread")?;
+        let recorder = Recorder::spawn(daemon.config_path, daemon.state_dir)
+            .context("cannot start a thread")?;
+        recorder.note(&house);
         let notices = mailbox.clone();
         let mut wiring = Wiring::new(daemon.board, move |notice| post(&notices, notice));
         wiring.configure(&house);
@@ -101,6 +106,7 @@ impl Control {
             gateway: Gateway::start(house, restored, wall),
             mailbox,
             saver,
+            recorder,
             observer: daemon.observer,
             story: Vec::new(),
         };
@@ -184,6 +190,7 @@ impl Control {
         self.act(now);
 
         let moved = house.broker != self.gateway.house().broker;
+        self.recorder.note(&house);
         self.wiring.configure(&house);
         self.gateway.handle(now, Event::Reload(house));
         self.act(now);

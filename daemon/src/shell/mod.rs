@@ -19,6 +19,7 @@ use hearth_config::House;
 use hearth_drivers::Board;
 use tokio::{runtime, task::LocalSet};
 
+pub(crate) use self::link::mqtt_options;
 use crate::gateway::Action;
 
 /// Sees every action, with the gateway's time. It runs on the control loop, so it must not block.

@@ -50,6 +50,23 @@ impl Daemon {
         self.process.end_with(signal)
     }
 
+    /// Kills it, as soon as its record for `relays-off` holds this topic.
+    pub fn kill_once_recorded(&mut self, topic: &str) {
+        let record = self.folder.path().join("state/relays.toml");
+        eventually("the record of the relays", || {
+            fs::read_to_string(&record).is_ok_and(|text| text.contains(topic))
+        });
+        self.end_with("KILL");
+    }
+
+    /// Edits the house file, and then runs `hearth relays-off`.
+    pub fn relays_off(&self, layers: &[&str]) -> ExitStatus {
+        write_file(&self.folder, self.port, layers);
+        let mut command = hearth("relays-off");
+        command.args(["--config", "hearth.toml", "--state", "state"]);
+        command.current_dir(&self.folder).status().expect("it runs")
+    }
+
     pub fn log(&self) -> String {
         self.process.output()
     }

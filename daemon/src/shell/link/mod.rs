@@ -24,6 +24,7 @@ use tokio::{
     time::timeout,
 };
 
+pub(crate) use self::options::options as mqtt_options;
 use self::{
     connection::Connection,
     inbox::{Inbox, News},

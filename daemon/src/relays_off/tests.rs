@@ -1,0 +1,182 @@
+use std::{
+    fs,
+    net::TcpListener,
+    os::unix::fs::{MetadataExt, PermissionsExt},
+    path::PathBuf,
+};
+
+use hearth_drivers::mock::MockBoard;
+use tempfile::TempDir;
+
+use super::*;
+
+const HALL: &str = "relays.hall = { type = 'gpio', pin = 17 }\n";
+const PLUG: &str = "relays.plug = { type = 'mqtt', topic = 'plug/set' }\n";
+const LOGIN: &str = "mqtt = { username = 'pi', password = 'hunter2' }\n";
+
+struct Pi {
+    folder: TempDir,
+    board: MockBoard,
+}
+
+impl Pi {
+    /// A daemon has run on this house file.
+    fn after(text: &str) -> Self {
+        let pi = Self::unused(text);
+        pi.record();
+        pi
+    }
+
+    fn unused(text: &str) -> Self {
+        let pi = Self {
+            folder: TempDir::new().unwrap(),
+            board: MockBoard::default(),
+        };
+        pi.edit(text);
+        pi
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn edit(&self, text: &str) {
+        fs::write(self.path("hearth.toml"), text).unwrap();
+    }
+
+    fn record(&self) {
+        let file = self.path("hearth.toml");
+        record::write(&House::load(&file).unwrap(), &file, self.folder.path()).unwrap();
+    }
+
+    fn relays_off(&self) -> Result<(), String> {
+        let board = Arc::new(self.board.clone());
+        let outcome = run(&self.path("hearth.toml"), self.folder.path(), board);
+        outcome.map_err(|error| format!("{error:#}"))
+    }
+
+    fn has(&self, pin: u32, high: bool) -> bool {
+        self.board.wait_for_level(pin, high, Duration::ZERO)
+    }
+}
+
+#[test]
+fn a_broken_emptied_or_missing_file_does_not_keep_a_relay_on() {
+    let house = format!("{HALL}relays.low = {{ type = 'gpio', pin = 27, invert = true }}");
+    for damage in [Some("[[["), Some("relays.hall.pin = true"), Some(""), None] {
+        let pi = Pi::after(&house);
+        match damage {
+            Some(text) => pi.edit(text),
+            None => fs::remove_file(pi.path("hearth.toml")).unwrap(),
+        }
+        assert_eq!(pi.relays_off(), Ok(()));
+        assert!(pi.has(17, false) && pi.has(27, true), "after {damage:?}");
+    }
+}
+
+#[test]
+fn a_file_with_a_byte_order_mark_and_windows_line_ends_is_recorded() {
+    let pi = Pi::after(&format!("\u{feff}{}", HALL.replace('\n', "\r\n")));
+    pi.edit("[[[");
+    assert_eq!(pi.relays_off(), Ok(()));
+    assert!(pi.has(17, false));
+}
+
+#[test]
+fn a_relay_that_was_moved_in_the_file_goes_off_at_both_pins() {
+    let pi = Pi::after(HALL);
+    pi.edit(&HALL.replace("17", "22"));
+    assert_eq!(pi.relays_off(), Ok(()));
+    assert!(pi.has(17, false) && pi.has(22, false));
+}
+
+#[test]
+fn an_invert_that_the_daemon_never_ran_does_not_switch_the_load_on() {
+    let pi = Pi::after(&format!("{HALL}{PLUG}"));
+    pi.edit(&format!("{HALL}{PLUG}").replace(" }", ", invert = true }"));
+    let houses = known_houses(&pi.path("hearth.toml"), pi.folder.path()).unwrap();
+    let relays = houses.iter().flat_map(|house| house.relays.values());
+    assert_eq!(Vec::from_iter(relays.map(|it| it.invert)), [false, false]);
+}
+
+#[test]
+fn a_relay_that_runs_otherwise_than_the_file_says_is_left_out_of_the_record() {
+    let pi = Pi::unused(&format!("{HALL}{PLUG}"));
+    let file = pi.path("hearth.toml");
+    let mut running = House::load(&file).unwrap();
+    running.relays["hall"].invert = true;
+    record::write(&running, &file, pi.folder.path()).unwrap();
+    let recorded = record::read(pi.folder.path()).unwrap().unwrap();
+    assert_eq!(names(recorded.relays.keys()), "plug");
+}
+
+#[test]
+fn a_missing_or_damaged_record_leaves_the_house_file_to_go_by() {
+    for record in [None, Some("\0\0\0")] {
+        let pi = Pi::unused(HALL);
+        if let Some(junk) = record {
+            fs::write(pi.path("relays.toml"), junk).unwrap();
+        }
+        assert_eq!(pi.relays_off(), Ok(()));
+        assert!(pi.has(17, false));
+        pi.edit("[[[");
+        let error = pi.relays_off().unwrap_err();
+        assert!(error.contains("no relay was switched off"), "{error}");
+    }
+}
+
+#[test]
+fn a_silent_broker_and_a_lost_certificate_cost_only_the_network_relays() {
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = silent.local_addr().unwrap().port();
+    let mqtt = format!("mqtt = {{ host = '127.0.0.1', port = {port}, ca_file = 'ca.pem' }}\n");
+    let pi = Pi::unused(&format!("{mqtt}{HALL}{PLUG}"));
+    fs::write(pi.path("ca.pem"), "certificate").unwrap();
+    pi.record();
+    fs::remove_file(pi.path("ca.pem")).unwrap();
+    assert!(pi.relays_off().unwrap_err().ends_with("by hand: plug"));
+    assert!(pi.has(17, false));
+}
+
+#[test]
+fn a_pin_that_cannot_be_claimed_is_named_and_the_others_go_off() {
+    let pi = Pi::after(&format!(
+        "relays.busy = {{ type = 'gpio', pin = 5 }}\n{HALL}"
+    ));
+    let line = hearth_drivers::Line {
+        backend: hearth_config::GpioBackend::Cdev,
+        chip: None,
+        pin: 5,
+    };
+    let _held = pi.board.claim_output(line, true).unwrap();
+    assert!(pi.relays_off().unwrap_err().ends_with("by hand: busy"));
+    assert!(pi.has(17, false));
+}
+
+#[test]
+fn a_daemon_that_still_runs_is_reported() {
+    let pi = Pi::after(HALL);
+    let _daemon = crate::store::Store::open(pi.folder.path()).unwrap();
+    assert!(pi.relays_off().unwrap_err().contains("still running"));
+    assert!(pi.has(17, false));
+}
+
+#[test]
+fn the_password_is_copied_only_for_network_relays_and_for_its_owner_alone() {
+    let record = |pi: &Pi| fs::read_to_string(pi.path("relays.toml")).unwrap();
+    assert!(!record(&Pi::after(&format!("{LOGIN}{HALL}"))).contains("hunter2"));
+    let pi = Pi::after(&format!("{LOGIN}{PLUG}"));
+    assert!(record(&pi).contains("hunter2"));
+    let permissions = fs::metadata(pi.path("relays.toml")).unwrap().permissions();
+    assert_eq!(permissions.mode() & 0o777, 0o600);
+}
+
+#[test]
+fn an_edit_that_touches_no_relay_writes_nothing() {
+    let pi = Pi::after(HALL);
+    let inode = || fs::metadata(pi.path("relays.toml")).unwrap().ino();
+    let before = inode();
+    pi.edit(&format!("# A comment\nunits = 'F'\n{HALL}"));
+    pi.record();
+    assert_eq!(inode(), before);
+}
