@@ -65,7 +65,8 @@ fn a_chip_that_is_missing_or_drops_out_is_logged_once_and_comes_back_by_itself()
     for _ in 0..2 {
         assert_eq!(
             lines.recv_timeout(PATIENCE).unwrap(),
-            "[hall] sensor hall cannot be read: no mock chip at 0x48; attach one"
+            "[hall] sensor hall cannot be read: no mock chip answers at 0x48; \
+             check the chip's wiring and its `address`"
         );
         // The two take turns, so the hall fails again between the den's readings.
         notices.try_iter().for_each(drop);

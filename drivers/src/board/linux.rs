@@ -1,12 +1,15 @@
 //! A real board, through the kernel's device files.
 
-use std::io::{self, ErrorKind};
+use std::{
+    fs,
+    io::{self, ErrorKind},
+};
 
 use embedded_hal::i2c::{ErrorType, I2c, Operation};
 use hearth_config::GpioBackend;
 use linux_embedded_hal::{I2cdev, i2cdev::linux::LinuxI2CError};
 
-use super::{Board, Bus, Fault, Line, Pin, cdev, registers};
+use super::{Board, Bus, Fault, Line, Pin, cdev, one_wire, registers};
 
 /// The machine that Hearth runs on. It opens nothing until a house asks.
 #[derive(Debug, Clone, Copy, Default)]
@@ -19,6 +22,30 @@ impl Board for LinuxBoard {
             Ok(device) => Ok(Box::new(LinuxBus(device))),
             Err(error) => Err(unopened(&path, &error.into())),
         }
+    }
+
+    fn i2c_buses(&self) -> Vec<u8> {
+        let number = |file: fs::DirEntry| {
+            file.file_name()
+                .to_str()?
+                .strip_prefix("i2c-")?
+                .parse()
+                .ok()
+        };
+        fs::read_dir("/dev")
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(number)
+            .collect()
+    }
+
+    fn one_wire_ids(&self) -> Result<Vec<String>, Fault> {
+        one_wire::ids(one_wire::DEVICES.as_ref())
+    }
+
+    fn read_one_wire(&self, id: &str) -> Result<String, Fault> {
+        one_wire::read(one_wire::DEVICES.as_ref(), id)
     }
 
     fn claim_output(&self, line: Line<'_>, high: bool) -> Result<Box<dyn Pin>, Fault> {
@@ -45,7 +72,9 @@ impl I2c for LinuxBus {
 
 fn unopened(path: &str, error: &io::Error) -> Fault {
     let remedy = match error.kind() {
-        ErrorKind::PermissionDenied => "add the user that runs Hearth to the `i2c` group",
+        ErrorKind::PermissionDenied => {
+            "add the user that runs Hearth to the `i2c` group: `sudo adduser USER i2c`"
+        }
         _ => "check `bus`, and enable I2C with `sudo raspi-config nonint do_i2c 0`",
     };
     Fault::new(format!("cannot open {path}: {error}"), remedy)
@@ -56,14 +85,15 @@ fn unanswered(address: u8, error: &LinuxI2CError) -> Fault {
         LinuxI2CError::Errno(code) => io::Error::from_raw_os_error(*code).kind(),
         LinuxI2CError::Io(error) => error.kind(),
     };
-    let remedy = match kind {
-        ErrorKind::ResourceBusy => {
-            "if a kernel driver holds the chip, remove its overlay from config.txt"
-        }
-        ErrorKind::TimedOut => "check SDA and SCL for a short or a missing pull-up",
-        _ => "check the chip's wiring and its `address`",
-    };
-    Fault::new(format!("no answer at {address:#04x}: {error}"), remedy)
+    let problem = format!("no answer at {address:#04x}: {error}");
+    match kind {
+        ErrorKind::ResourceBusy => Fault::new(
+            problem,
+            "if a kernel driver holds the chip, remove its overlay from config.txt",
+        ),
+        ErrorKind::TimedOut => Fault::timeout(problem),
+        _ => Fault::silence(problem),
+    }
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 mod cdev;
 mod linux;
+mod one_wire;
 mod registers;
 
 use embedded_hal::i2c;
@@ -12,6 +13,15 @@ pub use linux::LinuxBoard;
 /// Every call may block, so only [`Wiring`](crate::Wiring)'s threads make them.
 pub trait Board: Send + Sync {
     fn open_i2c(&self, bus: u8) -> Result<Box<Bus>, Fault>;
+
+    /// The numbers of the I2C buses that are enabled.
+    fn i2c_buses(&self) -> Vec<u8>;
+
+    /// The names of whatever is on the 1-Wire bus.
+    fn one_wire_ids(&self) -> Result<Vec<String>, Fault>;
+
+    /// Has a 1-Wire thermometer measure, and gives the text of its `w1_slave`.
+    fn read_one_wire(&self, id: &str) -> Result<String, Fault>;
 
     /// Makes a pin an output that is `high` or low from its first instant.
     fn claim_output(&self, line: Line<'_>, high: bool) -> Result<Box<dyn Pin>, Fault>;
@@ -49,6 +59,28 @@ impl Fault {
             remedy,
         }
     }
+
+    /// Nothing answers at an address.
+    pub(crate) fn silence(problem: impl Into<String>) -> Self {
+        Self::new(problem, CHECK_CHIP)
+    }
+
+    /// A whole bus is stuck.
+    pub(crate) fn timeout(problem: impl Into<String>) -> Self {
+        Self::new(problem, CHECK_BUS)
+    }
+
+    pub(crate) fn is_silence(&self) -> bool {
+        self.remedy == CHECK_CHIP
+    }
+
+    pub(crate) fn is_timeout(&self) -> bool {
+        self.remedy == CHECK_BUS
+    }
+
+    pub(crate) fn on_bus(self, bus: u8) -> Self {
+        Self::new(format!("I2C bus {bus}: {}", self.problem), self.remedy)
+    }
 }
 
 impl i2c::Error for Fault {
@@ -58,5 +90,8 @@ impl i2c::Error for Fault {
     }
 }
 
-const JOIN_GPIO_GROUP: &str = "add the user that runs Hearth to the `gpio` group";
+const CHECK_CHIP: &str = "check the chip's wiring and its `address`";
+const CHECK_BUS: &str = "check SDA and SCL for a short or a missing pull-up";
+const JOIN_GPIO_GROUP: &str =
+    "add the user that runs Hearth to the `gpio` group: `sudo adduser USER gpio`";
 const USE_BCM_NUMBER: &str = "`pin` is the BCM number, not the position on the header";

@@ -4,18 +4,15 @@ use std::time::Duration;
 
 use hearth_config::Temperature;
 
-use super::{Lm75Family, dry};
+use super::{Lm75Family, Wait, dry};
 use crate::{Bus, Fault, Reading};
 
 const REGISTERS: Lm75Family<1> = Lm75Family {
+    temperature: 0x00,
     conversion: Duration::from_millis(300),
 };
 
-pub(super) fn read(
-    bus: &mut Bus,
-    address: u8,
-    wait: &mut dyn FnMut(Duration),
-) -> Result<Reading, Fault> {
+pub(super) fn read(bus: &mut Bus, address: u8, wait: Wait<'_>) -> Result<Reading, Fault> {
     dry(address, convert(REGISTERS.measure(bus, address, wait)?))
 }
 

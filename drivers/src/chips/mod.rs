@@ -1,7 +1,19 @@
-//! I2C thermometers: one file a chip, each around a pure `convert`.
+//! Thermometers: one file a chip, each around a pure `convert`.
 
+mod aht20;
+mod bme280;
+mod bmp280;
+pub(crate) mod ds18b20;
+mod identify;
 mod lm75;
+mod mcp9808;
+#[cfg(test)]
+mod script;
+mod sensirion;
+mod sht3x;
+mod sht4x;
 mod tmp102;
+mod tmp117;
 
 use std::time::Duration;
 
@@ -9,38 +21,48 @@ use hearth_config::{Chip, Temperature};
 
 use crate::{Bus, Fault, Reading};
 
-/// Takes one reading. `wait` passes the time that a chip needs to measure.
+pub(crate) use identify::{Identity, addresses, identify};
+
+/// Passes the time that a chip needs to measure.
+type Wait<'a> = &'a mut dyn FnMut(Duration);
+
+/// A chip gets this many times its usual time to finish.
+const POLLS: usize = 4;
+
+/// Takes one reading.
 pub(crate) fn read(
     chip: Chip,
     bus: &mut Bus,
     address: u8,
-    wait: &mut dyn FnMut(Duration),
+    wait: Wait<'_>,
 ) -> Result<Reading, Fault> {
     match chip {
         Chip::Tmp102 => tmp102::read(bus, address, wait),
         Chip::Lm75 => lm75::read(bus, address, wait),
-        _ => Err(wrong_chip(address, "has no driver")),
+        Chip::Tmp117 => tmp117::read(bus, address, wait),
+        Chip::Mcp9808 => mcp9808::read(bus, address, wait),
+        Chip::Sht3x => sht3x::read(bus, address, wait),
+        Chip::Sht4x => sht4x::read(bus, address, wait),
+        Chip::Aht20 => aht20::read(bus, address, wait),
+        Chip::Bme280 => bme280::read(bus, address, wait),
+        Chip::Bmp280 => bmp280::read(bus, address, wait),
     }
 }
 
 /// The registers that the LM75 began and its successors kept.
 struct Lm75Family<const CONFIGURATION_BYTES: usize> {
+    /// The temperature register's number.
+    temperature: u8,
     /// The longest that one measurement takes.
     conversion: Duration,
 }
 
 impl<const CONFIGURATION_BYTES: usize> Lm75Family<CONFIGURATION_BYTES> {
-    const TEMPERATURE: u8 = 0;
     const CONFIGURATION: u8 = 1;
     const SHUTDOWN: u8 = 0x01;
 
     /// The temperature register, once it holds a fresh measurement.
-    fn measure(
-        &self,
-        bus: &mut Bus,
-        address: u8,
-        wait: &mut dyn FnMut(Duration),
-    ) -> Result<[u8; 2], Fault> {
+    fn measure(&self, bus: &mut Bus, address: u8, wait: Wait<'_>) -> Result<[u8; 2], Fault> {
         // A chip that another program left shut down repeats its last measurement for ever.
         let mut configuration = register::<CONFIGURATION_BYTES>(bus, address, Self::CONFIGURATION)?;
         if configuration[0] & Self::SHUTDOWN != 0 {
@@ -54,18 +76,51 @@ impl<const CONFIGURATION_BYTES: usize> Lm75Family<CONFIGURATION_BYTES> {
                 return Err(wrong_chip(address, "does not wake"));
             }
         }
-        match register(bus, address, Self::TEMPERATURE)? {
+        match register(bus, address, self.temperature)? {
             // This is 0 °C, but also what a chip holds from power-up to its first measurement.
             [0, 0] => {
                 wait(self.conversion);
-                register(bus, address, Self::TEMPERATURE)
+                register(bus, address, self.temperature)
             }
             bytes => Ok(bytes),
         }
     }
 }
 
-fn register<const N: usize>(bus: &mut Bus, address: u8, pointer: u8) -> Result<[u8; N], Fault> {
+/// Asks after each `pause` until the chip has a result, and not for ever.
+fn poll<T>(
+    address: u8,
+    pause: Duration,
+    wait: Wait<'_>,
+    mut result: impl FnMut() -> Result<Option<T>, Fault>,
+) -> Result<T, Fault> {
+    for _ in 0..POLLS {
+        wait(pause);
+        if let Some(result) = result()? {
+            return Ok(result);
+        }
+    }
+    Err(wrong_chip(address, "never finishes measuring"))
+}
+
+/// The checksum of Sensirion's and Aosong's chips.
+pub(crate) fn crc8(bytes: &[u8]) -> u8 {
+    let shift = |crc: u8, _| (crc << 1) ^ if crc & 0x80 == 0 { 0 } else { 0x31 };
+    bytes
+        .iter()
+        .fold(0xFF, |crc, byte| (0..8).fold(crc ^ byte, shift))
+}
+
+/// As a PCF8574 does, however much is read.
+fn repeats_one_byte(bytes: &[u8]) -> bool {
+    bytes.windows(2).all(|pair| pair[0] == pair[1])
+}
+
+pub(crate) fn register<const N: usize>(
+    bus: &mut Bus,
+    address: u8,
+    pointer: u8,
+) -> Result<[u8; N], Fault> {
     let mut bytes = [0; N];
     bus.write_read(address, &[pointer], &mut bytes)?;
     Ok(bytes)
@@ -77,6 +132,10 @@ fn dry(address: u8, temperature: Option<Temperature>) -> Result<Reading, Fault> 
         temperature: temperature.ok_or_else(|| wrong_chip(address, "sent no temperature"))?,
         humidity: None,
     })
+}
+
+fn garbled(address: u8) -> Fault {
+    wrong_chip(address, "sent a bad checksum or no measurement")
 }
 
 fn wrong_chip(address: u8, symptom: &str) -> Fault {

@@ -4,21 +4,18 @@ use std::time::Duration;
 
 use hearth_config::Temperature;
 
-use super::{Lm75Family, dry};
+use super::{Lm75Family, Wait, dry};
 use crate::{Bus, Fault, Reading};
 
 const REGISTERS: Lm75Family<2> = Lm75Family {
+    temperature: 0x00,
     conversion: Duration::from_millis(35),
 };
 /// Set when the value has 13 bits, not 12.
 const EXTENDED: i16 = 0b001;
 const ALWAYS_ZERO: i16 = 0b110;
 
-pub(super) fn read(
-    bus: &mut Bus,
-    address: u8,
-    wait: &mut dyn FnMut(Duration),
-) -> Result<Reading, Fault> {
+pub(super) fn read(bus: &mut Bus, address: u8, wait: Wait<'_>) -> Result<Reading, Fault> {
     dry(address, convert(REGISTERS.measure(bus, address, wait)?))
 }
 

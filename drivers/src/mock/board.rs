@@ -7,9 +7,12 @@ use std::{
 };
 
 use embedded_hal::i2c::{ErrorType, I2c, Operation};
-use hearth_config::Chip;
+use hearth_config::{Chip, ExpanderChip};
 
-use super::chip::MockChip;
+use super::{
+    chip::MockChip,
+    expander::{ExpanderPins, MockExpander},
+};
 use crate::{Board, Bus, Fault, Line, Pin};
 
 const LONGEST_HISTORY: usize = 10_000;
@@ -22,7 +25,7 @@ pub enum PinEvent {
     Released { pin: u32 },
 }
 
-/// A board with one GPIO chip and any number of I2C buses. Its clones are the same board.
+/// A board with one GPIO chip, a 1-Wire bus and any number of I2C buses. Its clones are the same board.
 ///
 /// As on Raspberry Pi OS, a released pin keeps its level.
 #[derive(Clone, Default)]
@@ -37,6 +40,8 @@ struct Shared {
 #[derive(Default)]
 struct State {
     chips: BTreeMap<(u8, u8), MockChip>,
+    expanders: BTreeMap<(u8, u8), MockExpander>,
+    probes: BTreeMap<String, f64>,
     hung_buses: BTreeSet<u8>,
     levels: BTreeMap<u32, bool>,
     claimed: BTreeSet<u32>,
@@ -53,6 +58,25 @@ impl MockBoard {
 
     pub fn detach(&self, bus: u8, address: u8) {
         self.change(|state| state.chips.remove(&(bus, address)));
+        self.change(|state| state.expanders.remove(&(bus, address)));
+    }
+
+    /// Connects a relay board that has just been powered, in place of any that was there.
+    pub fn attach_expander(&self, bus: u8, address: u8, chip: ExpanderChip) {
+        self.change(|state| {
+            state
+                .expanders
+                .insert((bus, address), MockExpander::new(chip))
+        });
+    }
+
+    pub fn expander(&self, bus: u8, address: u8) -> Option<ExpanderPins> {
+        Some(self.state().expanders.get(&(bus, address))?.pins)
+    }
+
+    /// Connects a DS18B20 if it is new, and sets its temperature.
+    pub fn set_probe(&self, id: &str, celsius: f64) {
+        self.change(|state| state.probes.insert(id.into(), celsius));
     }
 
     /// Sets the temperature round a thermometer, if one is attached there.
@@ -144,6 +168,28 @@ impl Board for MockBoard {
         Ok(Box::new(MockBus { board, bus }))
     }
 
+    fn i2c_buses(&self) -> Vec<u8> {
+        let state = self.state();
+        let places = state.chips.keys().chain(state.expanders.keys());
+        BTreeSet::from_iter(places.map(|(bus, _)| *bus))
+            .into_iter()
+            .collect()
+    }
+
+    fn one_wire_ids(&self) -> Result<Vec<String>, Fault> {
+        Ok(self.state().probes.keys().cloned().collect())
+    }
+
+    fn read_one_wire(&self, id: &str) -> Result<String, Fault> {
+        let celsius = self.state().probes.get(id).copied();
+        let celsius =
+            celsius.ok_or_else(|| Fault::new(format!("no mock probe {id}"), "set one"))?;
+        let [low, high] = ((celsius * 16.0).round() as i16).to_le_bytes();
+        Ok(format!(
+            "{low:02x} {high:02x} 4b 46 7f ff 0c 10 00 : crc=00 YES\n"
+        ))
+    }
+
     fn claim_output(&self, Line { pin, .. }: Line<'_>, high: bool) -> Result<Box<dyn Pin>, Fault> {
         self.change(|state| {
             if state.claimed.contains(&pin) {
@@ -172,13 +218,20 @@ impl I2c for MockBus {
         self.board
             .block_while(|state| state.hung_buses.contains(&self.bus));
         let mut state = self.board.state();
-        let chip = state.chips.get_mut(&(self.bus, address));
-        let chip = chip
-            .ok_or_else(|| Fault::new(format!("no mock chip at {address:#04x}"), "attach one"))?;
+        let place = (self.bus, address);
+        let silence = || Fault::silence(format!("no mock chip answers at {address:#04x}"));
         for step in steps {
+            if let Some(expander) = state.expanders.get_mut(&place) {
+                match step {
+                    Operation::Write(bytes) => expander.write(bytes),
+                    Operation::Read(buffer) => expander.read(buffer),
+                }
+                continue;
+            }
+            let chip = state.chips.get_mut(&place).ok_or_else(silence)?;
             match step {
                 Operation::Write(bytes) => chip.write(bytes),
-                Operation::Read(buffer) => chip.read(buffer),
+                Operation::Read(buffer) => chip.read(buffer).then_some(()).ok_or_else(silence)?,
             }
         }
         Ok(())

@@ -2,10 +2,13 @@
 
 use hearth_config::Chip;
 
+use super::replies::reply;
+
 const SHUTDOWN: u8 = 0x01;
 
 pub(super) struct MockChip {
     kind: Chip,
+    command: Vec<u8>,
     pointer: u8,
     /// Temperature, configuration, low alarm, high alarm.
     registers: [[u8; 2]; 4],
@@ -21,6 +24,7 @@ impl MockChip {
         };
         Self {
             kind,
+            command: Vec::new(),
             pointer: 0,
             registers: [[0, 0], configuration, [75, 0], [80, 0]],
             ambient: 0.0,
@@ -42,6 +46,7 @@ impl MockChip {
     }
 
     pub fn write(&mut self, bytes: &[u8]) {
+        self.command = bytes.into();
         let Some((pointer, value)) = bytes.split_first() else {
             return;
         };
@@ -55,10 +60,15 @@ impl MockChip {
         }
     }
 
-    pub fn read(&self, buffer: &mut [u8]) {
-        let register = self.registers[usize::from(self.pointer)];
-        for (byte, held) in buffer.iter_mut().zip(register.into_iter().cycle()) {
-            *byte = held;
+    /// False if the chip does not answer.
+    pub fn read(&self, buffer: &mut [u8]) -> bool {
+        let bytes = match self.kind {
+            Chip::Tmp102 | Chip::Lm75 => self.registers[usize::from(self.pointer)].into(),
+            other => reply(other, &self.command, self.ambient),
+        };
+        for (byte, held) in buffer.iter_mut().zip(bytes.iter().cycle()) {
+            *byte = *held;
         }
+        !bytes.is_empty()
     }
 }

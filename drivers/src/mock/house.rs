@@ -39,7 +39,7 @@ struct SimulatedRoom {
     thermal: Thermal,
     probes: Vec<Probe>,
     /// For each emitter, its pin and the level at which it is on.
-    switches: Vec<(u32, bool)>,
+    switches: Vec<(WiredRelay, bool)>,
 }
 
 impl SimulatedHouse {
@@ -48,8 +48,15 @@ impl SimulatedHouse {
     pub fn new(house: &House, weather: Temperature, start: impl Fn(&Id) -> Start) -> Self {
         let board = MockBoard::default();
         for probe in house.sensors.keys().filter_map(|id| probe(house, id)) {
-            let Probe::I2c { chip, bus, address } = probe else { continue };
-            board.attach(bus, address, chip);
+            match probe {
+                Probe::I2c { chip, bus, address } => board.attach(bus, address, chip),
+                Probe::Ds18b20 { id } => board.set_probe(&id, 0.0),
+            }
+        }
+        for relay in house.relays.values() {
+            if let Output::Wired(WiredRelay::Expander { expander, .. }) = relay.output {
+                board.attach_expander(expander.bus, expander.address, expander.chip);
+            }
         }
         let build = |(id, room): (&Id, _)| (id.clone(), SimulatedRoom::new(house, room, start(id)));
         let world = World {
@@ -72,7 +79,7 @@ impl SimulatedHouse {
         let outdoors = world.weather.celsius();
         for room in world.rooms.values_mut() {
             for (emitter, (pin, on_level)) in room.thermal.emitters.iter_mut().zip(&room.switches) {
-                emitter.on = self.board.level(*pin) == Some(*on_level);
+                emitter.on = level(&self.board, pin) == Some(*on_level);
             }
             room.thermal.advance(time.as_secs_f64() / 3600.0, outdoors);
         }
@@ -108,9 +115,9 @@ impl SimulatedHouse {
 
 impl World {
     fn show_on(&self, board: &MockBoard) {
-        let show = |probe: &Probe, celsius| {
-            let Probe::I2c { bus, address, .. } = probe else { return };
-            board.set_celsius(*bus, *address, celsius);
+        let show = |probe: &Probe, celsius| match probe {
+            Probe::I2c { bus, address, .. } => board.set_celsius(*bus, *address, celsius),
+            Probe::Ds18b20 { id } => board.set_probe(id, celsius),
         };
         if let Some(probe) = &self.outdoor_probe {
             show(probe, self.weather.celsius());
@@ -128,10 +135,13 @@ impl SimulatedRoom {
         let equipment = [(&room.equipment.heat, true), (&room.equipment.cool, false)];
         let wired = equipment.into_iter().filter_map(|(id, heats)| {
             let relay = house.relays.get(id.as_ref()?)?;
-            let Output::Wired(WiredRelay::Gpio { pin, .. }) = relay.output else {
+            let Output::Wired(pin) = &relay.output else {
                 return None;
             };
-            Some((Emitter::new(relay.load, heats), (pin, !relay.invert)))
+            Some((
+                Emitter::new(relay.load, heats),
+                (pin.clone(), !relay.invert),
+            ))
         });
         let (emitters, switches) = wired.unzip();
         Self {
@@ -147,6 +157,17 @@ impl SimulatedRoom {
                 .filter_map(|id| probe(house, id))
                 .collect(),
             switches,
+        }
+    }
+}
+
+/// Whether a relay's pin is high. `None` if it is not driven.
+fn level(board: &MockBoard, relay: &WiredRelay) -> Option<bool> {
+    match *relay {
+        WiredRelay::Gpio { pin, .. } => board.level(pin),
+        WiredRelay::Expander { expander, pin } => {
+            let pins = board.expander(expander.bus, expander.address)?;
+            ((pins.high | pins.low) >> pin & 1 == 1).then_some(pins.high >> pin & 1 == 1)
         }
     }
 }

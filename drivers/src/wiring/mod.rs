@@ -1,9 +1,11 @@
 //! Runs a house's wired hardware behind threads, so that nothing slow can delay control.
 //!
-//! One thread writes every relay, which keeps the writes in order. Each I2C bus has a thread of
-//! its own, so a hung bus silences only the sensors on it.
+//! One thread writes every relay, which keeps the writes in order. Each bus of sensors and each
+//! relay board has a thread of its own, so a hung bus silences only what is on it.
 
+mod complaints;
 mod relay;
+mod relay_boards;
 mod sensors;
 mod switchboard;
 
@@ -46,7 +48,7 @@ pub struct Wiring {
     notify: Notify,
     /// Unbounded because an "off" may be neither dropped nor waited for. `None` once stopped.
     switchboard: Option<Sender<Order>>,
-    buses: BTreeMap<u8, Sender<Vec<sensors::Plan>>>,
+    buses: BTreeMap<sensors::BusName, Sender<Vec<sensors::Plan>>>,
 }
 
 impl Wiring {
@@ -56,7 +58,7 @@ impl Wiring {
         let (orders, inbox) = mpsc::channel();
         let (its_board, its_notify) = (board.clone(), notify.clone());
         spawn("relays".into(), move || {
-            switchboard::run(&*its_board, &*its_notify, &inbox);
+            switchboard::run(&its_board, &*its_notify, &inbox);
         });
         Self {
             board,
@@ -78,13 +80,13 @@ impl Wiring {
             let thread = self.buses.entry(bus).or_insert_with(|| {
                 let (sender, inbox) = mpsc::channel();
                 let (board, notify) = (self.board.clone(), self.notify.clone());
-                spawn(format!("i2c-{bus}"), move || {
-                    sensors::run(bus, &*board, &*notify, &inbox);
+                spawn(bus.to_string(), move || {
+                    sensors::run(&*board, &*notify, &inbox);
                 });
                 sender
             });
             if thread.send(plans).is_err() {
-                log::error!("I2C bus {bus} is no longer read; restart Hearth");
+                log::error!("bus {bus} is no longer read; restart Hearth");
             }
         }
     }

@@ -1,8 +1,14 @@
 //! One wired relay: its claim on a pin, and what is known of its load.
 
-use hearth_config::{GpioBackend, House, Id, Output, WiredRelay};
+use std::time::Instant;
 
-use super::Notice;
+use hearth_config::{Expander, GpioBackend, House, Id, Output, WiredRelay};
+
+use super::{
+    Notice,
+    complaints::{Complaints, Remark},
+    relay_boards::RelayBoards,
+};
 use crate::{Board, Fault, Line, Pin};
 
 /// What the house file says of a relay.
@@ -49,20 +55,33 @@ pub(super) struct Relay {
     pub pending: bool,
     /// We have tried to switch the load on, and have not switched it off since.
     pub may_be_on: bool,
+    /// Its board keeps whatever an earlier run left on, and has not been reached yet.
+    pub inherited: bool,
     /// The health last made known. `None` if the next outcome is news either way.
     pub working: Option<bool>,
+    complaints: Complaints,
     pin: Option<Box<dyn Pin>>,
 }
 
 impl Relay {
     pub fn new(plan: Plan) -> Self {
         Self {
+            inherited: matches!(plan.output, WiredRelay::Expander { .. }),
             plan,
             wish: false,
             pending: true,
             may_be_on: false,
             working: Some(true),
+            complaints: Complaints::default(),
             pin: None,
+        }
+    }
+
+    /// Its board and its pin there, if it is on a relay board.
+    pub fn on_board(&self) -> Option<(Expander, u8)> {
+        match self.plan.output {
+            WiredRelay::Expander { expander, pin } => Some((expander, pin)),
+            WiredRelay::Gpio { .. } => None,
         }
     }
 
@@ -71,27 +90,52 @@ impl Relay {
     }
 
     /// Tries to carry out the wish, and gives the news if the relay's health has changed.
-    pub fn drive(&mut self, board: &dyn Board) -> Option<Notice> {
-        let outcome = self.write(board);
+    pub fn drive(&mut self, board: &dyn Board, boards: &RelayBoards) -> Option<Notice> {
+        let outcome = match self.plan.output.clone() {
+            WiredRelay::Gpio { chip, pin } => {
+                let (backend, chip) = (self.plan.backend, chip.as_deref());
+                self.write_gpio(board, Line { backend, chip, pin })
+            }
+            WiredRelay::Expander { expander, pin } => self.write_expander(boards, expander, pin),
+        };
         let working = outcome.is_ok();
         self.pending = !working;
-        if self.working.replace(working) == Some(working) {
-            return None;
-        }
         let id = self.plan.id.as_str();
-        match outcome {
-            Ok(()) => log::info!(relay = id; "relay {id} can be switched again"),
-            Err(fault) => log::error!(relay = id; "relay {id} cannot be switched: {fault}"),
+        match (self.complaints.remark(working, Instant::now()), outcome) {
+            (Some(Remark::Failed(more)), Err(fault)) => {
+                log::error!(relay = id; "relay {id} cannot be switched: {fault}{more}")
+            }
+            (Some(Remark::Recovered), _) => {
+                log::info!(relay = id; "relay {id} can be switched again")
+            }
+            _ => {}
         }
         let relay = self.plan.id.clone();
-        Some(Notice::RelayHealth { relay, working })
+        (self.working.replace(working) != Some(working))
+            .then_some(Notice::RelayHealth { relay, working })
+    }
+
+    fn write_expander(
+        &mut self,
+        boards: &RelayBoards,
+        expander: Expander,
+        pin: u8,
+    ) -> Result<(), Fault> {
+        if self.inherited {
+            boards.set(expander, pin, self.plan.invert)?;
+            self.inherited = false;
+        }
+        self.may_be_on |= self.wish;
+        boards.set(expander, pin, self.wish != self.plan.invert)?;
+        self.may_be_on = self.wish;
+        Ok(())
     }
 
     /// A pin that fails is given up: a chip that was unplugged comes back only to a new claim.
-    fn write(&mut self, board: &dyn Board) -> Result<(), Fault> {
+    fn write_gpio(&mut self, board: &dyn Board, line: Line<'_>) -> Result<(), Fault> {
         let held = self.pin.take();
         let claim_does_it = held.is_none() && !self.wish;
-        let mut pin = held.map_or_else(|| self.claim_off(board), Ok)?;
+        let mut pin = held.map_or_else(|| board.claim_output(line, self.plan.invert), Ok)?;
         if !claim_does_it {
             self.may_be_on |= self.wish;
             pin.set(self.wish != self.plan.invert)?;
@@ -99,15 +143,5 @@ impl Relay {
         self.may_be_on = self.wish;
         self.pin = Some(pin);
         Ok(())
-    }
-
-    fn claim_off(&self, board: &dyn Board) -> Result<Box<dyn Pin>, Fault> {
-        let WiredRelay::Gpio { chip, pin } = &self.plan.output else { return Err(Fault::new("this board has no driver", "use `gpio`")) };
-        let line = Line {
-            backend: self.plan.backend,
-            chip: chip.as_deref(),
-            pin: *pin,
-        };
-        board.claim_output(line, self.plan.invert)
     }
 }

@@ -1,39 +1,58 @@
-//! The thread that reads the sensors of one I2C bus.
+//! The thread that reads the sensors of one bus.
 
 use std::{
     collections::BTreeMap,
-    mem,
+    fmt, mem,
     sync::mpsc::{Receiver, RecvTimeoutError},
     thread,
     time::{Duration, Instant},
 };
 
-use hearth_config::{Chip, House, Id, Probe, SensorSource};
+use hearth_config::{House, Id, Probe, SensorSource};
 
-use super::Notice;
+use super::{
+    Notice,
+    complaints::{Complaints, Remark},
+};
 use crate::{Board, Bus, Fault, Reading, chips};
 
 /// A failing chip is tried this often, if its own interval is longer.
 const RETRY: Duration = Duration::from_secs(5);
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum BusName {
+    I2c(u8),
+    OneWire,
+}
+
+impl fmt::Display for BusName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::I2c(number) => write!(f, "i2c-{number}"),
+            Self::OneWire => f.write_str("1-wire"),
+        }
+    }
+}
+
 /// What the house file says of a sensor.
 #[derive(PartialEq)]
 pub(super) struct Plan {
     id: Id,
-    chip: Chip,
-    address: u8,
+    probe: Probe,
     interval: Duration,
 }
 
-pub(super) fn plans_by_bus(house: &House) -> BTreeMap<u8, Vec<Plan>> {
+pub(super) fn plans_by_bus(house: &House) -> BTreeMap<BusName, Vec<Plan>> {
     let mut buses = BTreeMap::<_, Vec<_>>::new();
     for (id, sensor) in &house.sensors {
         if let SensorSource::Wired(wired) = &sensor.source {
-            let Probe::I2c { chip, bus, address } = wired.probe else { continue };
+            let bus = match wired.probe {
+                Probe::I2c { bus, .. } => BusName::I2c(bus),
+                Probe::Ds18b20 { .. } => BusName::OneWire,
+            };
             buses.entry(bus).or_default().push(Plan {
                 id: id.clone(),
-                chip,
-                address,
+                probe: wired.probe.clone(),
                 interval: wired.interval,
             });
         }
@@ -42,12 +61,7 @@ pub(super) fn plans_by_bus(house: &House) -> BTreeMap<u8, Vec<Plan>> {
 }
 
 /// Runs until the sender of `inbox` is dropped.
-pub(super) fn run(
-    number: u8,
-    board: &dyn Board,
-    notify: &dyn Fn(Notice),
-    inbox: &Receiver<Vec<Plan>>,
-) {
+pub(super) fn run(board: &dyn Board, notify: &dyn Fn(Notice), inbox: &Receiver<Vec<Plan>>) {
     let mut sensors: Vec<Sensor> = Vec::new();
     let mut bus = None;
     let mut news = None;
@@ -67,7 +81,7 @@ pub(super) fn run(
                 // The longest unread goes first, so that a slow chip starves no other.
                 let due = sensors.iter_mut().filter(|s| s.time_left().is_zero());
                 if let Some(sensor) = due.min_by_key(|sensor| sensor.tried) {
-                    let outcome = read(board, number, &mut bus, &sensor.plan);
+                    let outcome = read(board, &mut bus, &sensor.plan.probe);
                     news = sensor.record(outcome);
                 }
             }
@@ -78,7 +92,12 @@ pub(super) fn run(
 /// Every sensor is due at once, and an unchanged one does not complain a second time.
 fn replan(before: Vec<Sensor>, plans: Vec<Plan>) -> Vec<Sensor> {
     let sensor = |plan| Sensor {
-        failing: before.iter().any(|old| old.failing && old.plan == plan),
+        complaints: before
+            .iter()
+            .find(|old| old.plan == plan)
+            .map(|old| old.complaints)
+            .unwrap_or_default(),
+        failing: false,
         tried: None,
         plan,
     };
@@ -86,14 +105,13 @@ fn replan(before: Vec<Sensor>, plans: Vec<Plan>) -> Vec<Sensor> {
 }
 
 /// A failure closes the bus: an adapter that was unbound comes back only to a new open.
-fn read(
-    board: &dyn Board,
-    number: u8,
-    open: &mut Option<Box<Bus>>,
-    plan: &Plan,
-) -> Result<Reading, Fault> {
+fn read(board: &dyn Board, open: &mut Option<Box<Bus>>, probe: &Probe) -> Result<Reading, Fault> {
+    let (chip, number, address) = match probe {
+        Probe::I2c { chip, bus, address } => (*chip, *bus, *address),
+        Probe::Ds18b20 { id } => return chips::ds18b20::read(board, id),
+    };
     let mut bus = open.take().map_or_else(|| board.open_i2c(number), Ok)?;
-    let reading = chips::read(plan.chip, &mut *bus, plan.address, &mut thread::sleep)?;
+    let reading = chips::read(chip, &mut *bus, address, &mut thread::sleep)?;
     *open = Some(bus);
     Ok(reading)
 }
@@ -102,6 +120,7 @@ struct Sensor {
     plan: Plan,
     tried: Option<Instant>,
     failing: bool,
+    complaints: Complaints,
 }
 
 impl Sensor {
@@ -116,9 +135,17 @@ impl Sensor {
     fn record(&mut self, outcome: Result<Reading, Fault>) -> Option<Notice> {
         self.tried = Some(Instant::now());
         let id = self.plan.id.as_str();
-        match (mem::replace(&mut self.failing, outcome.is_err()), &outcome) {
-            (false, Err(fault)) => log::warn!(sensor = id; "sensor {id} cannot be read: {fault}"),
-            (true, Ok(_)) => log::info!(sensor = id; "sensor {id} can be read again"),
+        self.failing = outcome.is_err();
+        match (
+            self.complaints.remark(!self.failing, Instant::now()),
+            &outcome,
+        ) {
+            (Some(Remark::Failed(more)), Err(fault)) => {
+                log::warn!(sensor = id; "sensor {id} cannot be read: {fault}{more}")
+            }
+            (Some(Remark::Recovered), _) => {
+                log::info!(sensor = id; "sensor {id} can be read again")
+            }
             _ => {}
         }
         let (sensor, reading) = (self.plan.id.clone(), outcome.ok()?);

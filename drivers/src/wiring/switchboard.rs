@@ -3,7 +3,10 @@
 use std::{
     collections::VecDeque,
     mem,
-    sync::mpsc::{Receiver, RecvTimeoutError, Sender},
+    sync::{
+        Arc,
+        mpsc::{Receiver, RecvTimeoutError, Sender},
+    },
     thread,
     time::{Duration, Instant},
 };
@@ -13,6 +16,7 @@ use hearth_config::Id;
 use super::{
     Notice,
     relay::{Plan, Relay},
+    relay_boards::RelayBoards,
 };
 use crate::Board;
 
@@ -42,9 +46,10 @@ impl Order {
     }
 }
 
-pub(super) fn run(board: &dyn Board, notify: &dyn Fn(Notice), inbox: &Receiver<Order>) {
+pub(super) fn run(board: &Arc<dyn Board>, notify: &dyn Fn(Notice), inbox: &Receiver<Order>) {
     let mut switchboard = Switchboard {
-        board,
+        board: &**board,
+        boards: RelayBoards::new(board.clone()),
         notify,
         relays: Vec::new(),
         leaving: Vec::new(),
@@ -85,6 +90,7 @@ pub(super) fn run(board: &dyn Board, notify: &dyn Fn(Notice), inbox: &Receiver<O
 
 struct Switchboard<'a> {
     board: &'a dyn Board,
+    boards: RelayBoards,
     notify: &'a dyn Fn(Notice),
     relays: Vec<Relay>,
     /// No longer in the house, and kept until their loads are off.
@@ -111,8 +117,26 @@ impl Switchboard<'_> {
         }
         before.iter_mut().for_each(|old| old.want(false));
         self.leaving.append(&mut before);
+        self.adopt_board_pins();
         self.release_leavers();
         self.drive_pending(false);
+    }
+
+    fn adopt_board_pins(&mut self) {
+        let off_level = |relay: &Relay| {
+            let (expander, pin) = relay.on_board().filter(|_| relay.inherited)?;
+            Some((expander, pin, relay.plan.invert))
+        };
+        self.boards
+            .adopt(&Vec::from_iter(self.relays.iter().filter_map(off_level)));
+        // The old "off" of a pin that has changed hands may be its new "on".
+        let has_heir = |old: &Relay| {
+            self.relays
+                .iter()
+                .any(|new| new.plan.output == old.plan.output)
+        };
+        self.leaving
+            .retain(|old| old.on_board().is_none() || !has_heir(old));
     }
 
     fn switch(&mut self, id: &Id, on: bool) {
@@ -124,6 +148,9 @@ impl Switchboard<'_> {
 
     fn stop(&mut self, patience: Duration) -> bool {
         let began = Instant::now();
+        for relay in &mut self.relays {
+            relay.may_be_on |= relay.inherited;
+        }
         self.configure(Vec::new());
         while !self.leaving.is_empty() && began.elapsed() < patience {
             thread::sleep(RETRY_WHILE_STOPPING);
@@ -132,12 +159,18 @@ impl Switchboard<'_> {
         self.leaving.is_empty()
     }
 
+    /// Never with a relay board, which can drop out while nothing is switched.
     fn is_settled(&self) -> bool {
-        self.leaving.is_empty() && !self.relays.iter().any(|relay| relay.pending)
+        self.boards.is_empty()
+            && self.leaving.is_empty()
+            && !self.relays.iter().any(|relay| relay.pending)
     }
 
     /// Tries again whatever has failed or had to wait, each "off" before any "on".
     fn settle(&mut self) {
+        for relay in &mut self.relays {
+            relay.pending |= relay.on_board().is_some();
+        }
         self.release_leavers();
         self.drive_pending(false);
         self.drive_pending(true);
@@ -146,13 +179,21 @@ impl Switchboard<'_> {
     fn release_leavers(&mut self) {
         self.leaving.retain_mut(|old| {
             // Its health is logged but not announced: its id may now mean another pin.
-            old.drive(self.board);
+            old.drive(self.board, &self.boards);
             let has_heir = self
                 .relays
                 .iter()
                 .any(|new| new.plan.output == old.plan.output);
             old.may_be_on && !has_heir
         });
+        let pins = || {
+            self.relays
+                .iter()
+                .chain(&self.leaving)
+                .filter_map(Relay::on_board)
+        };
+        self.boards
+            .retain(|expander| pins().any(|(its, _)| its == expander));
     }
 
     fn drive_pending(&mut self, wish: bool) {
@@ -166,12 +207,14 @@ impl Switchboard<'_> {
     fn drive(&mut self, index: usize) {
         let relay = &self.relays[index];
         let in_the_way = |other: &Relay| {
-            other.may_be_on && !other.wish && relay.plan.opposed.contains(&other.plan.id)
+            (other.may_be_on || other.inherited)
+                && !other.wish
+                && relay.plan.opposed.contains(&other.plan.id)
         };
         if relay.wish && self.relays.iter().chain(&self.leaving).any(in_the_way) {
             return;
         }
-        if let Some(notice) = self.relays[index].drive(self.board) {
+        if let Some(notice) = self.relays[index].drive(self.board, &self.boards) {
             (self.notify)(notice);
         }
     }
