@@ -13,7 +13,7 @@ use hearth_config::House;
 use hearth_drivers::LinuxBoard;
 use log::Level;
 
-use crate::{logging, manuals, relays_off, replay, shell::Daemon};
+use crate::{logging, manuals, relays_off, replay, scan, shell::Daemon};
 
 /// Runs a home's heating and cooling.
 ///
@@ -56,6 +56,15 @@ enum Command {
         file: HouseFile,
         #[command(flatten)]
         state: StateDir,
+    },
+    /// List the thermometers that are connected, as TOML to paste
+    ///
+    /// Searches every I2C bus and the 1-Wire bus, and writes nothing at a relay board's address.
+    /// Exits with 1 if no thermometer is identified.
+    Scan {
+        /// Search only /dev/i2c-N; may be repeated
+        #[arg(long = "bus", value_name = "N")]
+        buses: Vec<u8>,
     },
     /// Force every relay off, even if the house file has been broken
     ///
@@ -143,6 +152,7 @@ fn execute(command: Command) -> anyhow::Result<()> {
             }
             Ok(())
         }
+        Command::Scan { buses } => scan::run(&LinuxBoard, &buses, io::stdout(), io::stderr()),
         Command::Replay { file, state } => {
             logging::start_on_stderr(Level::Info)?;
             let house = file.load()?;

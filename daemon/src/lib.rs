@@ -9,5 +9,6 @@ mod logging;
 mod manuals;
 mod relays_off;
 mod replay;
+mod scan;
 pub mod shell;
 mod store;
