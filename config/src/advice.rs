@@ -84,7 +84,7 @@ impl House {
         for room in self.rooms.values() {
             sensors.extend(&room.sensors);
             sensors.extend(room.limits.iter().map(|limit| &limit.sensor));
-            relays.extend(room.equipment.heat.iter().chain(&room.equipment.cool));
+            relays.extend(room.equipment.relays().chain(&room.valve));
         }
         (sensors, relays)
     }

@@ -1,5 +1,7 @@
 //! Civil time, derived from monotonic time and the last that was heard of the wall clock.
 
+use std::time::Duration;
+
 use bdi::Time;
 use jiff::{Timestamp, Zoned, tz::TimeZone};
 
@@ -27,6 +29,11 @@ impl Clock {
 
     pub fn local(&self, at: Time) -> Zoned {
         self.wall(at).to_zoned(self.zone.clone())
+    }
+
+    /// When the wall clock will read this; `now` if it has already.
+    pub fn when(&self, wall: Timestamp, now: Time) -> Time {
+        now + Duration::try_from(wall.duration_since(self.wall(now))).unwrap_or_default()
     }
 
     /// Such as `06:33`.

@@ -32,6 +32,12 @@ impl<K: Ord + Clone> Deadlines<K> {
         }
     }
 
+    /// Brings the timer of `key` forward, if `at` is sooner.
+    pub fn advance_to(&mut self, key: K, at: Option<Time>) {
+        let sooner = self.by_key.get(&key).copied().into_iter().chain(at).min();
+        self.set(key, sooner);
+    }
+
     pub fn next(&self) -> Option<Time> {
         self.by_time.first().map(|(at, _)| *at)
     }

@@ -1,30 +1,32 @@
-//! Hearth's room agents, and the guard between them and the relays.
+//! Hearth's room and plant agents, and the guard between them and the relays.
 //!
 //! ```text
-//! readings ─▶ thermometers ─▶ room agent ─▶ HVAC skill ─▶ guard ─▶ relay commands
-//! commands ─▶ choices ───────▶    ▲                         │
-//!                                 └── what runs, and why not ┘
+//! readings ─▶ thermometers ─▶ room agent ──────────────▶ HVAC skill ─▶ guard ─▶ relay commands
+//! commands ─▶ choices ──────▶    ▲ └─▶ call ─▶ plant agent ─▶┘           │
+//!                                └───────── what runs, and why not ──────┘
 //! ```
 //!
 //! [`Climate`] holds all of it. Nothing here reads a clock or does I/O: time is an argument, and
 //! what must happen outside comes back as [`Outcome`]s.
 #![deny(clippy::disallowed_methods)]
 
+mod call;
 mod choices;
 mod climate;
 mod clock;
 mod deadlines;
-mod direction;
 mod guard;
 mod memory;
+mod plant;
 mod room;
+mod schedule;
 mod thermometer;
 mod view;
+mod words;
 
-pub use choices::{Command, Refusal, Setpoint};
-pub use climate::{Climate, Outcome};
-pub use direction::Direction;
-pub use guard::{Cause, RelayCommand, RelayNews};
+pub use choices::{Command, Lasts, Refusal, Setpoint, Targets};
+pub use climate::{Climate, ContactNews, Outcome};
+pub use guard::{Cause, Owner, RelayCommand, RelayNews};
 pub use memory::Memory;
 pub use thermometer::{Age, Doubt, Measurement, Sensed};
 pub use view::{Activity, Alarm, RoomView};

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use hearth_config::Id;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{choices::Choices, guard::GuardMemory};
@@ -11,5 +12,8 @@ use crate::{choices::Choices, guard::GuardMemory};
 pub struct Memory {
     /// Also of rooms that the file no longer has, so that a slip in it loses nothing.
     pub(crate) rooms: BTreeMap<Id, Choices>,
+    /// When each valve and pump was last in use.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) used: BTreeMap<Id, Timestamp>,
     pub(crate) guard: GuardMemory,
 }

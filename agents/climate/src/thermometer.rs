@@ -3,8 +3,11 @@
 use std::time::Duration;
 
 use bdi::Time;
-use hearth_config::{Combine, Sensor, Temperature};
+use hearth_config::{Combine, Delta, Sensor, Temperature};
 use jiff::Timestamp;
+
+/// A reading past the sensor's range, but this near to the last good one, is likely true.
+const CREDIBLE_STEP: Delta = Delta::millikelvin(10_000);
 
 /// What is known of a temperature.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -67,7 +70,7 @@ pub enum Doubt {
     Superseded,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Thermometer {
     pub sensor: Sensor,
     state: State,
@@ -77,6 +80,8 @@ pub(crate) struct Thermometer {
     delay: Duration,
     heard: bool,
     last_taken: Option<Timestamp>,
+    /// The temperature has crept out of the range since the last good reading.
+    overshoot: Option<Temperature>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -95,6 +100,7 @@ impl Thermometer {
             delay: Duration::ZERO,
             heard: false,
             last_taken: None,
+            overshoot: None,
         }
     }
 
@@ -103,6 +109,14 @@ impl Thermometer {
             State::NeverRead => Sensed::NeverRead,
             State::Reading(reading) => Sensed::Known(reading.temperature + self.sensor.offset),
             State::Lost => Sensed::Lost,
+        }
+    }
+
+    /// A limit must trip even when the temperature has passed it and the range in one step.
+    pub fn sensed_for_limits(&self) -> Sensed {
+        match (self.sensed(), self.overshoot) {
+            (Sensed::Known(_), Some(temperature)) => Sensed::Known(temperature),
+            (sensed, _) => sensed,
         }
     }
 
@@ -121,6 +135,13 @@ impl Thermometer {
 
     pub fn read(&mut self, reading: Measurement, now: Time, wall: Timestamp) -> Result<(), Doubt> {
         if !self.sensor.range.contains(&reading.temperature) {
+            let corrected = reading.temperature + self.sensor.offset;
+            let is_near = |last: Temperature| {
+                (last - CREDIBLE_STEP..=last + CREDIBLE_STEP).contains(&corrected)
+            };
+            if reading.age != Age::Retained && self.sensed().known().is_some_and(is_near) {
+                self.overshoot = Some(corrected);
+            }
             return Err(Doubt::OutOfRange(reading.temperature));
         }
         match reading.age {
@@ -134,7 +155,7 @@ impl Thermometer {
             humidity,
             ..reading
         });
-        self.heard = true;
+        (self.heard, self.overshoot) = (true, None);
         Ok(())
     }
 

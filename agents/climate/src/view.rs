@@ -13,6 +13,7 @@ pub struct RoomView {
     pub activity: Activity,
     pub temperature: Option<Temperature>,
     pub humidity: Option<f64>,
+    pub window_open: bool,
     pub alarms: BTreeSet<Alarm>,
     pub reason: String,
 }
@@ -25,6 +26,7 @@ pub enum Activity {
     Idle,
     Heating,
     Cooling,
+    Fan,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,6 +36,7 @@ pub enum Alarm {
     RelayFault,
     Frost,
     Limit,
+    NoEffect,
     Storage,
 }
 
@@ -46,6 +49,7 @@ impl Alarm {
             Self::RelayFault => "relay_fault",
             Self::Frost => "frost",
             Self::Limit => "limit",
+            Self::NoEffect => "no_effect",
             Self::Storage => "storage",
         }
     }
@@ -57,6 +61,7 @@ impl Alarm {
             Self::RelayFault => "a relay is out of reach, or does not do as it is told",
             Self::Frost => "the room is in danger of frost",
             Self::Limit => "a limit has been reached",
+            Self::NoEffect => "the room has been heated for hours, and has not warmed",
             Self::Storage => "saved settings were lost, or new ones cannot be saved",
         }
     }

@@ -1,13 +1,21 @@
 //! A house as the rest of Hearth sees it: validated, with every default filled in.
 
 mod broker;
+mod contact;
+mod direction;
+mod equipment;
 mod relay;
 mod room;
+mod schedule;
 mod sensor;
 
 pub use broker::*;
+pub use contact::*;
+pub use direction::*;
+pub use equipment::*;
 pub use relay::*;
 pub use room::*;
+pub use schedule::*;
 pub use sensor::*;
 
 use indexmap::IndexMap;
@@ -21,10 +29,15 @@ pub struct House {
     pub units: Units,
     pub timezone: TimeZone,
     pub outdoor: Option<Id>,
+    /// In watts.
+    pub power_limit: Option<u32>,
     pub broker: Broker,
     pub gpio: GpioBackend,
     pub sensors: IndexMap<Id, Sensor>,
     pub relays: IndexMap<Id, Relay>,
+    pub contacts: IndexMap<Id, Contact>,
+    pub schedules: IndexMap<Id, Schedule>,
+    pub plants: IndexMap<Id, Plant>,
     pub rooms: IndexMap<Id, Room>,
 }
 

@@ -6,6 +6,8 @@ pub struct Relay {
     /// The load is on while the output is low, or the device is "off".
     pub invert: bool,
     pub load: Load,
+    /// In watts; 0 if the file does not say.
+    pub power: u32,
     pub min_on: Duration,
     pub min_off: Duration,
 }
@@ -47,6 +49,8 @@ pub enum ExpanderChip {
 pub struct NetworkRelay {
     pub device: RelayDevice,
     pub refresh: Duration,
+    /// The device switches its load off by itself this long after it was last told on.
+    pub lease: Option<Duration>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -73,4 +77,29 @@ pub enum Load {
     Compressor,
     Boiler,
     Accessory,
+}
+
+impl Relay {
+    /// Whether the same commands reach the same load, whatever the timings and the reports.
+    pub fn is_wired_like(&self, other: &Self) -> bool {
+        self.invert == other.invert
+            && match (&self.output, &other.output) {
+                (Output::Network(a), Output::Network(b)) => {
+                    a.device.without_reports() == b.device.without_reports()
+                }
+                (a, b) => a == b,
+            }
+    }
+}
+
+impl RelayDevice {
+    fn without_reports(&self) -> Self {
+        match self.clone() {
+            Self::Mqtt(relay) => Self::Mqtt(MqttRelay {
+                state_topic: None,
+                availability_topic: None,
+                ..relay
+            }),
+        }
+    }
 }

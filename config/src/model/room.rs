@@ -1,8 +1,9 @@
-use std::{fmt, time::Duration};
+use std::{fmt, sync::Arc, time::Duration};
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Delta, Id, Temperature};
+use crate::{Aim, Delta, Direction, Equipment, Id, Temperature};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Room {
@@ -10,7 +11,11 @@ pub struct Room {
     /// Never empty.
     pub sensors: Vec<Id>,
     pub combine: Combine,
-    pub equipment: Equipment,
+    /// Its own, or its plant's.
+    pub equipment: Arc<Equipment>,
+    pub plant: Option<Id>,
+    /// Only with a plant.
+    pub valve: Option<Id>,
     pub mode: Mode,
     pub target: Temperature,
     pub target_low: Temperature,
@@ -25,14 +30,12 @@ pub struct Room {
     pub ceiling: Option<Temperature>,
     /// From 0 to 1.
     pub fallback_duty: f64,
-}
-
-/// At least one of `heat` and `cool` is there.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Equipment {
-    pub heat: Option<Id>,
-    pub cool: Option<Id>,
-    pub changeover: Duration,
+    pub windows: Vec<Id>,
+    pub window_delay: Duration,
+    /// None is named `none`, and no two differ only in case.
+    pub presets: IndexMap<Id, Aim>,
+    pub schedule: Option<Id>,
+    pub priority: i32,
 }
 
 /// At least one of `min` and `max` is there.
@@ -92,7 +95,16 @@ impl fmt::Display for Mode {
 impl Room {
     /// Whether the room has the equipment for `mode`.
     pub fn allows(&self, mode: Mode) -> bool {
-        let Equipment { heat, cool, .. } = &self.equipment;
-        (!mode.heats() || heat.is_some()) && (!mode.cools() || cool.is_some())
+        (!mode.heats() || self.equipment.can(Direction::Heat))
+            && (!mode.cools() || self.equipment.can(Direction::Cool))
+    }
+
+    /// The way that a single target is for, unless the mode says otherwise.
+    pub fn usual_direction(&self) -> Direction {
+        if self.allows(Mode::Heat) {
+            Direction::Heat
+        } else {
+            Direction::Cool
+        }
     }
 }

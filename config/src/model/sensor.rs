@@ -95,3 +95,16 @@ pub struct MqttSensor {
     pub unit: Units,
     pub availability_topic: Option<String>,
 }
+
+impl SensorSource {
+    /// Whether a reading from one is a reading from the other.
+    pub fn is_same_probe(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Wired(a), Self::Wired(b)) => a.probe == b.probe,
+            (Self::Network(NetworkSensor::Mqtt(a)), Self::Network(NetworkSensor::Mqtt(b))) => {
+                (&a.topic, &a.field, &a.matches, a.unit) == (&b.topic, &b.field, &b.matches, b.unit)
+            }
+            (a, b) => a == b,
+        }
+    }
+}

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Context;
 use crate::{
-    Equipment, Load,
+    EachWay, Equipment, Load, Stage,
     duration::{DAY, minutes},
     reader::Table,
 };
@@ -25,8 +25,14 @@ pub(super) fn read(table: &Table, cx: &Context) -> Equipment {
     }
     let changeover = table.optional("changeover", |value| value.duration(Duration::ZERO..=DAY));
     Equipment {
-        heat: relay("heat", Load::Radiator),
-        cool: relay("cool", Load::Compressor),
+        stages: EachWay {
+            heat: Vec::from_iter(relay("heat", Load::Radiator).map(Stage::plain)),
+            cool: Vec::from_iter(relay("cool", Load::Compressor).map(Stage::plain)),
+        },
+        fan: None,
+        pump: None,
+        overrun: minutes(1),
+        reversing: None,
         changeover: changeover.unwrap_or(CHANGEOVER),
     }
 }

@@ -2,6 +2,7 @@
 
 mod broker;
 mod claims;
+mod contact;
 mod equipment;
 mod limits;
 mod relay;
@@ -36,6 +37,7 @@ struct Context<'a> {
     /// Every table with a heading, sound or not, so that one mistake is not reported twice.
     sensors: IndexMap<Id, Value<'a>>,
     relays: IndexMap<Id, Value<'a>>,
+    contacts: IndexMap<Id, Value<'a>>,
     claims: Claims,
 }
 
@@ -57,6 +59,7 @@ pub(crate) fn house(top: &Table) -> House {
         outdoor: top.optional("outdoor", |value| value.reference("sensors", &sensors)),
         sensors,
         relays: top.by_id("relays"),
+        contacts: top.by_id("contacts"),
         claims: Claims::default(),
     };
 
@@ -66,10 +69,15 @@ pub(crate) fn house(top: &Table) -> House {
         room::read(id, table, &cx, &sensors)
     });
     let relays = each(&cx.relays, |id, table| relay::read(id, table, &cx));
+    let contacts = each(&cx.contacts, |_, table| contact::read(table, &cx));
     House {
         units,
         timezone,
         outdoor: cx.outdoor,
+        power_limit: None,
+        contacts,
+        schedules: IndexMap::new(),
+        plants: IndexMap::new(),
         broker,
         gpio,
         sensors,

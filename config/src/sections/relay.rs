@@ -38,10 +38,12 @@ pub(super) fn read(id: &Id, table: &Table, cx: &Context) -> Option<Relay> {
         let time = table.optional(key, |value| value.duration(Duration::ZERO..=DAY));
         time.unwrap_or(minimum_time(load))
     });
+    let power = table.optional("power", |value| value.integer(0..=1_000_000));
     Some(Relay {
         output: output?,
         invert,
         load,
+        power: power.unwrap_or(0),
         min_on,
         min_off,
     })
@@ -133,6 +135,7 @@ fn mqtt(table: &Table, cx: &Context) -> Option<Output> {
     Some(Output::Network(NetworkRelay {
         device: RelayDevice::Mqtt(relay),
         refresh,
+        lease: None,
     }))
 }
 

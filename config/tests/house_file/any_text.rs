@@ -46,7 +46,7 @@ fn keeps_its_promises(house: &House) {
             .iter()
             .chain(room.limits.iter().map(|limit| &limit.sensor));
         assert!(sensors.all(|id| house.sensors.contains_key(id)), "{room:?}");
-        for id in room.equipment.heat.iter().chain(&room.equipment.cool) {
+        for id in room.equipment.relays() {
             assert!(
                 house.relays.contains_key(id) && relays.insert(id),
                 "{room:?}"

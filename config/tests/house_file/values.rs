@@ -1,6 +1,6 @@
 //! What a valid file means.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use hearth_config::*;
 use serde_json::json;
@@ -22,11 +22,24 @@ fn the_smallest_file_gets_every_default() {
         name: "hall".into(),
         sensors: vec![id("hall")],
         combine: Combine::First,
-        equipment: Equipment {
-            heat: Some(id("hall")),
-            cool: None,
+        equipment: Arc::new(Equipment {
+            stages: EachWay {
+                heat: vec![Stage::plain(id("hall"))],
+                cool: vec![],
+            },
+            fan: None,
+            pump: None,
+            overrun: Duration::from_mins(1),
+            reversing: None,
             changeover: Duration::from_mins(5),
-        },
+        }),
+        plant: None,
+        valve: None,
+        windows: vec![],
+        window_delay: Duration::from_secs(30),
+        presets: [].into(),
+        schedule: None,
+        priority: 0,
         mode: Mode::Heat,
         target: celsius(20.0),
         target_low: celsius(20.0),
@@ -60,6 +73,7 @@ fn the_smallest_file_gets_every_default() {
         }),
         invert: false,
         load: Load::Radiator,
+        power: 0,
         min_on: Duration::from_mins(3),
         min_off: Duration::from_mins(3),
     };
@@ -119,6 +133,7 @@ fn the_example_is_read_as_written_and_in_order() {
     let output = Output::Network(NetworkRelay {
         device,
         refresh: Duration::from_mins(2),
+        lease: None,
     });
     assert_eq!(flat.relays["study_heater"].output, output);
 }

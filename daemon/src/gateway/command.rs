@@ -1,11 +1,18 @@
 //! Reading a command as people really type it.
 
-use hearth_climate::{Command, Refusal};
-use hearth_config::{Mode, Temperature, Units, nearest};
+use hearth_climate::{Command, Lasts, Refusal};
+use hearth_config::{Mode, Temperature, Units, parse_duration};
 use serde_json::Value;
 
-const KEYS: [&str; 4] = ["mode", "target", "target_low", "target_high"];
-const LONGEST_QUOTE: usize = 40;
+const KEYS: [&str; 7] = [
+    "mode",
+    "target",
+    "target_low",
+    "target_high",
+    "preset",
+    "fan_mode",
+    "heat_source",
+];
 
 /// The payload of `set/KEY`.
 pub(super) fn bare(key: &str, text: &str, units: Units) -> Result<Command, Refusal> {
@@ -22,44 +29,103 @@ pub(super) fn json(text: &str, units: Units) -> Result<Command, Refusal> {
         Ok(_) => {
             return Err(Refusal(format!(
                 "{} is not a JSON object with a key, {example}",
-                quote(text)
+                Refusal::quote(text)
             )));
         }
         Err(cause) => {
             return Err(Refusal(format!(
                 "{} is not JSON, {example}: {cause}",
-                quote(text)
+                Refusal::quote(text)
             )));
         }
     };
     let mut command = Command::default();
     for (key, value) in &fields {
-        match value {
-            Value::String(text) => set(&mut command, key, text, units)?,
-            other => set(&mut command, key, &other.to_string(), units)?,
+        let text = value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned);
+        match key.as_str() {
+            "for" | "until" if command.lasts.is_some() => {
+                return Err(Refusal(
+                    "`for` and `until` overrule each other; send one".into(),
+                ));
+            }
+            "for" => command.lasts = Some(span(trim(&text))?),
+            "until" => command.lasts = Some(end(trim(&text))?),
+            _ => set(&mut command, key, &text, units)?,
         }
+    }
+    if fields.len() == 1 && command.lasts.is_some() {
+        return Err(Refusal(format!(
+            "the command says how long, but not what to set, {example}"
+        )));
     }
     Ok(command)
 }
 
+fn span(text: &str) -> Result<Lasts, Refusal> {
+    if text.eq_ignore_ascii_case("forever") {
+        return Ok(Lasts::Forever);
+    }
+    let span = parse_duration(text)
+        .map_err(|cause| Refusal(format!("`for` {}: {cause}", Refusal::quote(text))))?;
+    Ok(Lasts::For(span))
+}
+
+fn end(text: &str) -> Result<Lasts, Refusal> {
+    let forever = text
+        .eq_ignore_ascii_case("forever")
+        .then_some(Lasts::Forever);
+    let time_of_day = |format| jiff::civil::Time::strptime(format, text).ok();
+    forever
+        .or_else(|| {
+            time_of_day("%H:%M")
+                .or_else(|| time_of_day("%H:%M:%S"))
+                .map(Lasts::UntilTimeOfDay)
+        })
+        .or_else(|| text.parse().ok().map(Lasts::Until))
+        .or_else(|| text.parse().ok().map(Lasts::UntilLocal))
+        .ok_or_else(|| {
+            let examples = r#""22:30", "2027-01-13T18:00" or "forever""#;
+            Refusal(format!(
+                "`until` {} is not a time such as {examples}",
+                Refusal::quote(text)
+            ))
+        })
+}
+
 fn set(command: &mut Command, key: &str, text: &str, units: Units) -> Result<(), Refusal> {
     let word = trim(trim(text).trim_matches(['"', '\''])).to_lowercase();
-    let degrees =
-        || temperature(&word, units).map_err(|why| Refusal(format!("{key} {} {why}", quote(text))));
+    let degrees = || {
+        temperature(&word, units)
+            .map_err(|why| Refusal(format!("{key} {} {why}", Refusal::quote(text))))
+    };
     match key {
         "mode" => command.mode = Some(mode(&word)?),
-        "target" => command.target = Some(degrees()?),
-        "target_low" => command.target_low = Some(degrees()?),
-        "target_high" => command.target_high = Some(degrees()?),
-        _ => return Err(unknown("key", key, KEYS)),
+        "target" => command.targets.target = Some(degrees()?),
+        "target_low" => command.targets.low = Some(degrees()?),
+        "target_high" => command.targets.high = Some(degrees()?),
+        "preset" => command.preset = Some(word),
+        "fan_mode" => command.fan = Some(auto_or("on", key, &word)?),
+        "heat_source" => command.backup = Some(auto_or("backup", key, &word)?),
+        _ => return Err(Refusal::unknown("key", key, KEYS)),
     }
     Ok(())
+}
+
+/// Whether `word` is the `other` choice.
+fn auto_or(other: &str, key: &str, word: &str) -> Result<bool, Refusal> {
+    let choices = ["auto", other];
+    choices
+        .contains(&word)
+        .then_some(word == other)
+        .ok_or_else(|| Refusal::unknown(key, word, choices))
 }
 
 fn mode(word: &str) -> Result<Mode, Refusal> {
     let name = word.replace([' ', '-', '/'], "_");
     let known = Mode::ALL.into_iter().find(|mode| mode.name() == name);
-    known.ok_or_else(|| unknown("mode", word, Mode::ALL.map(Mode::name)))
+    known.ok_or_else(|| Refusal::unknown("mode", word, Mode::ALL.map(Mode::name)))
 }
 
 fn temperature(word: &str, units: Units) -> Result<Temperature, String> {
@@ -80,29 +146,7 @@ fn temperature(word: &str, units: Units) -> Result<Temperature, String> {
     })
 }
 
-/// Names the nearest of `known`, or else the first few.
-pub(super) fn unknown<'a>(
-    kind: &str,
-    word: &str,
-    known: impl IntoIterator<Item = &'a str> + Clone,
-) -> Refusal {
-    let help = match nearest(word, known.clone()) {
-        Some(meant) => format!("did you mean {meant}?"),
-        None => format!(
-            "try one of: {}",
-            Vec::from_iter(known.into_iter().take(12)).join(", ")
-        ),
-    };
-    Refusal(format!("there is no {kind} {}; {help}", quote(word)))
-}
-
 /// Firmware in C sends its closing NUL, and a file from Windows begins with a byte order mark.
 fn trim(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || c == '\0' || c == '\u{feff}')
-}
-
-fn quote(text: &str) -> String {
-    let start: String = text.chars().take(LONGEST_QUOTE).collect();
-    let cut = if start.len() < text.len() { "…" } else { "" };
-    format!("{start:?}{cut}")
 }

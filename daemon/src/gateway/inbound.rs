@@ -22,7 +22,7 @@ impl Gateway {
             let heard = text.clone().and_then(|text| {
                 match &listener {
                     Listener::Sensor(id) => self.hear_sensor(id, topic, text, retained),
-                    Listener::Relay(id) => self.hear_relay(id, topic, text),
+                    Listener::Relay(id) => self.hear_relay(id, topic, text, retained),
                 }
                 .map_err(|junk| junk.to_string())
             });
@@ -84,7 +84,7 @@ impl Gateway {
         Ok(())
     }
 
-    fn hear_relay(&mut self, id: &Id, topic: &str, text: &str) -> Result<(), Junk> {
+    fn hear_relay(&mut self, id: &Id, topic: &str, text: &str, retained: bool) -> Result<(), Junk> {
         let Some(relay) = self.house().relays.get(id) else {
             return Ok(());
         };
@@ -92,7 +92,10 @@ impl Gateway {
             return Ok(());
         };
         let news = match network::read_relay(&output.device, topic, text)? {
-            Some(RelayReport::Closed(closed)) => RelayNews::On(closed != relay.invert),
+            Some(RelayReport::Closed(closed)) => RelayNews::On {
+                on: closed != relay.invert,
+                retained,
+            },
             Some(RelayReport::Online(online)) => RelayNews::Reachable(online),
             None => return Ok(()),
         };

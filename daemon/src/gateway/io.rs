@@ -23,6 +23,8 @@ pub enum Event {
     },
     /// A wired sensor was read.
     Reading { sensor: Id, reading: Reading },
+    /// A wired contact was read.
+    Contact { contact: Id, open: bool },
     /// Writing to a wired relay has begun to fail, or works again.
     RelayHealth { relay: Id, working: bool },
     /// The answer to [`Action::Save`]; it answers every earlier revision too.

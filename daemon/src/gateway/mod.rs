@@ -19,7 +19,7 @@ mod topics;
 use std::collections::{BTreeSet, VecDeque};
 
 use bdi::Time;
-use hearth_climate::{Age, Climate, Memory, RelayNews};
+use hearth_climate::{Age, Climate, ContactNews, Memory, RelayNews};
 use hearth_config::{House, Id};
 use jiff::Timestamp;
 
@@ -90,6 +90,14 @@ impl Gateway {
                 retained,
             } => self.receive(&topic, &payload, retained),
             Event::Reading { sensor, reading } => self.read(&sensor, reading, Age::Fresh),
+            Event::Contact { contact, open } => {
+                let news = if open {
+                    ContactNews::Open
+                } else {
+                    ContactNews::Closed
+                };
+                self.climate.hear_contact(&contact, news);
+            }
             Event::RelayHealth { relay, working } => {
                 self.climate.hear(&relay, RelayNews::Reachable(working))
             }

@@ -50,7 +50,7 @@ impl Gateway {
             Some(name) => match house.rooms.get_key_value(name) {
                 Some((id, _)) => vec![id.clone()],
                 None => {
-                    return Err(command::unknown(
+                    return Err(Refusal::unknown(
                         "room",
                         name,
                         house.rooms.keys().map(Id::as_str),

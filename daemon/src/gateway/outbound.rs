@@ -1,7 +1,7 @@
 //! The agents' decisions, on their way to relays, the broker, the disk and the log.
 
-use hearth_climate::{Cause, Outcome, RelayCommand};
-use hearth_config::{Id, Output};
+use hearth_climate::{Cause, Outcome, Owner, RelayCommand};
+use hearth_config::Output;
 use hearth_drivers::network;
 use log::Level;
 
@@ -15,9 +15,9 @@ impl Gateway {
             match outcome {
                 Outcome::Relay {
                     command,
-                    room,
+                    owner,
                     reason,
-                } => self.drive(command, room, &reason),
+                } => self.drive(command, owner, &reason),
                 Outcome::Room(room) => drop(self.unshown.insert(room)),
                 Outcome::Remember => self.ledger.want_save(),
                 Outcome::Alarm {
@@ -68,7 +68,7 @@ impl Gateway {
         }
     }
 
-    fn drive(&mut self, command: RelayCommand, room: Option<Id>, reason: &str) {
+    fn drive(&mut self, command: RelayCommand, owner: Option<Owner>, reason: &str) {
         let RelayCommand {
             id,
             relay,
@@ -97,14 +97,18 @@ impl Gateway {
                 }
             }
         }
-        let subject = Subject::relay(&id, room);
+        let (subject, plant) = match owner {
+            Some(Owner::Room(room)) => (Subject::relay(&id, Some(room)), String::new()),
+            Some(plant) => (Subject::relay(&id, None), format!("{plant}: ")),
+            None => (Subject::relay(&id, None), String::new()),
+        };
         match cause {
             Cause::Switching => {
                 let state = if on { "on" } else { "off" };
                 self.log(
                     subject,
                     Level::Info,
-                    format!("relay {id} {state}: {reason}"),
+                    format!("{plant}relay {id} {state}: {reason}"),
                 );
             }
             Cause::Correction => self.complain(subject, || {

@@ -1,7 +1,7 @@
 //! Hearth's own topics, and what it says on them.
 
 use hearth_climate::{Activity, RoomView};
-use hearth_config::{House, Mode};
+use hearth_config::{House, Id, Mode};
 use serde::Serialize;
 use serde_json::{Number, json};
 
@@ -79,6 +79,10 @@ struct RoomState<'a> {
     target_low: Option<Number>,
     target_high: Option<Number>,
     preset: &'a str,
+    fan_mode: &'static str,
+    heat_source: &'static str,
+    /// When the first timed command ends.
+    until: Option<String>,
     alarms: Vec<&'static str>,
     reason: &'a str,
 }
@@ -98,7 +102,15 @@ impl<'a> RoomState<'a> {
             target: degrees(setpoint.target).filter(|_| !ranged),
             target_low: degrees(setpoint.low).filter(|_| ranged),
             target_high: degrees(setpoint.high).filter(|_| ranged),
-            preset: "none",
+            preset: setpoint.preset.as_ref().map_or("none", Id::as_str),
+            fan_mode: if setpoint.fan { "on" } else { "auto" },
+            heat_source: if setpoint.backup { "backup" } else { "auto" },
+            until: setpoint.until.map(|end| {
+                format!(
+                    "{:.0}",
+                    end.display_with_offset(house.timezone.to_offset(end))
+                )
+            }),
             alarms: view.alarms.iter().map(|alarm| alarm.code()).collect(),
             reason: &view.reason,
         }

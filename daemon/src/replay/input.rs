@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use bdi::Time;
-use hearth_config::{House, SensorSource, Temperature};
+use hearth_config::{Contact, House, SensorSource, Temperature};
 use hearth_drivers::Reading;
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -31,6 +31,8 @@ struct Line {
     retain: Option<bool>,
     sensor: Option<String>,
     value: Option<f64>,
+    contact: Option<String>,
+    open: Option<bool>,
     connected: Option<bool>,
 }
 
@@ -77,13 +79,26 @@ impl Line {
             (Some(sensor), Some(value)) => reading(house, &sensor, value)?,
             _ => bail!("a reading needs both `sensor` and `value`"),
         };
+        let contact = match (self.contact, self.open) {
+            (None, None) => None,
+            (Some(name), Some(open)) => match house.contacts.get_key_value(name.as_str()) {
+                Some((id, Contact::Wired(_))) => Some(Event::Contact {
+                    contact: id.clone(),
+                    open,
+                }),
+                _ => bail!("the house has no wired contact `{name:.64}`"),
+            },
+            _ => bail!("a contact needs both `contact` and `open`"),
+        };
         let clock = self.clock.map(Event::Clock);
         let connected = self.connected.map(Event::Connected);
-        let mut events = [message, reading, clock, connected].into_iter().flatten();
+        let mut events = [message, reading, contact, clock, connected]
+            .into_iter()
+            .flatten();
         let event = events.next();
         ensure!(
             events.next().is_none(),
-            "a line holds only one of `clock`, `topic`, `sensor` and `connected`"
+            "a line holds only one of `clock`, `topic`, `sensor`, `contact` and `connected`"
         );
         Ok(event)
     }

@@ -23,6 +23,7 @@ pub const EXAMPLES: &str = r#"Input, where t is seconds since the start and neve
   {"t": 0, "clock": "2027-01-11T06:00:00Z"}     set the wall clock
   {"t": 5, "topic": "a/b", "payload": "19.5"}   an MQTT message; "retain" is optional
   {"t": 5, "sensor": "hall", "value": 19.5}     a wired sensor's reading, in °C
+  {"t": 5, "contact": "door", "open": true}     a wired contact
   {"t": 9, "connected": false}                  the broker is lost, or back with true
   {"t": 60}                                     only time passes
 

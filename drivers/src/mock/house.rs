@@ -132,9 +132,12 @@ impl World {
 
 impl SimulatedRoom {
     fn new(house: &House, room: &Room, start: Start) -> Self {
-        let equipment = [(&room.equipment.heat, true), (&room.equipment.cool, false)];
+        let equipment = [
+            (room.equipment.stages.heat.first(), true),
+            (room.equipment.stages.cool.first(), false),
+        ];
         let wired = equipment.into_iter().filter_map(|(id, heats)| {
-            let relay = house.relays.get(id.as_ref()?)?;
+            let relay = house.relays.get(&id?.relay)?;
             let Output::Wired(pin) = &relay.output else {
                 return None;
             };

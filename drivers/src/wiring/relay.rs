@@ -2,7 +2,9 @@
 
 use std::time::Instant;
 
-use hearth_config::{Expander, GpioBackend, House, Id, Output, WiredRelay};
+use std::collections::{BTreeMap, BTreeSet};
+
+use hearth_config::{Direction, Expander, GpioBackend, House, Id, Output, WiredRelay};
 
 use super::{
     Notice,
@@ -22,15 +24,23 @@ pub(super) struct Plan {
 }
 
 pub(super) fn plans(house: &House) -> Vec<Plan> {
-    let opposed = |id: &Id| {
-        let pairs = house.rooms.values().map(|room| &room.equipment);
-        pairs
-            .filter_map(|equipment| equipment.heat.as_ref().zip(equipment.cool.as_ref()))
-            .flat_map(|(heat, cool)| [(heat, cool), (cool, heat)])
-            .filter(|(this, other)| *this == id && *other != id)
-            .map(|(_, other)| other.clone())
-            .collect()
-    };
+    let mut opposed = BTreeMap::<&Id, BTreeSet<Id>>::new();
+    for equipment in house.rooms.values().map(|room| &room.equipment) {
+        // A heat pump's compressor works both ways, and is opposed to nothing.
+        let only = |way: Direction| {
+            equipment
+                .stage_relays()
+                .filter(move |id| !equipment.has_stage(way.opposite(), id))
+        };
+        for way in Direction::BOTH {
+            for id in only(way) {
+                opposed
+                    .entry(id)
+                    .or_default()
+                    .extend(only(way.opposite()).cloned());
+            }
+        }
+    }
     let wired = house
         .relays
         .iter()
@@ -40,7 +50,7 @@ pub(super) fn plans(house: &House) -> Vec<Plan> {
                 output: output.clone(),
                 invert: relay.invert,
                 backend: house.gpio,
-                opposed: opposed(id),
+                opposed: opposed.remove(id).into_iter().flatten().collect(),
             }),
             Output::Network(_) => None,
         });

@@ -3,12 +3,14 @@
 use hearth_config::{House, Id, Room};
 
 use super::{Climate, Occupied, Outcome, Timer};
-use crate::{guard::RoomMemory, room::RoomAgent, thermometer::Thermometer};
+use crate::{choices::Programme, plant::PlantAgent, room::RoomAgent, thermometer::Thermometer};
 
 impl Climate {
     /// Whatever the new file has not changed carries on undisturbed.
     pub fn reload(&mut self, house: House) {
         self.clock.zone = house.timezone.clone();
+        self.contacts
+            .retain(|id, _| house.contacts.get(id) == self.house.contacts.get(id));
         self.house = house;
         let before = self.choices.clone();
         self.configure();
@@ -20,40 +22,51 @@ impl Climate {
     pub(super) fn configure(&mut self) {
         self.guard.configure(&self.house);
         self.configure_thermometers();
+        self.wear
+            .used
+            .retain(|relay, _| self.house.relays.contains_key(relay));
+        self.plants
+            .retain(|id, _| self.house.plants.contains_key(id));
+        for (id, plant) in &self.house.plants {
+            let agent = self
+                .plants
+                .entry(id.clone())
+                .or_insert_with(|| PlantAgent::new(id));
+            agent.configure(self.now, plant, &self.house);
+        }
         self.rooms.retain(|id, _| self.house.rooms.contains_key(id));
         self.audience.clear();
-        self.owners.clear();
-        for (id, room) in &self.house.rooms {
-            let occupied = self.rooms.entry(id.clone()).or_insert_with(|| Occupied {
+        for (place, (id, room)) in self.house.rooms.iter().enumerate() {
+            let occupied = (self.rooms.entry(id.clone())).or_insert_with(|| Occupied {
                 agent: RoomAgent::new(id),
+                setpoint: None,
                 view: None,
-                remembered: RoomMemory::default(),
             });
-            occupied.agent.configure(self.now, room, &self.house);
+            occupied.agent.configure(self.now, id, room, &self.house);
+            occupied.setpoint = None;
             if let Some(choices) = self.choices.get_mut(id) {
-                choices.reconcile(room);
+                choices.reconcile(Programme::of(room, &self.house), self.clock.wall(self.now));
             }
-            for sensor in inputs(room, &self.house) {
-                self.audience
-                    .entry(sensor.clone())
-                    .or_default()
-                    .push(id.clone());
-            }
-            for relay in room.equipment.heat.iter().chain(&room.equipment.cool) {
-                self.owners.insert(relay.clone(), id.clone());
+            // A sensor and a contact may share an id; that only wakes a room for nothing.
+            for input in sensors(room, &self.house).chain(&room.windows) {
+                self.audience.entry(input.clone()).or_default().push(place);
             }
         }
         self.unsettle_all();
     }
 
+    /// A probe keeps its reading, under whatever name.
     fn configure_thermometers(&mut self) {
-        let mut before = std::mem::take(&mut self.thermometers);
+        let before = std::mem::take(&mut self.thermometers);
         for (id, sensor) in &self.house.sensors {
+            let is_same = |old: &&Thermometer| old.sensor.source.is_same_probe(&sensor.source);
             let kept = before
-                .remove(id)
-                .filter(|old| old.sensor.source == sensor.source);
-            let mut thermometer =
-                kept.unwrap_or_else(|| Thermometer::new(sensor.clone(), self.now));
+                .get(id)
+                .filter(is_same)
+                .or_else(|| before.values().find(is_same));
+            let mut thermometer = kept
+                .cloned()
+                .unwrap_or_else(|| Thermometer::new(sensor.clone(), self.now));
             thermometer.sensor = sensor.clone();
             self.timers
                 .set(Timer::Sensor(id.clone()), thermometer.deadline());
@@ -63,7 +76,7 @@ impl Climate {
 }
 
 /// Every sensor that a room depends on.
-pub(super) fn inputs<'a>(room: &'a Room, house: &'a House) -> impl Iterator<Item = &'a Id> {
+pub(super) fn sensors<'a>(room: &'a Room, house: &'a House) -> impl Iterator<Item = &'a Id> {
     let limits = room.limits.iter().map(|limit| &limit.sensor);
     room.sensors.iter().chain(limits).chain(&house.outdoor)
 }

@@ -2,7 +2,9 @@
 //! that it concerns.
 
 mod configure;
+mod events;
 mod settle;
+mod show;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -10,22 +12,26 @@ use bdi::Time;
 use hearth_config::{House, Id};
 use jiff::Timestamp;
 
+pub use self::events::ContactNews;
 use crate::{
-    Alarm, Command, Doubt, Measurement, Memory, Refusal, RelayCommand, RelayNews, RoomView, Sensed,
+    Alarm, Memory, Owner, RelayCommand, RoomView, Setpoint,
     choices::Choices,
     clock::Clock,
     deadlines::Deadlines,
-    guard::{Guard, GuardMemory, RoomMemory},
+    guard::{Guard, GuardMemory},
+    plant::{PlantAgent, Wear},
     room::RoomAgent,
     thermometer::Thermometer,
 };
+
+const STOPPED: &str = "Hearth has stopped";
 
 /// What the house has decided or noticed, for its host to carry out or pass on.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Outcome {
     Relay {
         command: RelayCommand,
-        room: Option<Id>,
+        owner: Option<Owner>,
         reason: String,
     },
     /// This room's [view](Climate::view) has changed.
@@ -46,14 +52,17 @@ pub enum Outcome {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Timer {
     Sensor(Id),
+    Setpoint(Id),
     Room(Id),
+    Plant(Id),
 }
 
 #[derive(Debug)]
 struct Occupied {
     agent: RoomAgent,
+    /// `None` when it must be looked up again.
+    setpoint: Option<Setpoint>,
     view: Option<RoomView>,
-    remembered: RoomMemory,
 }
 
 /// Move its time on with [`advance`](Self::advance), tell it what happened, then
@@ -64,16 +73,18 @@ pub struct Climate {
     now: Time,
     clock: Clock,
     thermometers: BTreeMap<Id, Thermometer>,
+    contacts: BTreeMap<Id, ContactNews>,
     rooms: BTreeMap<Id, Occupied>,
+    plants: BTreeMap<Id, PlantAgent>,
     choices: BTreeMap<Id, Choices>,
+    wear: Wear,
     guard: Guard,
-    /// The rooms that each sensor concerns.
-    audience: BTreeMap<Id, Vec<Id>>,
-    /// The room of each relay.
-    owners: BTreeMap<Id, Id>,
+    /// The rooms that each sensor or contact concerns, by their place in the file.
+    audience: BTreeMap<Id, Vec<usize>>,
     timers: Deadlines<Timer>,
     /// Rooms that have news, by their place in the file.
     unsettled: BTreeSet<usize>,
+    unsettled_plants: BTreeSet<Id>,
     outcomes: VecDeque<Outcome>,
     /// What the guard knew at the last exit, until it may count on it.
     unconfirmed: Option<GuardMemory>,
@@ -84,27 +95,30 @@ pub struct Climate {
 impl Climate {
     /// Starts at [`Time::ZERO`], without a broker. `memory` is `None` if it was lost.
     pub fn start(house: House, memory: Option<Memory>, wall: Timestamp) -> Self {
-        let (choices, guard_memory) = memory.map(|memory| (memory.rooms, memory.guard)).unzip();
+        let is_known = memory.is_some();
+        let memory = memory.unwrap_or_default();
         let mut climate = Self {
             clock: Clock::new(house.timezone.clone(), Time::ZERO, wall),
             house,
             now: Time::ZERO,
             thermometers: BTreeMap::new(),
+            contacts: BTreeMap::new(),
             rooms: BTreeMap::new(),
-            choices: choices.unwrap_or_default(),
+            plants: BTreeMap::new(),
+            choices: memory.rooms,
+            wear: Wear::recall(memory.used),
             guard: Guard::new(),
             audience: BTreeMap::new(),
-            owners: BTreeMap::new(),
             timers: Deadlines::new(),
             unsettled: BTreeSet::new(),
+            unsettled_plants: BTreeSet::new(),
             outcomes: VecDeque::new(),
-            unconfirmed: None,
+            unconfirmed: is_known.then_some(memory.guard),
             storage_alarm: false,
             stopped: false,
         };
         climate.configure();
-        climate.guard.recall(guard_memory.as_ref());
-        climate.unconfirmed = guard_memory;
+        climate.guard.recall(climate.unconfirmed.as_ref());
         climate
     }
 
@@ -126,7 +140,8 @@ impl Climate {
             rooms: chosen
                 .map(|(id, choices)| (id.clone(), choices.clone()))
                 .collect(),
-            guard: self.guard.memory(self.stopped),
+            used: self.wear.used.clone(),
+            guard: self.guard.memory(),
         }
     }
 
@@ -143,7 +158,9 @@ impl Climate {
         while let Some(timer) = self.timers.pop_due(self.now) {
             match timer {
                 Timer::Sensor(id) => drop(self.with_thermometer(&id, Thermometer::time_out)),
+                Timer::Setpoint(id) => self.forget_setpoint(&id),
                 Timer::Room(id) => self.unsettle(&id),
+                Timer::Plant(id) => drop(self.unsettled_plants.insert(id)),
             }
         }
     }
@@ -162,99 +179,20 @@ impl Climate {
         self.unsettle_all();
         self.settle();
     }
-}
 
-/// What can happen.
-impl Climate {
-    pub fn set_clock(&mut self, wall: Timestamp) {
-        self.clock = Clock::new(self.house.timezone.clone(), self.now, wall);
-        self.unsettle_all();
-    }
-
-    pub fn set_connected(&mut self, connected: bool) {
-        self.guard.set_connected(connected);
-        self.unsettle_all();
-    }
-
-    pub fn read(&mut self, sensor: &Id, measurement: Measurement) -> Result<(), Doubt> {
-        let (now, wall) = (self.now, self.clock.wall(self.now));
-        self.with_thermometer(sensor, |it| it.read(measurement, now, wall))
-            .unwrap_or(Ok(()))
-    }
-
-    pub fn sensor_offline(&mut self, sensor: &Id) {
-        self.with_thermometer(sensor, Thermometer::go_offline);
-    }
-
-    pub fn hear(&mut self, relay: &Id, news: RelayNews) {
-        self.guard.hear(relay, news);
-        self.unsettle_owner(relay);
-    }
-
-    /// Whether the command changed anything that must be remembered.
-    pub fn obey(&mut self, room: &Id, command: &Command) -> Result<bool, Refusal> {
-        let config = self.house.rooms.get(room);
-        let config = config.ok_or_else(|| Refusal(format!("there is no room {room}")))?;
-        let choices = self.choices.entry(room.clone()).or_default();
-        let before = choices.clone();
-        choices.obey(command, config, self.house.units)?;
-        let changed = *choices != before;
+    fn forget_setpoint(&mut self, room: &Id) {
+        if let Some(occupied) = self.rooms.get_mut(room) {
+            occupied.setpoint = None;
+        }
         self.unsettle(room);
-        Ok(changed)
-    }
-
-    pub fn set_storage_alarm(&mut self, raised: bool) {
-        if std::mem::replace(&mut self.storage_alarm, raised) != raised {
-            self.unsettle_all();
-        }
-    }
-
-    /// A memory of this run is on disk. Only now may the last run's rests count: had the power
-    /// gone before, the next start would have believed them again, whatever ran meanwhile.
-    pub fn confirm_stored(&mut self) {
-        if let Some(memory) = self.unconfirmed.take() {
-            self.guard.credit_rests(&memory);
-            self.unsettle_all();
-        }
-    }
-
-    fn with_thermometer<R>(
-        &mut self,
-        id: &Id,
-        change: impl FnOnce(&mut Thermometer) -> R,
-    ) -> Option<R> {
-        let thermometer = self.thermometers.get_mut(id)?;
-        let before = (thermometer.sensed(), thermometer.humidity());
-        let result = change(thermometer);
-        let after = (thermometer.sensed(), thermometer.humidity());
-        self.timers
-            .set(Timer::Sensor(id.clone()), thermometer.deadline());
-        let lost = after.0 == Sensed::Lost;
-        if lost != (before.0 == Sensed::Lost) {
-            self.outcomes.push_back(Outcome::Sensor {
-                sensor: id.clone(),
-                lost,
-            });
-        }
-        if after != before {
-            let rooms = self.audience.get(id).into_iter().flatten();
-            self.unsettled
-                .extend(rooms.filter_map(|room| self.house.rooms.get_index_of(room)));
-        }
-        Some(result)
     }
 
     fn unsettle(&mut self, room: &Id) {
         self.unsettled.extend(self.house.rooms.get_index_of(room));
     }
 
-    fn unsettle_owner(&mut self, relay: &Id) {
-        if let Some(room) = self.owners.get(relay).cloned() {
-            self.unsettle(&room);
-        }
-    }
-
     fn unsettle_all(&mut self) {
         self.unsettled = (0..self.house.rooms.len()).collect();
+        self.unsettled_plants = self.plants.keys().cloned().collect();
     }
 }

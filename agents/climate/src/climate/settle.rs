@@ -1,186 +1,170 @@
-//! Letting each room that has news think, and the guard answer, until both are content.
+//! Letting rooms think, plants answer them and the guard act, until none has more to say.
 
 use std::collections::BTreeSet;
 
-use hearth_config::{Id, Mode, Room};
+use hearth_config::{Id, Room};
 
-use super::{Climate, Outcome, Timer, configure::inputs};
+use super::{Climate, ContactNews, Outcome, Timer};
 use crate::{
-    Activity, Alarm, Direction, RoomView, Sensed,
-    choices::Choices,
-    guard::Hold,
-    room::{Narrator, Perception},
+    Owner, Sensed,
+    call::Hvac,
+    choices::{Choices, Programme},
+    room::Perception,
     thermometer::Thermometer,
 };
 
-/// The agent hears what the guard did, and may think again. Two rounds are the most it needs.
-const MOST_ROUNDS: usize = 4;
+/// Agents hear what the guard did, and may think again. Four rounds are the most that they need.
+const MOST_ROUNDS: usize = 16;
 
 impl Climate {
     pub(super) fn settle(&mut self) {
+        let mut touched = BTreeSet::new();
+        let mut must_save = self.deliberate(&mut touched);
+        self.guard.serve_due();
+        must_save |= self.deliberate(&mut touched);
+
         let mut news = Vec::new();
-        self.settle_rooms(&mut news);
-        // Reminders come last, so that a relay about to go off is not first told to stay on.
-        while let Some(relay) = self.guard.serve_due() {
-            self.unsettle_owner(&relay);
-            self.settle_rooms(&mut news);
+        for place in touched {
+            self.show(place, &mut news);
         }
         for command in self.guard.take_commands() {
-            let room = self.owners.get(&command.id).cloned();
-            let view = room.as_ref().and_then(|room| self.view(room.as_str()));
-            let reason = view
-                .map_or("no room uses it", |view| &view.reason)
-                .to_owned();
+            let owner = self.guard.user_of(&command.id);
+            let reason = match &owner {
+                _ if self.stopped => Some(super::STOPPED.into()),
+                Some(Owner::Room(room)) => self.view(room.as_str()).map(|view| view.reason.clone()),
+                Some(Owner::Plant(plant)) => self.plants.get(plant).map(|plant| plant.reason()),
+                None => None,
+            };
+            let reason = reason.unwrap_or_else(|| "no room uses it".into());
             self.outcomes.push_back(Outcome::Relay {
                 command,
-                room,
+                owner,
                 reason,
             });
         }
+        self.outcomes.extend(must_save.then_some(Outcome::Remember));
         self.outcomes.extend(news);
     }
 
-    fn settle_rooms(&mut self, news: &mut Vec<Outcome>) {
-        while let Some(place) = self.unsettled.pop_first() {
-            if let Some(perception) = self.deliberate(place) {
-                self.show(place, &perception, news);
-            }
-        }
-    }
-
-    fn deliberate(&mut self, place: usize) -> Option<Perception> {
-        let (id, room) = self.house.rooms.get_index(place)?;
-        let sensed = |id: &Id| {
-            self.thermometers
-                .get(id)
-                .map_or(Sensed::Lost, Thermometer::sensed)
-        };
-        let indoors = Sensed::combine(room.combine, room.sensors.iter().map(sensed));
-        let mut perception = Perception {
-            indoors,
-            outdoors: self
-                .house
-                .outdoor
-                .as_ref()
-                .map_or(Sensed::NeverRead, sensed),
-            setpoint: self
-                .choices
-                .get(id)
-                .unwrap_or(&Choices::default())
-                .setpoint(room),
-            hvac: self.guard.observe(id, indoors, sensed),
-        };
-        if self.stopped {
-            return Some(perception);
-        }
-        let agent = &mut self.rooms.get_mut(id)?.agent;
-        let mut hold = None;
+    /// Whether the memory has changed.
+    fn deliberate(&mut self, touched: &mut BTreeSet<usize>) -> bool {
+        let mut must_save = false;
         for _ in 0..MOST_ROUNDS {
-            let before = perception.hvac;
-            (perception.hvac, hold) = self.guard.steer(id, agent.decide(self.now, &perception));
-            if perception.hvac == before {
+            while let Some(place) = self.unsettled.pop_first() {
+                touched.insert(place);
+                must_save |= self.consult_room(place).unwrap_or_default();
+            }
+            while let Some(plant) = self.unsettled_plants.pop_first() {
+                self.consult_plant(&plant);
+            }
+            let changes = self.guard.settle();
+            must_save |= changes.memory || std::mem::take(&mut self.wear.must_save);
+            changes.rooms.iter().for_each(|room| self.unsettle(room));
+            self.unsettled_plants.extend(changes.plants);
+            if self.unsettled.is_empty() && self.unsettled_plants.is_empty() {
                 break;
             }
         }
-        let next = agent
-            .wakes_at()
-            .into_iter()
-            .chain(hold.as_ref().and_then(Hold::until))
-            .min();
-        self.timers.set(Timer::Room(id.clone()), next);
-        agent.learn_of_hold(self.now, hold);
-        Some(perception)
+        must_save
     }
 
-    fn show(
-        &mut self,
-        place: usize,
-        perception: &Perception,
-        news: &mut Vec<Outcome>,
-    ) -> Option<()> {
-        let (id, room) = self.house.rooms.get_index(place)?;
-        let view = self.look(id, room, perception)?;
-        let occupied = self.rooms.get_mut(id)?;
-        let memory = self.guard.room_memory(id);
-        if std::mem::replace(&mut occupied.remembered, memory) != memory {
-            news.push(Outcome::Remember);
+    /// Whether a choice has run out.
+    fn consult_room(&mut self, place: usize) -> Option<bool> {
+        let expired = self.refresh_setpoint(place)?;
+        if self.stopped {
+            return Some(expired);
         }
-        if occupied.view.as_ref() != Some(&view) {
-            let before = occupied
-                .view
-                .take()
-                .map(|view| view.alarms)
-                .unwrap_or_default();
-            news.extend(
-                view.alarms
-                    .symmetric_difference(&before)
-                    .map(|&alarm| Outcome::Alarm {
-                        room: id.clone(),
-                        alarm,
-                        raised: !before.contains(&alarm),
-                    }),
-            );
-            news.push(Outcome::Room(id.clone()));
-            occupied.view = Some(view);
+        let (id, room) = self.house.rooms.get_index(place)?;
+        let (indoors, outdoors) = (self.indoors(room), self.outdoors());
+        let for_limits = |id: &Id| {
+            self.thermometers
+                .get(id)
+                .map_or(Sensed::Lost, Thermometer::sensed_for_limits)
+        };
+        self.guard.observe(id, indoors, outdoors, for_limits);
+
+        let occupied = self.rooms.get_mut(id)?;
+        let perception = Perception {
+            indoors,
+            outdoors,
+            open_window: room
+                .windows
+                .iter()
+                .find(|id| self.contacts.get(*id) == Some(&ContactNews::Open)),
+            setpoint: occupied.setpoint.as_ref()?,
+            hvac: self.guard.status(id)?,
+        };
+        let next = occupied.agent.decide(self.now, perception);
+        self.timers.set(Timer::Room(id.clone()), next);
+
+        let agent = &mut occupied.agent.agent;
+        self.guard
+            .order(Owner::Room(id.clone()), &agent.skill::<Hvac>()?.order);
+        for message in agent.outgoing() {
+            if let Some((id, plant)) = room
+                .plant
+                .as_ref()
+                .and_then(|id| Some((id, self.plants.get_mut(id)?)))
+            {
+                plant.agent.deliver(message);
+                self.unsettled_plants.insert(id.clone());
+            }
+        }
+        Some(expired)
+    }
+
+    fn consult_plant(&mut self, id: &Id) -> Option<()> {
+        let plant = self.plants.get_mut(id).filter(|_| !self.stopped)?;
+        let next = plant.decide(self.now, &self.clock, &mut self.wear, &mut self.guard);
+        self.timers.set(Timer::Plant(id.clone()), next);
+        for message in plant.agent.outgoing() {
+            let place = message
+                .recipient()
+                .and_then(|room| self.house.rooms.get_index_of(room));
+            if let Some(room) = message
+                .recipient()
+                .and_then(|room| self.rooms.get_mut(room))
+            {
+                room.agent.agent.deliver(message);
+            }
+            self.unsettled.extend(place);
         }
         Some(())
     }
 
-    fn look(&self, id: &Id, room: &Room, perception: &Perception) -> Option<RoomView> {
-        let agent = &self.rooms.get(id)?.agent;
-        let mut thermometers = room
-            .sensors
-            .iter()
-            .filter_map(|id| self.thermometers.get(id));
-        let narrator = Narrator {
-            units: self.house.units,
-            clock: &self.clock,
-        };
-        Some(RoomView {
-            setpoint: perception.setpoint,
-            activity: match (perception.hvac.running, perception.setpoint.mode) {
-                (Some(Direction::Heat), _) => Activity::Heating,
-                (Some(Direction::Cool), _) => Activity::Cooling,
-                (None, Mode::Off) => Activity::Off,
-                (None, _) => Activity::Idle,
-            },
-            temperature: perception.indoors.known(),
-            humidity: thermometers.find_map(Thermometer::humidity),
-            alarms: self.alarms(id, room, perception),
-            reason: match self.stopped {
-                true => "Hearth has stopped".into(),
-                false => agent.reason(narrator),
-            },
-        })
+    /// Looks the setpoint up again if it is out of date. Whether a choice has run out.
+    fn refresh_setpoint(&mut self, place: usize) -> Option<bool> {
+        let (id, room) = self.house.rooms.get_index(place)?;
+        let occupied = self.rooms.get_mut(id)?;
+        if occupied.setpoint.is_some() {
+            return Some(false);
+        }
+        let (programme, wall) = (Programme::of(room, &self.house), self.clock.wall(self.now));
+        let mut none = Choices::default();
+        let choices = self.choices.get_mut(id).unwrap_or(&mut none);
+        let expired = choices.expire(wall);
+        occupied.setpoint = Some(choices.setpoint(programme, wall));
+        let change = choices
+            .next_change(programme, wall)
+            .map(|change| self.clock.when(change, self.now));
+        self.timers.set(Timer::Setpoint(id.clone()), change);
+        Some(expired)
     }
 
-    fn alarms(&self, id: &Id, room: &Room, perception: &Perception) -> BTreeSet<Alarm> {
-        let blind = perception.indoors == Sensed::Lost;
-        let is_lost = |id: &Id| {
-            self.thermometers
-                .get(id)
-                .is_none_or(|it| it.sensed() == Sensed::Lost)
-        };
-        // `sensor_lost` says all there is to say about the room's own sensors.
-        let degraded = inputs(room, &self.house)
-            .any(|id| is_lost(id) && !(blind && room.sensors.contains(id)));
-        let limited = self.guard.limit_tripped(id, Direction::Heat)
-            || (perception.setpoint.mode.cools() && self.guard.limit_tripped(id, Direction::Cool));
-        [
-            (Alarm::SensorLost, blind),
-            (Alarm::Degraded, degraded),
-            (Alarm::RelayFault, self.guard.fault(id).is_some()),
-            (
-                Alarm::Frost,
-                self.rooms
-                    .get(id)
-                    .is_some_and(|room| room.agent.fights_frost()),
-            ),
-            (Alarm::Limit, limited),
-            (Alarm::Storage, self.storage_alarm),
-        ]
-        .into_iter()
-        .filter_map(|(alarm, raised)| raised.then_some(alarm))
-        .collect()
+    pub(super) fn sensed(&self, sensor: &Id) -> Sensed {
+        self.thermometers
+            .get(sensor)
+            .map_or(Sensed::Lost, Thermometer::sensed)
+    }
+
+    pub(super) fn indoors(&self, room: &Room) -> Sensed {
+        Sensed::combine(room.combine, room.sensors.iter().map(|id| self.sensed(id)))
+    }
+
+    pub fn outdoors(&self) -> Sensed {
+        self.house
+            .outdoor
+            .as_ref()
+            .map_or(Sensed::NeverRead, |id| self.sensed(id))
     }
 }

@@ -1,19 +1,33 @@
 //! One relay: its minimum times, and keeping the device to what it was told.
+//!
+//! ```text
+//!        start, after min_off                  told off, out of reach
+//!   Off ─────────────────────▶ On ──────────────────────────────────────▶ Doubtful
+//!    ▲ ◀───────────────────────                                            │  ▲
+//!    │   told off; reports off; its lease ends                             │  │ reports on,
+//!    └─────────────────────────────────────────────────────────────────────┘  │ from Off
+//!        reports off; is reached and told again; its lease ends; an hour of silence
+//! ```
 
 use std::{rc::Rc, time::Duration};
 
 use bdi::Time;
-use hearth_config::{Output, Relay};
+use hearth_config::{NetworkRelay, Output, Relay};
 
 /// A report this soon after a switching may have been sent before the command arrived.
 const CROSSING: Duration = Duration::from_secs(10);
 const DISAGREEMENT_IS_A_FAULT: Duration = Duration::from_secs(10 * 60);
+/// A cooler that was unplugged while running must not bar the heat for good.
+const LONGEST_DOUBT: Duration = Duration::from_secs(60 * 60);
 
 /// What a relay's device or driver says of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RelayNews {
-    /// The load is on, or off.
-    On(bool),
+    /// The load is on, or off. A retained report is no sign of life.
+    On {
+        on: bool,
+        retained: bool,
+    },
     Reachable(bool),
 }
 
@@ -34,69 +48,116 @@ pub(crate) enum Fault {
     Disagrees,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum State {
+    Off,
+    On {
+        confirmed: bool,
+    },
+    /// Told off, but it may be on.
+    Doubtful {
+        why: Doubt,
+        until: Time,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Doubt {
+    CouldNotHear,
+    /// It said on, but perhaps before it heard.
+    Crossed,
+    Insists,
+}
+
 #[derive(Debug)]
 pub(super) struct Contactor {
     pub relay: Rc<Relay>,
-    on: bool,
+    state: State,
+    /// Minimum times run from here.
     switched_at: Time,
     /// How long it is proven to have been off before `switched_at`.
     earlier_rest: Duration,
+    /// A network relay may be in any state until its first command goes out.
+    ever_told: bool,
+    has_broker: bool,
+    offline: bool,
+    /// It may have lost power when it went offline, so it is not told on again before this.
+    rested_at: Time,
+    /// When it last came back, and was told its state again.
+    back_at: Time,
+    last_heard_us: Time,
     remind_at: Option<Time>,
     reported: Option<bool>,
-    disagreeing_since: Option<Time>,
-    unreachable_since: Option<Time>,
-    /// It went off unasked, and is still wanted.
+    /// It went off unasked, and has not been on since.
     dropped_out: bool,
-    /// It should be off, and there is reason to think that it is not.
-    suspect: bool,
-    /// Its last switching has yet to reach the broker.
-    unsent: bool,
-    /// What it must be told next.
+    disagreeing_since: Option<Time>,
     pending: Option<Cause>,
 }
 
+/// What is known of it.
 impl Contactor {
-    /// Nothing is known of a new relay, so it is told off and rests as if it had been running.
-    pub fn new(relay: Rc<Relay>, now: Time) -> Self {
-        Self {
-            relay,
-            on: false,
-            switched_at: now,
-            earlier_rest: Duration::ZERO,
-            remind_at: None,
-            reported: None,
-            disagreeing_since: None,
-            unreachable_since: None,
-            dropped_out: false,
-            suspect: false,
-            unsent: true,
-            pending: Some(Cause::Reminder),
-        }
+    /// Whether it has been told on.
+    pub fn is_on(&self) -> bool {
+        matches!(self.state, State::On { .. })
     }
 
-    pub fn is_on(&self) -> bool {
-        self.on
+    /// Whether an interlock must take it for on.
+    pub fn may_be_on(&self) -> bool {
+        self.state != State::Off
     }
 
     /// Whether the load is at work, as far as can be told. A network relay that is
     /// out of reach usually carries on; a pin that cannot be written does not start.
     pub fn is_running(&self) -> bool {
-        self.on && (self.is_networked() || self.unreachable_since.is_none())
+        match self.state {
+            State::On { .. } => self.is_networked() || !self.offline,
+            State::Doubtful { why, .. } => why == Doubt::Insists,
+            State::Off => false,
+        }
     }
 
-    /// Whether an interlock must take it for on.
-    pub fn may_be_on(&self) -> bool {
-        self.on || self.suspect
+    /// Since when it is surely on, so that a burner may depend on it.
+    pub fn dependable_since(&self, now: Time) -> Option<Time> {
+        let denies = self.reported == Some(false);
+        let lease_is_short = self.lease_runs_low_at().is_some_and(|at| at <= now);
+        (self.is_on() && !self.offline && !denies && !lease_is_short)
+            .then(|| self.switched_at.max(self.back_at))
+    }
+
+    pub fn off_since(&self) -> Option<Time> {
+        (self.state == State::Off).then_some(self.switched_at)
+    }
+
+    /// When it was told on, and when its minimum run is over.
+    pub fn run(&self) -> Option<(Time, Time)> {
+        self.is_on().then(|| (self.switched_at, self.free_at()))
+    }
+
+    /// The watts that it may be drawing.
+    pub fn draw(&self) -> u64 {
+        if self.may_be_on() {
+            self.relay.power.into()
+        } else {
+            0
+        }
     }
 
     pub fn is_networked(&self) -> bool {
-        matches!(self.relay.output, Output::Network(_))
+        self.network().is_some()
+    }
+
+    pub fn lacks_broker(&self) -> bool {
+        self.is_networked() && !self.has_broker
+    }
+
+    pub fn is_reachable(&self) -> bool {
+        !self.offline && !self.lacks_broker()
     }
 
     /// When its minimum time in the present state is up.
     pub fn free_at(&self) -> Time {
         self.switched_at
-            + match self.on {
+            + match self.is_on() {
                 true => self.relay.min_on,
                 false => self.relay.min_off.saturating_sub(self.earlier_rest),
             }
@@ -104,8 +165,92 @@ impl Contactor {
 
     /// How long it is sure to have been off. A network relay can be switched behind our back.
     pub fn proven_rest(&self, now: Time) -> Option<Duration> {
-        let sure = !self.on && !self.is_networked() && self.unreachable_since.is_none();
+        let sure = self.state == State::Off && !self.is_networked() && !self.offline;
         sure.then(|| (now - self.switched_at).saturating_add(self.earlier_rest))
+    }
+
+    pub fn fault(&self, now: Time) -> Option<Fault> {
+        let disagrees = self.fault_at().is_some_and(|at| at <= now);
+        self.offline
+            .then_some(Fault::Unreachable)
+            .or(disagrees.then_some(Fault::Disagrees))
+    }
+
+    pub fn deadline(&self, now: Time) -> Option<Time> {
+        let timers = [
+            self.remind_at,
+            self.fault_at(),
+            self.surely_off_at(),
+            self.lease_runs_low_at(),
+        ];
+        timers.into_iter().flatten().filter(|&at| at > now).min()
+    }
+
+    fn network(&self) -> Option<&NetworkRelay> {
+        match &self.relay.output {
+            Output::Network(network) => Some(network),
+            Output::Wired(_) => None,
+        }
+    }
+
+    fn settled_at(&self) -> Time {
+        self.switched_at + CROSSING
+    }
+
+    fn fault_at(&self) -> Option<Time> {
+        self.disagreeing_since
+            .map(|since| since + DISAGREEMENT_IS_A_FAULT)
+    }
+
+    /// The lease that the device is running down, out of reach.
+    fn unrenewed_lease(&self) -> Option<Duration> {
+        self.network()?.lease.filter(|_| !self.is_reachable())
+    }
+
+    /// Half of the lease is left for what depends on this relay to stop and run on.
+    fn lease_runs_low_at(&self) -> Option<Time> {
+        self.unrenewed_lease()
+            .filter(|_| self.is_on())
+            .map(|lease| self.last_heard_us + lease / 2)
+    }
+
+    fn surely_off_at(&self) -> Option<Time> {
+        let lease_end = self
+            .unrenewed_lease()
+            .map(|lease| self.last_heard_us + lease);
+        match self.state {
+            State::Off => None,
+            State::On { .. } => lease_end,
+            State::Doubtful {
+                why: Doubt::CouldNotHear,
+                until,
+            } => lease_end.into_iter().chain([until]).min(),
+            State::Doubtful { until, .. } => Some(until),
+        }
+    }
+}
+
+/// What happens to it. Each of these must be followed by [`Self::review`].
+impl Contactor {
+    /// Nothing is known of a new relay, so it is told off and rests as if it had been running.
+    pub fn new(relay: Rc<Relay>, has_broker: bool, now: Time) -> Self {
+        Self {
+            relay,
+            state: State::Off,
+            switched_at: now,
+            earlier_rest: Duration::ZERO,
+            ever_told: false,
+            has_broker,
+            offline: false,
+            rested_at: now,
+            back_at: now,
+            last_heard_us: now,
+            remind_at: None,
+            reported: None,
+            dropped_out: false,
+            disagreeing_since: None,
+            pending: Some(Cause::Reminder),
+        }
     }
 
     pub fn credit_rest(&mut self, before_start: Duration) {
@@ -114,109 +259,141 @@ impl Contactor {
         }
     }
 
-    pub fn fault(&self, now: Time) -> Option<Fault> {
-        match (self.unreachable_since, self.fault_at()) {
-            (Some(_), _) => Some(Fault::Unreachable),
-            (None, Some(at)) if at <= now => Some(Fault::Disagrees),
-            _ => None,
-        }
-    }
-
-    pub fn deadline(&self, now: Time) -> Option<Time> {
-        let fault_at = self.fault_at().filter(|&at| at > now);
-        self.remind_at.into_iter().chain(fault_at).min()
-    }
-
     /// Switches at once. Minimum times are the caller's to check, with [`Self::free_at`].
     pub fn switch(&mut self, on: bool, now: Time) {
         self.dropped_out = false;
-        if on != self.on {
-            self.enter(on, now);
-            self.suspect = false;
+        if on != self.is_on() {
+            let state = match (on, self.is_reachable()) {
+                (true, _) => State::On { confirmed: false },
+                (false, true) => State::Off,
+                (false, false) => State::Doubtful {
+                    why: Doubt::CouldNotHear,
+                    until: now + LONGEST_DOUBT,
+                },
+            };
+            self.enter(state, now);
             self.pending = Some(Cause::Switching);
+        }
+    }
+
+    pub fn remind(&mut self, now: Time) {
+        self.remind_at = Some(now);
+    }
+
+    pub fn set_broker(&mut self, has_broker: bool, now: Time) {
+        self.has_broker = has_broker;
+        if has_broker && self.is_networked() {
+            self.tell_again(now);
         }
     }
 
     pub fn hear(&mut self, news: RelayNews, now: Time) {
         match news {
-            RelayNews::On(on) => self.hear_state(on, now),
-            RelayNews::Reachable(false) => {
-                self.unreachable_since.get_or_insert(now);
-                // A device that has gone can never clear itself, and must not bar the heat for good.
-                self.suspect = false;
-            }
-            RelayNews::Reachable(true) => {
-                let Some(since) = self.unreachable_since.take() else {
-                    return;
-                };
-                // It may have lost power, and then its load must rest before it is told on.
-                let safe_at = if self.on {
-                    since + self.relay.min_off
-                } else {
-                    now
-                };
-                if self.is_networked() {
-                    self.remind_at = Some(safe_at.max(now));
-                }
+            RelayNews::Reachable(reachable) => self.set_offline(!reachable, now),
+            RelayNews::On { on, retained } => {
+                // A last will can arrive after the device is back, and then only its reports tell.
+                self.set_offline(self.offline && retained, now);
+                self.hear_state(on, now);
             }
         }
-    }
-
-    fn hear_state(&mut self, on: bool, now: Time) {
-        self.reported = Some(on);
-        let settled_at = self.switched_at + CROSSING;
-        match (self.on, on) {
-            (true, true) | (false, false) => self.suspect = false,
-            (true, false) if now < settled_at => {}
-            (true, false) => {
-                self.enter(false, now);
-                self.dropped_out = true;
-            }
-            // Waiting also keeps a welded relay that answers every command from flooding the broker.
-            (false, true) if now < settled_at => {
-                self.remind_at = Some(self.remind_at.map_or(settled_at, |at| at.min(settled_at)));
-            }
-            (false, true) => {
-                self.enter(false, now);
-                self.suspect = true;
-                self.pending = Some(Cause::Correction);
-            }
-        }
-    }
-
-    pub fn remind(&mut self) {
-        self.pending.get_or_insert(Cause::Reminder);
     }
 
     /// Brings timers and the record of disagreement up to date, and gives what to send now.
-    pub fn review(&mut self, now: Time, connected: bool) -> Option<Cause> {
-        let expected = self.on || self.dropped_out;
+    pub fn review(&mut self, now: Time) -> Option<Cause> {
+        if self.surely_off_at().is_some_and(|at| at <= now) {
+            self.pending = self.pending.or(self.is_on().then_some(Cause::Switching));
+            self.enter(State::Off, now);
+        }
+        // One that dropped out and was not wanted again when it had rested no longer disagrees.
+        self.dropped_out &= now <= self.free_at();
+        let expected = self.is_on() || self.dropped_out;
         self.disagreeing_since =
             (self.reported == Some(!expected)).then(|| self.disagreeing_since.unwrap_or(now));
         if self.remind_at.take_if(|at| *at <= now).is_some() {
-            self.remind();
+            match self.is_on() && now < self.rested_at {
+                true => self.remind_at = Some(self.rested_at),
+                false => self.pending = self.pending.or(Some(Cause::Reminder)),
+            }
         }
         let cause = self.pending.take()?;
-        if let Output::Network(network) = &self.relay.output {
-            self.remind_at = connected.then(|| now + network.refresh);
-            if !connected && cause == Cause::Switching {
-                self.suspect = true;
-                self.unsent = true;
-            } else if connected && std::mem::take(&mut self.unsent) {
-                // Minimum times run from when the device is told.
-                self.enter(self.on, now);
-                self.suspect = false;
+        self.remind_at = self
+            .network()
+            .filter(|_| self.has_broker)
+            .map(|network| now + network.refresh);
+        if self.is_reachable() {
+            self.last_heard_us = now;
+            if !std::mem::replace(&mut self.ever_told, true) {
+                self.switched_at = now;
             }
         }
         Some(cause)
     }
 
-    fn enter(&mut self, on: bool, now: Time) {
-        (self.on, self.switched_at, self.earlier_rest) = (on, now, Duration::ZERO);
+    fn set_offline(&mut self, offline: bool, now: Time) {
+        match (std::mem::replace(&mut self.offline, offline), offline) {
+            (false, true) if self.is_on() && self.is_networked() => {
+                self.rested_at = now + self.relay.min_off
+            }
+            (true, false) => {
+                self.back_at = now.max(self.rested_at);
+                self.tell_again(now);
+            }
+            _ => {}
+        }
     }
 
-    fn fault_at(&self) -> Option<Time> {
-        self.disagreeing_since
-            .map(|since| since + DISAGREEMENT_IS_A_FAULT)
+    fn tell_again(&mut self, now: Time) {
+        if self.is_reachable()
+            && matches!(
+                self.state,
+                State::Doubtful {
+                    why: Doubt::CouldNotHear,
+                    ..
+                }
+            )
+        {
+            self.enter(State::Off, now);
+        }
+        self.remind(now);
+    }
+
+    fn hear_state(&mut self, on: bool, now: Time) {
+        self.reported = Some(on);
+        let may_have_crossed = now < self.settled_at();
+        let doubtful = |why| State::Doubtful {
+            why,
+            until: now + LONGEST_DOUBT,
+        };
+        match (self.state, on) {
+            (State::Off, false) => {}
+            (State::On { .. }, true) => {
+                self.state = State::On { confirmed: true };
+                self.rested_at = now;
+            }
+            (State::On { confirmed: false }, false) if may_have_crossed => {}
+            (State::On { .. }, false) => {
+                self.enter(State::Off, now);
+                self.dropped_out = true;
+            }
+            (State::Doubtful { .. }, false) if may_have_crossed => self.state = State::Off,
+            (State::Doubtful { .. }, false) => self.enter(State::Off, now),
+            // Waiting also keeps a welded relay that answers every command from flooding the broker.
+            (_, true) if may_have_crossed => {
+                self.state = doubtful(if self.is_running() {
+                    Doubt::Insists
+                } else {
+                    Doubt::Crossed
+                });
+                self.remind_at = self.remind_at.into_iter().chain([self.settled_at()]).min();
+            }
+            (_, true) => {
+                self.enter(doubtful(Doubt::Insists), now);
+                self.pending = Some(Cause::Correction);
+            }
+        }
+    }
+
+    fn enter(&mut self, state: State, now: Time) {
+        (self.state, self.switched_at, self.earlier_rest) = (state, now, Duration::ZERO);
     }
 }

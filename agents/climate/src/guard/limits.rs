@@ -1,9 +1,10 @@
 //! When a room may not be heated or cooled, whatever its agent wants.
 
-use hearth_config::{Delta, Id, Room, Temperature};
+use hearth_config::{Delta, Direction, Id, Room, Temperature};
+use serde::{Deserialize, Serialize};
 
-use super::Hold;
-use crate::{Direction, Sensed};
+use super::Veto;
+use crate::Sensed;
 
 /// How far a temperature must come back from a limit before work resumes.
 const RECOVERY: Delta = Delta::millikelvin(1000);
@@ -11,18 +12,31 @@ const RECOVERY: Delta = Delta::millikelvin(1000);
 #[derive(Debug, Default)]
 pub(super) struct Limits {
     watches: Vec<Watch>,
-    blind: bool,
+    sighted: bool,
     has_fallback: bool,
+    /// Set for the moment in which the room goes blind.
+    pub interrupted: bool,
+}
+
+/// One bound on one sensor.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Bound {
+    /// `None` is the room's own temperature, which counts only while it is known.
+    sensor: Option<Id>,
+    bars: Direction,
+    at: Temperature,
 }
 
 #[derive(Debug)]
 struct Watch {
-    /// `None` is the room's own temperature, which counts only while it is known.
-    sensor: Option<Id>,
-    bars: Direction,
-    bound: Temperature,
+    bound: Bound,
     sensed: Sensed,
     tripped: bool,
+}
+
+pub(super) struct Seen {
+    pub went_blind: bool,
+    pub latches_changed: bool,
 }
 
 impl Limits {
@@ -30,65 +44,72 @@ impl Limits {
     pub fn configure(&mut self, room: &Room) {
         let named = room.limits.iter().flat_map(|limit| {
             [(Direction::Heat, limit.max), (Direction::Cool, limit.min)]
-                .map(|(bars, bound)| (Some(limit.sensor.clone()), bars, bound))
+                .map(|(bars, at)| (Some(limit.sensor.clone()), bars, at))
         });
-        let watch = |(sensor, bars, bound): (Option<Id>, Direction, Option<Temperature>)| {
-            let bound = bound?;
-            let same = |old: &Watch| old.sensor == sensor && old.bars == bars && old.bound == bound;
-            let tripped = self.watches.iter().any(|old| same(old) && old.tripped);
-            Some(Watch {
+        let bounds = named.chain([(None, Direction::Heat, room.ceiling)]);
+        let bounds = bounds.filter_map(|(sensor, bars, at)| {
+            Some(Bound {
                 sensor,
                 bars,
+                at: at?,
+            })
+        });
+        let latched = self.latched();
+        self.watches = bounds
+            .map(|bound| Watch {
                 bound,
                 sensed: Sensed::NeverRead,
-                tripped,
+                tripped: false,
             })
-        };
-        self.watches = named
-            .chain([(None, Direction::Heat, room.ceiling)])
-            .filter_map(watch)
             .collect();
+        self.latch(&latched);
         self.has_fallback = room.fallback_duty > 0.0;
     }
 
-    /// Takes in the latest temperatures. True if the room's own has just ceased to be known.
-    pub fn observe(&mut self, own: Sensed, sensed: impl Fn(&Id) -> Sensed) -> bool {
+    pub fn observe(&mut self, own: Sensed, sensed: impl Fn(&Id) -> Sensed) -> Seen {
+        let mut latches_changed = false;
         for watch in &mut self.watches {
-            watch.observe(watch.sensor.as_ref().map_or(own, &sensed));
+            let before = watch.tripped;
+            watch.observe(watch.bound.sensor.as_ref().map_or(own, &sensed));
+            latches_changed |= watch.tripped != before;
         }
-        let was_blind = std::mem::replace(&mut self.blind, own.known().is_none());
-        self.blind && !was_blind
+        let was_sighted = std::mem::replace(&mut self.sighted, own.known().is_some());
+        Seen {
+            went_blind: was_sighted && !self.sighted,
+            latches_changed,
+        }
     }
 
-    pub fn veto(&self, direction: Direction) -> Option<Hold> {
-        let may_work_blind = direction == Direction::Heat && self.has_fallback;
-        let mut watches = self.watches.iter().filter(|watch| watch.bars == direction);
+    pub fn veto(&self, direction: Direction) -> Option<Veto> {
+        let may_work_blind = direction == Direction::Heat && self.has_fallback && !self.interrupted;
+        let mut watches = self
+            .watches
+            .iter()
+            .filter(|watch| watch.bound.bars == direction);
         watches
             .find_map(Watch::veto)
-            .or((self.blind && !may_work_blind).then_some(Hold::Blind))
+            .or((!self.sighted && !may_work_blind).then_some(Veto::Blind))
     }
 
     pub fn tripped(&self, direction: Direction) -> bool {
         self.watches
             .iter()
-            .any(|watch| watch.bars == direction && watch.tripped)
+            .any(|watch| watch.bound.bars == direction && watch.tripped)
     }
 
-    /// Whether the room's own last reading was too hot. It outlives a restart,
-    /// so that one cannot open the way to heating the room blind.
-    pub fn overheated(&self) -> bool {
+    /// The limits that have tripped. They outlive a restart, so that one cannot open the way to
+    /// heating an overheated room blind.
+    pub fn latched(&self) -> Vec<Bound> {
         self.watches
             .iter()
-            .any(|watch| watch.sensor.is_none() && watch.tripped)
+            .filter(|watch| watch.tripped)
+            .map(|watch| watch.bound.clone())
+            .collect()
     }
 
-    pub fn recall_overheating(&mut self) {
-        for watch in self
-            .watches
-            .iter_mut()
-            .filter(|watch| watch.sensor.is_none())
-        {
-            watch.tripped = true;
+    pub fn latch(&mut self, bounds: &[Bound]) {
+        for watch in &mut self.watches {
+            watch.tripped = bounds.contains(&watch.bound);
         }
     }
 }
@@ -98,24 +119,25 @@ impl Watch {
         self.sensed = sensed;
         match sensed {
             Sensed::Known(temperature) => {
-                let margin = self.bars.shortfall(temperature, self.bound);
+                let margin = self.bound.bars.shortfall(temperature, self.bound.at);
                 self.tripped = margin <= Delta::ZERO || (self.tripped && margin < RECOVERY);
             }
-            Sensed::Lost => self.tripped |= self.sensor.is_some(),
+            Sensed::Lost => self.tripped |= self.bound.sensor.is_some(),
             Sensed::NeverRead => {}
         }
     }
 
-    fn veto(&self) -> Option<Hold> {
-        match (self.sensor.clone(), self.sensed) {
-            (Some(sensor), Sensed::NeverRead) => Some(Hold::LimitNotRead { sensor }),
-            (Some(sensor), Sensed::Lost) => Some(Hold::LimitLost { sensor }),
-            (sensor, _) => self.tripped.then(|| Hold::Limit {
+    fn veto(&self) -> Option<Veto> {
+        let Bound { sensor, bars, at } = &self.bound;
+        match (sensor.clone(), self.sensed) {
+            (Some(sensor), Sensed::NeverRead) => Some(Veto::LimitNotRead { sensor }),
+            (Some(sensor), Sensed::Lost) => Some(Veto::LimitLost { sensor }),
+            (sensor, _) => self.tripped.then(|| Veto::Limit {
                 sensor,
-                bound: self.bound,
-                resumes_at: match self.bars {
-                    Direction::Heat => self.bound - RECOVERY,
-                    Direction::Cool => self.bound + RECOVERY,
+                bound: *at,
+                resumes_at: match bars {
+                    Direction::Heat => *at - RECOVERY,
+                    Direction::Cool => *at + RECOVERY,
                 },
             }),
         }

@@ -3,25 +3,20 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use hearth_config::{Id, Relay};
+use hearth_config::{Direction, Id, Relay};
 use serde::{Deserialize, Serialize};
 
-use super::Guard;
-use crate::Direction;
+use super::{Guard, limits::Bound};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct GuardMemory {
-    rooms: BTreeMap<Id, RoomMemory>,
+    /// By a stage's relay: the way that its equipment last ran, if it has two.
+    last_ways: BTreeMap<Id, Direction>,
+    /// By room.
+    tripped: BTreeMap<Id, Vec<Bound>>,
     /// Written only at a clean exit.
     rests: BTreeMap<Id, Rest>,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct RoomMemory {
-    last: Option<Direction>,
-    overheated: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,24 +31,26 @@ fn wiring(relay: &Relay) -> String {
 }
 
 impl Guard {
-    pub fn room_memory(&self, room: &Id) -> RoomMemory {
-        self.circuits
-            .get(room)
-            .map_or_else(RoomMemory::default, |circuit| RoomMemory {
-                last: circuit.last,
-                overheated: circuit.limits.overheated(),
-            })
-    }
-
-    pub fn memory(&self, at_exit: bool) -> GuardMemory {
-        let rooms = self
-            .circuits
-            .keys()
-            .map(|id| (id.clone(), self.room_memory(id)));
+    pub fn memory(&self) -> GuardMemory {
+        let mut memory = GuardMemory::default();
+        for circuit in self.circuits.values() {
+            let stages = circuit.equipment.stage_relays();
+            memory
+                .last_ways
+                .extend(stages.filter_map(|relay| Some((relay.clone(), circuit.remembered?))));
+            let latches = circuit
+                .zones
+                .rooms
+                .iter()
+                .map(|(room, zone)| (room.clone(), zone.limits.latched()));
+            memory
+                .tripped
+                .extend(latches.filter(|(_, latched)| !latched.is_empty()));
+        }
         let rests = self
             .board
             .iter()
-            .filter(|_| at_exit)
+            .filter(|_| self.stopped)
             .filter_map(|(id, contactor)| {
                 let seconds = contactor.proven_rest(self.board.now)?.as_secs();
                 Some((
@@ -64,33 +61,29 @@ impl Guard {
                     },
                 ))
             });
-        GuardMemory {
-            rooms: rooms
-                .filter(|(_, memory)| *memory != RoomMemory::default())
-                .collect(),
-            rests: rests.collect(),
-        }
+        memory.rests = rests.collect();
+        memory
     }
 
     /// `None` if the memory was lost: then anything may have been running.
     pub fn recall(&mut self, memory: Option<&GuardMemory>) {
         let now = self.board.now;
-        for (id, circuit) in &mut self.circuits {
+        for circuit in self.circuits.values_mut() {
             let Some(memory) = memory else {
-                if circuit.relays().count() > 1 {
-                    Direction::BOTH
-                        .into_iter()
-                        .for_each(|way| circuit.recall(way, now));
-                }
+                circuit.assume_it_ran(None, now);
                 continue;
             };
-            let room = memory.rooms.get(id).copied().unwrap_or_default();
-            circuit.last = room.last;
-            if let Some(direction) = room.last {
-                circuit.recall(direction, now);
+            let last = circuit
+                .equipment
+                .stage_relays()
+                .find_map(|relay| memory.last_ways.get(relay).copied());
+            (circuit.past.last_way, circuit.remembered) = (last, last);
+            if last.is_some() {
+                circuit.assume_it_ran(last, now);
             }
-            if room.overheated {
-                circuit.limits.recall_overheating();
+            for (room, zone) in &mut circuit.zones.rooms {
+                zone.limits
+                    .latch(memory.tripped.get(room).map_or(&[], Vec::as_slice));
             }
         }
     }
@@ -107,5 +100,6 @@ impl Guard {
                     .credit_rest(id, Duration::from_secs(rest.seconds));
             }
         }
+        self.unsettle_all();
     }
 }

@@ -1,195 +1,312 @@
 //! The only way to a relay.
 //!
-//! An agent says which way it wants its room driven. The guard does as much of that as is
-//! safe, and answers with what runs and what holds the rest back. It reads the thermometers
-//! itself, and keeps no wish: each time it is steered, it works the relays out afresh.
+//! An agent gives an [`Order`] for its equipment. The guard does as much of it as is safe, and
+//! answers with what runs and what holds the rest back. It reads the thermometers itself, and
+//! works the relays out afresh whenever anything changes.
 //!
 //! ```text
-//! demand ─▶ limits ──────▶ circuit ──────────▶ switchboard ─▶ contactor ─▶ command
-//!           too hot, too   never both ways;    min_on,        reminders,
-//!           cold, blind    changeover          min_off        corrections
+//! order ─▶ limits ────▶ staging ─▶ rota ───▶ circuit, zones ──────▶ switchboard ─▶ contactor
+//!          too hot or   which      power     one way at a time;     min_on,        reminders,
+//!          cold, blind  stages     limit     valve, fan, then fire  min_off        corrections
 //! ```
 //!
-//! Nothing shortens `min_off`. Only a safety stop shortens `min_on`: a limit, a lost
-//! sensor, a relay that a reload takes from its room, and exit.
+//! Nothing shortens `min_off`. Only a safety stop shortens `min_on`: a limit, a lost sensor, the
+//! loss of a valve, fan or pump that a stage needs, a reload that changes a relay's job, and exit.
 
 mod circuit;
+mod configure;
 mod contactor;
+mod interlocks;
 mod limits;
 mod memory;
+mod order;
+mod rota;
+mod staging;
 mod switchboard;
+mod zones;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bdi::Time;
-use hearth_config::{House, Id, Temperature};
+use hearth_config::{Direction, Id};
 
-use self::{circuit::Circuit, switchboard::Switchboard};
+use self::{circuit::Circuit, rota::Rota, switchboard::Switchboard, zones::Zone};
 pub(crate) use self::{
     contactor::Fault,
-    memory::{GuardMemory, RoomMemory},
+    memory::GuardMemory,
+    order::{Hold, HvacStatus, Order, Rank, Run, Veto},
 };
 pub use self::{
     contactor::{Cause, RelayNews},
+    order::Owner,
     switchboard::RelayCommand,
 };
-use crate::{Direction, Sensed};
+use crate::{Sensed, deadlines::Deadlines};
 
-/// What a room's equipment is doing.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct HvacStatus {
-    pub running: Option<Direction>,
-    pub heat_stopped_at: Option<Time>,
-}
+/// Each switching may allow another at the same moment. The longest chain is under half of this.
+const MOST_ROUNDS: usize = 16;
 
-/// Why the relays are not as the agent wants them.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Hold {
-    Resting {
-        relay: Id,
-        until: Time,
-    },
-    MinimumRun {
-        relay: Id,
-        until: Time,
-    },
-    Changeover {
-        until: Time,
-    },
-    MayStillRun {
-        other: Direction,
-    },
-    NoBroker {
-        relay: Id,
-    },
-    /// No sensor means the room's own temperature.
-    Limit {
-        sensor: Option<Id>,
-        bound: Temperature,
-        resumes_at: Temperature,
-    },
-    LimitLost {
-        sensor: Id,
-    },
-    LimitNotRead {
-        sensor: Id,
-    },
-    Blind,
-}
-
-impl Hold {
-    /// When to steer again, if time alone ends it.
-    pub fn until(&self) -> Option<Time> {
-        match self {
-            Self::Resting { until, .. }
-            | Self::MinimumRun { until, .. }
-            | Self::Changeover { until } => Some(*until),
-            _ => None,
-        }
-    }
+/// Whom the guard has news for.
+#[derive(Debug, Default)]
+pub(crate) struct Changes {
+    pub rooms: BTreeSet<Id>,
+    pub plants: BTreeSet<Id>,
+    pub memory: bool,
 }
 
 #[derive(Debug)]
 pub(crate) struct Guard {
     board: Switchboard,
-    circuits: BTreeMap<Id, Circuit>,
+    rota: Rota,
+    circuits: BTreeMap<Owner, Circuit>,
+    room_owners: BTreeMap<Id, Owner>,
+    relay_owners: BTreeMap<Id, Owner>,
+    timers: Deadlines<Owner>,
+    unsettled: BTreeSet<Owner>,
+    changes: Changes,
+    stopped: bool,
 }
 
+/// Telling it things. No relay starts until it is [settled](Self::settle).
 impl Guard {
     pub fn new() -> Self {
         Self {
             board: Switchboard::new(),
+            rota: Rota::default(),
             circuits: BTreeMap::new(),
-        }
-    }
-
-    /// Takes on a house. A relay runs on only if it does the same job for the same room.
-    pub fn configure(&mut self, house: &House) {
-        self.board.configure(&house.relays);
-        for (id, circuit) in &self.circuits {
-            let next = house
-                .rooms
-                .get(id)
-                .map(|room| Circuit::new(room.equipment.clone()));
-            for direction in Direction::BOTH {
-                let successor = next.as_ref().and_then(|next| next.relay(direction));
-                if let Some(relay) = circuit.relay(direction).filter(|&r| Some(r) != successor) {
-                    self.board.cut(relay);
-                }
-            }
-        }
-        self.circuits.retain(|id, _| house.rooms.contains_key(id));
-        for (id, room) in &house.rooms {
-            let circuit = self.circuits.entry(id.clone());
-            let circuit = circuit.or_insert_with(|| Circuit::new(room.equipment.clone()));
-            circuit.equipment = room.equipment.clone();
-            circuit.limits.configure(room);
+            room_owners: BTreeMap::new(),
+            relay_owners: BTreeMap::new(),
+            timers: Deadlines::new(),
+            unsettled: BTreeSet::new(),
+            changes: Changes::default(),
+            stopped: false,
         }
     }
 
     pub fn set_time(&mut self, now: Time) {
         self.board.now = now;
+        while let Some(owner) = self.timers.pop_due(now) {
+            self.unsettled.insert(owner);
+        }
+        if self.rota.deadline().is_some_and(|due| due <= now) {
+            self.unsettle_the_busy();
+        }
     }
 
-    /// Shows the guard a room's temperature, and those of its limits' sensors.
+    /// Shows the guard a room's temperature, the weather, and the sensors of the room's limits.
     pub fn observe(
         &mut self,
         room: &Id,
         own: Sensed,
+        outdoors: Sensed,
         sensed: impl Fn(&Id) -> Sensed,
-    ) -> HvacStatus {
-        let Some(circuit) = self.circuits.get_mut(room) else {
-            return HvacStatus::default();
+    ) {
+        let Some(owner) = self.room_owners.get(room) else {
+            return;
         };
-        if circuit.limits.observe(own, sensed) {
-            circuit.relays().for_each(|relay| self.board.cut(relay));
+        let Some(circuit) = self.circuits.get_mut(owner) else {
+            return;
+        };
+        if circuit.observe(
+            room,
+            own,
+            outdoors,
+            sensed,
+            &mut self.board,
+            &mut self.changes,
+        ) {
+            self.unsettled.insert(owner.clone());
         }
-        circuit.status(&self.board)
     }
 
-    pub fn steer(&mut self, room: &Id, demand: Option<Direction>) -> (HvacStatus, Option<Hold>) {
-        let circuit = self.circuits.get_mut(room);
-        circuit
-            .map(|circuit| circuit.steer(demand, &mut self.board))
-            .unwrap_or_default()
+    pub fn order(&mut self, owner: Owner, order: &Order) {
+        if let Some(circuit) = self
+            .circuits
+            .get_mut(&owner)
+            .filter(|it| it.order != *order)
+        {
+            circuit.order = order.clone();
+            self.unsettled.insert(owner);
+        }
     }
 
     pub fn hear(&mut self, relay: &Id, news: RelayNews) {
         self.board.hear(relay, news);
+        self.note_relay(relay);
     }
 
     pub fn set_connected(&mut self, connected: bool) {
         self.board.set_connected(connected);
+        self.unsettle_all();
     }
 
-    pub fn stop_all(&mut self) {
-        for relay in self.board.ids() {
-            self.board.tell_off(&relay);
+    /// Serves the relays' own timers. It comes after the agents' orders, so that a relay about to
+    /// go off is not first reminded to stay on.
+    pub fn serve_due(&mut self) {
+        while let Some(relay) = self.board.serve_due() {
+            self.note_relay(&relay);
         }
     }
 
-    pub fn deadline(&self) -> Option<Time> {
-        self.board.deadline()
+    /// Moves the relays as far towards their orders as the rules allow.
+    pub fn settle(&mut self) -> Changes {
+        for _ in 0..MOST_ROUNDS {
+            if self.unsettled.is_empty() || self.stopped {
+                break;
+            }
+            self.steer_once();
+        }
+        std::mem::take(&mut self.changes)
     }
 
-    /// Serves one relay whose timer is due, and says which.
-    pub fn serve_due(&mut self) -> Option<Id> {
-        self.board.serve_due()
+    /// Switches everything off for good, the stages first.
+    pub fn stop_all(&mut self) {
+        self.stopped = true;
+        let mut relays = self.board.ids();
+        relays.sort_by_key(|relay| !self.is_stage(relay));
+        relays.iter().for_each(|relay| self.board.tell_off(relay));
+        for circuit in self.circuits.values_mut() {
+            circuit.report(&self.board, &mut self.changes);
+        }
     }
 
     pub fn take_commands(&mut self) -> Vec<RelayCommand> {
         std::mem::take(&mut self.board.commands)
     }
 
-    pub fn limit_tripped(&self, room: &Id, direction: Direction) -> bool {
-        self.circuits
-            .get(room)
-            .is_some_and(|circuit| circuit.limits.tripped(direction))
+    /// All claims on power are in before any is met, so that the first to ask gains nothing.
+    fn steer_once(&mut self) {
+        let batch = std::mem::take(&mut self.unsettled);
+        for owner in &batch {
+            let Some(circuit) = self.circuits.get_mut(owner) else {
+                continue;
+            };
+            circuit.plan(&self.board);
+            if self.board.power_limit.is_some() {
+                self.rota
+                    .file(owner, circuit.claims(&self.board), self.board.now);
+            }
+            self.timers.set(owner.clone(), self.board.take_wake());
+        }
+        let mut power_moved = self.rota.allot(self.board.power_limit, self.board.now);
+        for owner in batch {
+            let Some(circuit) = self.circuits.get_mut(&owner) else {
+                continue;
+            };
+            let (commands, watts) = (self.board.commands.len(), self.board.watts());
+            circuit.act(&mut self.board, &self.rota);
+            circuit.report(&self.board, &mut self.changes);
+            self.timers
+                .advance_to(owner.clone(), self.board.take_wake());
+            power_moved |= watts != self.board.watts();
+            if let Owner::Plant(plant) = &owner {
+                self.changes.plants.insert(plant.clone());
+            }
+            if commands != self.board.commands.len() {
+                self.unsettled.insert(owner);
+            }
+        }
+        if power_moved {
+            self.unsettle_the_busy();
+        }
     }
 
-    /// The first of a room's relays that is at fault.
+    fn note_relay(&mut self, relay: &Id) {
+        self.unsettled.extend(self.relay_owners.get(relay).cloned());
+        let circuit = self
+            .relay_owners
+            .get(relay)
+            .and_then(|owner| self.circuits.get(owner));
+        // Its fault may have come or gone.
+        self.changes.rooms.extend(
+            circuit
+                .into_iter()
+                .flat_map(|it| it.zones.rooms.keys().cloned()),
+        );
+        self.unsettle_the_busy();
+    }
+
+    /// Those that may be waiting for power, or may have to yield it.
+    fn unsettle_the_busy(&mut self) {
+        if self.board.power_limit.is_some() {
+            let busy = self
+                .circuits
+                .iter()
+                .filter(|(_, circuit)| circuit.order != Order::default());
+            self.unsettled.extend(busy.map(|(owner, _)| owner.clone()));
+        }
+    }
+
+    fn unsettle_all(&mut self) {
+        self.unsettled = self.circuits.keys().cloned().collect();
+    }
+}
+
+/// Asking it things.
+impl Guard {
+    pub fn deadline(&self) -> Option<Time> {
+        [
+            self.board.deadline(),
+            self.timers.next(),
+            self.rota.deadline(),
+        ]
+        .into_iter()
+        .flatten()
+        .min()
+    }
+
+    pub fn status(&self, room: &Id) -> Option<&HvacStatus> {
+        Some(&self.zone(room)?.status)
+    }
+
+    pub fn limit_tripped(&self, room: &Id, direction: Direction) -> bool {
+        self.zone(room)
+            .is_some_and(|zone| zone.limits.tripped(direction))
+    }
+
+    /// The first relay at fault, of those that a room depends on.
     pub fn fault(&self, room: &Id) -> Option<(Id, Fault)> {
+        let circuit = self.circuits.get(self.room_owners.get(room)?)?;
         let fault = |id: &Id| Some((id.clone(), self.board.get(id)?.fault(self.board.now)?));
-        self.circuits.get(room)?.relays().find_map(fault)
+        circuit
+            .equipment
+            .relays()
+            .chain(&self.zone(room)?.valve)
+            .find_map(fault)
+    }
+
+    pub fn is_on(&self, relay: &Id) -> bool {
+        self.board.is_on(relay)
+    }
+
+    /// No stage runs, and nothing runs on after one.
+    pub fn is_quiet(&self, owner: &Owner) -> bool {
+        self.circuits
+            .get(owner)
+            .is_none_or(|circuit| circuit.is_quiet(self.board.now))
+    }
+
+    /// Whom a relay works for. A valve is its room's.
+    pub fn user_of(&self, relay: &Id) -> Option<Owner> {
+        let owner = self.relay_owners.get(relay)?;
+        let mut zones = self.circuits.get(owner)?.zones.rooms.iter();
+        let room = zones.find(|(_, zone)| zone.valve.as_ref() == Some(relay));
+        Some(room.map_or_else(|| owner.clone(), |(id, _)| Owner::Room(id.clone())))
+    }
+
+    fn is_stage(&self, relay: &Id) -> bool {
+        let circuit = self
+            .relay_owners
+            .get(relay)
+            .and_then(|owner| self.circuits.get(owner));
+        circuit.is_some_and(|circuit| circuit.equipment.stage_relays().any(|stage| stage == relay))
+    }
+
+    fn zone(&self, room: &Id) -> Option<&Zone> {
+        self.circuits
+            .get(self.room_owners.get(room)?)?
+            .zones
+            .rooms
+            .get(room)
     }
 }

@@ -1,9 +1,9 @@
 //! Every relay of the house, and the only code that gives them commands.
 
-use std::{rc::Rc, time::Duration};
+use std::{cell::Cell, rc::Rc, time::Duration};
 
 use bdi::Time;
-use hearth_config::{Id, Output, Relay};
+use hearth_config::{House, Id, Load, Relay};
 use indexmap::IndexMap;
 
 use super::{
@@ -29,77 +29,205 @@ pub(super) struct Switchboard {
     contactors: IndexMap<Id, Contactor>,
     deadlines: Deadlines<Id>,
     connected: bool,
+    /// Of all that may be on.
+    watts: u64,
+    /// The first moment that [`Self::has_passed`] was asked about too soon.
+    wake: Cell<Option<Time>>,
+    pub power_limit: Option<u32>,
     pub now: Time,
     pub commands: Vec<RelayCommand>,
 }
 
+/// Questions.
+impl Switchboard {
+    pub fn get(&self, id: &Id) -> Option<&Contactor> {
+        self.contactors.get(id)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Id, &Contactor)> {
+        self.contactors.iter()
+    }
+
+    pub fn ids(&self) -> Vec<Id> {
+        self.contactors.keys().cloned().collect()
+    }
+
+    pub fn is_on(&self, id: &Id) -> bool {
+        self.get(id).is_some_and(Contactor::is_on)
+    }
+
+    pub fn may_be_on(&self, id: &Id) -> bool {
+        self.get(id).is_some_and(Contactor::may_be_on)
+    }
+
+    pub fn is_running(&self, id: &Id) -> bool {
+        self.get(id).is_some_and(Contactor::is_running)
+    }
+
+    pub fn load(&self, id: &Id) -> Option<Load> {
+        self.get(id).map(|contactor| contactor.relay.load)
+    }
+
+    pub fn power(&self, id: &Id) -> u64 {
+        self.get(id)
+            .map_or(0, |contactor| contactor.relay.power.into())
+    }
+
+    pub fn watts(&self) -> u64 {
+        self.watts
+    }
+
+    pub fn has_power_for<'a>(&self, relays: impl IntoIterator<Item = &'a Id>) -> bool {
+        let more: u64 = relays
+            .into_iter()
+            .filter(|id| !self.may_be_on(id))
+            .map(|id| self.power(id))
+            .sum();
+        more == 0
+            || self
+                .power_limit
+                .is_none_or(|limit| self.watts + more <= limit.into())
+    }
+
+    pub fn is_overloaded(&self) -> bool {
+        self.power_limit
+            .is_some_and(|limit| self.watts > limit.into())
+    }
+
+    /// Every wait goes through here, so that none lacks its timer.
+    pub fn has_passed(&self, moment: Time) -> bool {
+        if moment > self.now {
+            self.wake
+                .update(|wake| Some(wake.map_or(moment, |wake| wake.min(moment))));
+        }
+        moment <= self.now
+    }
+
+    pub fn take_wake(&self) -> Option<Time> {
+        self.wake.take()
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        self.deadlines.next()
+    }
+
+    /// Whether it is on, or could be told on now.
+    pub fn may_start(&self, id: &Id) -> Result<(), Hold> {
+        let relay = id.clone();
+        match self.get(id) {
+            Some(it) if it.is_on() => Ok(()),
+            Some(it) if it.lacks_broker() => Err(Hold::NoBroker { relay }),
+            Some(it) if it.is_reachable() => match self.has_passed(it.free_at()) {
+                true => Ok(()),
+                false => Err(Hold::Resting {
+                    relay,
+                    until: it.free_at(),
+                }),
+            },
+            _ => Err(Hold::Unreachable { relay }),
+        }
+    }
+
+    /// Whether it is sure to have been on this long.
+    pub fn has_been_on(&self, id: &Id, span: Duration) -> Result<(), Hold> {
+        self.has_held(
+            id,
+            self.get(id).and_then(|it| it.dependable_since(self.now)),
+            span,
+        )
+    }
+
+    pub fn has_been_off(&self, id: &Id, span: Duration) -> Result<(), Hold> {
+        self.has_held(id, self.get(id).and_then(Contactor::off_since), span)
+    }
+
+    fn has_held(&self, id: &Id, since: Option<Time>, span: Duration) -> Result<(), Hold> {
+        match since.map(|since| since + span) {
+            Some(until) if self.has_passed(until) => Ok(()),
+            Some(until) => Err(Hold::Moving {
+                valve: id.clone(),
+                until,
+            }),
+            None => Err(Hold::Unconfirmed { relay: id.clone() }),
+        }
+    }
+}
+
+/// Commands.
 impl Switchboard {
     pub fn new() -> Self {
         Self {
             contactors: IndexMap::new(),
             deadlines: Deadlines::new(),
             connected: false,
+            watts: 0,
+            wake: Cell::new(None),
+            power_limit: None,
             now: Time::ZERO,
             commands: Vec::new(),
         }
     }
 
     /// Relays that are wired as before carry on undisturbed; all others are told off.
-    pub fn configure(&mut self, relays: &IndexMap<Id, Relay>) {
+    pub fn configure(&mut self, house: &House) {
+        self.power_limit = house.power_limit;
         for id in self.ids() {
             let before = &self.contactors[&id].relay;
-            let kept = relays.get(&id).filter(|relay| wired_alike(relay, before));
-            if let Some(relay) = kept {
+            if let Some(relay) = house
+                .relays
+                .get(&id)
+                .filter(|relay| relay.is_wired_like(before))
+            {
                 let retimed = relay.output != before.output;
-                self.with(&id, |contactor, _| {
+                self.with(&id, |contactor, now| {
                     contactor.relay = Rc::new(relay.clone());
                     if retimed {
-                        contactor.remind();
+                        contactor.remind(now);
                     }
                 });
             } else {
                 self.tell_off(&id);
-                self.contactors.shift_remove(&id);
+                self.watts -= self
+                    .contactors
+                    .shift_remove(&id)
+                    .as_ref()
+                    .map_or(0, Contactor::draw);
                 self.deadlines.set(id, None);
             }
         }
-        for (id, relay) in relays {
+        for (id, relay) in &house.relays {
             if !self.contactors.contains_key(id) {
-                let contactor = Contactor::new(Rc::new(relay.clone()), self.now);
-                self.contactors.insert(id.clone(), contactor);
+                self.contactors.insert(
+                    id.clone(),
+                    Contactor::new(Rc::new(relay.clone()), self.connected, self.now),
+                );
                 self.with(id, |_, _| {});
             }
         }
     }
 
-    pub fn get(&self, id: &Id) -> Option<&Contactor> {
-        self.contactors.get(id)
-    }
-
-    /// Switches on, unless the relay is resting or cannot be told.
+    /// Switches on, unless the relay is resting, cannot be told, or would take too much power.
     pub fn start(&mut self, id: &Id) -> Result<(), Hold> {
-        let Some(contactor) = self.get(id).filter(|contactor| !contactor.is_on()) else {
-            return Ok(());
-        };
-        if contactor.is_networked() && !self.connected {
-            return Err(Hold::NoBroker { relay: id.clone() });
+        self.may_start(id)?;
+        if !self.has_power_for([id]) {
+            return Err(Hold::Power { ahead: Vec::new() });
         }
-        if contactor.free_at() > self.now {
-            return Err(Hold::Resting {
-                relay: id.clone(),
-                until: contactor.free_at(),
-            });
+        if !self.is_on(id) {
+            self.with(id, |contactor, now| contactor.switch(true, now));
         }
-        self.with(id, |contactor, now| contactor.switch(true, now));
         Ok(())
     }
 
     /// Switches off, unless the relay has yet to run its minimum.
     pub fn stop(&mut self, id: &Id) -> Result<(), Hold> {
-        if let Some(contactor) = self.get(id).filter(|c| c.is_on() && c.free_at() > self.now) {
+        if let Some((_, until)) = self
+            .get(id)
+            .and_then(Contactor::run)
+            .filter(|&(_, end)| !self.has_passed(end))
+        {
             return Err(Hold::MinimumRun {
                 relay: id.clone(),
-                until: contactor.free_at(),
+                until,
             });
         }
         self.cut(id);
@@ -108,14 +236,16 @@ impl Switchboard {
 
     /// A safety stop: off now, however short the run.
     pub fn cut(&mut self, id: &Id) {
-        self.with(id, |contactor, now| contactor.switch(false, now));
+        if self.is_on(id) {
+            self.with(id, |contactor, now| contactor.switch(false, now));
+        }
     }
 
     /// Off now, and told so even if it should be off already.
     pub fn tell_off(&mut self, id: &Id) {
         self.with(id, |contactor, now| {
             contactor.switch(false, now);
-            contactor.remind();
+            contactor.remind(now);
         });
     }
 
@@ -126,14 +256,8 @@ impl Switchboard {
     pub fn set_connected(&mut self, connected: bool) {
         self.connected = connected;
         for id in self.ids() {
-            if connected && self.contactors[&id].is_networked() {
-                self.with(&id, |contactor, _| contactor.remind());
-            }
+            self.with(&id, |contactor, now| contactor.set_broker(connected, now));
         }
-    }
-
-    pub fn deadline(&self) -> Option<Time> {
-        self.deadlines.next()
     }
 
     /// Serves one relay whose timer is due, and says which.
@@ -143,16 +267,8 @@ impl Switchboard {
         Some(id)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&Id, &Contactor)> {
-        self.contactors.iter()
-    }
-
     pub fn credit_rest(&mut self, id: &Id, rest: Duration) {
         self.with(id, |contactor, _| contactor.credit_rest(rest));
-    }
-
-    pub fn ids(&self) -> Vec<Id> {
-        self.contactors.keys().cloned().collect()
     }
 
     /// Every change to a contactor goes through here, so none misses its command or its timer.
@@ -160,8 +276,9 @@ impl Switchboard {
         let Some(contactor) = self.contactors.get_mut(id) else {
             return;
         };
+        self.watts -= contactor.draw();
         change(contactor, self.now);
-        if let Some(cause) = contactor.review(self.now, self.connected) {
+        if let Some(cause) = contactor.review(self.now) {
             let (id, relay, on) = (id.clone(), contactor.relay.clone(), contactor.is_on());
             self.commands.push(RelayCommand {
                 id,
@@ -170,15 +287,7 @@ impl Switchboard {
                 cause,
             });
         }
+        self.watts += contactor.draw();
         self.deadlines.set(id.clone(), contactor.deadline(self.now));
     }
-}
-
-/// Whether the same commands reach the same load, whatever the timings.
-fn wired_alike(a: &Relay, b: &Relay) -> bool {
-    a.invert == b.invert
-        && match (&a.output, &b.output) {
-            (Output::Network(a), Output::Network(b)) => a.device == b.device,
-            (a, b) => a == b,
-        }
 }

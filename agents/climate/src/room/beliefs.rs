@@ -3,12 +3,9 @@
 use std::time::Duration;
 
 use bdi::Belief;
-use hearth_config::{Delta, Relay, Room, Temperature};
+use hearth_config::{Delta, Direction, House, Id, Relay, Room, Temperature};
 
-use crate::{
-    Direction, Sensed, Setpoint,
-    guard::{Hold, HvacStatus},
-};
+use crate::{Sensed, Setpoint, guard::HvacStatus};
 
 const FALLBACK_PERIOD: Duration = Duration::from_secs(30 * 60);
 
@@ -18,36 +15,73 @@ pub(super) struct Indoors(pub Sensed);
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Outdoors(pub Sensed);
 
+/// A window that has been open for `window_delay`, or closed for less.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct OpenWindow(pub Option<Id>);
+
 /// What the house file says of how to run the room.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Habits {
+    pub room: Id,
+    pub plant: Option<Id>,
     pub tolerance: Delta,
     pub frost: Option<Temperature>,
     pub fallback: Option<Pulse>,
+    pub priority: i32,
+    /// The distances from the target at which a stage joins. No other is worth a message.
+    pub gaps: Vec<Delta>,
 }
 
-/// The way it has set out to move the temperature. This is the memory of the hysteresis.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Seeking(pub Option<Direction>);
-
-/// Why the guard has not done what the agent last asked.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct HeldBack(pub Option<Hold>);
+/// What the agent has set out to do. This is also the memory of the hysteresis.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Effort {
+    None,
+    Seek {
+        direction: Direction,
+        target: Temperature,
+        frost: bool,
+    },
+    /// For a time, and not to a temperature.
+    Pulse(Direction),
+}
 
 impl Belief for Indoors {}
 impl Belief for Outdoors {}
+impl Belief for OpenWindow {}
 impl Belief for Habits {}
-impl Belief for Seeking {}
-impl Belief for HeldBack {}
+impl Belief for Effort {}
 impl Belief for Setpoint {}
 impl Belief for HvacStatus {}
 
 impl Habits {
-    pub fn of(room: &Room, heater: Option<&Relay>) -> Self {
+    pub fn of(id: &Id, room: &Room, house: &House) -> Self {
+        let stages = &room.equipment.stages;
+        let heater = stages
+            .heat
+            .first()
+            .and_then(|stage| house.relays.get(&stage.relay));
         Self {
+            room: id.clone(),
+            plant: room.plant.clone(),
             tolerance: room.tolerance,
             frost: room.frost,
             fallback: heater.and_then(|heater| Pulse::with_duty(room.fallback_duty, heater)),
+            priority: room.priority,
+            gaps: stages
+                .heat
+                .iter()
+                .chain(&stages.cool)
+                .filter_map(|stage| stage.gap)
+                .collect(),
+        }
+    }
+}
+
+impl Effort {
+    pub fn direction(self) -> Option<Direction> {
+        match self {
+            Self::None => None,
+            Self::Seek { direction, .. } | Self::Pulse(direction) => Some(direction),
         }
     }
 }

@@ -1,10 +1,17 @@
 //! What a room wants, as functions of what it believes.
 
-use bdi::{Beliefs, Goal};
-use hearth_config::{Delta, Mode, Temperature};
+use bdi::{Beliefs, Desire, Goal};
+use hearth_config::{Delta, Direction, Id, Mode, Temperature};
 
-use super::beliefs::{Habits, Indoors, Outdoors, Pulse, Seeking};
-use crate::{Direction, Sensed, Setpoint};
+use super::beliefs::{Effort, Habits, Indoors, OpenWindow, Outdoors, Pulse};
+use crate::{
+    Sensed, Setpoint,
+    call::Call,
+    guard::{HvacStatus, Rank},
+};
+
+/// The desire that the equipment should know what the others have decided.
+pub(super) const SERVICE: &str = "service";
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct KeepFromFrost(pub Temperature);
@@ -17,10 +24,17 @@ pub(super) struct Reach(pub Direction, pub Temperature);
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Rest {
+    Window(Id),
     Off,
     Unread,
     Blind,
     Content,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Ask {
+    pub plant: Option<Id>,
+    pub call: Call,
 }
 
 impl Goal for KeepFromFrost {
@@ -35,6 +49,14 @@ impl Goal for Reach {
 impl Goal for Rest {
     type Output = ();
 }
+impl Goal for Ask {
+    type Output = ();
+}
+
+pub(super) fn most_urgent_and_service(active: &mut Vec<&Desire>, _: &Beliefs) {
+    let most_urgent = active.first().map(|desire| desire.name);
+    active.retain(|desire| Some(desire.name) == most_urgent || desire.name == SERVICE);
+}
 
 pub(super) fn frost(beliefs: &Beliefs) -> Option<KeepFromFrost> {
     let frost = beliefs.get::<Habits>()?.frost?;
@@ -46,23 +68,20 @@ pub(super) fn fallback(beliefs: &Beliefs) -> Option<HeatBlind> {
     let may_freeze = habits
         .frost
         .is_some_and(|frost| outdoors.known().is_none_or(|it| it <= frost));
-    let matters = may_freeze || beliefs.get::<Setpoint>()?.mode.heats();
-    (matters && beliefs.contains(&Indoors(Sensed::Lost))).then_some(HeatBlind(habits.fallback?))
+    let wants_warmth =
+        beliefs.get::<Setpoint>()?.mode.heats() && beliefs.contains(&OpenWindow(None));
+    let is_blind = beliefs.contains(&Indoors(Sensed::Lost));
+    (is_blind && (may_freeze || wants_warmth)).then_some(HeatBlind(habits.fallback?))
 }
 
-pub(super) fn warmth(beliefs: &Beliefs) -> Option<Reach> {
-    let target = beliefs.get::<Setpoint>()?.heat_to()?;
-    falls_short(beliefs, Direction::Heat, target)?.then_some(Reach(Direction::Heat, target))
+pub(super) fn pause(beliefs: &Beliefs) -> Option<Rest> {
+    let window = beliefs.get::<OpenWindow>()?.0.clone()?;
+    (beliefs.get::<Setpoint>()?.mode != Mode::Off).then_some(Rest::Window(window))
 }
 
-pub(super) fn coolness(beliefs: &Beliefs) -> Option<Reach> {
-    let target = beliefs.get::<Setpoint>()?.cool_to()?;
-    // Cooling past the frost line would only call the heater back.
-    let target = beliefs
-        .get::<Habits>()?
-        .frost
-        .map_or(target, |frost| frost.max(target));
-    falls_short(beliefs, Direction::Cool, target)?.then_some(Reach(Direction::Cool, target))
+pub(super) fn comfort(beliefs: &Beliefs, direction: Direction) -> Option<Reach> {
+    let target = target(beliefs, direction)?;
+    falls_short(beliefs, direction, target)?.then_some(Reach(direction, target))
 }
 
 pub(super) fn rest(beliefs: &Beliefs) -> Option<Rest> {
@@ -76,11 +95,64 @@ pub(super) fn rest(beliefs: &Beliefs) -> Option<Rest> {
     )
 }
 
+pub(super) fn service(beliefs: &Beliefs) -> Option<Ask> {
+    let (habits, setpoint) = (beliefs.get::<Habits>()?, beliefs.get::<Setpoint>()?);
+    let (effort, hvac) = (*beliefs.get::<Effort>()?, beliefs.get::<HvacStatus>()?);
+    let (shortfall, frost) = match (effort, beliefs.get::<Indoors>()?.0) {
+        (
+            Effort::Seek {
+                direction,
+                target,
+                frost,
+            },
+            Sensed::Known(indoors),
+        ) => (direction.shortfall(indoors, target), frost),
+        _ => (Delta::ZERO, false),
+    };
+    let call = Call {
+        room: habits.room.clone(),
+        // A room that a limit bars must not take a turn from the others.
+        direction: effort
+            .direction()
+            .filter(|&direction| hvac.barred[direction].is_none()),
+        gap: habits
+            .gaps
+            .iter()
+            .copied()
+            .filter(|&gap| gap <= shortfall)
+            .max()
+            .unwrap_or_default(),
+        backup: setpoint.backup,
+        fan: setpoint.fan,
+        rank: Rank {
+            frost,
+            priority: habits.priority,
+        },
+    };
+    Some(Ask {
+        plant: habits.plant.clone(),
+        call,
+    })
+}
+
+/// No target is below the frost line: cooling past it would only call the heater back.
+pub(super) fn target(beliefs: &Beliefs, direction: Direction) -> Option<Temperature> {
+    let target = beliefs.get::<Setpoint>()?.towards(direction)?;
+    Some(
+        beliefs
+            .get::<Habits>()?
+            .frost
+            .map_or(target, |frost| frost.max(target)),
+    )
+}
+
 /// Work starts beyond the tolerance, and goes on all the way to the target.
 fn falls_short(beliefs: &Beliefs, direction: Direction, target: Temperature) -> Option<bool> {
     let shortfall = direction.shortfall(beliefs.get::<Indoors>()?.0.known()?, target);
-    Some(match beliefs.contains(&Seeking(Some(direction))) {
-        true => shortfall > Delta::ZERO,
-        false => shortfall > beliefs.get::<Habits>()?.tolerance,
+    Some(match beliefs.get() {
+        Some(Effort::Seek {
+            direction: sought, ..
+        }) if *sought == direction => shortfall > Delta::ZERO,
+        _ => shortfall > beliefs.get::<Habits>()?.tolerance,
     })
 }

@@ -3,80 +3,113 @@
 mod agent;
 mod beliefs;
 mod desires;
+mod effect;
 mod reason;
+mod windows;
+
+use std::time::Duration;
 
 use bdi::{Agent, Time};
-use hearth_config::{House, Id, Room};
+use hearth_config::{Direction, House, Id, Room};
 
-pub(crate) use self::reason::Narrator;
 use self::{
-    agent::{Hvac, room_agent},
-    beliefs::{Habits, HeldBack, Indoors, Outdoors},
-    desires::KeepFromFrost,
+    agent::room_agent,
+    beliefs::{Effort, Habits, Indoors, OpenWindow, Outdoors},
+    effect::Effect,
+    windows::Windows,
 };
-use crate::{
-    Direction, Sensed, Setpoint,
-    guard::{Hold, HvacStatus},
-};
+use crate::{Sensed, Setpoint, guard::HvacStatus, words::Narrator};
 
 /// All that the agent is shown of its room at one moment.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Perception {
+pub(crate) struct Perception<'a> {
     pub indoors: Sensed,
     pub outdoors: Sensed,
-    pub setpoint: Setpoint,
-    pub hvac: HvacStatus,
+    pub open_window: Option<&'a Id>,
+    pub setpoint: &'a Setpoint,
+    pub hvac: &'a HvacStatus,
 }
 
 #[derive(Debug)]
 pub(crate) struct RoomAgent {
-    agent: Agent,
-    wakes_at: Option<Time>,
+    pub agent: Agent,
+    windows: Windows,
+    window_delay: Duration,
+    effect: Effect,
 }
 
 impl RoomAgent {
     pub fn new(id: &Id) -> Self {
         Self {
             agent: room_agent(id),
-            wakes_at: None,
+            windows: Windows::default(),
+            window_delay: Duration::ZERO,
+            effect: Effect::default(),
         }
     }
 
-    pub fn configure(&mut self, now: Time, room: &Room, house: &House) {
-        let heater = room
-            .equipment
-            .heat
-            .as_ref()
-            .and_then(|id| house.relays.get(id));
-        self.agent.believe(now, Habits::of(room, heater));
+    pub fn configure(&mut self, now: Time, id: &Id, room: &Room, house: &House) {
+        self.agent.believe(now, Habits::of(id, room, house));
+        self.window_delay = room.window_delay;
+        let emitter =
+            room.valve
+                .as_ref()
+                .or(room.equipment.stages.heat.first().map(|stage| &stage.relay));
+        self.effect.configure(
+            emitter
+                .and_then(|id| house.relays.get(id))
+                .map(|relay| relay.load),
+        );
     }
 
-    /// Lets the agent think, and gives what it asks of its equipment.
-    pub fn decide(&mut self, now: Time, perception: &Perception) -> Option<Direction> {
+    /// Lets the agent think, and says when to do so again.
+    pub fn decide(&mut self, now: Time, perception: Perception<'_>) -> Option<Time> {
+        let window_due = self
+            .windows
+            .observe(perception.open_window, self.window_delay, now);
         self.agent.believe(now, Indoors(perception.indoors));
         self.agent.believe(now, Outdoors(perception.outdoors));
-        self.agent.believe(now, perception.setpoint);
-        self.agent.believe(now, perception.hvac);
-        self.wakes_at = self.agent.run(now);
-        self.agent.skill::<Hvac>()?.demand
+        self.agent
+            .believe(now, OpenWindow(self.windows.open.clone()));
+        self.agent.believe(now, perception.setpoint.clone());
+        self.agent.believe(now, perception.hvac.clone());
+        let wakes_at = self.agent.run(now);
+        let is_heating = perception.hvac.running == Some(Direction::Heat);
+        let needy = perception.indoors.known().filter(|_| self.seeks_heat());
+        let effect_due = self.effect.observe(needy, is_heating, now);
+        [wakes_at, window_due, effect_due]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
-    pub fn learn_of_hold(&mut self, now: Time, hold: Option<Hold>) {
-        self.agent.believe(now, HeldBack(hold));
-    }
-
-    pub fn wakes_at(&self) -> Option<Time> {
-        self.wakes_at
+    pub fn open_window(&self) -> Option<&Id> {
+        self.windows.open.as_ref()
     }
 
     pub fn fights_frost(&self) -> bool {
-        self.agent
-            .intentions()
-            .iter()
-            .any(|it| it.goal::<KeepFromFrost>().is_some())
+        matches!(self.agent.belief(), Some(Effort::Seek { frost: true, .. }))
     }
 
-    pub fn reason(&self, narrator: Narrator<'_>) -> String {
-        narrator.reason(&self.agent)
+    pub fn heats_in_vain(&self) -> bool {
+        self.effect.is_lacking()
+    }
+
+    pub fn goal(&self, words: Narrator<'_>) -> String {
+        reason::goal(&self.agent, words)
+    }
+
+    pub fn obstacle(&self, words: Narrator<'_>) -> Option<String> {
+        reason::obstacle(&self.agent, words)
+    }
+
+    fn seeks_heat(&self) -> bool {
+        matches!(
+            self.agent.belief(),
+            Some(Effort::Seek {
+                direction: Direction::Heat,
+                ..
+            })
+        )
     }
 }

@@ -1,143 +1,98 @@
 //! A room's intention, in words: the goal that won, and what holds it back until when.
 
-use bdi::{Agent, Beliefs, Intention, Time};
-use hearth_config::{Temperature, Units};
+use bdi::{Agent, Beliefs, Intention};
+use hearth_config::{Direction, Temperature};
 
 use super::{
-    agent::Hvac,
-    beliefs::{Habits, HeldBack, Indoors},
-    desires::{HeatBlind, KeepFromFrost, Reach, Rest},
+    beliefs::{Effort, Habits, Indoors},
+    desires::{self, HeatBlind, KeepFromFrost, Reach, Rest},
 };
-use crate::{Direction, Setpoint, clock::Clock, guard::Hold};
+use crate::{call::OthersTurn, guard::HvacStatus, words::Narrator};
 
-/// Puts temperatures and times as the house's people read them.
-#[derive(Clone, Copy)]
-pub(crate) struct Narrator<'a> {
-    pub units: Units,
-    pub clock: &'a Clock,
+/// The goal that won.
+pub(super) fn goal(agent: &Agent, words: Narrator<'_>) -> String {
+    let beliefs = agent.beliefs();
+    let told = agent
+        .intentions()
+        .iter()
+        .find_map(|intention| tell(intention, &beliefs, words));
+    told.unwrap_or_else(|| "the agent has no plan".into())
 }
 
-impl Narrator<'_> {
-    pub(super) fn reason(self, agent: &Agent) -> String {
-        let intentions = agent.intentions();
-        let intention = intentions
-            .iter()
-            .find(|intention| intention.desire.is_some());
-        let goal = intention.and_then(|intention| self.goal(intention, agent));
-        let goal = goal.unwrap_or_else(|| "the agent has no plan".into());
-        match agent.belief() {
-            Some(HeldBack(Some(hold))) => format!("{goal}; {}", self.hold(&hold)),
-            _ => goal,
-        }
+/// What keeps the equipment from doing as the agent wants.
+pub(super) fn obstacle(agent: &Agent, words: Narrator<'_>) -> Option<String> {
+    let beliefs = agent.beliefs();
+    let hvac = beliefs.get::<HvacStatus>()?;
+    let wanted = beliefs.get::<Effort>()?.direction();
+    if let Some(veto) = wanted.and_then(|direction| hvac.barred[direction].as_ref()) {
+        return Some(words.veto(veto));
     }
-
-    fn goal(self, intention: &Intention, agent: &Agent) -> Option<String> {
-        let beliefs = agent.beliefs();
-        let indoors = beliefs.get::<Indoors>()?.0.known();
-        if let Some(&Reach(direction, target)) = intention.goal() {
-            let frost = intention
-                .goal::<KeepFromFrost>()
-                .map_or("", |_| "frost protection: ");
-            let side = match direction {
-                Direction::Heat => "below",
-                Direction::Cool => "above",
-            };
-            return Some(format!(
-                "{frost}{} is {side} {}",
-                self.show(indoors?),
-                self.show(target)
-            ));
+    match beliefs.get::<OthersTurn>() {
+        Some(turn) if wanted == Some(turn.direction.opposite()) && !hvac.is_served => {
+            Some(words.turn(turn))
         }
-        if let Some(HeatBlind(pulse)) = intention.goal() {
-            let percent = (pulse.duty * 1000.0).round() / 10.0;
-            let phase = match (intention.wakes_at, agent.skill::<Hvac>()?.demand) {
-                (Some(end), Some(_)) => format!(", now until {}", self.time(end)),
-                (Some(start), None) => format!(", next at {}", self.time(start)),
-                (None, _) => String::new(),
-            };
-            return Some(format!(
-                "every sensor is lost: heating {percent}% of the time{phase}"
-            ));
-        }
-        Some(match intention.goal()? {
-            Rest::Off => match beliefs.get::<Habits>()?.frost {
-                Some(frost) => format!(
-                    "the room is off, but kept from frost at {}",
-                    self.show(frost)
-                ),
-                None => "the room is off".into(),
-            },
-            Rest::Unread => "waiting for the first reading".into(),
-            Rest::Blind => "every sensor is lost, so nothing runs".into(),
-            Rest::Content => self.content(indoors?, &beliefs)?,
-        })
+        _ => hvac.hold.as_ref().map(|hold| words.hold(hold)),
     }
+}
 
-    fn content(self, indoors: Temperature, beliefs: &Beliefs) -> Option<String> {
-        let (setpoint, habits) = (beliefs.get::<Setpoint>()?, beliefs.get::<Habits>()?);
-        let heat = setpoint
-            .heat_to()
-            .max(habits.frost)
-            .map(|it| self.show(it - habits.tolerance));
-        let cool = setpoint
-            .cool_to()
-            .map(|it| self.show(it + habits.tolerance));
-        let indoors = self.show(indoors);
-        Some(match (heat.filter(|_| setpoint.mode.heats()), cool) {
-            (Some(heat), Some(cool)) => {
-                format!(
-                    "{indoors} is comfortable: heating starts below {heat}, cooling above {cool}"
-                )
-            }
-            (Some(heat), None) => format!("{indoors} is warm enough: heating starts below {heat}"),
-            (None, cool) => format!("{indoors} is cool enough: cooling starts above {}", cool?),
-        })
+fn tell(intention: &Intention, beliefs: &Beliefs, words: Narrator<'_>) -> Option<String> {
+    let indoors = beliefs.get::<Indoors>()?.0.known();
+    if let Some(&KeepFromFrost(frost)) = intention.goal() {
+        return Some(format!(
+            "frost protection: {} is below {}",
+            words.show(indoors?),
+            words.show(frost)
+        ));
     }
-
-    fn hold(self, hold: &Hold) -> String {
-        match hold {
-            Hold::Resting { relay, until } => {
-                format!("relay {relay} rests until {}", self.time(*until))
-            }
-            Hold::MinimumRun { relay, until } => {
-                format!(
-                    "relay {relay} finishes its minimum run, until {}",
-                    self.time(*until)
-                )
-            }
-            Hold::Changeover { until } => {
-                format!(
-                    "the equipment rests between heating and cooling until {}",
-                    self.time(*until)
-                )
-            }
-            Hold::MayStillRun { other } => format!("the {other} may still be running"),
-            Hold::NoBroker { relay } => {
-                format!("relay {relay} cannot be reached without the broker")
-            }
-            Hold::Limit {
-                sensor,
-                bound,
-                resumes_at,
-            } => format!(
-                "{} reached its limit of {}, and must come back to {}",
-                sensor
-                    .as_ref()
-                    .map_or("the room".into(), |sensor| format!("sensor {sensor}")),
-                self.show(*bound),
-                self.show(*resumes_at)
+    if let Some(&Reach(direction, target)) = intention.goal() {
+        let side = match direction {
+            Direction::Heat => "below",
+            Direction::Cool => "above",
+        };
+        return Some(format!(
+            "{} is {side} {}",
+            words.show(indoors?),
+            words.show(target)
+        ));
+    }
+    if let Some(HeatBlind(pulse)) = intention.goal() {
+        let percent = (pulse.duty * 1000.0).round() / 10.0;
+        let phase = match (intention.wakes_at, beliefs.get::<Effort>()?.direction()) {
+            (Some(end), Some(_)) => format!(", now until {}", words.time(end)),
+            (Some(start), None) => format!(", next at {}", words.time(start)),
+            (None, _) => String::new(),
+        };
+        return Some(format!(
+            "every sensor is lost: heating {percent}% of the time{phase}"
+        ));
+    }
+    Some(match intention.goal()? {
+        Rest::Window(window) => format!("paused for the open window {window}"),
+        Rest::Off => match beliefs.get::<Habits>()?.frost {
+            Some(frost) => format!(
+                "the room is off, but kept from frost at {}",
+                words.show(frost)
             ),
-            Hold::LimitLost { sensor } => format!("limit sensor {sensor} is lost"),
-            Hold::LimitNotRead { sensor } => format!("limit sensor {sensor} has not been read yet"),
-            Hold::Blind => "the room's temperature is not known".into(),
+            None => "the room is off".into(),
+        },
+        Rest::Unread => "waiting for the first reading".into(),
+        Rest::Blind => "every sensor is lost, so nothing runs".into(),
+        Rest::Content => content(indoors?, beliefs, words)?,
+    })
+}
+
+fn content(indoors: Temperature, beliefs: &Beliefs, words: Narrator<'_>) -> Option<String> {
+    let tolerance = beliefs.get::<Habits>()?.tolerance;
+    let heat =
+        desires::target(beliefs, Direction::Heat).map(|target| words.show(target - tolerance));
+    let cool =
+        desires::target(beliefs, Direction::Cool).map(|target| words.show(target + tolerance));
+    let indoors = words.show(indoors);
+    Some(match (heat, cool) {
+        (Some(heat), Some(cool)) => {
+            format!("{indoors} is comfortable: heating starts below {heat}, cooling above {cool}")
         }
-    }
-
-    fn show(self, temperature: Temperature) -> String {
-        self.units.show(temperature)
-    }
-
-    fn time(self, at: Time) -> String {
-        self.clock.show(at)
-    }
+        (Some(heat), None) => format!("{indoors} is warm enough: heating starts below {heat}"),
+        (None, cool) => format!("{indoors} is cool enough: cooling starts above {}", cool?),
+    })
 }

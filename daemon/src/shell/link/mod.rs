@@ -21,7 +21,7 @@ use rumqttc::AsyncClient;
 use tokio::{
     sync::oneshot,
     task::{self, JoinHandle},
-    time::timeout,
+    time::{Instant, sleep_until, timeout},
 };
 
 pub(crate) use self::options::options as mqtt_options;
@@ -37,6 +37,10 @@ use crate::gateway::{Event, Publication};
 /// For the old connection to end, when `[mqtt]` has changed.
 const MOVING_PATIENCE: Duration = Duration::from_secs(2);
 
+/// After an outage, retained reports get this long to arrive before any relay is told its state
+/// again. Else one that dropped out meanwhile would be restarted without its rest.
+const CATCHING_UP: Duration = Duration::from_millis(300);
+
 pub struct Link {
     base: Base,
     will: Publication,
@@ -47,6 +51,9 @@ pub struct Link {
     session: Option<(AsyncClient, Outbox)>,
     /// The client would not take everything.
     behind: bool,
+    has_been_lost: bool,
+    /// When to tell the gateway of a connection that is there already.
+    caught_up_at: Option<Instant>,
 }
 
 impl Link {
@@ -75,6 +82,8 @@ impl Link {
             subscriptions: Subscriptions::default(),
             session: None,
             behind: false,
+            has_been_lost: false,
+            caught_up_at: None,
         }
     }
 
@@ -122,14 +131,22 @@ impl Link {
     }
 
     pub fn receive(&mut self) -> Option<Event> {
+        if self
+            .caught_up_at
+            .take_if(|at| *at <= Instant::now())
+            .is_some()
+        {
+            return Some(Event::Connected(true));
+        }
         Some(match self.inbox.pop()? {
             News::Connected(client) => {
                 self.session = Some((client, Outbox::new(self.base.clone())));
                 self.subscriptions.renew();
-                Event::Connected(true)
+                self.caught_up_at = self.has_been_lost.then(|| Instant::now() + CATCHING_UP);
+                Event::Connected(!self.has_been_lost)
             }
             News::Lost => {
-                self.session = None;
+                (self.session, self.caught_up_at, self.has_been_lost) = (None, None, true);
                 Event::Connected(false)
             }
             News::Message {
@@ -147,9 +164,11 @@ impl Link {
     /// Returns when there may be something to receive or send. Fails if the task has panicked.
     pub async fn wait(&mut self) -> anyhow::Result<()> {
         if self.inbox.is_empty() {
+            let caught_up_at = self.caught_up_at.unwrap_or_else(Instant::now);
             tokio::select! {
                 () = self.inbox.arrived.notified() => {}
                 () = self.inbox.sent.notified(), if self.behind => {}
+                () = sleep_until(caught_up_at), if self.caught_up_at.is_some() => {}
                 _ = &mut self.task => {
                     self.session = None;
                     bail!("the MQTT link has failed");

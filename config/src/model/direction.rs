@@ -5,10 +5,11 @@ use std::{
     ops::{Index, IndexMut},
 };
 
-use hearth_config::{Delta, Temperature};
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+use crate::{Delta, Temperature};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Direction {
     Heat,
@@ -49,7 +50,7 @@ impl fmt::Display for Direction {
 
 /// One value for heating and one for cooling.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct EachWay<T> {
+pub struct EachWay<T> {
     pub heat: T,
     pub cool: T,
 }

@@ -1,0 +1,144 @@
+//! What is in force in a room, and the part of it that the house file decides.
+
+use hearth_config::{
+    Aim, Direction, House, Id, Mode, Room, Schedule, StepSetting, Temperature, Units,
+};
+use jiff::{Timestamp, tz::TimeZone};
+
+use super::Targets;
+use crate::schedule::{step_at, steps_after};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Setpoint {
+    pub mode: Mode,
+    pub target: Temperature,
+    pub low: Temperature,
+    pub high: Temperature,
+    pub preset: Option<Id>,
+    pub fan: bool,
+    pub backup: bool,
+    /// When the first timed command ends.
+    pub until: Option<Timestamp>,
+}
+
+impl Setpoint {
+    /// The temperature that the mode drives the room to, this way.
+    pub fn towards(&self, direction: Direction) -> Option<Temperature> {
+        match (self.mode, direction) {
+            (Mode::Heat, Direction::Heat) | (Mode::Cool, Direction::Cool) => Some(self.target),
+            (Mode::HeatCool, Direction::Heat) => Some(self.low),
+            (Mode::HeatCool, Direction::Cool) => Some(self.high),
+            _ => None,
+        }
+    }
+
+    /// A bound that is set past the other pushes it along.
+    pub(super) fn overlay(&mut self, targets: Targets) {
+        let Targets { target, low, high } = targets;
+        self.target = target.unwrap_or(self.target);
+        self.low = low.unwrap_or(high.map_or(self.low, |high| high.min(self.low)));
+        self.high = high.unwrap_or(self.high).max(self.low);
+        let is_shown = if self.mode == Mode::HeatCool {
+            low.or(high)
+        } else {
+            target
+        };
+        self.preset.take_if(|_| is_shown.is_some());
+    }
+
+    pub(super) fn aim(&mut self, aim: Aim, room: &Room) {
+        let towards = |direction| aim.towards(direction, room.usual_direction());
+        let (low, high) = (towards(Direction::Heat), towards(Direction::Cool));
+        self.overlay(Targets {
+            target: towards(way_of_target(self.mode, room)),
+            low,
+            high,
+        });
+    }
+
+    pub(super) fn take_preset(&mut self, name: &Id, room: &Room) {
+        if let Some(&aim) = room.presets.get(name) {
+            self.aim(aim, room);
+            self.preset = Some(name.clone());
+        }
+    }
+}
+
+/// The way that `target` is for, in this mode.
+pub(super) fn way_of_target(mode: Mode, room: &Room) -> Direction {
+    if mode == Mode::Cool {
+        Direction::Cool
+    } else {
+        room.usual_direction()
+    }
+}
+
+/// What the house file says of one room's targets.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Programme<'a> {
+    pub room: &'a Room,
+    pub schedule: Option<&'a Schedule>,
+    pub zone: &'a TimeZone,
+    pub units: Units,
+}
+
+impl<'a> Programme<'a> {
+    pub fn of(room: &'a Room, house: &'a House) -> Self {
+        let schedule = room
+            .schedule
+            .as_ref()
+            .and_then(|id| house.schedules.get(id));
+        Self {
+            room,
+            schedule,
+            zone: &house.timezone,
+            units: house.units,
+        }
+    }
+
+    pub(super) fn setpoint(self, mode: Mode, at: Timestamp) -> Setpoint {
+        let room = self.room;
+        let mut setpoint = Setpoint {
+            mode,
+            target: room.target,
+            low: room.target_low,
+            high: room.target_high,
+            preset: None,
+            fan: false,
+            backup: false,
+            until: None,
+        };
+        match self
+            .schedule
+            .and_then(|schedule| step_at(schedule, self.zone, at))
+            .map(|step| &step.sets)
+        {
+            Some(StepSetting::Target(aim)) => setpoint.aim(*aim, room),
+            Some(StepSetting::Preset(name)) => setpoint.take_preset(name, room),
+            None => {}
+        }
+        setpoint
+    }
+
+    pub(super) fn next_step(self, at: Timestamp) -> Option<Timestamp> {
+        Some(steps_after(self.schedule?, self.zone, at).next()?.0)
+    }
+
+    /// A step for heating only does not end what was set for cooling.
+    pub(super) fn next_step_for(self, direction: Direction, at: Timestamp) -> Option<Timestamp> {
+        let speaks = |sets: &StepSetting| {
+            let aim = match sets {
+                StepSetting::Target(aim) => Some(aim),
+                StepSetting::Preset(name) => self.room.presets.get(name),
+            };
+            aim.is_some_and(|aim| {
+                aim.towards(direction, self.room.usual_direction())
+                    .is_some()
+            })
+        };
+        let mut steps = steps_after(self.schedule?, self.zone, at);
+        steps
+            .find(|(_, step)| speaks(&step.sets))
+            .map(|(start, _)| start)
+    }
+}

@@ -1,0 +1,124 @@
+//! What can happen to a house.
+
+use hearth_config::Id;
+use jiff::Timestamp;
+
+use super::{Climate, Outcome, Timer};
+use crate::{
+    Command, Doubt, Measurement, Refusal, RelayNews, Sensed, choices::Programme, clock::Clock,
+    thermometer::Thermometer,
+};
+
+/// What a window's contact says. One that is offline, or has said nothing, counts as closed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ContactNews {
+    Open,
+    Closed,
+    Offline,
+    /// It is back, and has yet to say more.
+    Online,
+}
+
+impl Climate {
+    pub fn set_clock(&mut self, wall: Timestamp) {
+        let step = wall.duration_since(self.clock.wall(self.now));
+        self.clock = Clock::new(self.house.timezone.clone(), self.now, wall);
+        let before = self.choices.clone();
+        self.choices
+            .values_mut()
+            .for_each(|choices| choices.follow_clock(step));
+        self.outcomes
+            .extend((self.choices != before).then_some(Outcome::Remember));
+        self.rooms
+            .values_mut()
+            .for_each(|room| room.setpoint = None);
+        self.unsettle_all();
+    }
+
+    pub fn set_connected(&mut self, connected: bool) {
+        self.guard.set_connected(connected);
+    }
+
+    pub fn read(&mut self, sensor: &Id, measurement: Measurement) -> Result<(), Doubt> {
+        let (now, wall) = (self.now, self.clock.wall(self.now));
+        self.with_thermometer(sensor, |it| it.read(measurement, now, wall))
+            .unwrap_or(Ok(()))
+    }
+
+    pub fn sensor_offline(&mut self, sensor: &Id) {
+        self.with_thermometer(sensor, Thermometer::go_offline);
+    }
+
+    pub fn hear_contact(&mut self, contact: &Id, news: ContactNews) {
+        let is_old_news = news == ContactNews::Online
+            && self.contacts.get(contact) != Some(&ContactNews::Offline);
+        if self.house.contacts.contains_key(contact) && !is_old_news {
+            self.contacts.insert(contact.clone(), news);
+            self.unsettled
+                .extend(self.audience.get(contact).into_iter().flatten());
+        }
+    }
+
+    pub fn hear(&mut self, relay: &Id, news: RelayNews) {
+        self.guard.hear(relay, news);
+    }
+
+    /// Whether the command changed anything that must be remembered.
+    pub fn obey(&mut self, room: &Id, command: &Command) -> Result<bool, Refusal> {
+        let config = self
+            .house
+            .rooms
+            .get(room)
+            .ok_or_else(|| Refusal(format!("there is no room {room}")))?;
+        let choices = self.choices.entry(room.clone()).or_default();
+        let before = choices.clone();
+        choices.obey(
+            command,
+            Programme::of(config, &self.house),
+            self.clock.wall(self.now),
+        )?;
+        let changed = *choices != before;
+        self.forget_setpoint(room);
+        Ok(changed)
+    }
+
+    pub fn set_storage_alarm(&mut self, raised: bool) {
+        if std::mem::replace(&mut self.storage_alarm, raised) != raised {
+            self.unsettle_all();
+        }
+    }
+
+    /// A memory of this run is on disk. Only now may the last run's rests count: had the power
+    /// gone before, the next start would have believed them again, whatever ran meanwhile.
+    pub fn confirm_stored(&mut self) {
+        if let Some(memory) = self.unconfirmed.take() {
+            self.guard.credit_rests(&memory);
+        }
+    }
+
+    pub(super) fn with_thermometer<R>(
+        &mut self,
+        id: &Id,
+        change: impl FnOnce(&mut Thermometer) -> R,
+    ) -> Option<R> {
+        let thermometer = self.thermometers.get_mut(id)?;
+        let says = |it: &Thermometer| (it.sensed(), it.sensed_for_limits(), it.humidity());
+        let before = says(thermometer);
+        let result = change(thermometer);
+        let after = says(thermometer);
+        self.timers
+            .set(Timer::Sensor(id.clone()), thermometer.deadline());
+        let lost = after.0 == Sensed::Lost;
+        if lost != (before.0 == Sensed::Lost) {
+            self.outcomes.push_back(Outcome::Sensor {
+                sensor: id.clone(),
+                lost,
+            });
+        }
+        if after != before {
+            self.unsettled
+                .extend(self.audience.get(id).into_iter().flatten());
+        }
+        Some(result)
+    }
+}

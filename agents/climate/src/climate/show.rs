@@ -1,0 +1,104 @@
+//! Reading a room's view off its agent, its sensors and the guard.
+
+use std::collections::BTreeSet;
+
+use hearth_config::{Direction, Id, Mode, Room};
+
+use super::{Climate, ContactNews, Outcome, configure::sensors};
+use crate::{
+    Activity, Alarm, RoomView, Sensed,
+    room::RoomAgent,
+    thermometer::Thermometer,
+    words::{self, Narrator},
+};
+
+impl Climate {
+    pub(super) fn show(&mut self, place: usize, news: &mut Vec<Outcome>) -> Option<()> {
+        let (id, room) = self.house.rooms.get_index(place)?;
+        let view = self.look(id, room)?;
+        let shown = &mut self.rooms.get_mut(id)?.view;
+        if shown.as_ref() != Some(&view) {
+            let before = shown.take().map(|view| view.alarms).unwrap_or_default();
+            news.extend(
+                view.alarms
+                    .symmetric_difference(&before)
+                    .map(|&alarm| Outcome::Alarm {
+                        room: id.clone(),
+                        alarm,
+                        raised: !before.contains(&alarm),
+                    }),
+            );
+            news.push(Outcome::Room(id.clone()));
+            *shown = Some(view);
+        }
+        Some(())
+    }
+
+    fn look(&self, id: &Id, room: &Room) -> Option<RoomView> {
+        let (occupied, hvac) = (self.rooms.get(id)?, self.guard.status(id)?);
+        let setpoint = occupied.setpoint.clone()?;
+        let mut thermometers = room
+            .sensors
+            .iter()
+            .filter_map(|id| self.thermometers.get(id));
+        Some(RoomView {
+            activity: match (hvac.running, setpoint.mode) {
+                (Some(Direction::Heat), _) => Activity::Heating,
+                (Some(Direction::Cool), _) => Activity::Cooling,
+                (None, _) if hvac.fan => Activity::Fan,
+                (None, Mode::Off) => Activity::Off,
+                (None, _) => Activity::Idle,
+            },
+            temperature: self.indoors(room).known(),
+            humidity: thermometers.find_map(Thermometer::humidity),
+            window_open: occupied.agent.open_window().is_some(),
+            alarms: self.alarms(id, room, &occupied.agent, setpoint.mode),
+            reason: self.reason(id, &occupied.agent),
+            setpoint,
+        })
+    }
+
+    fn reason(&self, id: &Id, agent: &RoomAgent) -> String {
+        if self.stopped {
+            return super::STOPPED.into();
+        }
+        let narrator = Narrator {
+            units: self.house.units,
+            clock: &self.clock,
+        };
+        let mut parts = vec![agent.goal(narrator)];
+        parts.extend(agent.obstacle(narrator));
+        parts.extend(
+            self.guard
+                .fault(id)
+                .map(|(relay, fault)| words::fault(&relay, fault)),
+        );
+        parts.dedup();
+        parts.join("; ")
+    }
+
+    fn alarms(&self, id: &Id, room: &Room, agent: &RoomAgent, mode: Mode) -> BTreeSet<Alarm> {
+        let blind = self.indoors(room) == Sensed::Lost;
+        // `sensor_lost` says all there is to say about the room's own sensors.
+        let is_missed =
+            |id: &Id| self.sensed(id) == Sensed::Lost && !(blind && room.sensors.contains(id));
+        let is_offline = |id: &Id| self.contacts.get(id) == Some(&ContactNews::Offline);
+        let limited = self.guard.limit_tripped(id, Direction::Heat)
+            || (mode.cools() && self.guard.limit_tripped(id, Direction::Cool));
+        [
+            (Alarm::SensorLost, blind),
+            (
+                Alarm::Degraded,
+                sensors(room, &self.house).any(is_missed) || room.windows.iter().any(is_offline),
+            ),
+            (Alarm::RelayFault, self.guard.fault(id).is_some()),
+            (Alarm::Frost, agent.fights_frost()),
+            (Alarm::Limit, limited),
+            (Alarm::NoEffect, agent.heats_in_vain()),
+            (Alarm::Storage, self.storage_alarm),
+        ]
+        .into_iter()
+        .filter_map(|(alarm, raised)| raised.then_some(alarm))
+        .collect()
+    }
+}

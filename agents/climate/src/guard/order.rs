@@ -1,0 +1,132 @@
+//! What agents ask of the guard, and what it answers.
+
+use std::{collections::BTreeSet, fmt};
+
+use bdi::Time;
+use hearth_config::{Delta, Direction, EachWay, Id, Room, Temperature};
+
+/// Whose equipment it is.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Owner {
+    Room(Id),
+    Plant(Id),
+}
+
+impl Owner {
+    pub(crate) fn of(id: &Id, room: &Room) -> Self {
+        room.plant
+            .clone()
+            .map_or_else(|| Self::Room(id.clone()), Self::Plant)
+    }
+}
+
+impl fmt::Display for Owner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Room(id) => write!(f, "{id}"),
+            Self::Plant(id) => write!(f, "plant {id}"),
+        }
+    }
+}
+
+/// All that is wanted of one set of equipment.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Order {
+    pub run: Option<Run>,
+    /// The rooms that want the fan for its own sake.
+    pub fans: BTreeSet<Id>,
+    /// Valves and a pump to move, if nothing else is wanted.
+    pub exercise: Vec<Id>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Run {
+    pub direction: Direction,
+    pub rooms: BTreeSet<Id>,
+    /// How far the worst of them is from its target.
+    pub gap: Delta,
+    pub backup: bool,
+    pub rank: Rank,
+}
+
+/// Who goes first when power is short. Greater is sooner.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Rank {
+    pub frost: bool,
+    pub priority: i32,
+}
+
+/// What the equipment is doing for one room.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct HvacStatus {
+    /// The equipment has been ordered to run for this room.
+    pub is_served: bool,
+    pub running: Option<Direction>,
+    pub fan: bool,
+    pub heat_stopped_at: Option<Time>,
+    /// What forbids each way, whether or not it is wanted.
+    pub barred: EachWay<Option<Veto>>,
+    pub hold: Option<Hold>,
+}
+
+/// Why a room may not be heated, or cooled.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Veto {
+    /// No sensor means the room's own temperature.
+    Limit {
+        sensor: Option<Id>,
+        bound: Temperature,
+        resumes_at: Temperature,
+    },
+    LimitLost {
+        sensor: Id,
+    },
+    LimitNotRead {
+        sensor: Id,
+    },
+    Blind,
+}
+
+/// Why the relays are not yet as they were ordered.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Hold {
+    Resting {
+        relay: Id,
+        until: Time,
+    },
+    MinimumRun {
+        relay: Id,
+        until: Time,
+    },
+    Changeover {
+        until: Time,
+    },
+    MayStillRun {
+        relay: Id,
+    },
+    NoBroker {
+        relay: Id,
+    },
+    Unreachable {
+        relay: Id,
+    },
+    /// A valve, fan or pump has been told on, and is not yet known to be.
+    Unconfirmed {
+        relay: Id,
+    },
+    /// A valve needs until then to travel.
+    Moving {
+        valve: Id,
+        until: Time,
+    },
+    LockedOut,
+    /// A room with no valve to close is at a limit.
+    NeighbourAtLimit {
+        room: Id,
+    },
+    /// This room's valve is the only way round for the plant.
+    KeepsFlow,
+    Power {
+        ahead: Vec<Owner>,
+    },
+}

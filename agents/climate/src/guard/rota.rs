@@ -1,0 +1,165 @@
+//! Sharing out `power_limit`: by rank, and among equals by turns.
+
+use std::{cmp::Reverse, collections::BTreeMap, time::Duration};
+
+use bdi::Time;
+use hearth_config::Id;
+
+use super::{Hold, Owner, Rank};
+
+const LONGEST_TURN: Duration = Duration::from_secs(20 * 60);
+/// Turns shrink so that the whole queue passes in this. The rest of the hour is for minimum times.
+const WHOLE_QUEUE: Duration = Duration::from_secs(40 * 60);
+
+/// The power that one set of equipment needs.
+#[derive(Debug, Default)]
+pub(super) struct Claims {
+    /// For what takes no turns, such as valves.
+    pub standing: u64,
+    pub stages: Vec<Claim>,
+}
+
+/// A stage that runs, or lacks only the power to.
+#[derive(Debug)]
+pub(super) struct Claim {
+    pub relay: Id,
+    pub watts: u64,
+    pub rank: Rank,
+    /// When it started, and when its minimum run is over.
+    pub running: Option<(Time, Time)>,
+}
+
+#[derive(Debug)]
+struct Ticket {
+    owner: Owner,
+    claim: Claim,
+    queued_at: Time,
+    granted: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Rota {
+    /// The longest waiting first.
+    queue: Vec<Ticket>,
+    standing: BTreeMap<Owner, u64>,
+    next_turn: Option<Time>,
+}
+
+impl Rota {
+    /// After a reload, those that are still there keep their places.
+    pub fn keeping<T>(mut self, limit: Option<u32>, owners: &BTreeMap<Owner, T>) -> Self {
+        self.queue
+            .retain(|ticket| limit.is_some() && owners.contains_key(&ticket.owner));
+        Self {
+            queue: self.queue,
+            ..Self::default()
+        }
+    }
+
+    /// Replaces an owner's claims. One that it had before keeps its place.
+    pub fn file(&mut self, owner: &Owner, claims: Claims, now: Time) {
+        self.standing.insert(owner.clone(), claims.standing);
+        let is_renewed = |ticket: &Ticket| {
+            claims
+                .stages
+                .iter()
+                .any(|claim| claim.relay == ticket.claim.relay)
+        };
+        self.queue
+            .retain(|ticket| ticket.owner != *owner || is_renewed(ticket));
+        for claim in claims.stages {
+            match self
+                .queue
+                .iter_mut()
+                .find(|it| it.owner == *owner && it.claim.relay == claim.relay)
+            {
+                Some(ticket) => ticket.claim = claim,
+                None => self.queue.push(Ticket {
+                    owner: owner.clone(),
+                    claim,
+                    queued_at: now,
+                    granted: false,
+                }),
+            }
+        }
+    }
+
+    /// Decides who has power now, and says whether that changed.
+    pub fn allot(&mut self, limit: Option<u32>, now: Time) -> bool {
+        let Some(limit) = limit else { return false };
+        let capacity = u64::from(limit).saturating_sub(self.standing.values().sum());
+        let mut changed = self.grant(capacity);
+        let ends = self.ends_of_turns();
+        if ends.iter().flatten().any(|&end| end <= now) {
+            let mut over = ends
+                .into_iter()
+                .map(|end| end.is_some_and(|end| end <= now));
+            let mut done: Vec<_> = self
+                .queue
+                .extract_if(.., |_| over.next() == Some(true))
+                .collect();
+            // The one that has run longest goes last, and so is the first to yield.
+            done.sort_by_key(|ticket| Reverse(ticket.claim.running));
+            self.queue.extend(done.into_iter().map(|ticket| Ticket {
+                queued_at: now,
+                ..ticket
+            }));
+            changed |= self.grant(capacity);
+        }
+        self.next_turn = self
+            .ends_of_turns()
+            .into_iter()
+            .flatten()
+            .filter(|&end| end > now)
+            .min();
+        changed
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        self.next_turn
+    }
+
+    /// Whether the relay has asked for power, and must do without.
+    pub fn denies(&self, relay: &Id) -> bool {
+        self.queue
+            .iter()
+            .any(|ticket| ticket.claim.relay == *relay && !ticket.granted)
+    }
+
+    /// Names those whom `relay` waits for.
+    pub fn hold(&self, relay: &Id) -> Hold {
+        let others = self
+            .queue
+            .iter()
+            .filter(|it| it.claim.running.is_some() && it.claim.relay != *relay);
+        let mut ahead: Vec<_> = others.map(|ticket| ticket.owner.clone()).collect();
+        ahead.sort();
+        ahead.dedup();
+        Hold::Power { ahead }
+    }
+
+    fn grant(&mut self, mut capacity: u64) -> bool {
+        self.queue.sort_by_key(|ticket| Reverse(ticket.claim.rank));
+        let mut changed = false;
+        for ticket in &mut self.queue {
+            let left = capacity.checked_sub(ticket.claim.watts);
+            changed |= std::mem::replace(&mut ticket.granted, left.is_some()) != left.is_some();
+            capacity = left.unwrap_or(capacity);
+        }
+        changed
+    }
+
+    /// For each ticket: when its turn is over, if it runs while an equal waits.
+    fn ends_of_turns(&self) -> Vec<Option<Time>> {
+        let mut waiting = BTreeMap::<Rank, u32>::new();
+        for ticket in self.queue.iter().filter(|ticket| !ticket.granted) {
+            *waiting.entry(ticket.claim.rank).or_default() += 1;
+        }
+        let end = |ticket: &Ticket| {
+            let (since, free_at) = ticket.claim.running.filter(|_| ticket.granted)?;
+            let turn = LONGEST_TURN.min(WHOLE_QUEUE / *waiting.get(&ticket.claim.rank)?);
+            Some((since.max(ticket.queued_at) + turn).max(free_at))
+        };
+        self.queue.iter().map(end).collect()
+    }
+}

@@ -1,0 +1,198 @@
+//! What shared equipment wants, most urgent first, and how it goes about each.
+
+use std::time::Duration;
+
+use bdi::{Agent, Belief, Beliefs, Cx, Goal, Message, Time};
+use hearth_config::{Direction, Id};
+
+use crate::{
+    call::{self, Call, Hvac, OthersTurn},
+    guard::Order,
+};
+
+const MINUTE: Duration = Duration::from_secs(60);
+/// Room for a call from each room of the largest house.
+const MAILBOX: usize = 16_384;
+
+/// What the house file says of how to run the plant.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Habits {
+    pub id: Id,
+    /// How long one way has the plant while the other waits.
+    pub turn: Duration,
+    pub valve_time: Duration,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+struct Turn {
+    direction: Direction,
+    since: Time,
+}
+
+/// The valves and the pump that have stood still too long, and a valve for the pump to push through.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Stiff(pub Vec<Id>);
+
+/// No stage runs, and nothing runs on after one.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Quiet(pub bool);
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Serve(pub Direction);
+
+/// Believed too while it is pursued, since the relays cease to be stiff as soon as they move.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Exercise(pub Vec<Id>);
+
+#[derive(Debug, Clone, PartialEq)]
+struct Rest;
+
+impl Belief for Habits {}
+impl Belief for Turn {}
+impl Belief for Stiff {}
+impl Belief for Quiet {}
+impl Belief for Exercise {}
+impl Goal for Serve {
+    type Output = ();
+}
+impl Goal for Exercise {
+    type Output = ();
+}
+impl Goal for Rest {
+    type Output = ();
+}
+
+pub(super) fn plant_agent(id: &Id) -> Agent {
+    Agent::builder(id.as_str())
+        .bounds(|bounds| (bounds.mailbox, bounds.beliefs) = (MAILBOX, MAILBOX))
+        .skill(Hvac::default())
+        .desire("frost", |beliefs| {
+            fears_frost(beliefs).then_some(Serve(Direction::Heat))
+        })
+        .desire("service", whose_turn)
+        .desire("exercise", exercise)
+        .desire("rest", |_| Some(Rest))
+        .prefer_first()
+        .on_goal(async |cx, Serve(direction)| {
+            cx.forget_if(|_: &Exercise| true)?;
+            if cx
+                .belief()
+                .is_none_or(|turn: Turn| turn.direction != direction)
+            {
+                cx.believe(Turn {
+                    direction,
+                    since: cx.now(),
+                })?;
+            }
+            answer_calls(cx, Some(direction)).await
+        })
+        .on_goal(async |cx, Exercise(relays)| {
+            cx.believe(Exercise(relays.clone()))?;
+            cx.act("exercise", |hvac: &mut Hvac| {
+                hvac.order = Order {
+                    exercise: relays,
+                    ..Order::default()
+                }
+            })?;
+            let travel = cx
+                .belief()
+                .map_or(MINUTE, |habits: Habits| habits.valve_time);
+            cx.wait_until(travel + 15 * MINUTE, |beliefs| {
+                beliefs.contains(&Stiff(Vec::new()))
+            })
+            .await?;
+            cx.sleep(travel.max(MINUTE)).await;
+            cx.forget_if(|_: &Exercise| true)
+        })
+        .on_failure(async |cx, Exercise(_)| {
+            cx.act("stop", |hvac: &mut Hvac| hvac.order.exercise.clear())?;
+            cx.sleep(24 * 60 * MINUTE).await;
+            let stiff = cx.belief().map(|Stiff(relays)| relays);
+            cx.continue_with(Exercise(stiff.unwrap_or_default())).await
+        })
+        .on_goal(async |cx, Rest| {
+            cx.forget_if(|_: &Turn| true)?;
+            cx.forget_if(|_: &Exercise| true)?;
+            answer_calls(cx, None).await
+        })
+        .build()
+}
+
+/// Keeps the order in step with the calls, and tells each room that waits for whom.
+async fn answer_calls(cx: &Cx, direction: Option<Direction>) -> bdi::Result {
+    let work = |beliefs: &Beliefs| {
+        let order = call::order(beliefs.all(), direction);
+        let waits = |call: &&Call| call.direction.is_some() && call.direction != direction;
+        let waiting: Vec<_> = beliefs
+            .all()
+            .filter(waits)
+            .map(|call| call.room.clone())
+            .collect();
+        (order, waiting)
+    };
+    loop {
+        let current = cx.read(work);
+        let (order, waiting) = &current;
+        cx.act(
+            direction.map_or("stop", Direction::name),
+            |hvac: &mut Hvac| hvac.order = order.clone(),
+        )?;
+        if let Some(answer) = cx.read(|beliefs| others_turn(beliefs, order)) {
+            waiting
+                .iter()
+                .try_for_each(|room| cx.send(room.as_str(), Message::tell(answer.clone())))?;
+        }
+        cx.wait_until(None, |beliefs| work(beliefs) != current)
+            .await?;
+    }
+}
+
+fn others_turn(beliefs: &Beliefs, order: &Order) -> Option<OthersTurn> {
+    let (habits, turn, run) = (
+        beliefs.get::<Habits>()?,
+        beliefs.get::<Turn>()?,
+        order.run.as_ref()?,
+    );
+    Some(OthersTurn {
+        plant: habits.id.clone(),
+        direction: run.direction,
+        rooms: run.rooms.iter().cloned().collect(),
+        until: (!run.rank.frost).then(|| turn.since + habits.turn),
+    })
+}
+
+fn fears_frost(beliefs: &Beliefs) -> bool {
+    beliefs
+        .all()
+        .any(|call: &Call| call.rank.frost && call.direction.is_some())
+}
+
+/// A way keeps the plant until its rooms are content, or until its turn is up and others wait.
+fn whose_turn(beliefs: &Beliefs) -> Option<Serve> {
+    let is_called = |way: &Direction| {
+        beliefs
+            .all()
+            .any(|call: &Call| call.direction == Some(*way))
+    };
+    let first = match beliefs.get::<Turn>() {
+        Some(turn) if beliefs.has_passed(turn.since + beliefs.get::<Habits>()?.turn) => {
+            turn.direction.opposite()
+        }
+        Some(turn) => turn.direction,
+        None => Direction::Heat,
+    };
+    [first, first.opposite()]
+        .into_iter()
+        .find(is_called)
+        .map(Serve)
+}
+
+fn exercise(beliefs: &Beliefs) -> Option<Exercise> {
+    let Stiff(relays) = beliefs.get()?;
+    let is_due = !relays.is_empty() && beliefs.contains(&Quiet(true));
+    let fan_is_wanted = beliefs.all().any(|call: &Call| call.fan);
+    let begun = beliefs.get::<Exercise>().cloned();
+    begun
+        .or_else(|| is_due.then(|| Exercise(relays.clone())))
+        .filter(|_| !fan_is_wanted)
+}

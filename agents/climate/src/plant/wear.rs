@@ -1,0 +1,50 @@
+//! When each valve and pump last moved. It is kept in wall time, so that restarts do not put an
+//! exercise off for ever.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use hearth_config::Id;
+use jiff::{SignedDuration, Timestamp};
+
+/// The saved times may be this far behind, which spares the disk a write at every switching.
+const LARGEST_LAG: SignedDuration = SignedDuration::from_hours(12);
+
+#[derive(Debug, Default)]
+pub(crate) struct Wear {
+    pub used: BTreeMap<Id, Timestamp>,
+    saved: BTreeMap<Id, Timestamp>,
+    on: BTreeSet<Id>,
+    pub must_save: bool,
+}
+
+impl Wear {
+    pub fn recall(used: BTreeMap<Id, Timestamp>) -> Self {
+        Self {
+            saved: used.clone(),
+            used,
+            ..Self::default()
+        }
+    }
+
+    /// Takes in a relay's state, and gives when it was last in use.
+    pub fn note(&mut self, relay: &Id, is_on: bool, now: Timestamp) -> Timestamp {
+        let was_on = if is_on {
+            !self.on.insert(relay.clone())
+        } else {
+            self.on.remove(relay)
+        };
+        let used = self.used.entry(relay.clone()).or_insert(now);
+        if is_on || was_on {
+            *used = now;
+        }
+        let used = *used;
+        if self
+            .saved
+            .get(relay)
+            .is_none_or(|saved| used.duration_since(*saved).abs() > LARGEST_LAG)
+        {
+            (self.saved, self.must_save) = (self.used.clone(), true);
+        }
+        used
+    }
+}

@@ -1,0 +1,123 @@
+//! Putting things as the house's people read them.
+
+use std::fmt::Display;
+
+use bdi::Time;
+use hearth_config::{Temperature, Units};
+
+use crate::{
+    call::OthersTurn,
+    clock::Clock,
+    guard::{Fault, Hold, Veto},
+};
+
+const LONGEST_LIST: usize = 4;
+
+/// Such as `hall, study and 3 more`.
+pub(crate) fn listed(names: impl IntoIterator<Item = impl Display>) -> String {
+    let mut names = names.into_iter();
+    let mut shown: Vec<_> = names
+        .by_ref()
+        .take(LONGEST_LIST)
+        .map(|name| name.to_string())
+        .collect();
+    let last = match names.count() {
+        0 => shown.pop().unwrap_or_default(),
+        more => format!("{more} more"),
+    };
+    if shown.is_empty() {
+        last
+    } else {
+        format!("{} and {last}", shown.join(", "))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Narrator<'a> {
+    pub units: Units,
+    pub clock: &'a Clock,
+}
+
+impl Narrator<'_> {
+    pub fn show(self, temperature: Temperature) -> String {
+        self.units.show(temperature)
+    }
+
+    pub fn time(self, at: Time) -> String {
+        self.clock.show(at)
+    }
+
+    pub fn veto(self, veto: &Veto) -> String {
+        match veto {
+            Veto::Limit {
+                sensor,
+                bound,
+                resumes_at,
+            } => format!(
+                "the limit of {} on {} holds until it reads {}",
+                self.show(*bound),
+                sensor
+                    .as_ref()
+                    .map_or("the room".into(), |sensor| format!("sensor {sensor}")),
+                self.show(*resumes_at)
+            ),
+            Veto::LimitLost { sensor } => format!("limit sensor {sensor} is lost"),
+            Veto::LimitNotRead { sensor } => format!("limit sensor {sensor} has not been read yet"),
+            Veto::Blind => "the room's temperature is not known".into(),
+        }
+    }
+
+    pub fn hold(self, hold: &Hold) -> String {
+        match hold {
+            Hold::Resting { relay, until } => {
+                format!("relay {relay} rests until {}", self.time(*until))
+            }
+            Hold::MinimumRun { relay, until } => format!(
+                "relay {relay} finishes its minimum run, until {}",
+                self.time(*until)
+            ),
+            Hold::Changeover { until } => format!(
+                "the equipment rests between heating and cooling until {}",
+                self.time(*until)
+            ),
+            Hold::MayStillRun { relay } => format!("waiting for relay {relay} to stop"),
+            Hold::NoBroker { relay } => {
+                format!("relay {relay} cannot be reached without the broker")
+            }
+            Hold::Unreachable { relay } => format!("relay {relay} is out of reach"),
+            Hold::Unconfirmed { relay } => format!("waiting for relay {relay} to confirm"),
+            Hold::Moving { valve, until } => format!(
+                "waiting for valve {valve} to move, until {}",
+                self.time(*until)
+            ),
+            Hold::LockedOut => "the outdoor temperature locks every stage out".into(),
+            Hold::NeighbourAtLimit { room } => {
+                format!("waiting for {room}, which is held by a limit and has no valve")
+            }
+            Hold::KeepsFlow => "its valve stays open while the plant runs on".into(),
+            Hold::Power { ahead } if ahead.is_empty() => {
+                "waiting for room under the power limit".into()
+            }
+            Hold::Power { ahead } => format!("waiting for {} under the power limit", listed(ahead)),
+        }
+    }
+
+    pub fn turn(self, turn: &OthersTurn) -> String {
+        let until = turn.until.map_or(" against frost".into(), |end| {
+            format!(", until {} at the latest", self.time(end))
+        });
+        format!(
+            "waiting for plant {}, which is {} {}{until}",
+            turn.plant,
+            turn.direction,
+            listed(&turn.rooms)
+        )
+    }
+}
+
+pub(crate) fn fault(relay: &impl Display, fault: Fault) -> String {
+    match fault {
+        Fault::Unreachable => format!("relay {relay} is out of reach"),
+        Fault::Disagrees => format!("relay {relay} does not do as it is told"),
+    }
+}
