@@ -5,34 +5,14 @@
 use std::fmt::Display;
 use std::time::Duration;
 
-use bdi::{Agent, Belief, Cx, Goal, Time};
+use bdi::{Agent, Cx, Time, beliefs, goals};
 
-#[derive(Clone, Debug, PartialEq)]
-struct Beans;
-impl Belief for Beans {}
-
-#[derive(Clone, Debug, PartialEq)]
-struct OpenShop;
-impl Goal for OpenShop {
-    type Output = ();
-}
-
-#[derive(Clone, Debug, PartialEq)]
-struct PlayMusic;
-impl Goal for PlayMusic {
-    type Output = ();
-}
-
-#[derive(Clone, Debug, PartialEq)]
-struct Prepare(&'static str);
-impl Goal for Prepare {
-    type Output = String;
-}
-
-#[derive(Clone, Debug, PartialEq)]
-struct Grind;
-impl Goal for Grind {
-    type Output = ();
+beliefs! { Beans }
+goals! {
+    OpenShop,
+    PlayMusic,
+    Prepare(&'static str) -> String,
+    Grind,
 }
 
 /// The barista's skill.

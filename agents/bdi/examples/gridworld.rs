@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use bdi::grid::{Field, Grid, GridError, Legs, Outcome, Place, View};
-use bdi::{Agent, Belief, Goal, Held, Message, Runner, revision};
+use bdi::{Agent, Belief, Held, Message, Runner, beliefs, goals, revision};
 
 const MAP: &str = "
     ....+..#
@@ -17,20 +17,12 @@ const MAP: &str = "
 const TICK: Duration = Duration::from_secs(1);
 const FULL_HEALTH: u32 = 3;
 
-#[derive(Clone, Debug, PartialEq)]
-struct Hunter {
-    health: u32,
-    coins: u32,
+beliefs! {
+    Hunter { health: u32, coins: u32 },
+    At(Place),
+    Spring(Place),
 }
-impl Belief for Hunter {}
-
-#[derive(Clone, Debug, PartialEq)]
-struct At(Place);
-impl Belief for At {}
-
-#[derive(Clone, Debug, PartialEq)]
-struct Spring(Place);
-impl Belief for Spring {}
+goals! { GoTo(Place) }
 
 #[derive(Clone, Debug, PartialEq)]
 struct Rumour {
@@ -46,12 +38,6 @@ impl Belief for Rumour {
     fn adopts_priority(&self) -> bool {
         true
     }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-struct GoTo(Place);
-impl Goal for GoTo {
-    type Output = ();
 }
 
 type Rule = fn(&Held<Rumour>, Held<Rumour>) -> Option<Held<Rumour>>;

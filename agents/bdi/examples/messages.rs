@@ -6,31 +6,10 @@
 use std::fmt::Display;
 use std::sync::mpsc::{self, Sender};
 
-use bdi::{Agent, Belief, Builder, Cx, Environment, Goal, Message, Runner, Source};
+use bdi::{Agent, Builder, Cx, Environment, Message, Runner, beliefs, goals};
 
-#[derive(Clone, Debug, PartialEq)]
-struct Organise;
-impl Goal for Organise {
-    type Output = ();
-}
-
-#[derive(Clone, Debug, PartialEq)]
-struct FindWater;
-impl Goal for FindWater {
-    type Output = ();
-}
-
-#[derive(Clone, Debug, PartialEq)]
-struct Water(&'static str);
-impl Belief for Water {}
-
-#[derive(Clone, Debug, PartialEq)]
-struct SearchOver;
-impl Belief for SearchOver {}
-
-#[derive(Clone, Debug, PartialEq)]
-struct Marker(&'static str);
-impl Belief for Marker {}
+beliefs! { Water(&'static str), SearchOver, Marker(&'static str) }
+goals! { Organise, FindWater }
 
 /// The scout's skill: what it has drawn since the trail last looked.
 struct Chalk(Option<Marker>);
@@ -61,10 +40,7 @@ fn say(cx: &Cx, words: impl Display) -> bdi::Result {
 }
 
 fn informant(cx: &Cx) -> String {
-    match cx.source() {
-        Source::Agent(name) => format!("the {name}"),
-        _ => "the trail".into(),
-    }
+    format!("the {}", cx.source().sender().unwrap_or("trail"))
 }
 
 fn ranger() -> Builder {

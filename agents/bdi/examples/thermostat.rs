@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use bdi::{Agent, Belief, Cx, Environment, Plans, Runner, Time};
+use bdi::{Agent, Cx, Environment, Plans, Runner, Time, beliefs};
 
 const READINGS: u64 = 20_000;
 const OUTDOORS: f64 = 10.0;
@@ -21,13 +21,9 @@ enum Mode {
     Cooling,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-struct Reading {
-    celsius: f64,
-    target: f64,
-    mode: Mode,
+beliefs! {
+    Reading { celsius: f64, target: f64, mode: Mode },
 }
-impl Belief for Reading {}
 
 impl Reading {
     fn is_cold(&self) -> bool {

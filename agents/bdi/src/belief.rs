@@ -1,13 +1,14 @@
 //! One belief, and what is known about it.
 
+use std::fmt;
 use std::rc::Rc;
 
 use crate::{Data, Time};
 
 /// Something an agent can hold true.
 ///
-/// After `impl Belief for Setpoint {}` an agent holds at most one `Setpoint`, and a new one
-/// replaces it. Override [`same_key`](Self::same_key) to hold several of a type.
+/// After [`beliefs!`](crate::beliefs!) or `impl Belief for Setpoint {}` an agent holds at most one
+/// `Setpoint`, and a new one replaces it. Override [`same_key`](Self::same_key) to hold several.
 pub trait Belief: Data {
     /// Whether the two are about the same thing, so that only one can be held.
     fn same_key(&self, _other: &Self) -> bool {
@@ -39,12 +40,32 @@ pub enum Source {
 }
 
 impl Source {
+    /// The sender's name, if it came in a message from an agent.
+    pub fn sender(&self) -> Option<&str> {
+        match self {
+            Self::Agent(name) => Some(name),
+            Self::Own | Self::Percept => None,
+        }
+    }
+
     /// Quicker than assigning a clone, as it is usually the same.
     #[inline]
     pub(crate) fn set(&mut self, source: &Self) {
         if self != source {
             *self = source.clone();
         }
+    }
+}
+
+/// `self`, `percept` or the sender's name, as in AgentSpeak. A sender may call itself either word, so
+/// decide whom to trust by [`Source::sender`].
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Own => "self",
+            Self::Percept => "percept",
+            Self::Agent(name) => name,
+        })
     }
 }
 

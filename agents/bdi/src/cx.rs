@@ -135,7 +135,12 @@ impl Cx {
         if outbox.len() >= self.mind.bounds.mailbox {
             return Err(Failure::Exceeded(Bound::Mailbox));
         }
-        let message = message.sent_by(self.mind.name.clone());
+        let mut message = message.sent_by(self.mind.name.clone());
+        message.steps_without_rest = if message.recipient() == Some(self.name()) {
+            self.mind.step.steps_without_rest.get()
+        } else {
+            0
+        };
         self.mind.record(|| Traced::Sent(message.clone()));
         outbox.push_back(message);
         Ok(())

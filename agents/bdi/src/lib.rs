@@ -9,24 +9,11 @@
 //! For simulations, a [`Runner`] steps agents and an [`Environment`], such as a [`grid`], in turn.
 //!
 //! ```
-//! use bdi::{Agent, Belief, Goal, Time};
+//! use bdi::{Agent, Time, beliefs, goals};
 //! use std::time::Duration;
 //!
-//! #[derive(Clone, Debug, PartialEq)]
-//! struct Temperature(f64);
-//! impl Belief for Temperature {}
-//!
-//! #[derive(Clone, Debug, PartialEq)]
-//! struct Setpoint(f64);
-//! impl Belief for Setpoint {}
-//!
-//! #[derive(Clone, Debug, PartialEq)]
-//! struct WarmTo(f64);
-//! impl Goal for WarmTo { type Output = (); }
-//!
-//! #[derive(Clone, Debug, PartialEq)]
-//! struct Rest;
-//! impl Goal for Rest { type Output = (); }
+//! beliefs! { Temperature(f64), Setpoint(f64) }
+//! goals! { WarmTo(f64), Rest }
 //!
 //! struct Heater { on: bool }
 //!
@@ -73,6 +60,7 @@ mod beliefs;
 mod bounds;
 mod builder;
 mod cx;
+mod declare;
 mod desire;
 mod event;
 mod executor;
@@ -115,6 +103,7 @@ pub use value::{Data, Goal, Value};
 #[doc = include_str!("../README.md")]
 struct Readme;
 
+// A link to `docs/agents.md`, which `cargo package` turns into a copy.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/agents.md")]
+#[doc = include_str!("manual.md")]
 struct Manual;

@@ -29,6 +29,9 @@ pub struct Message {
     recipient: Option<Rc<str>>,
     performative: Performative,
     content: Value,
+    /// Inherited from a plan that wrote to its own agent, so that such a loop meets the bound.
+    /// Any other message has 0: it is news, and a conversation may be as long as it likes.
+    pub(crate) steps_without_rest: usize,
     /// Made where the content's type is still known.
     effect: fn(&Mind, &Value, Source),
 }
@@ -136,6 +139,7 @@ impl Message {
             recipient: None,
             performative,
             content,
+            steps_without_rest: 0,
             effect,
         }
     }

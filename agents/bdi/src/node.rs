@@ -25,18 +25,22 @@ struct Member {
     deadline: Option<Time>,
 }
 
+impl Member {
+    fn wake(&mut self, place: usize, ready: &mut VecDeque<usize>) -> &mut Agent {
+        if !mem::replace(&mut self.is_queued, true) {
+            ready.push_back(place);
+        }
+        &mut self.agent
+    }
+}
+
 /// A group of agents. It carries their messages, and runs only those that have something to do.
 ///
 /// ```
-/// use bdi::{Agent, Belief, Goal, Message, Node, Time};
+/// use bdi::{Agent, Message, Node, Time, beliefs, goals};
 ///
-/// #[derive(Clone, Debug, PartialEq)]
-/// struct Greet;
-/// impl Goal for Greet { type Output = (); }
-///
-/// #[derive(Clone, Debug, PartialEq)]
-/// struct Hello;
-/// impl Belief for Hello {}
+/// beliefs! { Hello }
+/// goals! { Greet }
 ///
 /// let mut node = Node::new();
 /// node.add(Agent::builder("bob").build());
@@ -118,6 +122,14 @@ impl Node {
     /// The agents, in the order in which they were added.
     pub fn agents(&self) -> impl Iterator<Item = &Agent> {
         self.members.iter().map(|member| &member.agent)
+    }
+
+    /// The agents in the same order, to give them something. Each that is reached gets a turn in the
+    /// next run.
+    pub fn agents_mut(&mut self) -> impl Iterator<Item = &mut Agent> {
+        let ready = &mut self.ready;
+        let members = self.members.iter_mut().enumerate();
+        members.map(move |(place, member)| member.wake(place, ready))
     }
 
     /// Lets an agent see a published `P` only if `may_perceive` says so.
@@ -238,11 +250,7 @@ impl Node {
     }
 
     fn wake(&mut self, place: usize) -> &mut Agent {
-        let member = &mut self.members[place];
-        if !mem::replace(&mut member.is_queued, true) {
-            self.ready.push_back(place);
-        }
-        &mut member.agent
+        self.members[place].wake(place, &mut self.ready)
     }
 
     fn set_deadline(&mut self, place: usize, deadline: Option<Time>) {

@@ -37,12 +37,10 @@ type Render<E> = Box<dyn FnMut(&E, Time)>;
 /// to rest: then it is met at the next tick.
 ///
 /// ```
-/// use bdi::{Agent, Belief, Environment, Runner, Time};
+/// use bdi::{Agent, Environment, Runner, Time, beliefs};
 /// use std::time::Duration;
 ///
-/// #[derive(Clone, Debug, PartialEq)]
-/// struct Level(u32);
-/// impl Belief for Level {}
+/// beliefs! { Level(u32) }
 ///
 /// struct Bath(u32);
 /// impl Environment for Bath {
@@ -152,11 +150,11 @@ impl<E: Environment> Runner<E> {
     fn run_tick(&mut self, wait_until: impl Fn(Time)) {
         let (start, end) = (self.now, self.now + self.tick);
         self.world.update(start);
-        self.with_each_agent(|world, agent| {
-            if let Some(percept) = world.percept(agent) {
+        for agent in self.node.agents_mut() {
+            if let Some(percept) = self.world.percept(agent) {
                 agent.perceive(start, &percept);
             }
-        });
+        }
         let mut next = self.run_agents(start);
         if let Some(render) = &mut self.render {
             render(&self.world, start);
@@ -177,17 +175,10 @@ impl<E: Environment> Runner<E> {
         let next = (0..RUNS_AT_ONCE)
             .map(|_| self.node.run(now))
             .find(|next| *next != Some(now));
-        self.with_each_agent(E::react);
-        next.flatten()
-    }
-
-    fn with_each_agent(&mut self, mut visit: impl FnMut(&mut E, &mut Agent)) {
-        let names: Vec<String> = self.node.agents().map(|it| it.name().into()).collect();
-        for name in names {
-            if let Some(agent) = self.node.agent_mut(&name) {
-                visit(&mut self.world, agent);
-            }
+        for agent in self.node.agents_mut() {
+            self.world.react(agent);
         }
+        next.flatten()
     }
 }
 

@@ -119,7 +119,10 @@ impl Agent {
         let Some(message) = self.inbox.pop_front() else {
             return;
         };
-        self.rest();
+        if message.steps_without_rest == 0 {
+            self.rest();
+        }
+        mind.step.steps_without_rest.set(message.steps_without_rest);
         let is_interpreted = self.interpreter.as_ref().is_some_and(|interpret| {
             self.edits.apply(mind, &message.source(), |update| {
                 interpret(&message, update)
@@ -128,6 +131,7 @@ impl Agent {
         if !is_interpreted {
             message.take_effect(mind);
         }
+        mind.step.steps_without_rest.set(0);
     }
 
     /// Brings the desires and the waits on beliefs up to date.

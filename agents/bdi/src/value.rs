@@ -9,7 +9,7 @@ pub trait Data: Any + Clone + Debug + PartialEq {}
 
 impl<T: Any + Clone + Debug + PartialEq> Data for T {}
 
-/// Something an agent can set out to achieve.
+/// Something an agent can set out to achieve. [`goals!`](crate::goals!) declares one in a line.
 pub trait Goal: Data {
     /// What the goal's plan hands back to whoever asked for it.
     type Output: 'static;

@@ -1,22 +1,7 @@
 //! The runtime's behaviour, through its public API.
 
-/// Declares beliefs and events of which an agent holds one at a time.
-macro_rules! beliefs {
-    ($($name:ident $(($($field:ty),*))?),*) => {$(
-        #[derive(Clone, Debug, PartialEq)]
-        struct $name $(($($field),*))?;
-        impl bdi::Belief for $name {}
-    )*};
-}
-
-/// Declares goals without a result.
-macro_rules! goals {
-    ($($name:ident $(($($field:ty),*))?),*) => {$(
-        #[derive(Clone, Debug, PartialEq)]
-        struct $name $(($($field),*))?;
-        impl bdi::Goal for $name { type Output = (); }
-    )*};
-}
+#[macro_use]
+extern crate bdi;
 
 mod beliefs;
 mod bounds;

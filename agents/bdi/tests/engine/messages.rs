@@ -188,3 +188,44 @@ fn a_node_does_not_run_agents_that_nothing_happened_to() {
     let clocks: Vec<_> = node.agents().map(|agent| agent.beliefs().now()).collect();
     assert_eq!(clocks, [at(0), at(5)]);
 }
+
+#[test]
+fn a_source_names_its_sender_and_prints_as_in_agentspeak() {
+    let sources = [Source::Own, Source::Percept, Source::Agent("ann".into())];
+    let senders = sources.each_ref().map(Source::sender);
+    assert_eq!(senders, [None, None, Some("ann")]);
+    assert_eq!(sources.map(|it| it.to_string()), ["self", "percept", "ann"]);
+}
+
+/// The failures of an agent on a node that comes to rest by `second`.
+fn failures_alone(agent: bdi::Builder, second: u64) -> u64 {
+    let mut node = Node::new();
+    node.add(agent.bounds(|it| it.steps_without_rest = 20).build());
+    for now in (0..=second).map(at) {
+        let rested = (0..10).any(|_| node.run(now) != Some(now));
+        assert!(rested, "the agent never came to rest");
+    }
+    node.agents().map(|it| it.losses().failures).sum()
+}
+
+#[test]
+fn a_loop_of_messages_to_oneself_ends_in_a_failure() {
+    let by_goals = agent("a")
+        .goal(Go)
+        .on_goal(async |cx, Go| cx.send("a", Message::achieve(Go)));
+    assert_eq!(failures_alone(by_goals, 0), 1);
+
+    let by_beliefs = agent("a")
+        .belief(Price(0))
+        .on_belief(async |cx, Price(n)| cx.send("a", Message::tell(Price(n + 1))));
+    assert_eq!(failures_alone(by_beliefs, 0), 1);
+}
+
+#[test]
+fn a_loop_of_messages_to_oneself_that_sleeps_goes_on() {
+    let patient = agent("a").goal(Go).on_goal(async |cx, Go| {
+        cx.sleep(secs(1)).await;
+        cx.send("a", Message::achieve(Go))
+    });
+    assert_eq!(failures_alone(patient, 100), 0);
+}

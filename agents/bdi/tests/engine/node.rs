@@ -175,3 +175,17 @@ fn a_reply_with_nobody_to_answer_is_a_failure() {
     node.run(at(0));
     assert_eq!(node.agent("ann").unwrap().losses().failures, 1);
 }
+
+#[test]
+fn each_agent_that_is_handed_out_to_change_gets_a_turn() {
+    let mut node = Node::new();
+    node.add(listener("a"));
+    node.add(listener("b"));
+    assert_eq!(node.run(at(0)), None);
+    for (agent, price) in node.agents_mut().zip(1..) {
+        agent.believe(at(0), Price(price));
+    }
+    node.run(at(0));
+    let said: Vec<_> = node.agents_mut().flat_map(heard).collect();
+    assert_eq!(said, ["1", "2"]);
+}
