@@ -155,7 +155,6 @@ class Service(unittest.TestCase):
     def test_without_the_i2c_adapter_heat_stops_quietly_and_with_it_resumes(self) -> None:
         heat_both_rooms()
         daemon = pi.service("MainPID")
-        # The kernel holds up an unbind for as long as anyone has the bus open.
         pi.run(f"echo {I2C_ADAPTER} >{I2C_DRIVER}/unbind")
         try:
             await_both_off()
@@ -212,6 +211,7 @@ class Service(unittest.TestCase):
         pi.await_level(HALL, HIGH)
         pi.run("systemctl start mosquitto")
         self.assertEqual(hall_state()["target"], 26)
+        self.assertEqual(pi.run("journalctl -q -b -u hearth -p err"), "")
 
     def test_at_shutdown_the_broker_outlasts_hearth(self) -> None:
         pi.write(HOUSE_FILE, HOUSE + PLUG)
