@@ -91,6 +91,23 @@ fn a_relay_that_was_moved_in_the_file_goes_off_at_both_pins() {
 }
 
 #[test]
+fn a_relay_board_s_old_and_new_pins_go_off_together_and_an_absent_board_is_named() {
+    let relay = |pin| {
+        format!("relays.hall = {{ type = 'mcp23017', address = 0x20, pin = {pin}, invert = true }}")
+    };
+    let pi = Pi::after(&relay(0));
+    pi.edit(&relay(9));
+    let chip = hearth_config::ExpanderChip::Mcp23017;
+    pi.board.attach_expander(1, 0x20, chip);
+    assert_eq!(pi.relays_off(), Ok(()));
+    let pins = pi.board.expander(1, 0x20).unwrap();
+    assert_eq!((pins.high, pins.ever_low), (1 << 9 | 1, 0));
+
+    let absent = Pi::after(&relay(0)).relays_off().unwrap_err();
+    assert!(absent.ends_with("by hand: hall"), "{absent}");
+}
+
+#[test]
 fn an_invert_that_the_daemon_never_ran_does_not_switch_the_load_on() {
     let pi = Pi::after(&format!("{HALL}{PLUG}"));
     pi.edit(&format!("{HALL}{PLUG}").replace(" }", ", invert = true }"));

@@ -14,12 +14,11 @@ use indexmap::IndexMap;
 
 /// Gives the relays that are not known to be off by `deadline`.
 pub fn switch_off(houses: &[House], board: Arc<dyn Board>, deadline: Instant) -> Vec<Id> {
-    let Some(mut all) = houses.first().cloned() else {
-        return Vec::new();
+    // From an empty house, so that nothing but relays is opened.
+    let (Ok(mut all), Some(first)) = (House::parse("", "".as_ref()), houses.first()) else {
+        return Vec::from_iter(houses.iter().flat_map(|house| house.relays.keys().cloned()));
     };
-    all.sensors.clear();
-    all.rooms.clear();
-    all.relays.clear();
+    all.gpio = first.gpio;
     // One wiring takes both houses, as the pins of a relay board are written together.
     let mut names = IndexMap::new();
     for (id, relay) in houses.iter().flat_map(|house| &house.relays) {
