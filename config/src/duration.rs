@@ -5,7 +5,7 @@ use std::time::Duration;
 pub(crate) const SECOND: Duration = Duration::from_secs(1);
 pub(crate) const DAY: Duration = minutes(24 * 60);
 /// Also keeps every sum of a time and a duration far from overflow.
-const LONGEST: Duration = minutes(366 * 24 * 60);
+pub(crate) const LONGEST: Duration = minutes(366 * 24 * 60);
 const UNITS: [(char, u64); 4] = [('d', 86_400), ('h', 3600), ('m', 60), ('s', 1)];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]

@@ -9,7 +9,7 @@ mod syntax;
 mod table;
 mod value;
 
-use std::{cell::RefCell, fmt::Display, path::Path};
+use std::{cell::RefCell, collections::HashSet, fmt::Display, path::Path, rc::Rc};
 
 use toml::de::DeTable;
 
@@ -28,6 +28,8 @@ struct Document<'a> {
     /// Keys that are easily written under a heading by mistake, as TOML has no way back to the top.
     top_keys: &'a [&'a str],
     mistakes: RefCell<Vec<Mistake>>,
+    /// The byte and the key of each mistake.
+    blamed: RefCell<HashSet<(Option<usize>, String)>>,
 }
 
 /// A key, and where it was written.
@@ -36,6 +38,8 @@ struct Spot<'a> {
     document: &'a Document<'a>,
     key: String,
     origin: Origin<'a>,
+    /// The table being read, where this value stands elsewhere and serves many.
+    borrower: Option<Rc<str>>,
 }
 
 #[derive(Clone, Copy)]
@@ -60,11 +64,13 @@ pub(crate) fn read<T>(
         overrides,
         top_keys,
         mistakes: RefCell::default(),
+        blamed: RefCell::default(),
     };
     let top = Spot {
         document: &document,
         key: String::new(),
         origin: Origin::Byte(0),
+        borrower: None,
     };
     let built = Table::walk(top, Some(root.get_ref()), build);
     let mut mistakes = document.mistakes.take();
@@ -77,8 +83,18 @@ pub(crate) fn read<T>(
 }
 
 impl Spot<'_> {
+    /// A value that many tables borrow is refused once.
     fn is_past_caring(&self) -> bool {
         self.document.mistakes.borrow().len() >= MOST_MISTAKES
+            || (self.borrower.is_some() && self.document.blamed.borrow().contains(&self.identity()))
+    }
+
+    fn identity(&self) -> (Option<usize>, String) {
+        let byte = match self.origin {
+            Origin::Byte(offset) => Some(offset),
+            Origin::Variable(_) => None,
+        };
+        (byte, self.key.clone())
     }
 
     fn refuse(&self, message: impl Display) {
@@ -92,8 +108,12 @@ impl Spot<'_> {
         let mistake = Mistake {
             place,
             key: self.key.clone(),
-            message: message.to_string(),
+            message: match &self.borrower {
+                Some(table) => format!("for {table}, {message}"),
+                None => message.to_string(),
+            },
         };
+        self.document.blamed.borrow_mut().insert(self.identity());
         self.document.mistakes.borrow_mut().push(mistake);
     }
 

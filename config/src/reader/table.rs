@@ -17,19 +17,55 @@ pub(crate) struct Table<'a> {
     entries: Option<&'a DeTable<'a>>,
     /// `None` once the other keys cannot be judged.
     asked: RefCell<Option<IndexSet<&'static str>>>,
+    is_template: bool,
+    inherits: Option<Template<'a>>,
+    /// The template's keys that do not apply here.
+    forgone: RefCell<Vec<&'static str>>,
+}
+
+/// A table whose keys others inherit.
+#[derive(Clone)]
+pub(crate) struct Template<'a> {
+    spot: Spot<'a>,
+    entries: Option<&'a DeTable<'a>>,
+}
+
+impl<'a> Template<'a> {
+    /// Reads the table `value`, with this one's keys where it has none of its own.
+    pub fn under<T>(
+        &self,
+        value: &Value<'a>,
+        build: impl FnOnce(&Table<'a>) -> Option<T>,
+    ) -> Option<T> {
+        let table = Table {
+            inherits: Some(self.clone()),
+            ..Table::new(value.spot.clone(), Some(value.entries()?))
+        };
+        Table::read(table, build)
+    }
 }
 
 impl<'a> Table<'a> {
+    fn new(spot: Spot<'a>, entries: Option<&'a DeTable<'a>>) -> Self {
+        Self {
+            spot,
+            entries,
+            asked: RefCell::new(Some(IndexSet::new())),
+            is_template: false,
+            inherits: None,
+            forgone: RefCell::default(),
+        }
+    }
+
     pub(super) fn walk<T>(
         spot: Spot<'a>,
         entries: Option<&'a DeTable<'a>>,
         build: impl FnOnce(&Self) -> T,
     ) -> T {
-        let table = Self {
-            spot,
-            entries,
-            asked: RefCell::new(Some(IndexSet::new())),
-        };
+        Self::read(Self::new(spot, entries), build)
+    }
+
+    fn read<T>(table: Self, build: impl FnOnce(&Self) -> T) -> T {
         let built = build(&table);
         if let Some(asked) = table.asked.take() {
             for (key, value) in table.written().filter(|(key, _)| !asked.contains(key)) {
@@ -47,8 +83,31 @@ impl<'a> Table<'a> {
         built
     }
 
-    /// The value of `key`, from the environment or else the file.
+    /// The table's own value of `key`, or else the one that it inherits.
     pub fn get(&self, key: &'static str) -> Option<Value<'a>> {
+        self.own(key).or_else(|| self.inherited(key))
+    }
+
+    pub fn inherited(&self, key: &'static str) -> Option<Value<'a>> {
+        let Template { spot, entries } = self.inherits.clone()?;
+        let value = Self::new(spot, entries).own(key)?;
+        (!self.forgone.borrow().contains(&key)).then(|| self.borrowed(&value))
+    }
+
+    /// Stops inheriting `keys`.
+    pub fn forgo(&self, keys: &[&'static str]) {
+        self.forgone.borrow_mut().extend(keys);
+    }
+
+    /// A value from elsewhere in the file, whose mistakes will name this table.
+    pub fn borrowed<'v>(&self, value: &Value<'v>) -> Value<'v> {
+        let mut value = value.clone();
+        value.spot.borrower = Some(self.name().into());
+        value
+    }
+
+    /// The value of `key` in this very table, from the environment or else the file.
+    pub fn own(&self, key: &'static str) -> Option<Value<'a>> {
         if let Some(asked) = self.asked.borrow_mut().as_mut() {
             asked.insert(key);
         }
@@ -115,6 +174,25 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// A section for others to inherit. `check` reads it as one of them, but only mistakes within a
+    /// value count: what is missing or contradictory shows in the tables that inherit it.
+    pub fn template(&self, key: &'static str, check: impl FnOnce(&Self)) -> Template<'a> {
+        let (spot, entries) = match self.get(key) {
+            Some(value) => (value.spot.clone(), value.entries()),
+            None => (self.child(key, self.spot.origin), None),
+        };
+        let table = Self {
+            is_template: true,
+            ..Self::new(spot.clone(), entries)
+        };
+        Self::read(table, check);
+        Template { spot, entries }
+    }
+
+    pub fn is_template(&self) -> bool {
+        self.is_template
+    }
+
     /// The tables `[key.ID]`, unread, so that they can refer to each other in any order.
     pub fn by_id(&self, key: &'static str) -> IndexMap<Id, Value<'a>> {
         let with_id = |(name, value): (&str, Value<'a>)| {
@@ -133,8 +211,17 @@ impl<'a> Table<'a> {
     /// Notes a mistake at `key`, or at the table's heading if the key is absent.
     pub fn refuse(&self, key: &'static str, message: impl Display) {
         let spot = self.get(key).map(|value| value.spot);
-        spot.unwrap_or_else(|| self.child(key, self.spot.origin))
-            .refuse(message);
+        if !self.is_template {
+            spot.unwrap_or_else(|| self.child(key, self.spot.origin))
+                .refuse(message);
+        }
+    }
+
+    /// Notes that `value`, sound in itself, does not fit the rest of this table.
+    pub fn refuse_at(&self, value: &Value, message: impl Display) {
+        if !self.is_template {
+            value.spot.refuse(message);
+        }
     }
 
     /// The dotted name of this table.
@@ -170,6 +257,7 @@ impl<'a> Table<'a> {
             document: self.spot.document,
             key,
             origin,
+            borrower: self.spot.borrower.clone(),
         }
     }
 }

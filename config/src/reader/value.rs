@@ -14,6 +14,7 @@ use super::{Origin, Spot, Table};
 use crate::{Delta, Id, Secret, Temperature, Units, duration, parse_duration, spelling::printable};
 
 const LONGEST_TEXT: usize = 1024;
+const LONGEST_LIST: usize = 1000;
 const PLAUSIBLE: RangeInclusive<Temperature> =
     Temperature::whole_celsius(-273)..=Temperature::whole_celsius(1000);
 
@@ -93,6 +94,14 @@ impl<'a> Value<'a> {
             Raw::Variable(text) => text.trim().parse().ok()?,
         };
         Some(number).filter(|number| number.is_finite())
+    }
+
+    /// A date or time without quotes.
+    pub fn as_bare_time(&self) -> Option<String> {
+        match self.raw {
+            Raw::Toml(DeValue::Datetime(time)) => Some(time.to_string()),
+            _ => None,
+        }
     }
 
     /// Text that is neither blank nor huge.
@@ -208,6 +217,12 @@ impl<'a> Value<'a> {
         found.map(|(_, choice)| *choice)
     }
 
+    pub fn id(&self) -> Option<Id> {
+        self.text()?
+            .parse()
+            .map_or_else(|bad| self.refuse(bad), Some)
+    }
+
     /// The id of one of the tables `[section.ID]`.
     pub fn reference<T>(&self, section: &str, declared: &IndexMap<Id, T>) -> Option<Id> {
         let word = self
@@ -238,8 +253,19 @@ impl<'a> Value<'a> {
 
     /// A list, or a lone value as a list of one.
     pub fn one_or_more(&self) -> Option<Vec<Self>> {
+        let items = self.any_number()?;
+        if items.is_empty() {
+            return self.refuse("this list cannot be empty");
+        }
+        Some(items)
+    }
+
+    /// As [`Self::one_or_more`], but the list may be empty.
+    pub fn any_number(&self) -> Option<Vec<Self>> {
         match self.as_list() {
-            Some(items) if items.is_empty() => self.refuse("this list cannot be empty"),
+            Some(items) if items.len() > LONGEST_LIST => {
+                self.refuse(format!("a list holds at most {LONGEST_LIST} items"))
+            }
             Some(items) => Some(items),
             None => Some(vec![self.clone()]),
         }

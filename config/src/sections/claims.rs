@@ -6,7 +6,11 @@ use std::{
     fmt,
 };
 
-use crate::{Expander, Id, Load, reader::Table, spelling::printable};
+use crate::{
+    Expander, Id, Load,
+    reader::{Table, Value},
+    spelling::printable,
+};
 
 #[derive(PartialEq, Eq, Hash)]
 pub(super) enum Claim {
@@ -21,6 +25,8 @@ pub(super) enum Claim {
     },
     ExpanderPin(Expander, u8),
     OneWire(String),
+    /// One output of a network device, in words.
+    Channel(String),
     Message {
         topic: String,
         payload: String,
@@ -98,9 +104,30 @@ impl Claims {
     }
 
     /// Gives a relay its one job, in which it usually switches `load`.
-    pub fn employ(&self, relay: &Id, load: Load, table: &Table, key: &'static str) {
-        self.stake(Claim::Relay(relay.clone()), table, key);
-        self.usual_loads.borrow_mut().insert(relay.clone(), load);
+    pub fn employ(&self, relay: &Id, load: Load, table: &Table, key: &str, at: &Value) {
+        if table.is_template() {
+            return;
+        }
+        let (claim, job) = (
+            Claim::Relay(relay.clone()),
+            format!("{}.{key}", table.name()),
+        );
+        let mut owners = self.owners.borrow_mut();
+        let Some(owner) = owners.get(&claim) else {
+            owners.insert(claim, job);
+            self.usual_loads.borrow_mut().insert(relay.clone(), load);
+            return;
+        };
+        let is_shareable = |job: &str| job.starts_with("rooms.") && !job.ends_with(".valve");
+        let is_own = owner
+            .rsplit_once('.')
+            .is_some_and(|(of, _)| of == table.name());
+        let cure = if is_shareable(owner) && is_shareable(&job) && !is_own {
+            "equipment that rooms share goes in a [plants.ID] table"
+        } else {
+            "choose another"
+        };
+        table.refuse_at(at, format!("{claim} is already used by {owner}; {cure}"));
     }
 
     pub fn usual_load(&self, relay: &Id) -> Option<Load> {
@@ -116,6 +143,7 @@ impl fmt::Display for Claim {
             Self::ExpanderPin(Expander { address, .. }, pin) => {
                 write!(f, "pin {pin} of the board at {address:#04x}")
             }
+            Self::Channel(output) => f.write_str(output),
             Self::OneWire(id) => write!(f, "probe {id}"),
             Self::Message { topic, payload } => {
                 write!(

@@ -1,38 +1,67 @@
-//! The keys that say which relays heat and cool.
+//! The keys that say which relays heat and cool, in a room or in a plant.
 
 use std::time::Duration;
 
-use super::Context;
+use super::{Context, stages};
 use crate::{
-    EachWay, Equipment, Load, Stage,
+    Direction, EachWay, Equipment, Id, Load, Reversing,
     duration::{DAY, minutes},
     reader::Table,
 };
 
+pub(super) const KEYS: [&str; 8] = [
+    "heat",
+    "cool",
+    "fan",
+    "pump",
+    "overrun",
+    "reversing_valve",
+    "reversing_on",
+    "changeover",
+];
 const CHANGEOVER: Duration = minutes(5);
+const WAYS: [(&str, Direction); 2] = [("cool", Direction::Cool), ("heat", Direction::Heat)];
 
-pub(super) fn read(table: &Table, cx: &Context) -> Equipment {
-    let relay = |key, usual_load| {
-        let id = table.optional(key, |value| value.reference("relays", &cx.relays))?;
-        cx.claims.employ(&id, usual_load, table, key);
-        Some(id)
-    };
-    if !table.has("heat") && !table.has("cool") {
-        table.refuse(
-            "heat",
-            "there is nothing to switch; name a relay in `heat` or `cool`",
-        );
+/// The defaults that differ between a room and a plant.
+pub(super) struct Usual {
+    pub heater: Load,
+    pub overrun: Duration,
+}
+
+/// What the owner meant it to do, even where a stage is misspelt.
+pub(super) fn abilities(table: &Table) -> EachWay<bool> {
+    EachWay {
+        heat: table.has("heat"),
+        cool: table.has("cool"),
     }
-    let changeover = table.optional("changeover", |value| value.duration(Duration::ZERO..=DAY));
+}
+
+pub(super) fn read(table: &Table, cx: &Context, usual: &Usual) -> Equipment {
+    let stages = stages::read(table, cx, usual.heater);
+    let [fan, pump, valve] =
+        ["fan", "pump", "reversing_valve"].map(|key| relay(table, key, Load::Accessory, cx));
+    let on = table.optional("reversing_on", |value| value.choice(&WAYS));
+    if table.own("reversing_on").is_some() && !table.has("reversing_valve") {
+        table.refuse("reversing_on", "there is no `reversing_valve`; add one");
+    }
+    let time = |key| table.optional(key, |value| value.duration(Duration::ZERO..=DAY));
     Equipment {
-        stages: EachWay {
-            heat: Vec::from_iter(relay("heat", Load::Radiator).map(Stage::plain)),
-            cool: Vec::from_iter(relay("cool", Load::Compressor).map(Stage::plain)),
-        },
-        fan: None,
-        pump: None,
-        overrun: minutes(1),
-        reversing: None,
-        changeover: changeover.unwrap_or(CHANGEOVER),
+        stages,
+        fan,
+        pump,
+        overrun: time("overrun").unwrap_or(usual.overrun),
+        reversing: valve.map(|valve| Reversing {
+            valve,
+            on: on.unwrap_or(Direction::Cool),
+        }),
+        changeover: time("changeover").unwrap_or(CHANGEOVER),
     }
+}
+
+/// The relay that `key` names, which from now on has that job.
+pub(super) fn relay(table: &Table, key: &'static str, load: Load, cx: &Context) -> Option<Id> {
+    let value = table.get(key)?;
+    let id = value.reference("relays", &cx.relays)?;
+    cx.claims.employ(&id, load, table, key, &value);
+    Some(id)
 }

@@ -17,7 +17,8 @@ const CLEARANCE: Delta = Delta::millikelvin(1000);
 pub(super) fn read(room: &Table, cx: &Context, sensors: &IndexMap<Id, Sensor>) -> Vec<Limit> {
     let items = room.optional("limits", |value| {
         let example = r#"a list such as [{ sensor = "floor", max = 27 }]"#;
-        value.as_list().or_else(|| value.expected(example))
+        value.as_list().or_else(|| value.expected(example))?;
+        value.any_number()
     });
     let read = |item: Value| item.table(|table| limit(table, cx, sensors));
     items.into_iter().flatten().filter_map(read).collect()
@@ -85,14 +86,13 @@ pub(crate) fn own_max(own_sensors: &[Id], limits: &[Limit]) -> Option<Temperatur
 pub(super) fn frost(
     room: &Table,
     units: Units,
+    heats: bool,
     max_target: Temperature,
     own_max: Option<Temperature>,
 ) -> Option<Temperature> {
     let limit = own_max.unwrap_or(CEILING);
     let Some(value) = room.get("frost") else {
-        return room
-            .has("heat")
-            .then(|| FROST.min(max_target).min(limit - CLEARANCE));
+        return heats.then(|| FROST.min(max_target).min(limit - CLEARANCE));
     };
     let frost = match value.as_bool() {
         Some(false) => return None,
@@ -100,21 +100,19 @@ pub(super) fn frost(
         None => not_celsius(&value, value.temperature(units)?, units)?,
     };
     let (shown, hint) = (units.show(frost), scale_hint(frost, units));
-    if !room.has("heat") {
-        value.refuse("the room has no `heat` to keep frost away with")
+    let problem = if !heats {
+        "the room has no `heat` to keep frost away with".into()
     } else if frost >= limit {
         let limit = units.show(limit);
-        value.refuse(format!(
-            "{shown} is not below the room's limit of {limit}; lower it{hint}"
-        ))
+        format!("{shown} is not below the room's limit of {limit}; lower it{hint}")
     } else if frost > max_target {
         let max = units.show(max_target);
-        value.refuse(format!(
-            "{shown} is above `max_target` ({max}); lower it{hint}"
-        ))
+        format!("{shown} is above `max_target` ({max}); lower it{hint}")
     } else {
-        Some(frost)
-    }
+        return Some(frost);
+    };
+    room.refuse("frost", problem);
+    None
 }
 
 /// In a °F house, `frost = 7` or `max = 27` is a Celsius number that would let the room freeze.

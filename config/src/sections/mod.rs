@@ -3,19 +3,27 @@
 mod broker;
 mod claims;
 mod contact;
+mod device;
 mod equipment;
+mod lease;
 mod limits;
+mod plant;
+mod power;
+mod presets;
 mod relay;
 mod room;
+mod schedule;
 mod sensor;
+mod stages;
 mod targets;
 mod topic;
+mod when;
 mod wired;
 
 use indexmap::IndexMap;
 use jiff::tz::{self, TimeZone};
 
-use self::claims::Claims;
+use self::{claims::Claims, power::Budget};
 pub(crate) use self::{limits::own_max, targets::target_is_misplaced};
 use crate::{
     GpioBackend, House, Id, Units, nearest,
@@ -23,7 +31,7 @@ use crate::{
     spelling::printable,
 };
 
-pub(crate) const TOP_KEYS: &[&str] = &["units", "timezone", "outdoor"];
+pub(crate) const TOP_KEYS: &[&str] = &["units", "timezone", "outdoor", "power_limit"];
 const UNITS: [(&str, Units); 2] = [("C", Units::Celsius), ("F", Units::Fahrenheit)];
 const BACKENDS: [(&str, GpioBackend); 2] =
     [("cdev", GpioBackend::Cdev), ("rppal", GpioBackend::Rppal)];
@@ -34,6 +42,8 @@ struct Context<'a> {
     gpio: GpioBackend,
     base_topic: String,
     outdoor: Option<Id>,
+    /// Also where `outdoor` names nothing.
+    has_outdoor: bool,
     /// Every table with a heading, sound or not, so that one mistake is not reported twice.
     sensors: IndexMap<Id, Value<'a>>,
     relays: IndexMap<Id, Value<'a>>,
@@ -57,6 +67,7 @@ pub(crate) fn house(top: &Table) -> House {
         gpio,
         base_topic: broker.base_topic.clone(),
         outdoor: top.optional("outdoor", |value| value.reference("sensors", &sensors)),
+        has_outdoor: top.has("outdoor"),
         sensors,
         relays: top.by_id("relays"),
         contacts: top.by_id("contacts"),
@@ -64,20 +75,36 @@ pub(crate) fn house(top: &Table) -> House {
     };
 
     let sensors = each(&cx.sensors, |_, table| sensor::read(table, &cx));
-    // Rooms come before relays, because a relay's defaults follow from its job.
-    let rooms = each(&top.by_id("rooms"), |id, table| {
-        room::read(id, table, &cx, &sensors)
+    let schedules = schedule::read_all(top, units);
+    // Plants and rooms come before relays, because a relay's defaults follow from its job.
+    let plants = each(&top.by_id("plants"), |_, table| {
+        Some(plant::read(table, &cx))
     });
-    let relays = each(&cx.relays, |id, table| relay::read(id, table, &cx));
+    let shared = room::Shared {
+        sensors: &sensors,
+        plants: &plants,
+        schedules: &schedules,
+    };
+    let rooms = room::read_all(top, &cx, &shared);
+    let plants = plants.into_iter().map(|(id, it)| (id, it.plant)).collect();
+    let mut budget = Budget::read(top, &plants, &rooms);
+    let relays = each(&cx.relays, |id, table| {
+        budget.note(id, table);
+        relay::read(id, table, &cx)
+    });
+    let power_limit = budget.check(&relays);
     let contacts = each(&cx.contacts, |_, table| contact::read(table, &cx));
     House {
         units,
         timezone,
         outdoor: cx.outdoor,
-        power_limit: None,
+        power_limit,
         contacts,
-        schedules: IndexMap::new(),
-        plants: IndexMap::new(),
+        schedules: schedules
+            .into_iter()
+            .map(|(id, it)| (id, it.schedule))
+            .collect(),
+        plants,
         broker,
         gpio,
         sensors,
@@ -86,9 +113,9 @@ pub(crate) fn house(top: &Table) -> House {
     }
 }
 
-fn each<T>(
-    tables: &IndexMap<Id, Value>,
-    read: impl Fn(&Id, &Table) -> Option<T>,
+fn each<'a, T>(
+    tables: &IndexMap<Id, Value<'a>>,
+    mut read: impl FnMut(&Id, &Table<'a>) -> Option<T>,
 ) -> IndexMap<Id, T> {
     tables
         .iter()

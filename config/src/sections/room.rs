@@ -1,12 +1,14 @@
-//! `[rooms.ID]`.
+//! `[rooms.ID]`, and `[room_defaults]` under them.
 
-use std::ops::RangeInclusive;
+use std::{ops::RangeInclusive, time::Duration};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Context, equipment, limits, targets};
+use super::{Context, limits, plant, presets, schedule, targets};
 use crate::{
-    Combine, Delta, Id, Mode, Room, Sensor,
+    Aim, Combine, Delta, Direction, EachWay, Id, Mode, Room, Sensor, StepSetting,
+    duration::DAY,
+    nearest,
     reader::{Table, Value},
 };
 
@@ -18,45 +20,102 @@ const COMBINES: [(&str, Combine); 4] = [
 ];
 const TOLERANCE: Delta = Delta::millikelvin(500);
 const TOLERANCES: RangeInclusive<Delta> = Delta::millikelvin(10)..=Delta::millikelvin(10_000);
+const WINDOW_DELAY: Duration = Duration::from_secs(30);
+const PRIORITIES: RangeInclusive<i32> = -1_000_000..=1_000_000;
 
-pub(super) fn read(
-    id: &Id,
-    table: &Table,
-    cx: &Context,
-    all_sensors: &IndexMap<Id, Sensor>,
-) -> Option<Room> {
-    let name = table.optional("name", Value::line).unwrap_or(id.as_str());
-    let sensors = table.required("sensor", r#""hall""#, |value| sensors(value, cx));
+/// What rooms refer to, already read.
+pub(super) struct Shared<'a, 'h> {
+    pub sensors: &'h IndexMap<Id, Sensor>,
+    pub plants: &'h IndexMap<Id, plant::Written>,
+    pub schedules: &'h IndexMap<Id, schedule::Written<'a>>,
+}
+
+pub(super) fn read_all(top: &Table, cx: &Context, shared: &Shared) -> IndexMap<Id, Room> {
+    let defaults = top.template("room_defaults", |table| drop(read("", table, cx, shared)));
+    let room = |(id, value): (Id, Value)| {
+        let room = defaults.under(&value, |table| read(id.as_str(), table, cx, shared))?;
+        Some((id, room))
+    };
+    top.by_id("rooms").into_iter().filter_map(room).collect()
+}
+
+fn read(id: &str, table: &Table, cx: &Context, shared: &Shared) -> Option<Room> {
+    let name = table.optional("name", Value::line).unwrap_or(id);
+    let sensors = table.required("sensor", r#""hall""#, |value| {
+        references(&value.one_or_more()?, "sensors", &cx.sensors)
+    });
     let own_sensors = sensors.as_deref().unwrap_or_default();
     let combine = table.optional("combine", |value| value.choice(&COMBINES));
-    let equipment = equipment::read(table, cx);
-    let mode = mode(table);
+    let supply = plant::supply(table, cx, shared.plants);
+    let can = supply.can;
+    if !can.heat {
+        table.forgo(&["frost", "fallback_duty"]);
+    }
+    if !(can.heat && can.cool) {
+        table.forgo(&["target_low", "target_high"]);
+    }
+    let mode = mode(table, can);
     let targets = targets::read(table, cx.units);
+    table.optional("control", control);
     let tolerance = table.optional("tolerance", |value| value.delta(cx.units, TOLERANCES));
-    let limits = limits::read(table, cx, all_sensors);
-    let frost = limits::frost(
-        table,
-        cx.units,
-        targets.max,
-        limits::own_max(own_sensors, &limits),
-    );
+    let limits = limits::read(table, cx, shared.sensors);
+    let own_max = limits::own_max(own_sensors, &limits);
+    let frost = limits::frost(table, cx.units, can.heat, targets.max, own_max);
     let fallback_duty = table.optional("fallback_duty", Value::share).unwrap_or(0.0);
+    let windows = table.optional("windows", |value| {
+        references(&value.any_number()?, "contacts", &cx.contacts)
+    });
+    let window_delay = table.optional("window_delay", |value| value.duration(Duration::ZERO..=DAY));
+    let presets = presets::read(table, cx.units);
+    let schedule = table.optional("schedule", |value| match value.as_bool() {
+        Some(false) => None,
+        _ => value.reference("schedules", shared.schedules),
+    });
+    let priority = table.optional("priority", |value| value.integer(PRIORITIES));
 
-    if fallback_duty > 0.0 && !table.has("heat") {
+    if fallback_duty > 0.0 && !can.heat {
         table.refuse("fallback_duty", "the room has no `heat` to fall back on");
     }
+    let unreadable = |target| {
+        let problem = |id| limits::unreadable(target, id, shared.sensors, cx.units);
+        own_sensors.iter().find_map(problem)
+    };
     for (key, target) in [
         ("target", targets.target),
         ("target_low", targets.low),
         ("target_high", targets.high),
     ] {
-        let unreadable = |id| limits::unreadable(target, id, all_sensors, cx.units);
-        if let Some(problem) = own_sensors
-            .iter()
-            .find_map(unreadable)
-            .filter(|_| table.has(key))
-        {
+        if let Some(problem) = unreadable(target).filter(|_| table.has(key)) {
             table.refuse(key, problem);
+        }
+    }
+    let unreachable = |aim: Aim| {
+        let usual = if can.heat {
+            Direction::Heat
+        } else {
+            Direction::Cool
+        };
+        let ways = Direction::BOTH.into_iter().filter(|&way| can[way]);
+        ways.filter_map(|way| aim.towards(way, usual))
+            .find_map(|it| {
+                targets
+                    .out_of_bounds(it, cx.units)
+                    .or_else(|| unreadable(it))
+            })
+    };
+    for preset in presets.values() {
+        if let Some(problem) = preset.aim.and_then(unreachable) {
+            table.refuse_at(&preset.at, problem);
+        }
+    }
+    let followed = schedule.as_ref().and_then(|id| shared.schedules.get(id));
+    for (setting, at) in followed.iter().flat_map(|it| &it.settings) {
+        let problem = match setting {
+            StepSetting::Target(aim) => unreachable(*aim),
+            StepSetting::Preset(name) => missing_preset(name, &presets),
+        };
+        if let Some(problem) = problem {
+            table.refuse_at(&table.borrowed(at), problem);
         }
     }
 
@@ -65,14 +124,9 @@ pub(super) fn read(
         ceiling: limits::ceiling(own_sensors, &limits),
         sensors: sensors?,
         combine: combine.unwrap_or_default(),
-        equipment: equipment.into(),
-        plant: None,
-        valve: None,
-        windows: Vec::new(),
-        window_delay: std::time::Duration::from_secs(30),
-        presets: IndexMap::new(),
-        schedule: None,
-        priority: 0,
+        equipment: supply.equipment,
+        plant: supply.plant,
+        valve: supply.valve,
         mode,
         target: targets.target,
         target_low: targets.low,
@@ -83,14 +137,22 @@ pub(super) fn read(
         frost,
         limits,
         fallback_duty,
+        windows: windows.unwrap_or_default(),
+        window_delay: window_delay.unwrap_or(WINDOW_DELAY),
+        presets: presets
+            .into_iter()
+            .filter_map(|(id, it)| Some((id, it.aim?)))
+            .collect(),
+        schedule,
+        priority: priority.unwrap_or(0),
     })
 }
 
-fn sensors(value: &Value, cx: &Context) -> Option<Vec<Id>> {
+fn references(items: &[Value], section: &str, declared: &IndexMap<Id, Value>) -> Option<Vec<Id>> {
     let mut ids = IndexSet::new();
-    for item in value.one_or_more()? {
+    for item in items {
         if let Some(twice) = item
-            .reference("sensors", &cx.sensors)
+            .reference(section, declared)
             .and_then(|id| ids.replace(id))
         {
             return item.refuse(format!("`{twice}` is in the list twice"));
@@ -99,22 +161,45 @@ fn sensors(value: &Value, cx: &Context) -> Option<Vec<Id>> {
     Some(ids.into_iter().collect())
 }
 
-fn mode(table: &Table) -> Mode {
+fn mode(table: &Table, can: EachWay<bool>) -> Mode {
+    let usual = if can.heat { Mode::Heat } else { Mode::Cool };
     let modes = Mode::ALL.map(|mode| (mode.name(), mode));
-    let Some(mode) = table.optional("mode", |value| value.choice(&modes)) else {
-        return if table.has("heat") {
-            Mode::Heat
-        } else {
-            Mode::Cool
-        };
+    let mode = table
+        .optional("mode", |value| value.choice(&modes))
+        .unwrap_or(usual);
+    let lacking = match mode {
+        _ if mode.heats() && !can.heat => "heat",
+        _ if mode.cools() && !can.cool => "cool",
+        _ => return mode,
     };
-    for (key, needed) in [("heat", mode.heats()), ("cool", mode.cools())] {
-        if needed && !table.has(key) {
-            table.refuse(
-                "mode",
-                format!("`{mode}` needs a relay in `{key}`; add one"),
-            );
-        }
+    if table.own("mode").is_some() {
+        let whose = if table.has("plant") {
+            "its plant's "
+        } else {
+            ""
+        };
+        table.refuse(
+            "mode",
+            format!("`{mode}` needs a relay in {whose}`{lacking}`; add one"),
+        );
     }
-    mode
+    usual
+}
+
+fn control(value: &Value) -> Option<()> {
+    if value.as_str() == Some("adaptive") {
+        return value.refuse("this version has no `adaptive` control; write \"hysteresis\"");
+    }
+    value.choice(&[("hysteresis", ())])
+}
+
+fn missing_preset(name: &Id, presets: &IndexMap<Id, presets::Written>) -> Option<String> {
+    if presets.contains_key(name) {
+        return None;
+    }
+    let advice = match nearest(name.as_str(), presets.keys().map(Id::as_str)) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => "add it to `presets`, in the room or in [room_defaults]".into(),
+    };
+    Some(format!("there is no preset `{name}`; {advice}"))
 }

@@ -18,6 +18,24 @@ pub(super) struct Targets {
     pub max: Temperature,
 }
 
+impl Targets {
+    /// Why `target` is not within the bounds, if it is not. Crossed bounds are a mistake of their own.
+    pub fn out_of_bounds(&self, target: Temperature, units: Units) -> Option<String> {
+        match target {
+            _ if self.min > self.max => None,
+            _ if target < self.min => Some(clash(target, "below", "min_target", self.min, units)),
+            _ if target > self.max => Some(clash(target, "above", "max_target", self.max, units)),
+            _ => None,
+        }
+    }
+}
+
+fn clash(value: Temperature, side: &str, key: &str, bound: Temperature, units: Units) -> String {
+    let hint = scale_hint(value, units);
+    let (value, bound) = (units.show(value), units.show(bound));
+    format!("{value} is {side} `{key}` ({bound}); change one{hint}")
+}
+
 pub(super) fn read(table: &Table, units: Units) -> Targets {
     let written = |key| table.optional(key, |value| value.temperature(units));
     let (min, max) = (
@@ -25,12 +43,7 @@ pub(super) fn read(table: &Table, units: Units) -> Targets {
         written("max_target").unwrap_or(MAX),
     );
     let refuse = |key, value, side, bound_key, bound| {
-        let hint = scale_hint(value, units);
-        let (value, bound) = (units.show(value), units.show(bound));
-        table.refuse(
-            key,
-            format!("{value} is {side} `{bound_key}` ({bound}); change one{hint}"),
-        );
+        table.refuse(key, clash(value, side, bound_key, bound, units));
     };
     if min > max && table.has("min_target") {
         refuse("min_target", min, "above", "max_target", max);

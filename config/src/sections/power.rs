@@ -1,0 +1,92 @@
+//! `power_limit`, and whether every stage can run under it.
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::IndexMap;
+
+use crate::{
+    Equipment, Id, Plant, Relay, Room,
+    reader::{Table, Value},
+    spelling::listed,
+};
+
+pub(super) struct Budget<'a, 'h> {
+    limit: Option<u32>,
+    /// Each piece of equipment, with the valves that it feeds.
+    circuits: Vec<(&'h Equipment, Vec<&'h Id>)>,
+    stages: HashSet<&'h Id>,
+    /// The `power` key of each stage.
+    written: HashMap<Id, Value<'a>>,
+}
+
+impl<'a, 'h> Budget<'a, 'h> {
+    pub fn read(
+        top: &Table,
+        plants: &'h IndexMap<Id, Plant>,
+        rooms: &'h IndexMap<Id, Room>,
+    ) -> Self {
+        let mut circuits: Vec<_> = plants
+            .values()
+            .map(|plant| (&*plant.equipment, Vec::new()))
+            .collect();
+        for room in rooms.values() {
+            match room.plant.as_ref().and_then(|id| plants.get_index_of(id)) {
+                Some(plant) => circuits[plant].1.extend(&room.valve),
+                None => circuits.push((&room.equipment, Vec::new())),
+            }
+        }
+        Self {
+            limit: top.optional("power_limit", |value| value.integer(1..=100_000_000)),
+            stages: circuits
+                .iter()
+                .flat_map(|(equipment, _)| equipment.stage_relays())
+                .collect(),
+            circuits,
+            written: HashMap::new(),
+        }
+    }
+
+    /// Takes note of a relay's table.
+    pub fn note(&mut self, id: &Id, relay: &Table<'a>) {
+        if self.limit.is_none() || !self.stages.contains(id) {
+            return;
+        }
+        match relay.get("power") {
+            Some(power) => drop(self.written.insert(id.clone(), power)),
+            None => relay.refuse(
+                "power",
+                "`power_limit` needs the watts of everything that heats or cools; add a key such as \
+                 `power = 2000`, or `power = 0` if this one does not count",
+            ),
+        }
+    }
+
+    /// Refuses each stage that would wait for ever, and answers the limit.
+    pub fn check(self, relays: &IndexMap<Id, Relay>) -> Option<u32> {
+        let limit = self.limit?;
+        let watts = |id: &Id| relays.get(id).map_or(0, |relay| relay.power);
+        for (equipment, valves) in &self.circuits {
+            let valve = valves.iter().copied().max_by_key(|valve| watts(valve));
+            let helpers: Vec<_> = equipment
+                .accessories()
+                .chain(valve)
+                .filter(|id| watts(id) > 0)
+                .collect();
+            for stage in equipment.stage_relays() {
+                let needed = watts(stage) + helpers.iter().map(|id| watts(id)).sum::<u32>();
+                if let Some(power) = self.written.get(stage).filter(|_| needed > limit) {
+                    power.refuse::<()>(too_much(needed, &helpers, limit));
+                }
+            }
+        }
+        Some(limit)
+    }
+}
+
+fn too_much(needed: u32, helpers: &[&Id], limit: u32) -> String {
+    let with = match listed(helpers.iter().map(|id| id.as_str()), 4) {
+        none if none.is_empty() => none,
+        helpers => format!(" with {helpers}"),
+    };
+    format!("{needed} W{with} is more than `power_limit` ({limit} W), so it could never run")
+}

@@ -1,0 +1,161 @@
+//! `heat` and `cool`: their stages, and the weather in which each runs.
+
+use std::{ops::RangeInclusive, time::Duration};
+
+use super::Context;
+use crate::{
+    Delta, Direction, EachWay, Load, Stage, Temperature, Units,
+    duration::DAY,
+    reader::{Table, Value},
+};
+
+const MOST_STAGES: usize = 16;
+const GAPS: RangeInclusive<Delta> = Delta::ZERO..=Delta::millikelvin(30_000);
+const KEYS: EachWay<&str> = EachWay {
+    heat: "heat",
+    cool: "cool",
+};
+
+struct Written<'a> {
+    stage: Stage,
+    relay: Value<'a>,
+    outdoor_min: Option<Value<'a>>,
+}
+
+/// `heater` is the usual load of a stage that only heats.
+pub(super) fn read(table: &Table, cx: &Context, heater: Load) -> EachWay<Vec<Stage>> {
+    let [heat, cool] = Direction::BOTH.map(|way| {
+        let stages = table.optional(KEYS[way], |value| list(value, way, cx));
+        stages.unwrap_or_default()
+    });
+    let is_in = |list: &[Written], it: &Written| {
+        list.iter().any(|other| other.stage.relay == it.stage.relay)
+    };
+    for it in &heat {
+        let load = if is_in(&cool, it) {
+            Load::Compressor
+        } else {
+            heater
+        };
+        cx.claims
+            .employ(&it.stage.relay, load, table, "heat", &it.relay);
+    }
+    for it in &cool {
+        let relay = &it.stage.relay;
+        if !is_in(&heat, it) {
+            cx.claims
+                .employ(relay, Load::Compressor, table, "cool", &it.relay);
+        } else if !table.has("reversing_valve") {
+            let owner = table.name();
+            let problem = format!(
+                "relay `{relay}` is already used by {owner}.heat; if it is a heat pump, add its \
+                 `reversing_valve`"
+            );
+            table.refuse_at(&it.relay, problem);
+        }
+    }
+    let [heat, cool] = [heat, cool].map(|list| list.into_iter().map(|it| it.stage).collect());
+    EachWay { heat, cool }
+}
+
+fn list<'a>(value: &Value<'a>, way: Direction, cx: &Context) -> Option<Vec<Written<'a>>> {
+    let items = value.one_or_more()?;
+    if items.len() > MOST_STAGES {
+        return value.refuse(format!("there can be at most {MOST_STAGES} stages"));
+    }
+    let mut stages: Vec<Written> = Vec::new();
+    for it in items.iter().filter_map(|item| stage(item, way, cx)) {
+        let relay = &it.stage.relay;
+        if stages.iter().any(|other| other.stage.relay == *relay) {
+            it.relay
+                .refuse::<()>(format!("`{relay}` is in the list twice"));
+        } else {
+            stages.push(it);
+        }
+    }
+    // A stage that could not be read may be the one that fills a gap.
+    if stages.len() == items.len() {
+        refuse_gap(&stages, way, cx.units);
+    }
+    Some(stages)
+}
+
+fn stage<'a>(item: &Value<'a>, way: Direction, cx: &Context) -> Option<Written<'a>> {
+    if item.is_table() {
+        return item.table(|table| conditional_stage(table, way, cx));
+    }
+    if item.as_str().is_none() {
+        return item.expected(r#"a relay's id in quotes, or a table such as { relay = "strips" }"#);
+    }
+    Some(Written {
+        stage: Stage::plain(item.reference("relays", &cx.relays)?),
+        relay: item.clone(),
+        outdoor_min: None,
+    })
+}
+
+fn conditional_stage<'a>(table: &Table<'a>, way: Direction, cx: &Context) -> Option<Written<'a>> {
+    let relay = table.required("relay", r#""strips""#, |value| {
+        value.reference("relays", &cx.relays)
+    });
+    let after = table.optional("after", |value| value.duration(Duration::ZERO..=DAY));
+    let gap = table.optional("gap", |value| value.delta(cx.units, GAPS));
+    let [outdoor_min, outdoor_max] = ["outdoor_min", "outdoor_max"].map(|key| {
+        table.optional(key, |value| {
+            if !cx.has_outdoor {
+                return value.refuse(
+                    "a lockout needs the weather; name a sensor in `outdoor`, at the top of the file",
+                );
+            }
+            value.temperature(cx.units)
+        })
+    });
+    let [alone, backup] =
+        ["alone", "backup"].map(|key| table.optional(key, Value::flag).unwrap_or(false));
+
+    if backup && way == Direction::Cool {
+        table.refuse("backup", "only a stage of `heat` can be emergency heat");
+    }
+    if let Some((min, max)) = outdoor_min.zip(outdoor_max).filter(|(min, max)| min >= max) {
+        let (min, max) = (cx.units.show(min), cx.units.show(max));
+        table.refuse(
+            "outdoor_min",
+            format!("{min} is not below `outdoor_max` ({max}), so the stage would never run"),
+        );
+        return None;
+    }
+    Some(Written {
+        stage: Stage {
+            relay: relay?,
+            after,
+            gap,
+            outdoor_min,
+            outdoor_max,
+            alone,
+            backup,
+        },
+        relay: table.get("relay")?,
+        outdoor_min: table.get("outdoor_min"),
+    })
+}
+
+/// Refuses weather in which nothing runs, although something does when it is colder and when warmer.
+fn refuse_gap(stages: &[Written], way: Direction, units: Units) -> Option<()> {
+    let mut from_coldest: Vec<_> = stages.iter().collect();
+    from_coldest.sort_by_key(|it| it.stage.outdoor_min);
+    let (coldest, rest) = from_coldest.split_first()?;
+    let mut reach: (Temperature, _) = (coldest.stage.outdoor_max?, &coldest.stage.relay);
+    for it in rest {
+        if let Some(min) = it.stage.outdoor_min.filter(|&min| min > reach.0) {
+            return it.outdoor_min.as_ref()?.refuse(format!(
+                "there would be no {way} between {} and {} outdoors; lower this, or raise the \
+                 `outdoor_max` of `{}`",
+                units.show(reach.0),
+                units.show(min),
+                reach.1,
+            ));
+        }
+        reach = reach.max((it.stage.outdoor_max?, &it.stage.relay));
+    }
+    Some(())
+}
