@@ -1,8 +1,10 @@
 //! The plain MQTT dialect, on payloads as devices send them.
 #![cfg(test)]
 
-use hearth_config::{MqttRelay, MqttSensor, NetworkSensor, RelayDevice, Units};
-use hearth_drivers::network::{self, Junk, RelayReport, SensorReport};
+use std::time::Duration;
+
+use hearth_config::{MqttRelay, MqttSensor, NetworkRelay, NetworkSensor, RelayDevice, Units};
+use hearth_drivers::network::{self, Heard, Junk, Report, Sample};
 use serde_json::json;
 
 fn sensor(field: Option<&str>) -> MqttSensor {
@@ -15,13 +17,13 @@ fn sensor(field: Option<&str>) -> MqttSensor {
     }
 }
 
-fn hear(sensor: &MqttSensor, topic: &str, payload: &str) -> Result<Option<SensorReport>, Junk> {
+fn hear(sensor: &MqttSensor, topic: &str, payload: &str) -> Heard<Sample> {
     network::read_sensor(&NetworkSensor::Mqtt(sensor.clone()), topic, payload)
 }
 
 fn celsius(sensor: &MqttSensor, payload: &str) -> Option<f64> {
     match hear(sensor, "t/hall", payload).unwrap()? {
-        SensorReport::Reading { reading, .. } => Some(reading.temperature.celsius()),
+        Report::Value(Sample { reading, .. }) => Some(reading.temperature.celsius()),
         other => panic!("{other:?}"),
     }
 }
@@ -38,7 +40,7 @@ fn relay(on: &str, off: &str) -> RelayDevice {
 
 fn closed(relay: &RelayDevice, payload: &str) -> Result<Option<bool>, Junk> {
     let report = network::read_relay(relay, "r/state", payload)?;
-    Ok(report.map(|report| report == RelayReport::Closed(true)))
+    Ok(report.map(|report| report == Report::Value(true)))
 }
 
 #[test]
@@ -166,7 +168,7 @@ fn humidity_beside_the_temperature_is_taken_if_it_is_a_percentage() {
         let payload = format!(r#"{{"humidity":1,"a":{{"t":20,"humidity":{humidity}}}}}"#);
         let report = hear(&sensor(Some("a.t")), "t/hall", &payload).unwrap();
         assert!(
-            matches!(report, Some(SensorReport::Reading { reading, .. }) if reading.humidity == expected),
+            matches!(report, Some(Report::Value(Sample { reading, .. })) if reading.humidity == expected),
             "{report:?}"
         );
     }
@@ -187,7 +189,7 @@ fn last_seen_dates_a_reading_and_never_spoils_it() {
         let payload = json!({"t": 20, "last_seen": last_seen}).to_string();
         let report = hear(&sensor(Some("t")), "t/hall", &payload).unwrap();
         assert!(
-            matches!(report, Some(SensorReport::Reading { taken, .. }) if taken == expected),
+            matches!(report, Some(Report::Value(Sample { taken, .. })) if taken == expected),
             "{last_seen}: {report:?}"
         );
     }
@@ -205,20 +207,16 @@ fn availability_is_understood_in_every_makers_words() {
     ] {
         assert_eq!(
             online(payload),
-            Ok(Some(SensorReport::Online(false))),
+            Ok(Some(Report::Online(false))),
             "{payload}"
         );
     }
     for payload in ["online", "Online", "true", r#"{"state":"online"}"#] {
-        assert_eq!(
-            online(payload),
-            Ok(Some(SensorReport::Online(true))),
-            "{payload}"
-        );
+        assert_eq!(online(payload), Ok(Some(Report::Online(true))), "{payload}");
     }
     assert!(online("19.5").is_err());
     let report = network::read_relay(&relay("ON", "OFF"), "r/status", "Offline");
-    assert_eq!(report, Ok(Some(RelayReport::Online(false))));
+    assert_eq!(report, Ok(Some(Report::Online(false))));
 }
 
 #[test]
@@ -230,7 +228,7 @@ fn one_topic_may_carry_both_readings_and_availability() {
     assert_eq!(celsius(&sensor, "0"), Some(0.0));
     assert_eq!(
         hear(&sensor, "t/hall", "offline"),
-        Ok(Some(SensorReport::Online(false)))
+        Ok(Some(Report::Online(false)))
     );
     assert_eq!(
         network::sensor_topics(&NetworkSensor::Mqtt(sensor)),
@@ -241,12 +239,17 @@ fn one_topic_may_carry_both_readings_and_availability() {
 #[test]
 fn a_relay_is_commanded_in_its_own_words_and_heard_on_its_own_topics() {
     let relay = relay("heat", "idle");
+    let output = NetworkRelay {
+        device: relay.clone(),
+        refresh: Duration::MAX,
+        lease: None,
+    };
     assert_eq!(
-        network::command(&relay, true),
+        network::command(&output, false, true),
         [("r/set".into(), "heat".into())]
     );
     assert_eq!(
-        network::command(&relay, false),
+        network::command(&output, false, false),
         [("r/set".into(), "idle".into())]
     );
     assert_eq!(network::relay_topics(&relay), ["r/state", "r/status"]);

@@ -2,6 +2,7 @@
 
 mod broker;
 mod contact;
+mod device;
 mod direction;
 mod equipment;
 mod relay;
@@ -11,6 +12,7 @@ mod sensor;
 
 pub use broker::*;
 pub use contact::*;
+pub use device::*;
 pub use direction::*;
 pub use equipment::*;
 pub use relay::*;

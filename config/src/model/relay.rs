@@ -1,5 +1,7 @@
 use std::time::Duration;
 
+use crate::ZigbeeDevice;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Relay {
     pub output: Output,
@@ -56,6 +58,21 @@ pub struct NetworkRelay {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum RelayDevice {
     Mqtt(MqttRelay),
+    /// `endpoint` is one gang of several, such as `l2`.
+    Zigbee {
+        device: ZigbeeDevice,
+        endpoint: Option<String>,
+    },
+    /// Channels count from 1.
+    Tasmota {
+        device: String,
+        channel: u8,
+    },
+    /// Channels count from 0.
+    Shelly {
+        device: String,
+        channel: u8,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -100,6 +117,7 @@ impl RelayDevice {
                 availability_topic: None,
                 ..relay
             }),
+            named => named,
         }
     }
 }

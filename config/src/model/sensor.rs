@@ -1,6 +1,6 @@
 use std::{ops::RangeInclusive, time::Duration};
 
-use crate::{Delta, Temperature, Units};
+use crate::{Delta, Temperature, Units, ZigbeeDevice};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Sensor {
@@ -82,6 +82,22 @@ impl Chip {
 #[derive(Debug, Clone, PartialEq)]
 pub enum NetworkSensor {
     Mqtt(MqttSensor),
+    Zigbee {
+        device: ZigbeeDevice,
+        field: String,
+        endpoint: Option<String>,
+    },
+    /// `probe` is a name, an id or a dotted path. `None` is the device's only one.
+    Tasmota {
+        device: String,
+        probe: Option<String>,
+    },
+    /// One that `sleeps` is offline between its reports.
+    Shelly {
+        device: String,
+        channel: u8,
+        sleeps: bool,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -101,10 +117,22 @@ impl SensorSource {
     pub fn is_same_probe(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Wired(a), Self::Wired(b)) => a.probe == b.probe,
-            (Self::Network(NetworkSensor::Mqtt(a)), Self::Network(NetworkSensor::Mqtt(b))) => {
-                (&a.topic, &a.field, &a.matches, a.unit) == (&b.topic, &b.field, &b.matches, b.unit)
+            (Self::Network(a), Self::Network(b)) => {
+                a.without_availability() == b.without_availability()
             }
-            (a, b) => a == b,
+            _ => false,
         }
+    }
+}
+
+impl NetworkSensor {
+    fn without_availability(&self) -> Self {
+        let mut sensor = self.clone();
+        match &mut sensor {
+            Self::Mqtt(sensor) => sensor.availability_topic = None,
+            Self::Shelly { sleeps, .. } => *sleeps = true,
+            Self::Zigbee { .. } | Self::Tasmota { .. } => {}
+        }
+        sensor
     }
 }

@@ -1,14 +1,14 @@
 //! `[contacts.ID]`.
 
-use super::{Context, claims::Claim};
+use super::{Context, claims::Claim, device, sensor::json_path, topic};
 use crate::{
-    Contact, WiredContact,
+    Contact, MqttContact, NetworkContact, WiredContact,
     reader::{Table, Value},
 };
 
 type ReadContact = fn(&Table, &Context) -> Option<Contact>;
 
-const KINDS: [(&str, ReadContact); 1] = [("gpio", gpio)];
+const KINDS: [(&str, ReadContact); 3] = [("gpio", gpio), ("zigbee2mqtt", zigbee), ("mqtt", mqtt)];
 
 pub(super) fn read(table: &Table, cx: &Context) -> Option<Contact> {
     table.kind(&KINDS)?(table, cx)
@@ -19,4 +19,46 @@ fn gpio(table: &Table, cx: &Context) -> Option<Contact> {
     let pin = table.required("pin", "22", |value| value.integer(0..=27))?;
     cx.claims.stake(Claim::pin(None, pin), table, "pin");
     Some(Contact::Wired(WiredContact { pin, invert }))
+}
+
+fn zigbee(table: &Table, cx: &Context) -> Option<Contact> {
+    let device = device::zigbee(table, cx)?;
+    Some(Contact::Network(NetworkContact::Zigbee(device)))
+}
+
+fn mqtt(table: &Table, cx: &Context) -> Option<Contact> {
+    let base = &cx.base_topic;
+    let topic = table.required("topic", r#""hall/window""#, |value| {
+        topic::filter(value, base)
+    });
+    let field = table.optional("field", |value| json_path(value, value.line()?));
+    let availability_topic =
+        table.optional("availability_topic", |value| topic::report(value, base));
+    let [open, closed] = [("open", "ON"), ("closed", "OFF")]
+        .map(|(key, usual)| table.optional(key, word).unwrap_or_else(|| usual.into()));
+    if open.to_lowercase() == closed.to_lowercase() {
+        let key = if table.has("closed") {
+            "closed"
+        } else {
+            "open"
+        };
+        table.refuse(
+            key,
+            "`open` and `closed` are the same, so they tell nothing",
+        );
+    }
+    Some(Contact::Network(NetworkContact::Mqtt(MqttContact {
+        topic: topic?,
+        field,
+        open,
+        closed,
+        availability_topic,
+    })))
+}
+
+/// A field in JSON is as often `true` or `1` as it is text.
+fn word(value: &Value) -> Option<String> {
+    (value.as_bool().map(|flag| flag.to_string()))
+        .or_else(|| value.as_integer().map(|number| number.to_string()))
+        .or_else(|| value.line().map(|text| text.trim().into()))
 }

@@ -2,20 +2,27 @@
 
 use std::time::Duration;
 
-use super::{Context, claims::Claim, topic, wired};
+use super::{Context, claims::Claim, device, lease, topic, wired};
 use crate::{
-    GpioBackend, Id, Load, MqttRelay, NetworkRelay, Output, Relay, RelayDevice, WiredRelay,
-    duration::{DAY, SECOND, minutes},
+    GpioBackend, Id, Load, MqttRelay, Output, Relay, RelayDevice, WiredRelay,
+    duration::{DAY, minutes},
     reader::{Table, Value},
 };
 
-type ReadOutput = fn(&Table, &Context) -> Option<Output>;
+#[derive(Clone, Copy)]
+enum Kind {
+    Wired(fn(&Table, &Context) -> Option<Output>),
+    Network(fn(&Table, &Context) -> Option<RelayDevice>),
+}
 
-const KINDS: &[(&str, ReadOutput)] = &[
-    ("gpio", gpio),
-    ("pcf8574", wired::pcf8574),
-    ("mcp23017", wired::mcp23017),
-    ("mqtt", mqtt),
+const KINDS: &[(&str, Kind)] = &[
+    ("gpio", Kind::Wired(gpio)),
+    ("pcf8574", Kind::Wired(wired::pcf8574)),
+    ("mcp23017", Kind::Wired(wired::mcp23017)),
+    ("mqtt", Kind::Network(mqtt)),
+    ("zigbee2mqtt", Kind::Network(device::zigbee_relay)),
+    ("tasmota", Kind::Network(device::tasmota_relay)),
+    ("shelly", Kind::Network(device::shelly_relay)),
 ];
 const LOADS: [(&str, Load); 7] = [
     ("electric", Load::Electric),
@@ -27,11 +34,14 @@ const LOADS: [(&str, Load); 7] = [
     ("accessory", Load::Accessory),
 ];
 const LAST_HEADER_PIN: u32 = 27;
-const REFRESH: Duration = minutes(2);
 
 pub(super) fn read(id: &Id, table: &Table, cx: &Context) -> Option<Relay> {
-    let output = table.kind(KINDS)?(table, cx);
+    let kind = table.kind(KINDS)?;
     let invert = table.optional("invert", Value::flag).unwrap_or(false);
+    let output = match kind {
+        Kind::Wired(read) => read(table, cx),
+        Kind::Network(read) => lease::timed(table, read(table, cx), invert).map(Output::Network),
+    };
     let load = table.optional("load", |value| value.choice(&LOADS));
     let load = load.or(cx.claims.usual_load(id)).unwrap_or(Load::Radiator);
     let [min_on, min_off] = ["min_on", "min_off"].map(|key| {
@@ -86,7 +96,7 @@ fn gpio(table: &Table, cx: &Context) -> Option<Output> {
     }))
 }
 
-fn mqtt(table: &Table, cx: &Context) -> Option<Output> {
+fn mqtt(table: &Table, cx: &Context) -> Option<RelayDevice> {
     let base = &cx.base_topic;
     let topic = table.required("topic", r#""heater/set""#, |value| {
         topic::command(value, base)
@@ -95,7 +105,6 @@ fn mqtt(table: &Table, cx: &Context) -> Option<Output> {
     let off = table.optional("off", Value::text).unwrap_or("OFF");
     let [state_topic, availability_topic] = ["state_topic", "availability_topic"]
         .map(|key| table.optional(key, |value| topic::report(value, base)));
-    let refresh = refresh(table);
 
     // Devices seldom mind case or spaces, so these do not tell two payloads apart.
     let payloads = [on, off].map(|payload| payload.trim().to_uppercase());
@@ -125,22 +134,11 @@ fn mqtt(table: &Table, cx: &Context) -> Option<Output> {
         stake("state_topic", state_topic);
     }
 
-    let relay = MqttRelay {
+    Some(RelayDevice::Mqtt(MqttRelay {
         topic,
         on: on.into(),
         off: off.into(),
         state_topic,
         availability_topic,
-    };
-    Some(Output::Network(NetworkRelay {
-        device: RelayDevice::Mqtt(relay),
-        refresh,
-        lease: None,
     }))
-}
-
-fn refresh(table: &Table) -> Duration {
-    table
-        .optional("refresh", |value| value.duration(SECOND..=DAY))
-        .unwrap_or(REFRESH)
 }

@@ -2,7 +2,7 @@
 
 use std::{ops::RangeInclusive, time::Duration};
 
-use super::{Context, UNITS, topic, wired};
+use super::{Context, UNITS, device, topic, wired};
 use crate::{
     Chip, Delta, MqttSensor, NetworkSensor, Probe, Sensor, SensorSource, Temperature, Units,
     WiredSensor,
@@ -11,7 +11,19 @@ use crate::{
 };
 
 const KINDS: &[(&str, Kind)] = &[
-    ("mqtt", Kind::Mqtt),
+    ("mqtt", Kind::Network(mqtt, MAINS_TIMEOUT)),
+    (
+        "zigbee2mqtt",
+        Kind::Network(device::zigbee_sensor, BATTERY_TIMEOUT),
+    ),
+    (
+        "tasmota",
+        Kind::Network(device::tasmota_sensor, MAINS_TIMEOUT),
+    ),
+    (
+        "shelly",
+        Kind::Network(device::shelly_sensor, BATTERY_TIMEOUT),
+    ),
     i2c(Chip::Tmp102),
     i2c(Chip::Lm75),
     i2c(Chip::Tmp117),
@@ -29,7 +41,9 @@ const LARGEST_OFFSET: Delta = Delta::millikelvin(20_000);
 const DEEPEST_MATCH: usize = 8;
 const INTERVAL: Duration = Duration::from_secs(10);
 const WIRED_TIMEOUT: Duration = minutes(2);
-const MQTT_TIMEOUT: Duration = minutes(90);
+const MAINS_TIMEOUT: Duration = minutes(90);
+/// In a steady room, a sensor on batteries may be silent for two hours.
+const BATTERY_TIMEOUT: Duration = minutes(180);
 /// Where a default has to bend, it leaves room for two failed readings in a row.
 const READINGS_PER_TIMEOUT: u32 = 3;
 
@@ -37,7 +51,8 @@ const READINGS_PER_TIMEOUT: u32 = 3;
 enum Kind {
     I2c(Chip),
     Ds18b20,
-    Mqtt,
+    /// How to read its keys, and its usual timeout.
+    Network(fn(&Table, &Context) -> Option<NetworkSensor>, Duration),
 }
 
 const fn i2c(chip: Chip) -> (&'static str, Kind) {
@@ -54,9 +69,9 @@ pub(super) fn read(table: &Table, cx: &Context) -> Option<Sensor> {
     let (source, timeout) = match kind {
         Kind::I2c(chip) => polled(table, wired::thermometer(table, chip, cx), timeout),
         Kind::Ds18b20 => polled(table, wired::ds18b20(table, cx), timeout),
-        Kind::Mqtt => {
-            let source = SensorSource::Network(NetworkSensor::Mqtt(mqtt(table, cx)?));
-            (source, timeout.unwrap_or(MQTT_TIMEOUT))
+        Kind::Network(read, usual) => {
+            let source = SensorSource::Network(read(table, cx)?);
+            (source, timeout.unwrap_or(usual))
         }
     };
     Some(Sensor {
@@ -104,7 +119,7 @@ fn polled(table: &Table, probe: Probe, timeout: Option<Duration>) -> (SensorSour
     )
 }
 
-fn mqtt(table: &Table, cx: &Context) -> Option<MqttSensor> {
+fn mqtt(table: &Table, cx: &Context) -> Option<NetworkSensor> {
     let topic = table.required("topic", r#""hall/temperature""#, |value| {
         topic::filter(value, &cx.base_topic)
     });
@@ -128,16 +143,16 @@ fn mqtt(table: &Table, cx: &Context) -> Option<MqttSensor> {
             "this needs JSON, so add `field` to say where the temperature is",
         );
     }
-    Some(MqttSensor {
+    Some(NetworkSensor::Mqtt(MqttSensor {
         topic: topic?,
         field,
         matches,
         unit: unit.unwrap_or_default(),
         availability_topic,
-    })
+    }))
 }
 
-fn json_path(value: &Value, path: &str) -> Option<String> {
+pub(super) fn json_path(value: &Value, path: &str) -> Option<String> {
     if path.split('.').any(str::is_empty) {
         return value.refuse(r#"expected names with dots between them, such as "probe.celsius""#);
     }

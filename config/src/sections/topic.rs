@@ -16,6 +16,28 @@ pub(super) fn base(value: &Value) -> Option<String> {
     Some(topic.into())
 }
 
+/// What another program puts before all its topics.
+pub(super) fn prefix(value: &Value, own_base: &str) -> Option<String> {
+    foreign(value, &base(value)?, own_base)
+}
+
+/// A device's name, which becomes part of its topics. Its maker's `prefixes` go before it.
+pub(super) fn device<'a>(value: &Value<'a>, prefixes: &[&str]) -> Option<&'a str> {
+    let name = writable(value, well_formed(value)?)?;
+    if name.contains(['+', '#']) {
+        return value.refuse("`+` and `#` are wildcards in a topic; rename the device");
+    }
+    if name.split('/').any(str::is_empty) {
+        return value.refuse("a `/` in a device's name needs text on both sides");
+    }
+    let has_prefix = |prefix: &&&str| name.starts_with(&format!("{prefix}/"));
+    if let Some(prefix) = prefixes.iter().find(has_prefix) {
+        let prefix = printable(prefix);
+        return value.refuse(format!("write only the device's name, without `{prefix}/`"));
+    }
+    Some(name)
+}
+
 /// A device's topic that Hearth publishes to.
 pub(super) fn command(value: &Value, base: &str) -> Option<String> {
     foreign(value, writable(value, without_wildcards(value)?)?, base)
@@ -75,7 +97,8 @@ fn writable<'a>(value: &Value, topic: &'a str) -> Option<&'a str> {
     Some(topic)
 }
 
-fn foreign(value: &Value, topic: &str, base: &str) -> Option<String> {
+/// Refuses a topic that is Hearth's own.
+pub(super) fn foreign(value: &Value, topic: &str, base: &str) -> Option<String> {
     let below = topic
         .strip_prefix(base)
         .and_then(|rest| rest.strip_prefix('/'));

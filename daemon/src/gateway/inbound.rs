@@ -1,15 +1,23 @@
 //! What devices say, on its way to the agents.
 
-use hearth_climate::{Age, Doubt, Measurement, RelayNews};
-use hearth_config::{Id, Output, SensorSource};
+use hearth_climate::{Age, ContactNews, Doubt, Measurement, RelayNews};
+use hearth_config::{Contact, Id, Output, SensorSource};
 use hearth_drivers::{
     Reading,
-    network::{self, Junk, RelayReport, SensorReport},
+    network::{self, Junk, Report, Sample},
 };
 
-use super::{Gateway, LARGEST_PAYLOAD, routes::Listener, story::Subject, topics};
+use super::{
+    Gateway, LARGEST_PAYLOAD, presence::Verdict, routes::Listener, story::Subject, topics,
+};
 
 impl Gateway {
+    /// How many messages and readings of each network device have been dropped since start.
+    pub fn dropped(&self) -> impl Iterator<Item = (&Listener, u64)> {
+        let records = self.routes.records.iter();
+        records.map(|(listener, record)| (listener, record.dropped))
+    }
+
     pub(super) fn receive(&mut self, topic: &str, payload: &[u8], retained: bool) {
         let text = (payload.len() <= LARGEST_PAYLOAD).then(|| String::from_utf8_lossy(payload));
         let text = text
@@ -23,17 +31,12 @@ impl Gateway {
                 match &listener {
                     Listener::Sensor(id) => self.hear_sensor(id, topic, text, retained),
                     Listener::Relay(id) => self.hear_relay(id, topic, text, retained),
+                    Listener::Contact(id) => self.hear_contact(id, topic, text, retained),
                 }
                 .map_err(|junk| junk.to_string())
             });
             if let Err(cause) = heard {
-                let (subject, name) = match &listener {
-                    Listener::Sensor(id) => (Subject::sensor(id), format!("sensor {id}")),
-                    Listener::Relay(id) => (Subject::relay(id, None), format!("relay {id}")),
-                };
-                self.complain(subject, || {
-                    format!("dropped a message from {name}: {cause}")
-                });
+                self.reject(&listener, "message", &cause);
             }
         }
     }
@@ -56,9 +59,28 @@ impl Gateway {
             Err(Doubt::OutOfRange(value)) => format!("{} is outside its range", units.show(value)),
             Err(Doubt::TooOld(taken)) => format!("it dates from {taken:.0}"),
         };
-        self.complain(Subject::sensor(id), || {
-            format!("dropped a reading from sensor {id}: {cause}")
-        });
+        self.reject(&Listener::Sensor(id.clone()), "reading", &cause);
+    }
+
+    fn reject(&mut self, from: &Listener, what: &str, cause: &str) {
+        if let Some(record) = self.routes.records.get_mut(from) {
+            record.dropped += 1;
+        }
+        let subject = match from {
+            Listener::Sensor(id) | Listener::Contact(id) => Subject::sensor(id),
+            Listener::Relay(id) => Subject::relay(id, None),
+        };
+        self.complain(subject, || format!("dropped a {what} from {from}: {cause}"));
+    }
+
+    fn judge<T>(
+        &mut self,
+        from: &Listener,
+        report: Option<Report<T>>,
+        retained: bool,
+    ) -> Option<Verdict<T>> {
+        let record = self.routes.records.get_mut(from)?;
+        record.presence.judge(self.now, report?, retained)
     }
 
     fn hear_sensor(
@@ -72,14 +94,22 @@ impl Gateway {
         else {
             return Ok(());
         };
-        match network::read_sensor(sensor, topic, text)? {
-            Some(SensorReport::Reading { reading, taken }) => {
+        let report = network::read_sensor(sensor, topic, text)?;
+        match self.judge(&Listener::Sensor(id.clone()), report, retained) {
+            Some(Verdict::Value(Sample { reading, taken })) => {
                 let undated = if retained { Age::Retained } else { Age::Fresh };
                 self.read(id, reading, taken.map_or(undated, Age::TakenAt));
             }
-            Some(SensorReport::Online(false)) => self.climate.sensor_offline(id),
+            // Its date tells a repeat from news.
+            Some(Verdict::Remembered(Sample {
+                reading,
+                taken: Some(taken),
+            })) if !retained => {
+                self.read(id, reading, Age::TakenAt(taken));
+            }
+            Some(Verdict::Reachable(false)) => self.climate.sensor_offline(id),
             // Only a good reading brings a sensor back.
-            Some(SensorReport::Online(true)) | None => {}
+            Some(Verdict::Reachable(true) | Verdict::Remembered(_)) | None => {}
         }
         Ok(())
     }
@@ -91,15 +121,43 @@ impl Gateway {
         let Output::Network(output) = &relay.output else {
             return Ok(());
         };
-        let news = match network::read_relay(&output.device, topic, text)? {
-            Some(RelayReport::Closed(closed)) => RelayNews::On {
-                on: closed != relay.invert,
-                retained,
-            },
-            Some(RelayReport::Online(online)) => RelayNews::Reachable(online),
+        let (invert, report) = (
+            relay.invert,
+            network::read_relay(&output.device, topic, text)?,
+        );
+        let state = |closed, retained| RelayNews::On {
+            on: closed != invert,
+            retained,
+        };
+        let news = match self.judge(&Listener::Relay(id.clone()), report, retained) {
+            Some(Verdict::Value(closed)) => state(closed, retained),
+            Some(Verdict::Remembered(closed)) => state(closed, true),
+            Some(Verdict::Reachable(reachable)) => RelayNews::Reachable(reachable),
             None => return Ok(()),
         };
         self.climate.hear(id, news);
+        Ok(())
+    }
+
+    fn hear_contact(
+        &mut self,
+        id: &Id,
+        topic: &str,
+        text: &str,
+        retained: bool,
+    ) -> Result<(), Junk> {
+        let Some(Contact::Network(contact)) = self.house().contacts.get(id) else {
+            return Ok(());
+        };
+        let report = network::read_contact(contact, topic, text)?;
+        let news = match self.judge(&Listener::Contact(id.clone()), report, retained) {
+            Some(Verdict::Value(true)) => ContactNews::Open,
+            Some(Verdict::Value(false)) => ContactNews::Closed,
+            Some(Verdict::Reachable(true)) => ContactNews::Online,
+            Some(Verdict::Reachable(false)) => ContactNews::Offline,
+            Some(Verdict::Remembered(_)) | None => return Ok(()),
+        };
+        self.climate.hear_contact(id, news);
         Ok(())
     }
 }

@@ -1,14 +1,36 @@
 //! Which devices a topic concerns.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fmt};
 
-use hearth_config::{House, Id, Output, SensorSource};
-use hearth_drivers::network::{relay_topics, sensor_topics, topic_matches};
+use hearth_config::{Contact, House, Id, Output, SensorSource};
+use hearth_drivers::network::{contact_topics, relay_topics, sensor_topics, topic_matches};
 
+use super::presence::Presence;
+
+/// A device of the house file that is heard over MQTT.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Listener {
+pub enum Listener {
     Sensor(Id),
     Relay(Id),
+    Contact(Id),
+}
+
+impl fmt::Display for Listener {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Sensor(id) => write!(f, "sensor {id}"),
+            Self::Relay(id) => write!(f, "relay {id}"),
+            Self::Contact(id) => write!(f, "contact {id}"),
+        }
+    }
+}
+
+/// What has been heard of one device.
+#[derive(Debug, Default)]
+pub(super) struct Record {
+    filters: Vec<String>,
+    pub presence: Presence,
+    pub dropped: u64,
 }
 
 /// Plain topics are looked up, so that a message costs no more in a large house.
@@ -16,6 +38,7 @@ pub(super) enum Listener {
 pub(super) struct Routes {
     plain: BTreeMap<String, Vec<Listener>>,
     wild: BTreeMap<String, Vec<Listener>>,
+    pub records: BTreeMap<Listener, Record>,
 }
 
 impl Routes {
@@ -31,7 +54,23 @@ impl Routes {
                 routes.add(relay_topics(&relay.device), &Listener::Relay(id.clone()));
             }
         }
+        for (id, contact) in &house.contacts {
+            if let Contact::Network(contact) = contact {
+                routes.add(contact_topics(contact), &Listener::Contact(id.clone()));
+            }
+        }
         routes
+    }
+
+    /// Follows a new house file. A device that is where it was keeps its record.
+    pub fn reload(&mut self, house: &House) {
+        let before = std::mem::replace(self, Self::of(house));
+        for (listener, old) in before.records {
+            let new = self.records.get_mut(&listener);
+            if let Some(new) = new.filter(|new| new.filters == old.filters) {
+                *new = old;
+            }
+        }
     }
 
     pub fn filters(&self) -> impl Iterator<Item = &String> {
@@ -51,6 +90,8 @@ impl Routes {
     }
 
     fn add(&mut self, filters: Vec<String>, listener: &Listener) {
+        let record = self.records.entry(listener.clone()).or_default();
+        record.filters.clone_from(&filters);
         for filter in filters {
             let table = if filter.contains(['+', '#']) {
                 &mut self.wild

@@ -25,7 +25,7 @@ pub struct Attempt {
 /// The topics and payloads that switch a relay's load. A wired relay has none.
 pub fn messages(relay: &Relay, on: bool) -> Vec<(String, String)> {
     match &relay.output {
-        Output::Network(output) => network::command(&output.device, on != relay.invert),
+        Output::Network(output) => network::command(output, relay.invert, on),
         Output::Wired(_) => Vec::new(),
     }
 }
@@ -66,7 +66,7 @@ pub fn finish(attempts: Vec<Attempt>, deadline: Instant) -> Vec<Id> {
 /// Returns when the broker has acknowledged every message.
 fn publish(broker: &Broker, offs: &[(String, String)]) -> anyhow::Result<()> {
     // Should this connection be cut, one more "off" is the will that does no harm.
-    let (topic, payload) = offs.first().cloned().context("nothing to send")?;
+    let (topic, payload) = offs.last().cloned().context("nothing to send")?;
     let will = Publication {
         topic,
         payload,

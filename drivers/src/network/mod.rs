@@ -4,9 +4,12 @@
 
 mod mqtt;
 mod payload;
+mod shelly;
+mod tasmota;
 mod topic;
+mod zigbee;
 
-use hearth_config::{NetworkSensor, RelayDevice};
+use hearth_config::{NetworkContact, NetworkRelay, NetworkSensor, RelayDevice};
 use jiff::Timestamp;
 
 pub use payload::Junk;
@@ -14,29 +17,37 @@ pub use topic::topic_matches;
 
 use crate::Reading;
 
-/// What a message says about a sensor.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum SensorReport {
-    Reading {
-        reading: Reading,
-        /// When it was measured, if the message says.
-        taken: Option<Timestamp>,
-    },
+/// What a message says about a device.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Report<T> {
+    Value(T),
+    /// Whether the device itself is there.
     Online(bool),
+    /// Whether the bridge that it speaks through is there.
+    Bridge(bool),
 }
 
-/// What a message says about a relay.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum RelayReport {
-    /// The device's own "on", before `invert` applies.
-    Closed(bool),
-    Online(bool),
+/// `Ok(None)` if the message is about something else, or lacks the value.
+pub type Heard<T> = Result<Option<Report<T>>, Junk>;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Sample {
+    pub reading: Reading,
+    /// When it was measured, if the message says.
+    pub taken: Option<Timestamp>,
 }
 
 /// The filters to subscribe to, to hear this sensor.
 pub fn sensor_topics(sensor: &NetworkSensor) -> Vec<String> {
     match sensor {
         NetworkSensor::Mqtt(sensor) => mqtt::sensor_topics(sensor),
+        NetworkSensor::Zigbee { device, .. } => zigbee::topics(device).into(),
+        NetworkSensor::Tasmota { device, .. } => tasmota::sensor_topics(device),
+        NetworkSensor::Shelly {
+            device,
+            channel,
+            sleeps,
+        } => shelly::sensor_topics(device, *channel, *sleeps),
     }
 }
 
@@ -44,34 +55,81 @@ pub fn sensor_topics(sensor: &NetworkSensor) -> Vec<String> {
 pub fn relay_topics(relay: &RelayDevice) -> Vec<String> {
     match relay {
         RelayDevice::Mqtt(relay) => mqtt::relay_topics(relay),
+        RelayDevice::Zigbee { device, .. } => zigbee::topics(device).into(),
+        RelayDevice::Tasmota { device, channel } => tasmota::relay_topics(device, *channel),
+        RelayDevice::Shelly { device, channel } => shelly::relay_topics(device, *channel),
     }
 }
 
-/// `Ok(None)` if the message is not about this sensor, or holds no temperature.
-pub fn read_sensor(
-    sensor: &NetworkSensor,
-    topic: &str,
-    payload: &str,
-) -> Result<Option<SensorReport>, Junk> {
+/// The filters to subscribe to, to hear this contact.
+pub fn contact_topics(contact: &NetworkContact) -> Vec<String> {
+    match contact {
+        NetworkContact::Mqtt(contact) => mqtt::contact_topics(contact),
+        NetworkContact::Zigbee(device) => zigbee::topics(device).into(),
+    }
+}
+
+pub fn read_sensor(sensor: &NetworkSensor, topic: &str, payload: &str) -> Heard<Sample> {
     match sensor {
         NetworkSensor::Mqtt(sensor) => mqtt::read_sensor(sensor, topic, payload),
+        NetworkSensor::Zigbee {
+            device,
+            field,
+            endpoint,
+        } => zigbee::read(device, topic, payload, |message| {
+            zigbee::sample(message, field, endpoint.as_deref())
+        }),
+        NetworkSensor::Tasmota { device, probe } => {
+            tasmota::read_sensor(device, probe.as_deref(), topic, payload)
+        }
+        NetworkSensor::Shelly {
+            device,
+            channel,
+            sleeps,
+        } => shelly::read_sensor(device, *channel, *sleeps, topic, payload),
     }
 }
 
-/// `Ok(None)` if the message is not about this relay, or holds no state.
-pub fn read_relay(
-    relay: &RelayDevice,
-    topic: &str,
-    payload: &str,
-) -> Result<Option<RelayReport>, Junk> {
+/// The value is the device's own "on", before `invert` applies.
+pub fn read_relay(relay: &RelayDevice, topic: &str, payload: &str) -> Heard<bool> {
     match relay {
         RelayDevice::Mqtt(relay) => mqtt::read_relay(relay, topic, payload),
+        RelayDevice::Zigbee { device, endpoint } => {
+            zigbee::read(device, topic, payload, |message| {
+                zigbee::closed(message, endpoint.as_deref())
+            })
+        }
+        RelayDevice::Tasmota { device, channel } => {
+            tasmota::read_relay(device, *channel, topic, payload)
+        }
+        RelayDevice::Shelly { device, channel } => {
+            shelly::read_relay(device, *channel, topic, payload)
+        }
     }
 }
 
-/// The topics and payloads that switch the device, in order. None may be retained.
-pub fn command(relay: &RelayDevice, closed: bool) -> Vec<(String, String)> {
-    match relay {
+/// The value is whether the window is open.
+pub fn read_contact(contact: &NetworkContact, topic: &str, payload: &str) -> Heard<bool> {
+    match contact {
+        NetworkContact::Mqtt(contact) => mqtt::read_contact(contact, topic, payload),
+        NetworkContact::Zigbee(device) => zigbee::read(device, topic, payload, zigbee::open),
+    }
+}
+
+/// The topics and payloads that switch the load, in order: the last does the switching. None may be
+/// retained.
+pub fn command(relay: &NetworkRelay, invert: bool, on: bool) -> Vec<(String, String)> {
+    let closed = on != invert;
+    // A timer sent with the load's "off" would switch it on.
+    let lease = relay.lease.filter(|_| on);
+    match &relay.device {
         RelayDevice::Mqtt(relay) => mqtt::command(relay, closed),
+        RelayDevice::Zigbee { device, endpoint } => {
+            zigbee::command(device, endpoint.as_deref(), closed)
+        }
+        RelayDevice::Tasmota { device, channel } => {
+            tasmota::command(device, *channel, closed, lease)
+        }
+        RelayDevice::Shelly { device, channel } => shelly::command(device, *channel, closed, lease),
     }
 }

@@ -1,9 +1,9 @@
 //! Any device, with its topics and payloads spelled out in the house file.
 
-use hearth_config::{MqttRelay, MqttSensor};
+use hearth_config::{MqttContact, MqttRelay, MqttSensor};
 use serde_json::Value;
 
-use super::{Junk, RelayReport, SensorReport, payload, topic_matches};
+use super::{Heard, Junk, Report, Sample, payload, topic_matches};
 use crate::Reading;
 
 pub(super) fn sensor_topics(sensor: &MqttSensor) -> Vec<String> {
@@ -14,35 +14,37 @@ pub(super) fn relay_topics(relay: &MqttRelay) -> Vec<String> {
     distinct([&relay.state_topic, &relay.availability_topic].map(Option::as_ref))
 }
 
+pub(super) fn contact_topics(contact: &MqttContact) -> Vec<String> {
+    distinct([Some(&contact.topic), contact.availability_topic.as_ref()])
+}
+
 pub(super) fn command(relay: &MqttRelay, closed: bool) -> Vec<(String, String)> {
     let payload = if closed { &relay.on } else { &relay.off };
     vec![(relay.topic.clone(), payload.clone())]
 }
 
-pub(super) fn read_sensor(
-    sensor: &MqttSensor,
-    topic: &str,
-    text: &str,
-) -> Result<Option<SensorReport>, Junk> {
+pub(super) fn read_sensor(sensor: &MqttSensor, topic: &str, text: &str) -> Heard<Sample> {
     let filters = Filters {
         values: Some(&sensor.topic),
         availability: sensor.availability_topic.as_deref(),
     };
-    let read = |message: &Value| reading(sensor, message);
-    filters.read(topic, text, read, SensorReport::Online)
+    filters.read(topic, text, |message| reading(sensor, message))
 }
 
-pub(super) fn read_relay(
-    relay: &MqttRelay,
-    topic: &str,
-    text: &str,
-) -> Result<Option<RelayReport>, Junk> {
+pub(super) fn read_relay(relay: &MqttRelay, topic: &str, text: &str) -> Heard<bool> {
     let filters = Filters {
         values: relay.state_topic.as_deref(),
         availability: relay.availability_topic.as_deref(),
     };
-    let read = |message: &Value| Ok(closed(relay, message)?.map(RelayReport::Closed));
-    filters.read(topic, text, read, RelayReport::Online)
+    filters.read(topic, text, |message| closed(relay, message))
+}
+
+pub(super) fn read_contact(contact: &MqttContact, topic: &str, text: &str) -> Heard<bool> {
+    let filters = Filters {
+        values: Some(&contact.topic),
+        availability: contact.availability_topic.as_deref(),
+    };
+    filters.read(topic, text, |message| open(contact, message))
 }
 
 fn distinct(filters: [Option<&String>; 2]) -> Vec<String> {
@@ -58,13 +60,13 @@ struct Filters<'a> {
 }
 
 impl Filters<'_> {
-    fn read<Report>(
+    fn read<T>(
         &self,
         topic: &str,
         text: &str,
-        value: impl Fn(&Value) -> Result<Option<Report>, Junk>,
-        online: impl Fn(bool) -> Report,
-    ) -> Result<Option<Report>, Junk> {
+        value: impl Fn(&Value) -> Result<Option<T>, Junk>,
+    ) -> Heard<T> {
+        let value = |message: &Value| value(message).map(|found| found.map(Report::Value));
         let hears = |filter: Option<&str>| filter.is_some_and(|f| topic_matches(f, topic));
         if !hears(self.availability) {
             return if hears(self.values) {
@@ -74,7 +76,7 @@ impl Filters<'_> {
             };
         }
         let message = payload::parse(text);
-        let availability = payload::online(&message).map(|there| Some(online(there)));
+        let availability = payload::online(&message).map(|there| Some(Report::Online(there)));
         if self.values != self.availability {
             return availability;
         }
@@ -86,7 +88,7 @@ impl Filters<'_> {
     }
 }
 
-fn reading(sensor: &MqttSensor, message: &Value) -> Result<Option<SensorReport>, Junk> {
+fn reading(sensor: &MqttSensor, message: &Value) -> Result<Option<Sample>, Junk> {
     let holds = |(path, wanted): &(String, Value)| {
         payload::find(message, path).is_some_and(|found| equal(found, wanted))
     };
@@ -105,7 +107,7 @@ fn reading(sensor: &MqttSensor, message: &Value) -> Result<Option<SensorReport>,
     };
     let humidity = holder.get("humidity").or_else(|| holder.get("Humidity"));
     let last_seen = holder.get("last_seen").or_else(|| message.get("last_seen"));
-    Ok(Some(SensorReport::Reading {
+    Ok(Some(Sample {
         reading: Reading {
             temperature: payload::temperature(value, sensor.unit)?,
             humidity: humidity.and_then(payload::humidity),
@@ -140,6 +142,20 @@ fn closed(relay: &MqttRelay, message: &Value) -> Result<Option<bool>, Junk> {
     match known {
         None if !state.is_object() => Err(Junk::of(state, "is neither on nor off")),
         known => Ok(known),
+    }
+}
+
+fn open(contact: &MqttContact, message: &Value) -> Result<Option<bool>, Junk> {
+    let state = match &contact.field {
+        Some(path) => payload::find(payload::object(message)?, path),
+        None => Some(message),
+    };
+    let says = |state, word| echoes(state, &payload::parse(word));
+    match state {
+        None => Ok(None),
+        Some(state) if says(state, &contact.open) => Ok(Some(true)),
+        Some(state) if says(state, &contact.closed) => Ok(Some(false)),
+        Some(state) => Err(Junk::of(state, "is neither its `open` nor its `closed`")),
     }
 }
 

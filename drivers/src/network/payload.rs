@@ -101,3 +101,20 @@ pub(super) fn online(message: &Value) -> Result<bool, Junk> {
         _ => Err(Junk::of(message, "is neither online nor offline")),
     }
 }
+
+/// Whether a switch is on, in any of the usual words.
+pub(super) fn switch(value: &Value) -> Result<bool, Junk> {
+    match word(value).as_deref() {
+        Some("on" | "true" | "1") => Ok(true),
+        Some("off" | "false" | "0") => Ok(false),
+        _ => Err(Junk::of(value, "is neither on nor off")),
+    }
+}
+
+/// The message, if it is a JSON object.
+pub(super) fn object(message: &Value) -> Result<&Value, Junk> {
+    match message {
+        Value::Object(_) => Ok(message),
+        _ => Err(Junk::of(message, "is not JSON with fields")),
+    }
+}

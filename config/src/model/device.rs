@@ -1,0 +1,15 @@
+/// A device behind a Zigbee2MQTT bridge.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ZigbeeDevice {
+    /// The bridge's own `base_topic`.
+    pub base_topic: String,
+    /// Its friendly name.
+    pub name: String,
+}
+
+impl ZigbeeDevice {
+    /// Where it reports. Its other topics are below this one.
+    pub fn topic(&self) -> String {
+        format!("{}/{}", self.base_topic, self.name)
+    }
+}

@@ -1,0 +1,128 @@
+//! Shelly devices of the second generation and later.
+
+use std::time::Duration;
+
+use hearth_config::Units;
+use serde_json::{Value, json};
+
+use super::{Heard, Junk, Report, Sample, payload};
+use crate::Reading;
+
+const EVENTS: &str = "events/rpc";
+const ONLINE: &str = "online";
+/// A device answers on `SRC/rpc`, and Hearth's `src` is `DEVICE/hearth`.
+const REPLIES: &str = "hearth/rpc";
+
+/// A sleeper says "offline" after every report, so that is not listened to.
+pub(super) fn sensor_topics(device: &str, channel: u8, sleeps: bool) -> Vec<String> {
+    let status = format!("status/temperature:{channel}");
+    let levels = [status.as_str(), EVENTS].into_iter();
+    let levels = levels.chain((!sleeps).then_some(ONLINE));
+    levels.map(|level| format!("{device}/{level}")).collect()
+}
+
+pub(super) fn relay_topics(device: &str, channel: u8) -> Vec<String> {
+    let status = format!("status/switch:{channel}");
+    let levels = [status.as_str(), EVENTS, REPLIES, ONLINE];
+    levels.map(|level| format!("{device}/{level}")).into()
+}
+
+/// After `lease` the device flips its relay, whichever way it was set.
+pub(super) fn command(
+    device: &str,
+    channel: u8,
+    closed: bool,
+    lease: Option<Duration>,
+) -> Vec<(String, String)> {
+    let mut params = json!({ "id": channel, "on": closed });
+    if let Some(lease) = lease {
+        params["toggle_after"] = lease.as_secs().into();
+    }
+    let call = json!({
+        "id": call_id(channel, closed),
+        "src": format!("{device}/hearth"),
+        "method": "Switch.Set",
+        "params": params,
+    });
+    vec![(format!("{device}/rpc"), call.to_string())]
+}
+
+/// A reply holds only the state before the call, so its id says what was asked.
+fn call_id(channel: u8, closed: bool) -> u16 {
+    2 * u16::from(channel) + if closed { 1 } else { 2 }
+}
+
+pub(super) fn read_sensor(
+    device: &str,
+    channel: u8,
+    sleeps: bool,
+    topic: &str,
+    text: &str,
+) -> Heard<Sample> {
+    let message = payload::parse(text);
+    let Some(level) = level(device, topic).filter(|_| message != "") else {
+        return Ok(None);
+    };
+    if level == ONLINE && !sleeps {
+        return Ok(Some(Report::Online(payload::online(&message)?)));
+    }
+    let field = |component: &str, key| {
+        let status = status(level, &message, &format!("{component}:{channel}"))?;
+        Ok::<_, Junk>(status.and_then(|status| status.get(key)))
+    };
+    let Some(celsius) = field("temperature", "tC")? else {
+        return Ok(None);
+    };
+    Ok(Some(Report::Value(Sample {
+        reading: Reading {
+            temperature: payload::temperature(celsius, Units::Celsius)?,
+            humidity: field("humidity", "rh")?.and_then(payload::humidity),
+        },
+        taken: None,
+    })))
+}
+
+pub(super) fn read_relay(device: &str, channel: u8, topic: &str, text: &str) -> Heard<bool> {
+    let message = payload::parse(text);
+    let closed = match level(device, topic).filter(|_| message != "") {
+        None => None,
+        Some(ONLINE) => return Ok(Some(Report::Online(payload::online(&message)?))),
+        Some(REPLIES) => confirmed(payload::object(&message)?, channel)?,
+        Some(level) => status(level, &message, &format!("switch:{channel}"))?
+            .and_then(|status| status.get("output"))
+            .map(payload::switch)
+            .transpose()?,
+    };
+    Ok(closed.map(Report::Value))
+}
+
+fn level<'a>(device: &str, topic: &'a str) -> Option<&'a str> {
+    topic.strip_prefix(device)?.strip_prefix('/')
+}
+
+/// What a message says of one component. A notification holds only what changed.
+fn status<'a>(level: &str, message: &'a Value, component: &str) -> Result<Option<&'a Value>, Junk> {
+    if level.strip_prefix("status/") == Some(component) {
+        return payload::object(message).map(Some);
+    }
+    if level != EVENTS {
+        return Ok(None);
+    }
+    let method = payload::object(message)?["method"].as_str();
+    let is_status = matches!(method, Some("NotifyStatus" | "NotifyFullStatus"));
+    Ok(message["params"].get(component).filter(|_| is_status))
+}
+
+fn confirmed(reply: &Value, channel: u8) -> Result<Option<bool>, Junk> {
+    let is_asked = |closed: &bool| reply["id"] == call_id(channel, *closed);
+    let Some(closed) = [true, false].into_iter().find(is_asked) else {
+        return Ok(None);
+    };
+    match reply.get("error") {
+        Some(error) => Err(Junk::of(
+            error.get("message").unwrap_or(error),
+            "is why the device refused a command",
+        )),
+        None => Ok(reply.get("result").map(|_| closed)),
+    }
+}
