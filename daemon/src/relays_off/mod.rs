@@ -5,7 +5,8 @@
 
 mod network;
 mod record;
-#[cfg(all(test, feature = "mock-hw"))]
+#[cfg(test)]
+#[cfg(feature = "mock-hw")]
 mod tests;
 mod wired;
 
