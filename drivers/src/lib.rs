@@ -6,12 +6,13 @@ mod expanders;
 #[cfg(feature = "mock-hw")]
 pub mod mock;
 pub mod network;
+pub mod physics;
 mod survey;
 mod wiring;
 
 use hearth_config::Temperature;
 
-pub use board::{Board, Bus, Fault, Line, LinuxBoard, Pin};
+pub use board::{Board, Bus, Fault, Input, Line, LinuxBoard, Pin};
 pub use survey::{Finding, survey};
 pub use wiring::{Notice, Wiring};
 

@@ -131,9 +131,9 @@ impl Gateway {
         };
         let news = match self.judge(&Listener::Relay(id.clone()), report, retained) {
             Some(Verdict::Value(closed)) => state(closed, retained),
-            Some(Verdict::Remembered(closed)) => state(closed, true),
+            Some(Verdict::Remembered(closed)) if retained => state(closed, true),
             Some(Verdict::Reachable(reachable)) => RelayNews::Reachable(reachable),
-            None => return Ok(()),
+            Some(Verdict::Remembered(_)) | None => return Ok(()),
         };
         self.climate.hear(id, news);
         Ok(())

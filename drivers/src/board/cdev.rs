@@ -4,19 +4,41 @@ use std::{error::Error as _, io};
 
 use linux_embedded_hal::gpio_cdev::{self, Chip, LineHandle, LineRequestFlags};
 
-use super::{Fault, JOIN_GPIO_GROUP, Pin, USE_BCM_NUMBER};
+use super::{Fault, Input, JOIN_GPIO_GROUP, Pin, USE_BCM_NUMBER};
 
 /// The header's chip on a Pi 1 to 3 or Zero, a Pi 4, and a Pi 5. Its number varies by kernel.
 const HEADER_LABELS: [&str; 3] = ["pinctrl-bcm2835", "pinctrl-bcm2711", "pinctrl-rp1"];
+const CHECK_GPIO_CHIP: &str = "check that its GPIO chip is still connected";
 const NAME_THE_CHIP: &str = "set the relay's `chip` to one that `gpiodetect` lists";
+/// Linux has had `GPIOHANDLE_REQUEST_BIAS_PULL_UP` since 5.5, but gpio-cdev has no name for it.
+const PULL_UP: LineRequestFlags = LineRequestFlags::from_bits_retain(1 << 5);
 
 pub(super) fn claim(chip: Option<&str>, pin: u32, high: bool) -> Result<Box<dyn Pin>, Fault> {
+    Ok(Box::new(request(
+        chip,
+        pin,
+        LineRequestFlags::OUTPUT,
+        high,
+    )?))
+}
+
+pub(super) fn claim_input(chip: Option<&str>, pin: u32) -> Result<Box<dyn Input>, Fault> {
+    let flags = LineRequestFlags::INPUT | PULL_UP;
+    Ok(Box::new(request(chip, pin, flags, false)?))
+}
+
+fn request(
+    chip: Option<&str>,
+    pin: u32,
+    flags: LineRequestFlags,
+    high: bool,
+) -> Result<LineHandle, Fault> {
     let mut chip = open(chip)?;
     let line = chip
         .get_line(pin)
         .map_err(|_| Fault::new(format!("{} has no pin {pin}", chip.label()), USE_BCM_NUMBER))?;
-    match line.request(LineRequestFlags::OUTPUT, high.into(), "hearth") {
-        Ok(handle) => Ok(Box::new(handle)),
+    match line.request(flags, high.into(), "hearth") {
+        Ok(handle) => Ok(handle),
         Err(error) => {
             let info = line.info().ok();
             let problem = match info.as_ref().and_then(|info| info.consumer()) {
@@ -33,7 +55,16 @@ impl Pin for LineHandle {
     fn set(&mut self, high: bool) -> Result<(), Fault> {
         self.set_value(high.into()).map_err(|error| {
             let problem = format!("cannot write pin {}: {error}", self.line().offset());
-            Fault::new(problem, "check that its GPIO chip is still connected")
+            Fault::new(problem, CHECK_GPIO_CHIP)
+        })
+    }
+}
+
+impl Input for LineHandle {
+    fn is_high(&self) -> Result<bool, Fault> {
+        self.get_value().map(|level| level != 0).map_err(|error| {
+            let problem = format!("cannot read pin {}: {error}", self.line().offset());
+            Fault::new(problem, CHECK_GPIO_CHIP)
         })
     }
 }

@@ -9,7 +9,7 @@ use embedded_hal::i2c::{ErrorType, I2c, Operation};
 use hearth_config::GpioBackend;
 use linux_embedded_hal::{I2cdev, i2cdev::linux::LinuxI2CError};
 
-use super::{Board, Bus, Fault, Line, Pin, cdev, one_wire, registers};
+use super::{Board, Bus, Fault, Input, Line, Pin, cdev, one_wire, registers};
 
 /// The machine that Hearth runs on. It opens nothing until a house asks.
 #[derive(Debug, Clone, Copy, Default)]
@@ -53,6 +53,13 @@ impl Board for LinuxBoard {
             (GpioBackend::Rppal, None) => registers::claim(line.pin, high),
             // rppal knows only the header, so another chip is always reached through the kernel.
             (_, chip) => cdev::claim(chip, line.pin, high),
+        }
+    }
+
+    fn claim_input(&self, line: Line<'_>) -> Result<Box<dyn Input>, Fault> {
+        match (line.backend, line.chip) {
+            (GpioBackend::Rppal, None) => registers::claim_input(line.pin),
+            (_, chip) => cdev::claim_input(chip, line.pin),
         }
     }
 }

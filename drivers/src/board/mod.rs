@@ -25,6 +25,9 @@ pub trait Board: Send + Sync {
 
     /// Makes a pin an output that is `high` or low from its first instant.
     fn claim_output(&self, line: Line<'_>, high: bool) -> Result<Box<dyn Pin>, Fault>;
+
+    /// Makes a pin an input with a pull-up.
+    fn claim_input(&self, line: Line<'_>) -> Result<Box<dyn Input>, Fault>;
 }
 
 /// An open I2C bus.
@@ -33,6 +36,11 @@ pub type Bus = dyn i2c::I2c<Error = Fault> + Send;
 /// A claimed output. Dropping it gives up the claim, and promises nothing about the level.
 pub trait Pin: Send {
     fn set(&mut self, high: bool) -> Result<(), Fault>;
+}
+
+/// A claimed input. Dropping it gives up the claim.
+pub trait Input: Send {
+    fn is_high(&self) -> Result<bool, Fault>;
 }
 
 /// Which pin, and how to reach it.

@@ -13,7 +13,7 @@ use super::{
     chip::MockChip,
     expander::{ExpanderPins, MockExpander},
 };
-use crate::{Board, Bus, Fault, Line, Pin};
+use crate::{Board, Bus, Fault, Input, Line, Pin};
 
 const LONGEST_HISTORY: usize = 10_000;
 
@@ -45,6 +45,7 @@ struct State {
     hung_buses: BTreeSet<u8>,
     levels: BTreeMap<u32, bool>,
     claimed: BTreeSet<u32>,
+    grounded_pins: BTreeSet<u32>,
     broken_pins: BTreeSet<u32>,
     hung_pins: BTreeSet<u32>,
     history: VecDeque<PinEvent>,
@@ -96,9 +97,14 @@ impl MockBoard {
         self.change(|state| include(&mut state.hung_pins, pin, hung));
     }
 
-    /// While a pin is broken, it can be neither claimed nor written.
+    /// While a pin is broken, it can be neither claimed, written nor read.
     pub fn break_pin(&self, pin: u32, broken: bool) {
         self.change(|state| include(&mut state.broken_pins, pin, broken));
+    }
+
+    /// Closes or opens a switch between an input and ground.
+    pub fn ground_pin(&self, pin: u32, grounded: bool) {
+        self.change(|state| include(&mut state.grounded_pins, pin, grounded));
     }
 
     /// Whether the pin is high. `None` if it has never been driven.
@@ -145,10 +151,23 @@ fn include<T: Ord>(set: &mut BTreeSet<T>, item: T, included: bool) {
 }
 
 impl State {
-    fn drive(&mut self, pin: u32, high: bool, event: PinEvent) -> Result<(), Fault> {
+    fn check_sound(&self, pin: u32) -> Result<(), Fault> {
         if self.broken_pins.contains(&pin) {
             return Err(Fault::new(format!("mock pin {pin} is broken"), "mend it"));
         }
+        Ok(())
+    }
+
+    fn claim(&mut self, pin: u32) -> Result<(), Fault> {
+        self.check_sound(pin)?;
+        if !self.claimed.insert(pin) {
+            return Err(Fault::new(format!("mock pin {pin} is held"), "release it"));
+        }
+        Ok(())
+    }
+
+    fn drive(&mut self, pin: u32, high: bool, event: PinEvent) -> Result<(), Fault> {
+        self.check_sound(pin)?;
         self.levels.insert(pin, high);
         self.record(event);
         Ok(())
@@ -192,13 +211,15 @@ impl Board for MockBoard {
 
     fn claim_output(&self, Line { pin, .. }: Line<'_>, high: bool) -> Result<Box<dyn Pin>, Fault> {
         self.change(|state| {
-            if state.claimed.contains(&pin) {
-                return Err(Fault::new(format!("mock pin {pin} is held"), "release it"));
-            }
-            state.drive(pin, high, PinEvent::Claimed { pin, high })?;
-            state.claimed.insert(pin);
-            Ok(())
+            state.claim(pin)?;
+            state.drive(pin, high, PinEvent::Claimed { pin, high })
         })?;
+        let board = self.clone();
+        Ok(Box::new(MockPin { board, pin }))
+    }
+
+    fn claim_input(&self, Line { pin, .. }: Line<'_>) -> Result<Box<dyn Input>, Fault> {
+        self.change(|state| state.claim(pin))?;
         let board = self.clone();
         Ok(Box::new(MockPin { board, pin }))
     }
@@ -250,6 +271,14 @@ impl Pin for MockPin {
             .block_while(|state| state.hung_pins.contains(&pin));
         self.board
             .change(|state| state.drive(pin, high, PinEvent::Set { pin, high }))
+    }
+}
+
+impl Input for MockPin {
+    fn is_high(&self) -> Result<bool, Fault> {
+        let state = self.board.state();
+        state.check_sound(self.pin)?;
+        Ok(!state.grounded_pins.contains(&self.pin))
     }
 }
 

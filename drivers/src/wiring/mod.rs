@@ -1,9 +1,11 @@
 //! Runs a house's wired hardware behind threads, so that nothing slow can delay control.
 //!
 //! One thread writes every relay, which keeps the writes in order. Each bus of sensors and each
-//! relay board has a thread of its own, so a hung bus silences only what is on it.
+//! relay board has a thread of its own, so a hung bus silences only what is on it. One more
+//! watches the window contacts.
 
 mod complaints;
+mod contacts;
 mod relay;
 mod relay_boards;
 mod sensors;
@@ -33,6 +35,11 @@ pub enum Notice {
         sensor: Id,
         reading: Reading,
     },
+    /// Given when it changes, and after each house file.
+    Contact {
+        contact: Id,
+        open: bool,
+    },
     /// Given when it changes. A relay counts as working until this says otherwise.
     RelayHealth {
         relay: Id,
@@ -42,13 +49,15 @@ pub enum Notice {
 
 type Notify = Arc<dyn Fn(Notice) + Send + Sync>;
 
-/// A house's wired sensors and relays. Dropping it switches every relay off.
+/// A house's wired sensors, contacts and relays. Dropping it switches every relay off.
 pub struct Wiring {
     board: Arc<dyn Board>,
     notify: Notify,
     /// Unbounded because an "off" may be neither dropped nor waited for. `None` once stopped.
     switchboard: Option<Sender<Order>>,
     buses: BTreeMap<sensors::BusName, Sender<Vec<sensors::Plan>>>,
+    /// `None` while the house has no wired contact.
+    contacts: Option<Sender<Vec<contacts::Plan>>>,
 }
 
 impl Wiring {
@@ -65,6 +74,7 @@ impl Wiring {
             notify,
             switchboard: Some(orders),
             buses: BTreeMap::new(),
+            contacts: None,
         }
     }
 
@@ -73,6 +83,7 @@ impl Wiring {
     /// A relay whose pin and `invert` are unchanged is not touched, and so keeps the backend that
     /// claimed it. Every other is switched off and released before the new ones are claimed, off.
     pub fn configure(&mut self, house: &House) {
+        self.watch(contacts::plans(house));
         self.order(Order::Configure(relay::plans(house)));
         let plans = sensors::plans_by_bus(house);
         self.buses.retain(|bus, _| plans.contains_key(bus));
@@ -88,6 +99,24 @@ impl Wiring {
             if thread.send(plans).is_err() {
                 log::error!("bus {bus} is no longer read; restart Hearth");
             }
+        }
+    }
+
+    fn watch(&mut self, plans: Vec<contacts::Plan>) {
+        if plans.is_empty() {
+            self.contacts = None;
+            return;
+        }
+        let thread = self.contacts.get_or_insert_with(|| {
+            let (sender, inbox) = mpsc::channel();
+            let (board, notify) = (self.board.clone(), self.notify.clone());
+            spawn("contacts".into(), move || {
+                contacts::run(&*board, &*notify, &inbox);
+            });
+            sender
+        });
+        if thread.send(plans).is_err() {
+            log::error!("wired contacts are no longer read; restart Hearth");
         }
     }
 
