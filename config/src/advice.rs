@@ -1,11 +1,14 @@
 //! What an owner should know about a file that is valid.
 
+mod equipment;
+
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
 use crate::{
-    House, Id, Load, Mode, Probe, Relay, Room, Sensor, SensorSource, Temperature, WiredSensor,
+    ExpanderChip, House, Id, Load, Mode, Output, Probe, Relay, Room, Sensor, SensorSource,
+    Temperature, WiredRelay, WiredSensor,
     duration::minutes,
     sections::{own_max, target_is_misplaced},
     spelling::listed,
@@ -14,7 +17,6 @@ use crate::{
 impl House {
     /// One line for each concern, however many rooms share it.
     pub fn advice(&self) -> Vec<String> {
-        let (used_sensors, used_relays) = self.in_use();
         let rooms = |test: fn(&Room) -> bool, concern| {
             about("room", &self.rooms, |_, room| test(room), concern)
         };
@@ -49,10 +51,11 @@ impl House {
                 "a limit does nothing: `max` only stops heating, and `min` only cooling",
             ),
             about(
-                "sensor",
-                &self.sensors,
-                |id, _| !used_sensors.contains(id),
-                "not used by any room",
+                "room",
+                &self.rooms,
+                |_, room| self.waits_for_the_network(room),
+                "after a restart there is no heat until a network sensor first reports; have its \
+                 readings retained, and that is at once",
             ),
             about(
                 "sensor",
@@ -63,8 +66,9 @@ impl House {
             about(
                 "relay",
                 &self.relays,
-                |id, _| !used_relays.contains(id),
-                "not used by any room, and so kept off",
+                |_, relay| is_on_at_power_up(relay),
+                "a `pcf8574` starts with its pins high, so without `invert` the load is on from \
+                 power-up until Hearth starts; most of these boards need `invert = true`",
             ),
             about(
                 "relay",
@@ -75,18 +79,69 @@ impl House {
             plain_port.then(|| "`tls` is on, but brokers mostly offer it on `port` 8883".into()),
         ]
         .into_iter()
+        .chain(equipment::concerns(self))
+        .chain(self.unused())
         .flatten()
         .collect()
     }
 
-    fn in_use(&self) -> (HashSet<&Id>, HashSet<&Id>) {
-        let (mut sensors, mut relays) = (HashSet::from_iter(&self.outdoor), HashSet::new());
+    /// Whether the room cannot be heated before a message comes.
+    fn waits_for_the_network(&self, room: &Room) -> bool {
+        let is_remote = |id: &Id| {
+            let source = self.sensors.get(id).map(|sensor| &sensor.source);
+            matches!(source, Some(SensorSource::Network(_)))
+        };
+        let mut limits = room.limits.iter().filter(|limit| limit.max.is_some());
+        heats(room)
+            && (room.sensors.iter().all(is_remote) || limits.any(|it| is_remote(&it.sensor)))
+    }
+
+    fn unused(&self) -> [Option<String>; 5] {
+        const UNUSED: &str = "not used by any room";
+        let mut sensors: HashSet<_> = self.outdoor.iter().collect();
+        let [mut relays, mut contacts, mut schedules, mut plants] =
+            [(); 4].map(|()| HashSet::new());
         for room in self.rooms.values() {
             sensors.extend(&room.sensors);
             sensors.extend(room.limits.iter().map(|limit| &limit.sensor));
             relays.extend(room.equipment.relays().chain(&room.valve));
+            contacts.extend(&room.windows);
+            schedules.extend(&room.schedule);
+            plants.extend(&room.plant);
         }
-        (sensors, relays)
+        relays.extend(self.plants.values().flat_map(|it| it.equipment.relays()));
+        [
+            about(
+                "sensor",
+                &self.sensors,
+                |id, _| !sensors.contains(id),
+                UNUSED,
+            ),
+            about(
+                "relay",
+                &self.relays,
+                |id, _| !relays.contains(id),
+                "not used by any room, and so kept off",
+            ),
+            about(
+                "contact",
+                &self.contacts,
+                |id, _| !contacts.contains(id),
+                UNUSED,
+            ),
+            about(
+                "schedule",
+                &self.schedules,
+                |id, _| !schedules.contains(id),
+                UNUSED,
+            ),
+            about(
+                "plant",
+                &self.plants,
+                |id, _| !plants.contains(id),
+                "no room names it in `plant`, so it never heats or cools",
+            ),
+        ]
     }
 }
 
@@ -143,4 +198,13 @@ fn has_odd_address(sensor: &Sensor) -> bool {
 
 fn short_cycles(relay: &Relay) -> bool {
     relay.load == Load::Compressor && relay.min_off < minutes(3)
+}
+
+fn is_on_at_power_up(relay: &Relay) -> bool {
+    !relay.invert
+        && matches!(
+            &relay.output,
+            Output::Wired(WiredRelay::Expander { expander, .. })
+                if expander.chip == ExpanderChip::Pcf8574
+        )
 }

@@ -26,6 +26,8 @@ const VALVE_TIME: Duration = minutes(3);
 const EXERCISE: Duration = minutes(7 * 24 * 60);
 const IDLES: [(&str, bool); 2] = [("closed", false), ("open", true)];
 const NOTHING_TO_SWITCH: &str = "there is nothing to switch; name a relay in `heat` or `cool`";
+const PLANT_AND_OWN: &str = "a room on a `plant` has no equipment of its own but its `valve`; move \
+                             this key to the plant, or remove one";
 
 pub(super) struct Written {
     pub plant: Plant,
@@ -69,8 +71,12 @@ fn exercise(value: &Value) -> Option<Duration> {
 }
 
 pub(super) fn supply(room: &Table, cx: &Context, plants: &IndexMap<Id, Written>) -> Supply {
-    if room.own("heat").or_else(|| room.own("cool")).is_some() {
+    if let Some(stages) = room.own("heat").or_else(|| room.own("cool")) {
         room.forgo(&["plant", "valve"]);
+        // No room would inherit both, so none would refuse it.
+        if room.is_template() && room.has("plant") {
+            stages.refuse::<()>(PLANT_AND_OWN);
+        }
     }
     if room.has("plant") {
         room.forgo(&equipment::KEYS);
@@ -82,9 +88,7 @@ pub(super) fn supply(room: &Table, cx: &Context, plants: &IndexMap<Id, Written>)
 
     if room.has("plant") {
         if let Some(key) = equipment::KEYS.into_iter().find(|key| room.has(key)) {
-            let problem = "a room on a `plant` has no equipment of its own but its `valve`; move \
-                           this key to the plant, or remove one";
-            room.refuse(key, problem);
+            room.refuse(key, PLANT_AND_OWN);
         }
     } else if room.has("valve") {
         let problem = "a valve needs a `plant` to feed it; one whose end switch fires the boiler \

@@ -1,6 +1,6 @@
 //! What `check` says about a valid file.
 
-use crate::{FLAT, HALL, hall, house};
+use crate::{FLAT, HALL, hall, house, rig};
 
 #[test]
 fn a_careful_file_gets_no_advice() {
@@ -8,12 +8,14 @@ fn a_careful_file_gets_no_advice() {
 }
 
 #[test]
-fn the_example_is_only_told_what_no_fallback_means_for_pipes() {
+fn the_example_is_told_of_pipes_and_of_its_network_sensor() {
     let advice = house(FLAT).advice();
-    assert!(
-        matches!(&advice[..], [line] if line.starts_with("room `study`: ") && line.contains("pipes")),
-        "{advice:?}"
-    );
+    let [pipes, restart] = &advice[..] else {
+        panic!("{advice:?}");
+    };
+    assert!(pipes.starts_with("room `study`: ") && pipes.contains("pipes"));
+    // The study has a wired sensor to fall back on.
+    assert!(restart.starts_with("room `bath`: ") && restart.contains("retained"));
 }
 
 #[test]
@@ -69,4 +71,66 @@ fn what_is_valid_but_likely_unmeant_is_pointed_out() {
             "{words} in {advice:?}"
         );
     }
+}
+
+#[test]
+fn what_no_room_uses_is_pointed_out() {
+    let text = rig("", "heat = 'a'")
+        + "[plants.idle]\nheat = 'b'\n[schedules]\nold = [{ at = '6:00', target = 20 }]";
+    let advice = house(&text).advice().join("\n");
+    for words in [
+        "plant `idle`: no room",
+        "schedule `old`: not used",
+        "contact `door`: not used",
+        "relays `c`, `d`, `e`: not used",
+    ] {
+        assert!(advice.contains(words), "{words} in {advice}");
+    }
+}
+
+#[test]
+fn a_pcf8574_relay_is_expected_to_be_inverted() {
+    let warns = |kind| {
+        let text = HALL.replace("type = \"gpio\"\npin = 17", &format!("pin = 0\n{kind}"));
+        house(&text).advice().concat().contains("`invert`")
+    };
+    assert!(warns("type = 'pcf8574'"));
+    assert!(!warns("type = 'pcf8574'\ninvert = true"));
+    assert!(!warns("type = 'mcp23017'"));
+}
+
+#[test]
+fn doubtful_stages_are_pointed_out_in_a_room_and_in_a_plant() {
+    for (keys, words) in [
+        ("heat = { relay = 'a', outdoor_min = -15 }", "coldest"),
+        ("heat = { relay = 'a', outdoor_max = 2 }", "chilly"),
+        ("cool = { relay = 'a', after = '5m' }", "first stage"),
+        ("heat = ['a', { relay = 'b', alone = true }]", "never run"),
+        ("heat = ['a', { relay = 'b', backup = true }]", "every run"),
+        ("heat = 'a'\nreversing_valve = 'b'", "no relay is in both"),
+    ] {
+        let on_plant = rig("", &format!("plant = 'p'\n[plants.p]\n{keys}"));
+        for (text, subject) in [(rig("", keys), "room `hall`"), (on_plant, "plant `p`")] {
+            let mut advice = house(&text).advice();
+            advice.retain(|line| line.contains(words));
+            assert!(
+                matches!(&advice[..], [line] if line.starts_with(subject)),
+                "{advice:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_furnace_that_can_fire_with_a_heat_pump_is_pointed_out() {
+    let warns = |stages| {
+        let keys = format!("heat = [{stages}]\ncool = 'a'\nreversing_valve = 'c'");
+        let text = rig("", &keys).replace("pin = 6", "pin = 6, load = 'furnace'");
+        house(&text).advice().concat().contains("`alone = true`")
+    };
+    assert!(warns("'a', { relay = 'b', after = '30m' }"));
+    assert!(!warns("'a', { relay = 'b', after = '30m', alone = true }"));
+    assert!(!warns(
+        "{ relay = 'a', outdoor_min = 2 }, { relay = 'b', outdoor_max = 2 }"
+    ));
 }

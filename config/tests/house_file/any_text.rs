@@ -2,17 +2,19 @@
 
 use std::collections::HashSet;
 
-use hearth_config::{House, parse_duration};
+use hearth_config::{House, StepSetting, parse_duration};
 use proptest::{prelude::*, sample, test_runner::RngSeed};
 
-use crate::{FLAT, parse};
+use crate::{FLAT, examples::EXAMPLES, parse};
 
 const KEYS: &str = "units type bus address interval timeout range offset topic field match pin chip \
     on off min_on sensor heat cool mode target target_low target_high min_target max_target \
-    tolerance frost limits fallback_duty";
+    tolerance frost limits fallback_duty plant valve fan pump overrun reversing_valve presets \
+    schedule windows priority power power_limit";
 const VALUES: &str = "0 -1 3 6 17 22 31 68 0x49 1e308 nan -9223372036854775808 true false 07:30:00 \
     '' 'F' 'hall' 'cool' 'mqtt' '#' '0s' '5m' '999999d' '50%' 'é' [] [0,30] ['hall'] {} {a.b=1} \
-    [{sensor='hall',max=6}] [[]]";
+    [{sensor='hall',max=6}] [[]] 'air' 'strips' 'week' {eco=[30,9]} {relay='strips',outdoor_min=9} \
+    [{at='6:00',preset='eco'}]";
 
 fn check(text: &str) {
     match parse(text) {
@@ -25,7 +27,7 @@ fn check(text: &str) {
 }
 
 fn keeps_its_promises(house: &House) {
-    let mut relays = HashSet::new();
+    let mut relays = Vec::new();
     for room in house.rooms.values() {
         let bounds = [
             room.min_target,
@@ -46,13 +48,24 @@ fn keeps_its_promises(house: &House) {
             .iter()
             .chain(room.limits.iter().map(|limit| &limit.sensor));
         assert!(sensors.all(|id| house.sensors.contains_key(id)), "{room:?}");
-        for id in room.equipment.relays() {
-            assert!(
-                house.relays.contains_key(id) && relays.insert(id),
-                "{room:?}"
-            );
+        if room.plant.is_none() {
+            assert_eq!(room.valve, None);
+            relays.extend(room.equipment.relays());
+        }
+        relays.extend(&room.valve);
+        let steps = room
+            .schedule
+            .iter()
+            .flat_map(|id| &house.schedules[id].steps);
+        for step in steps {
+            if let StepSetting::Preset(name) = &step.sets {
+                assert!(room.presets.contains_key(name), "{room:?}");
+            }
         }
     }
+    relays.extend(house.plants.values().flat_map(|it| it.equipment.relays()));
+    assert!(relays.iter().all(|id| house.relays.contains_key(*id)));
+    assert_eq!(HashSet::<&_>::from_iter(&relays).len(), relays.len());
     assert!(house.advice().iter().all(|line| !line.contains('\n')));
 }
 
@@ -83,9 +96,11 @@ proptest! {
     #[test]
     fn any_setting_in_any_table_is_accepted_or_explained(
         setting in setting(),
-        at in 0..FLAT.lines().count(),
+        example in sample::select(&EXAMPLES[..]),
+        at in any::<sample::Index>(),
     ) {
-        let mut lines: Vec<_> = FLAT.lines().collect();
+        let mut lines: Vec<_> = example.lines().collect();
+        let at = at.index(lines.len());
         lines[at] = &setting;
         check(&lines.join("\n"));
     }

@@ -4,7 +4,13 @@
 mod advice;
 mod any_text;
 mod contradictions;
+mod defaults;
+mod devices;
+mod equipment;
+mod examples;
 mod mistakes;
+mod power;
+mod schedules;
 mod units;
 mod values;
 mod wired;
@@ -38,6 +44,25 @@ fn house(text: &str) -> House {
 
 fn hall(more: &str) -> String {
     format!("{HALL}{more}")
+}
+
+/// A house with relays `a` to `e`, on lines 5 to 9. `top` is line 1, and `room` starts on line 12.
+fn rig(top: &str, room: &str) -> String {
+    format!(
+        "{top}
+outdoor = 'yard'
+sensors = {{ hall = {{ type = 'tmp102' }}, yard = {{ type = 'sht3x' }} }}
+contacts.door = {{ type = 'gpio', pin = 22 }}
+relays.a = {{ type = 'gpio', pin = 5 }}
+relays.b = {{ type = 'gpio', pin = 6 }}
+relays.c = {{ type = 'gpio', pin = 7 }}
+relays.d = {{ type = 'gpio', pin = 8 }}
+relays.e = {{ type = 'gpio', pin = 9 }}
+[rooms.hall]
+sensor = 'hall'
+{room}
+"
+    )
 }
 
 fn fahrenheit_hall(more: &str) -> String {
