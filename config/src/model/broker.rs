@@ -12,6 +12,8 @@ pub struct Broker {
     /// `None` trusts the system's certificates.
     pub ca_file: Option<PathBuf>,
     pub base_topic: String,
+    /// Whether rooms are announced to Home Assistant.
+    pub discovery: bool,
 }
 
 /// Text that no formatting shows.

@@ -26,7 +26,14 @@ pub(super) fn read(table: &Table) -> Broker {
         base_topic: table
             .optional("base_topic", topic::base)
             .unwrap_or("hearth".into()),
+        discovery: table.optional("discovery", Value::flag).unwrap_or(true),
     };
+    if broker.base_topic == "homeassistant" {
+        table.refuse(
+            "base_topic",
+            "Hearth's status would pass for Home Assistant's; discovery works with any other",
+        );
+    }
     if broker.password.is_some() && !table.has("username") {
         table.refuse(
             "username",

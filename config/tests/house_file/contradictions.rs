@@ -23,7 +23,7 @@ fn broker_settings_that_cannot_work_are_refused() {
         "2: mqtt.ca_file",
         "cannot read",
     );
-    for base in ["a/#", "a/", "$SYS", ""] {
+    for base in ["a/#", "a/", "$SYS", "", "homeassistant"] {
         refused(
             &format!("[mqtt]\nbase_topic = '{base}'"),
             "2: mqtt.base_topic",

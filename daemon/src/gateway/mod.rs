@@ -6,11 +6,14 @@
 #![deny(clippy::disallowed_methods)]
 
 mod command;
+mod discovery;
 mod inbound;
 mod io;
 mod ledger;
 mod obey;
 mod outbound;
+mod presence;
+mod roster;
 mod routes;
 mod saved;
 mod story;
@@ -25,16 +28,18 @@ use jiff::Timestamp;
 
 pub use self::{
     io::{Action, Entry, Event, LARGEST_PAYLOAD, Publication},
+    routes::Listener,
     saved::{Restored, SavedState, Unreadable},
     topics::last_will,
 };
-use self::{ledger::Ledger, routes::Routes, story::Complaints};
+use self::{ledger::Ledger, roster::Roster, routes::Routes, story::Complaints};
 
 #[derive(Debug)]
 pub struct Gateway {
     climate: Climate,
     routes: Routes,
     ledger: Ledger,
+    roster: Roster,
     complaints: Complaints,
     now: Time,
     connected: bool,
@@ -48,14 +53,15 @@ pub struct Gateway {
 impl Gateway {
     /// Starts at [`Time::ZERO`], when the wall clock reads `clock`, with no broker.
     pub fn start(house: House, restored: Restored, clock: Timestamp) -> Self {
-        let memory = match restored {
-            Restored::Fresh => Some(Memory::default()),
-            Restored::State(state) => Some(state.memory),
-            Restored::Ruined => None,
+        let (memory, roster) = match restored {
+            Restored::Fresh => (Some(Memory::default()), Roster::default()),
+            Restored::State(state) => (Some(state.memory), Roster::new(state.announced)),
+            Restored::Ruined => (None, Roster::default()),
         };
         let mut gateway = Self {
             routes: Routes::of(&house),
             ledger: Ledger::new(memory.is_none()),
+            roster,
             climate: Climate::start(house, memory, clock),
             complaints: Complaints::default(),
             now: Time::ZERO,
@@ -75,7 +81,9 @@ impl Gateway {
     /// The topic filters that the shell must subscribe to. A reload may change them.
     pub fn subscriptions(&self) -> Vec<String> {
         let commands = topics::command_filters(self.house());
-        self.routes.filters().cloned().chain(commands).collect()
+        let birth = (self.house().broker.discovery).then(|| discovery::BIRTH_TOPIC.into());
+        let devices = self.routes.filters().cloned();
+        devices.chain(commands).chain(birth).collect()
     }
 
     /// Does what was due by `now`, then takes in `event`.
@@ -88,7 +96,13 @@ impl Gateway {
                 topic,
                 payload,
                 retained,
-            } => self.receive(&topic, &payload, retained),
+            } => {
+                // A retained one comes with a new connection, which says everything anyway.
+                if discovery::is_birth(&topic, &payload) && !retained {
+                    self.hear_birth();
+                }
+                self.receive(&topic, &payload, retained);
+            }
             Event::Reading { sensor, reading } => self.read(&sensor, reading, Age::Fresh),
             Event::Contact { contact, open } => {
                 let news = if open {
@@ -125,6 +139,7 @@ impl Gateway {
             .deadline()
             .into_iter()
             .chain(self.ledger.deadline())
+            .chain(self.roster.deadline())
             .min()
     }
 
@@ -137,6 +152,7 @@ impl Gateway {
         self.now = self.now.max(now);
         self.climate.advance(self.now);
         self.climate.stop();
+        self.roster.forget_emptied();
         self.ledger.want_save();
         self.ledger.release_all();
         self.carry_out();
@@ -150,20 +166,35 @@ impl Gateway {
             self.actions
                 .extend(self.farewells.drain(..).map(Action::Publish));
             self.greet();
+        } else {
+            self.roster.disconnect();
         }
     }
 
     fn greet(&mut self) {
         self.publish(topics::status(self.house(), "online"));
-        self.unshown
-            .extend(self.climate.house().rooms.keys().cloned());
+        self.announce();
+    }
+
+    fn hear_birth(&mut self) {
+        if self.connected && self.house().broker.discovery {
+            self.roster.ask();
+        }
+    }
+
+    /// Removes what the house no longer has, and owes the broker each room's config and state.
+    fn announce(&mut self) {
+        if self.connected {
+            let house = self.climate.house();
+            let removals = self.roster.renew(house, self.now);
+            self.actions
+                .extend(removals.into_iter().map(Action::Publish));
+            self.unshown = house.rooms.keys().cloned().collect();
+        }
     }
 
     fn reload(&mut self, house: House) {
-        // Rooms that are gone are shown once more, as nothing.
-        self.unshown
-            .extend(self.climate.house().rooms.keys().cloned());
-        self.routes = Routes::of(&house);
+        self.routes.reload(&house);
         self.complaints = Complaints::default();
         self.climate.reload(house);
         self.greet();

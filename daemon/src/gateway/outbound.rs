@@ -48,8 +48,14 @@ impl Gateway {
                 }
             }
         }
+        if self.roster.take_question(self.now) {
+            self.announce();
+        }
+        if self.roster.take_change(self.now) {
+            self.ledger.want_save();
+        }
         if let Some(revision) = self.ledger.take_due(self.now) {
-            let state = SavedState::new(self.climate.memory());
+            let state = SavedState::new(self.climate.memory(), self.roster.announced().clone());
             self.actions.push_back(Action::Save { revision, state });
         }
         if self.connected {
@@ -63,8 +69,11 @@ impl Gateway {
             .unshown
             .extract_if(.., |room| !self.ledger.holds_back(room))
         {
-            let state = topics::state(house, room.as_str(), self.climate.view(room.as_str()));
-            self.actions.push_back(Action::Publish(state));
+            let config = self.roster.take_config(house, &room);
+            let view = self.climate.view(room.as_str());
+            let state = view.map(|view| topics::state(house, room.as_str(), view));
+            self.actions
+                .extend(config.into_iter().chain(state).map(Action::Publish));
         }
     }
 
@@ -84,7 +93,7 @@ impl Gateway {
             Output::Network(output) => {
                 // The guard tells its own relays again after an outage, but not one that a reload removed.
                 let is_gone = self.house().relays.get(&id) != Some(&relay);
-                for (topic, payload) in network::command(&output.device, on != relay.invert) {
+                for (topic, payload) in network::command(output, relay.invert, on) {
                     let publication = Publication {
                         topic,
                         payload,

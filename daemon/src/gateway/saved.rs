@@ -3,6 +3,8 @@
 use hearth_climate::Memory;
 use serde::{Deserialize, Serialize};
 
+use super::roster::Announced;
+
 /// Raise it when an old file needs changing to be read, and do the changing in [`SavedState::decode`].
 const FORMAT: u64 = 1;
 
@@ -11,6 +13,8 @@ pub struct SavedState {
     format: u64,
     #[serde(flatten)]
     pub(super) memory: Memory,
+    #[serde(default)]
+    pub(super) announced: Announced,
 }
 
 /// What was found on disk at the start.
@@ -30,10 +34,11 @@ pub enum Unreadable {
 }
 
 impl SavedState {
-    pub(super) fn new(memory: Memory) -> Self {
+    pub(super) fn new(memory: Memory, announced: Announced) -> Self {
         Self {
             format: FORMAT,
             memory,
+            announced,
         }
     }
 

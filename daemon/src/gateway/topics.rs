@@ -59,11 +59,18 @@ pub(super) fn error(house: &House, room: Option<&str>, cause: &str) -> Publicati
     }
 }
 
-/// Without a view, it clears the retained state of a room that is gone.
-pub(super) fn state(house: &House, room: &str, view: Option<&RoomView>) -> Publication {
-    let payload = view.and_then(|view| serde_json::to_string(&RoomState::of(view, house)).ok());
+pub(super) fn set_topic(house: &House, room: &str) -> String {
+    format!("{}/rooms/{room}/set", house.broker.base_topic)
+}
+
+pub(super) fn state_topic(house: &House, room: &str) -> String {
+    format!("{}/rooms/{room}/state", house.broker.base_topic)
+}
+
+pub(super) fn state(house: &House, room: &str, view: &RoomView) -> Publication {
+    let payload = serde_json::to_string(&RoomState::of(view, house));
     Publication {
-        topic: format!("{}/rooms/{room}/state", house.broker.base_topic),
+        topic: state_topic(house, room),
         payload: payload.unwrap_or_default(),
         retain: true,
     }
