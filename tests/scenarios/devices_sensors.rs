@@ -57,6 +57,19 @@ fn a_restarted_bridge_cannot_revive_a_dead_sensor_from_its_cache() {
 }
 
 #[test]
+fn among_a_bridges_repeats_only_a_later_date_revives_an_offline_sensor() {
+    let mut house = House::start(&[ONE_ROOM, ZIGBEE]);
+    let dated = |minute: i32| json!({"temperature": 17, "last_seen": house.wall_clock(minute)});
+    let (cached, fresh) = (dated(-30), dated(0));
+    house.send_retained(AVAILABILITY, "offline");
+    house.send(BRIDGE, "online");
+    house.send(STUDY_TOPIC, cached);
+    house.alarm("sensor_lost");
+    house.send(STUDY_TOPIC, fresh);
+    house.no_alarm("sensor_lost");
+}
+
+#[test]
 fn a_zigbee_sensor_may_have_another_bridge_field_or_endpoint() {
     for (keys, field) in [
         ("channel = 2", "temperature_l2"),

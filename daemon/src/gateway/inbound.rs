@@ -95,17 +95,24 @@ impl Gateway {
             return Ok(());
         };
         let report = network::read_sensor(sensor, topic, text)?;
-        match self.judge(&Listener::Sensor(id.clone()), report, retained) {
-            Some(Verdict::Value(Sample { reading, taken })) => {
-                let undated = if retained { Age::Retained } else { Age::Fresh };
-                self.read(id, reading, taken.map_or(undated, Age::TakenAt));
-            }
-            // Its date tells a repeat from news.
-            Some(Verdict::Remembered(Sample {
-                reading,
-                taken: Some(taken),
-            })) if !retained => {
-                self.read(id, reading, Age::TakenAt(taken));
+        let listener = Listener::Sensor(id.clone());
+        let is_news = match (report, self.routes.records.get_mut(&listener)) {
+            (
+                Some(Report::Value(Sample {
+                    taken: Some(date), ..
+                })),
+                Some(record),
+            ) => record.presence.has_moved_on(date) && !retained,
+            _ => false,
+        };
+        let age = |sample: Sample| {
+            let undated = if retained { Age::Retained } else { Age::Fresh };
+            sample.taken.map_or(undated, Age::TakenAt)
+        };
+        match self.judge(&listener, report, retained) {
+            Some(Verdict::Value(sample)) => self.read(id, sample.reading, age(sample)),
+            Some(Verdict::Remembered(sample)) if is_news => {
+                self.read(id, sample.reading, age(sample))
             }
             Some(Verdict::Reachable(false)) => self.climate.sensor_offline(id),
             // Only a good reading brings a sensor back.

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use bdi::Time;
 use hearth_drivers::network::Report;
+use jiff::Timestamp;
 
 /// A bridge that has just started repeats the last state of every device, dead ones included.
 const REPEATS_FOR: Duration = Duration::from_secs(60);
@@ -21,6 +22,7 @@ pub(super) struct Presence {
     device_is_offline: bool,
     bridge_is_offline: bool,
     repeats_until: Option<Time>,
+    last_date: Option<Timestamp>,
 }
 
 impl Presence {
@@ -41,6 +43,11 @@ impl Presence {
             }
         }
         Some(Verdict::Reachable(self.is_reachable()))
+    }
+
+    /// Notes a reading's own date, and tells whether that proves the device has spoken since.
+    pub fn has_moved_on(&mut self, date: Timestamp) -> bool {
+        self.last_date.replace(date).is_some_and(|last| date > last)
     }
 
     fn weigh<T>(&mut self, now: Time, value: T, retained: bool) -> Verdict<T> {

@@ -247,6 +247,12 @@ fn post(mailbox: &Mailbox, notice: Notice) {
                 Event::Reading { sensor, reading },
             );
         }
+        Notice::Contact { contact, open } => {
+            mailbox.post(
+                Source::Contact(contact.clone()),
+                Event::Contact { contact, open },
+            );
+        }
         Notice::RelayHealth { relay, working } => {
             mailbox.post(
                 Source::Relay(relay.clone()),

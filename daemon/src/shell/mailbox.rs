@@ -11,6 +11,7 @@ use crate::gateway::Event;
 #[derive(PartialEq, Eq, Hash)]
 pub enum Source {
     Sensor(Id),
+    Contact(Id),
     Relay(Id),
     Disk,
     HouseFile,
