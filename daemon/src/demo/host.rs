@@ -11,13 +11,15 @@ use hearth_config::{House, Id};
 use hearth_drivers::mock::SimulatedHouse;
 use jiff::Timestamp;
 use rumqttc::{Client, QoS};
+use serde::Deserialize;
 
 use super::{
     Options,
     request::Request,
-    screen::{self, RoomState},
+    screen,
+    table::{self, RoomState},
 };
-use crate::gateway::{Action, Publication};
+use crate::gateway::{Action, Entry, Publication};
 
 /// In real time.
 const TABLE_EVERY: Duration = Duration::from_secs(6);
@@ -29,6 +31,12 @@ pub(super) enum Cue {
     Asked(Result<Request, String>),
     /// The daemon has stopped.
     Ended,
+}
+
+/// What an error topic carries.
+#[derive(Deserialize)]
+struct Refusal {
+    error: String,
 }
 
 pub(super) struct Host {
@@ -112,39 +120,57 @@ impl Host {
     fn witness(&mut self, time: bdi::Time, action: Action) -> Option<String> {
         self.last_action = (time.since_start(), Instant::now());
         match action {
-            Action::Log(entry) if entry.level == log::Level::Info => {
-                let subject = entry.room.or(entry.sensor).or(entry.relay);
-                Some(self.line(subject.as_ref().map_or("hearth", Id::as_str), &entry.text))
-            }
-            Action::Publish(publication) => {
-                self.remember(&publication);
-                None
-            }
+            // The log thins refusals out, and the error topics have every one.
+            Action::Log(entry) if entry.text.starts_with("refused a command") => None,
+            Action::Log(entry) if entry.level <= log::Level::Info => Some(self.tell(&entry)),
+            Action::Publish(publication) => self.overhear(&publication),
             _ => None,
         }
     }
 
-    fn remember(&mut self, Publication { topic, payload, .. }: &Publication) {
-        let mut rooms = self.house.rooms.keys();
-        let room = rooms.find(|room| *topic == self.topic(room, "state"));
-        if let (Some(room), Ok(state)) = (room, serde_json::from_str(payload)) {
-            self.states.insert(room.clone(), state);
+    /// A line goes under the name of its room or its plant.
+    fn tell(&self, entry: &Entry) -> String {
+        let plant = self.house.plants.keys().find_map(|id| {
+            let text = entry.text.strip_prefix(&format!("plant {id}: "))?;
+            Some((id.as_str(), text))
+        });
+        let subject = [&entry.room, &entry.sensor, &entry.relay]
+            .into_iter()
+            .flatten()
+            .next();
+        let (subject, text) = plant.unwrap_or((subject.map_or("hearth", Id::as_str), &entry.text));
+        self.line(subject, text)
+    }
+
+    /// Keeps a room's state, and tells its news or its refusal.
+    fn overhear(&mut self, Publication { topic, payload, .. }: &Publication) -> Option<String> {
+        if let Some(room) = self.whose(topic, "state").cloned() {
+            let state = serde_json::from_str(payload).ok()?;
+            let before = self.states.insert(room.clone(), state)?;
+            let news = (self.states.get(&room)?).news(&before, self.house.rooms.get(&room)?)?;
+            return Some(self.line(room.as_str(), &news));
         }
+        let Refusal { error } = serde_json::from_str(payload).ok()?;
+        let subject = self.whose(topic, "error").map_or("hearth", Id::as_str);
+        Some(self.line(subject, &format!("refused: {error}")))
     }
 
     fn answer(&mut self, request: Request) -> Result<Option<String>, String> {
         let units = self.house.units;
-        Ok(match request {
+        let told = match request {
             Request::Weather(outdoors) => {
                 self.simulated.set_weather(outdoors);
-                Some(self.line(
-                    "demo",
-                    &format!("it is now {} outside", units.show(outdoors)),
-                ))
+                format!("it is now {} outside", units.show(outdoors))
             }
             Request::Temperature { room, to } => {
                 self.simulated.set_temperature(&room, to);
-                Some(self.line("demo", &format!("{room} is now at {}", units.show(to))))
+                format!("{room} is now at {}", units.show(to))
+            }
+            Request::Window { room, open } => self.move_window(&room, open),
+            Request::Sensor { sensor, plugged } => {
+                self.simulated.set_plugged(&sensor, plugged);
+                let state = if plugged { "plugged in" } else { "unplugged" };
+                format!("the {sensor} sensor is {state}")
             }
             Request::Set { room, key, value } => {
                 let topic = self.topic(&room, &format!("set/{key}"));
@@ -153,29 +179,40 @@ impl Host {
                     .client
                     .try_publish(topic, QoS::AtLeastOnce, false, value);
                 sent.map_err(|_| "too many commands at once")?;
-                Some(self.line("demo", &told))
+                told
             }
-            Request::Table => Some(self.table()),
-            Request::Help => Some(screen::help(&self.house)),
+            Request::Table => return Ok(Some(self.table())),
+            Request::Help => return Ok(Some(screen::help(&self.house))),
             Request::Quit => {
                 self.quitting = true;
-                None
+                return Ok(None);
             }
-        })
+        };
+        Ok(Some(self.line("demo", &told)))
+    }
+
+    fn move_window(&self, id: &Id, open: bool) -> String {
+        self.simulated.set_window(id, open);
+        let is_watched = (self.house.rooms.get(id)).is_some_and(|room| !room.windows.is_empty());
+        let state = match (open, is_watched) {
+            (false, _) => "closed",
+            (true, true) => "open",
+            (true, false) => "open; it has no contact, so Hearth feels only the draught",
+        };
+        format!("the window in {id} is {state}")
     }
 
     fn table(&mut self) -> String {
         self.next_table = Instant::now() + TABLE_EVERY;
-        screen::table(
-            &self.house,
-            &self.clock(),
-            self.simulated.weather(),
-            &self.states,
-        )
+        table::draw(&self.house, &self.simulated, &self.clock(), &self.states)
     }
 
     fn line(&self, subject: &str, text: &str) -> String {
         screen::line(&self.clock(), subject, text)
+    }
+
+    fn whose(&self, topic: &str, leaf: &str) -> Option<&Id> {
+        (self.house.rooms.keys()).find(|room| topic == self.topic(room, leaf))
     }
 
     fn topic(&self, room: &Id, leaf: &str) -> String {

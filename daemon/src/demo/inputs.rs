@@ -9,12 +9,12 @@ use std::{
 
 use hearth_config::House;
 use nix::sys::signal::{SigSet, Signal};
-use rumqttc::{Client, Event, MqttOptions, Packet, QoS, SubscribeFilter};
+use rumqttc::{Client, Event, MqttOptions, Packet, QoS};
 
 use super::{
     broker::LARGEST_PACKET,
     host::Cue,
-    request::{ROOM_TOPICS, Request, WEATHER_TOPIC},
+    request::{Request, TOPICS},
 };
 
 const RECONNECT_PAUSE: Duration = Duration::from_millis(200);
@@ -48,9 +48,7 @@ pub(super) fn listen_to_broker(house: House, cues: SyncSender<Cue>) -> Client {
         for event in connection.iter() {
             let cue = match event {
                 Ok(Event::Incoming(Packet::ConnAck(_))) => {
-                    let topics = [WEATHER_TOPIC, ROOM_TOPICS];
-                    let filters = topics.map(|t| SubscribeFilter::new(t.into(), QoS::AtMostOnce));
-                    match subscriber.try_subscribe_many(filters) {
+                    match subscriber.try_subscribe(TOPICS, QoS::AtMostOnce) {
                         Ok(()) => continue,
                         Err(error) => Cue::Asked(Err(format!("cannot hear demo/ topics: {error}"))),
                     }

@@ -10,6 +10,7 @@ mod inputs;
 mod request;
 mod scene;
 mod screen;
+mod table;
 
 use std::{
     io,
@@ -21,6 +22,7 @@ use std::{
 use anyhow::{Context, anyhow};
 use clap::value_parser;
 use hearth_drivers::mock::SimulatedHouse;
+use jiff::Timestamp;
 use nix::{
     sys::signal::{Signal, kill},
     unistd::Pid,
@@ -56,7 +58,7 @@ pub fn run(options: Options) -> anyhow::Result<()> {
         None => start_broker(USUAL_PORT).or_else(|_| start_broker(0))?,
     };
     let speed = f64::from(options.speed);
-    let house = scene::house(port, speed)?;
+    let house = scene::house(port, speed, Timestamp::now())?;
     let simulated = scene::simulate(&house);
     let state = tempfile::Builder::new().prefix("hearth-demo-").tempdir();
     let state = state.context("cannot make a temporary folder")?;

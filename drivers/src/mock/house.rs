@@ -1,72 +1,57 @@
 //! A simulated house, wired to a mock board as its house file says.
 
 use std::{
-    collections::BTreeMap,
+    collections::BTreeSet,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
 
-use hearth_config::{Delta, House, Id, Output, Probe, Room, SensorSource, Temperature, WiredRelay};
+use hearth_config::{Contact, House, Id, Output, Probe, SensorSource, Temperature, WiredRelay};
 
-use super::{
-    MockBoard,
-    thermal::{Emitter, Thermal},
-};
+use super::MockBoard;
+use crate::physics::{Building, Start, Weather};
 
-/// How a simulated room begins.
-#[derive(Debug, Clone, Copy)]
-pub struct Start {
-    pub temperature: Temperature,
-    /// How far above the outdoors sun, people and machines hold the room.
-    pub free_heat: Delta,
-}
+/// What a DS18B20 reports when it has lost its supply.
+const UNPOWERED_PROBE_CELSIUS: f64 = 85.0;
 
-/// Rooms that feel their relays' pins and warm their thermometers' chips. Hearth sees nothing of
-/// them but [`board`](Self::board). Its clones are the same house.
+/// Rooms that feel their relays' pins, warm their thermometers' chips and move their windows'
+/// contacts. Hearth sees nothing of them but [`board`](Self::board), so only wired devices take
+/// part. Its clones are the same house.
 #[derive(Clone)]
 pub struct SimulatedHouse {
+    house: Arc<House>,
     board: MockBoard,
     world: Arc<Mutex<World>>,
 }
 
 struct World {
-    weather: Temperature,
-    outdoor_probe: Option<Probe>,
-    rooms: BTreeMap<Id, SimulatedRoom>,
-}
-
-struct SimulatedRoom {
-    thermal: Thermal,
-    probes: Vec<Probe>,
-    /// For each emitter, its pin and the level at which it is on.
-    switches: Vec<(WiredRelay, bool)>,
+    building: Building,
+    unplugged: BTreeSet<Id>,
 }
 
 impl SimulatedHouse {
-    /// Builds each room of `house` with its wired sensors and relays. `weather` is the outdoor
-    /// temperature.
+    /// Builds each room of `house` with its wired devices. `weather` is the outdoor temperature.
     pub fn new(house: &House, weather: Temperature, start: impl Fn(&Id) -> Start) -> Self {
         let board = MockBoard::default();
-        for probe in house.sensors.keys().filter_map(|id| probe(house, id)) {
-            match probe {
-                Probe::I2c { chip, bus, address } => board.attach(bus, address, chip),
-                Probe::Ds18b20 { id } => board.set_probe(&id, 0.0),
-            }
+        for (_, probe) in probes(house) {
+            plug(&board, probe);
         }
         for relay in house.relays.values() {
             if let Output::Wired(WiredRelay::Expander { expander, .. }) = relay.output {
                 board.attach_expander(expander.bus, expander.address, expander.chip);
             }
         }
-        let build = |(id, room): (&Id, _)| (id.clone(), SimulatedRoom::new(house, room, start(id)));
         let world = World {
-            weather,
-            outdoor_probe: house.outdoor.as_ref().and_then(|id| probe(house, id)),
-            rooms: house.rooms.iter().map(build).collect(),
+            building: Building::new(house, Weather::sunless(weather), start),
+            unplugged: BTreeSet::new(),
         };
-        world.show_on(&board);
-        let world = Arc::new(Mutex::new(world));
-        Self { board, world }
+        let simulated = Self {
+            house: Arc::new(house.clone()),
+            board,
+            world: Arc::new(Mutex::new(world)),
+        };
+        simulated.show(&simulated.world());
+        simulated
     }
 
     pub fn board(&self) -> MockBoard {
@@ -75,92 +60,110 @@ impl SimulatedHouse {
 
     /// Lets `time` pass, with the pins as they are now.
     pub fn advance(&self, time: Duration) {
-        let mut world = self.world();
-        let outdoors = world.weather.celsius();
-        for room in world.rooms.values_mut() {
-            for (emitter, (pin, on_level)) in room.thermal.emitters.iter_mut().zip(&room.switches) {
-                emitter.on = level(&self.board, pin) == Some(*on_level);
-            }
-            room.thermal.advance(time.as_secs_f64() / 3600.0, outdoors);
-        }
-        world.show_on(&self.board);
+        self.change(|world| world.building.advance(time, |relay| self.is_on(relay)));
+    }
+
+    /// Whether a wired relay's pin has its load on.
+    pub fn is_on(&self, relay: &Id) -> bool {
+        (self.house.relays.get(relay)).is_some_and(|relay| match &relay.output {
+            Output::Wired(pin) => level(&self.board, pin) == Some(!relay.invert),
+            Output::Network(_) => false,
+        })
     }
 
     /// The outdoor temperature.
     pub fn weather(&self) -> Temperature {
-        self.world().weather
+        self.world().building.weather.outdoors
     }
 
     pub fn set_weather(&self, outdoors: Temperature) {
-        let mut world = self.world();
-        world.weather = outdoors;
-        world.show_on(&self.board);
+        self.change(|world| world.building.weather.outdoors = outdoors);
     }
 
     /// Puts a room, walls and all, at `temperature`. False if there is no such room.
     pub fn set_temperature(&self, room: &Id, temperature: Temperature) -> bool {
-        let mut world = self.world();
-        let Some(SimulatedRoom { thermal, .. }) = world.rooms.get_mut(room) else {
+        self.change(|world| world.building.set_temperature(room.as_str(), temperature))
+    }
+
+    /// Opens or closes a room's window, and the room's contacts with it. False if there is no
+    /// such room.
+    pub fn set_window(&self, room: &Id, open: bool) -> bool {
+        self.change(|world| world.building.set_window(room.as_str(), open))
+    }
+
+    pub fn is_window_open(&self, room: &Id) -> bool {
+        self.world().building.is_window_open(room.as_str())
+    }
+
+    /// Plugs a sensor in, or pulls it out. False if there is no such wired sensor.
+    pub fn set_plugged(&self, sensor: &Id, plugged: bool) -> bool {
+        let Some((_, probe)) = probes(&self.house).find(|(id, _)| *id == sensor) else {
             return false;
         };
-        (thermal.air, thermal.fabric) = (temperature.celsius(), temperature.celsius());
-        world.show_on(&self.board);
+        self.change(|world| {
+            if plugged && world.unplugged.remove(sensor) {
+                plug(&self.board, probe);
+            } else if !plugged && world.unplugged.insert(sensor.clone()) {
+                unplug(&self.board, probe);
+            }
+        });
         true
+    }
+
+    pub fn is_unplugged(&self, sensor: &Id) -> bool {
+        self.world().unplugged.contains(sensor)
     }
 
     fn world(&self) -> MutexGuard<'_, World> {
         self.world.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
 
-impl World {
-    fn show_on(&self, board: &MockBoard) {
-        let show = |probe: &Probe, celsius| match probe {
-            Probe::I2c { bus, address, .. } => board.set_celsius(*bus, *address, celsius),
-            Probe::Ds18b20 { id } => board.set_probe(id, celsius),
-        };
-        if let Some(probe) = &self.outdoor_probe {
-            show(probe, self.weather.celsius());
+    fn change<T>(&self, change: impl FnOnce(&mut World) -> T) -> T {
+        let mut world = self.world();
+        let outcome = change(&mut world);
+        self.show(&world);
+        outcome
+    }
+
+    /// Brings the board's thermometers and contacts up to date.
+    fn show(&self, world: &World) {
+        for (id, probe) in probes(&self.house).filter(|(id, _)| !world.unplugged.contains(*id)) {
+            let outdoors = world.building.weather.outdoors.celsius();
+            let celsius = world.building.sensed(id.as_str()).unwrap_or(outdoors);
+            match probe {
+                Probe::I2c { bus, address, .. } => self.board.set_celsius(*bus, *address, celsius),
+                Probe::Ds18b20 { id } => self.board.set_probe(id, celsius),
+            }
         }
-        for room in self.rooms.values() {
-            room.probes
-                .iter()
-                .for_each(|probe| show(probe, room.thermal.air));
+        for (id, contact) in &self.house.contacts {
+            let open = self.house.rooms.iter().any(|(name, room)| {
+                room.windows.contains(id) && world.building.is_window_open(name.as_str())
+            });
+            if let Contact::Wired(wired) = contact {
+                self.board.ground_pin(wired.pin, open == wired.invert);
+            }
         }
     }
 }
 
-impl SimulatedRoom {
-    fn new(house: &House, room: &Room, start: Start) -> Self {
-        let equipment = [
-            (room.equipment.stages.heat.first(), true),
-            (room.equipment.stages.cool.first(), false),
-        ];
-        let wired = equipment.into_iter().filter_map(|(id, heats)| {
-            let relay = house.relays.get(&id?.relay)?;
-            let Output::Wired(pin) = &relay.output else {
-                return None;
-            };
-            Some((
-                Emitter::new(relay.load, heats),
-                (pin.clone(), !relay.invert),
-            ))
-        });
-        let (emitters, switches) = wired.unzip();
-        Self {
-            thermal: Thermal {
-                air: start.temperature.celsius(),
-                fabric: start.temperature.celsius(),
-                free_heat: start.free_heat.kelvin(),
-                emitters,
-            },
-            probes: room
-                .sensors
-                .iter()
-                .filter_map(|id| probe(house, id))
-                .collect(),
-            switches,
-        }
+fn probes(house: &House) -> impl Iterator<Item = (&Id, &Probe)> {
+    (house.sensors.iter()).filter_map(|(id, sensor)| match &sensor.source {
+        SensorSource::Wired(wired) => Some((id, &wired.probe)),
+        SensorSource::Network(_) => None,
+    })
+}
+
+/// A 1-Wire probe is on the bus as soon as it has a temperature.
+fn plug(board: &MockBoard, probe: &Probe) {
+    if let Probe::I2c { chip, bus, address } = *probe {
+        board.attach(bus, address, chip);
+    }
+}
+
+fn unplug(board: &MockBoard, probe: &Probe) {
+    match probe {
+        Probe::I2c { bus, address, .. } => board.detach(*bus, *address),
+        Probe::Ds18b20 { id } => board.set_probe(id, UNPOWERED_PROBE_CELSIUS),
     }
 }
 
@@ -175,9 +178,31 @@ fn level(board: &MockBoard, relay: &WiredRelay) -> Option<bool> {
     }
 }
 
-fn probe(house: &House, sensor: &Id) -> Option<Probe> {
-    match &house.sensors.get(sensor)?.source {
-        SensorSource::Wired(wired) => Some(wired.probe.clone()),
-        SensorSource::Network(_) => None,
+#[cfg(test)]
+mod tests {
+    use hearth_config::Delta;
+
+    use super::*;
+    use crate::{Board, Line};
+
+    #[test]
+    fn a_window_moves_its_contacts_whichever_way_they_are_wired() {
+        let file = "sensors.a = { type = 'tmp102' }
+            relays.a = { type = 'gpio', pin = 17 }
+            contacts.plain = { type = 'gpio', pin = 5 }
+            contacts.inverted = { type = 'gpio', pin = 6, invert = true }
+            rooms.a = { sensor = 'a', heat = 'a', windows = ['plain', 'inverted'] }";
+        let house = House::parse(file, "test.toml".as_ref()).unwrap();
+        let temperature = Temperature::whole_celsius(15);
+        let simulated = SimulatedHouse::new(&house, temperature, |_| Start {
+            temperature,
+            free_heat: Delta::ZERO,
+        });
+        let (backend, chip) = (house.gpio, None);
+        let input = |pin| simulated.board.claim_input(Line { backend, chip, pin });
+        let highs = || [5, 6].map(|pin| input(pin).unwrap().is_high().unwrap());
+        assert_eq!(highs(), [false, true]);
+        simulated.set_window(&"a".parse().unwrap(), true);
+        assert_eq!(highs(), [true, false]);
     }
 }

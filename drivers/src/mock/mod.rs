@@ -5,8 +5,9 @@ mod chip;
 mod expander;
 mod house;
 mod replies;
-mod thermal;
 
 pub use board::{MockBoard, PinEvent};
 pub use expander::ExpanderPins;
-pub use house::{SimulatedHouse, Start};
+pub use house::SimulatedHouse;
+
+pub use crate::physics::Start;

@@ -1,0 +1,159 @@
+//! The way from a room's relays to its air: stages, a valve and emitters.
+
+use hearth_config::{Direction, Equipment, House, Id, Load, Reversing, Room};
+
+/// What a stage gives when it only tops up the ones before it.
+const TOP_UP: f64 = 0.5;
+
+#[derive(Debug, Clone)]
+pub(super) struct Supply {
+    emitters: Vec<Emitter>,
+    valve: Option<Valve>,
+}
+
+/// What one stage does to the room.
+#[derive(Debug, Clone)]
+struct Emitter {
+    relay: Id,
+    way: Way,
+    load: Load,
+    /// 1 is enough for the room by itself.
+    size: f64,
+    /// What the relays ask for, and what the room gets so far. Both are negative for cooling.
+    asked: f64,
+    output: f64,
+}
+
+#[derive(Debug, Clone)]
+enum Way {
+    Fixed(Direction),
+    Reversible(Reversing),
+}
+
+#[derive(Debug, Clone)]
+struct Valve {
+    relay: Id,
+    on: bool,
+    travel_hours: f64,
+    /// How much of its travel lies behind it.
+    opened_hours: f64,
+}
+
+impl Supply {
+    pub fn new(house: &House, room: &Room) -> Self {
+        let equipment = &room.equipment;
+        let load = |relay: &Id| house.relays.get(relay).map(|relay| relay.load);
+        let valve_load = room.valve.as_ref().and_then(load);
+        let mut emitters: Vec<Emitter> = Vec::new();
+        for direction in Direction::BOTH {
+            for (place, stage) in equipment.stages[direction].iter().enumerate() {
+                let is_new = emitters.iter().all(|other| other.relay != stage.relay);
+                let Some(stage_load) = load(&stage.relay).filter(|_| is_new) else {
+                    continue;
+                };
+                let is_whole = place == 0 || stage.alone || stage.backup;
+                emitters.push(Emitter {
+                    relay: stage.relay.clone(),
+                    way: Way::of(equipment, &stage.relay, direction),
+                    load: emitter_load(equipment, stage_load, valve_load),
+                    size: if is_whole { 1.0 } else { TOP_UP },
+                    asked: 0.0,
+                    output: 0.0,
+                });
+            }
+        }
+        let plant = room.plant.as_ref().and_then(|id| house.plants.get(id));
+        let valve = room.valve.clone().zip(plant).map(|(relay, plant)| Valve {
+            relay,
+            on: false,
+            travel_hours: plant.valve_time.as_secs_f64() / 3600.0,
+            opened_hours: 0.0,
+        });
+        Self { emitters, valve }
+    }
+
+    /// The first stage's emitter, which says what kind of room this is.
+    pub fn main_load(&self) -> Load {
+        (self.emitters.first()).map_or(Load::Radiator, |emitter| emitter.load)
+    }
+
+    pub fn switch(&mut self, is_on: impl Fn(&Id) -> bool) {
+        if let Some(valve) = &mut self.valve {
+            valve.on = is_on(&valve.relay);
+        }
+        for emitter in &mut self.emitters {
+            emitter.asked = match (is_on(&emitter.relay), emitter.way.now(&is_on)) {
+                (false, _) => 0.0,
+                (true, Direction::Heat) => emitter.size,
+                (true, Direction::Cool) => -emitter.size,
+            };
+        }
+    }
+
+    pub fn step(&mut self, hours: f64) {
+        let flows = self.valve.as_ref().is_none_or(Valve::has_opened);
+        if let Some(valve) = &mut self.valve {
+            valve.step(hours);
+        }
+        for emitter in &mut self.emitters {
+            let fed = if flows { emitter.asked } else { 0.0 };
+            emitter.output += (fed - emitter.output) * hours / lag_hours(emitter.load);
+        }
+    }
+
+    /// What reaches the room, where one whole stage is 1. It is negative for cooling.
+    pub fn delivery(&self) -> f64 {
+        self.emitters.iter().map(|emitter| emitter.output).sum()
+    }
+}
+
+impl Way {
+    fn of(equipment: &Equipment, relay: &Id, listed: Direction) -> Self {
+        match &equipment.reversing {
+            Some(reversing) if equipment.has_stage(listed.opposite(), relay) => {
+                Self::Reversible(reversing.clone())
+            }
+            _ => Self::Fixed(listed),
+        }
+    }
+
+    fn now(&self, is_on: impl Fn(&Id) -> bool) -> Direction {
+        match self {
+            Self::Fixed(direction) => *direction,
+            Self::Reversible(Reversing { valve, on }) if is_on(valve) => *on,
+            Self::Reversible(Reversing { on, .. }) => on.opposite(),
+        }
+    }
+}
+
+impl Valve {
+    fn has_opened(&self) -> bool {
+        self.on && self.opened_hours >= self.travel_hours
+    }
+
+    fn step(&mut self, hours: f64) {
+        let moved = if self.on { hours } else { -hours };
+        self.opened_hours = (self.opened_hours + moved).clamp(0.0, self.travel_hours);
+    }
+}
+
+/// Water gives up its heat in a floor or a radiator, whatever warmed it.
+fn emitter_load(equipment: &Equipment, stage: Load, valve: Option<Load>) -> Load {
+    if stage == Load::Underfloor || valve == Some(Load::Underfloor) {
+        Load::Underfloor
+    } else if stage == Load::Boiler || equipment.pump.is_some() {
+        Load::Radiator
+    } else {
+        stage
+    }
+}
+
+fn lag_hours(load: Load) -> f64 {
+    let minutes = match load {
+        Load::Furnace | Load::Compressor | Load::Accessory => 3.0,
+        Load::Electric => 6.0,
+        Load::Radiator | Load::Boiler => 20.0,
+        Load::Underfloor => 180.0,
+    };
+    minutes / 60.0
+}
