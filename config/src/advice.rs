@@ -54,8 +54,8 @@ impl House {
                 "room",
                 &self.rooms,
                 |_, room| self.waits_for_the_network(room),
-                "after a restart there is no heat until a network sensor first reports; have its \
-                 readings retained, and that is at once",
+                "after a restart there is no heat until a network sensor first reports, which \
+                 can take an hour on batteries; have the device retain its readings",
             ),
             about(
                 "sensor",

@@ -15,7 +15,7 @@ fn the_example_is_told_of_pipes_and_of_its_network_sensor() {
     };
     assert!(pipes.starts_with("room `study`: ") && pipes.contains("pipes"));
     // The study has a wired sensor to fall back on.
-    assert!(restart.starts_with("room `bath`: ") && restart.contains("retained"));
+    assert!(restart.starts_with("room `bath`: ") && restart.contains("retain"));
 }
 
 #[test]
