@@ -90,7 +90,6 @@ impl Narrator<'_> {
                 "waiting for valve {valve} to move, until {}",
                 self.time(*until)
             ),
-            Hold::LockedOut => "the outdoor temperature locks every stage out".into(),
             Hold::NeighbourAtLimit { room } => {
                 format!("waiting for {room}, which is held by a limit and has no valve")
             }

@@ -109,6 +109,16 @@ impl Choices {
         self.timed.follow_clock(step);
     }
 
+    /// Looks up afresh the step that ends each target set by hand.
+    pub fn follow_schedule(&mut self, programme: Programme<'_>, now: Timestamp) {
+        let mode = self.setpoint(programme, now).mode;
+        for (choice, _, direction) in self.by_hand(mode, programme.room) {
+            if let Some(choice) = choice.as_mut().filter(|it| it.until > Some(now)) {
+                choice.until = programme.next_step_for(direction, now);
+            }
+        }
+    }
+
     /// Drops what an edit of the file has overruled, and fits the rest to what it now allows.
     pub fn reconcile(&mut self, programme: Programme<'_>, now: Timestamp) {
         let room = programme.room;

@@ -14,8 +14,19 @@ impl Climate {
         self.house = house;
         let before = self.choices.clone();
         self.configure();
+        self.follow_schedules();
         if self.choices != before {
             self.outcomes.push_back(Outcome::Remember);
+        }
+    }
+
+    /// The next step is no longer the one that was foreseen.
+    pub(super) fn follow_schedules(&mut self) {
+        for (id, room) in &self.house.rooms {
+            if let Some(choices) = self.choices.get_mut(id) {
+                choices
+                    .follow_schedule(Programme::of(room, &self.house), self.clock.wall(self.now));
+            }
         }
     }
 

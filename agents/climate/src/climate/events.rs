@@ -1,13 +1,16 @@
 //! What can happen to a house.
 
 use hearth_config::Id;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::{Climate, Outcome, Timer};
 use crate::{
     Command, Doubt, Measurement, Refusal, RelayNews, Sensed, choices::Programme, clock::Clock,
     thermometer::Thermometer,
 };
+
+/// A clock set back by more than this was wrong, and so were the ends worked out from it.
+const LARGEST_NUDGE: SignedDuration = SignedDuration::from_hours(1);
 
 /// What a window's contact says. One that is offline, or has said nothing, counts as closed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,6 +30,9 @@ impl Climate {
         self.choices
             .values_mut()
             .for_each(|choices| choices.follow_clock(step));
+        if step < -LARGEST_NUDGE {
+            self.follow_schedules();
+        }
         self.outcomes
             .extend((self.choices != before).then_some(Outcome::Remember));
         self.rooms

@@ -83,7 +83,7 @@ pub(super) struct Contactor {
     offline: bool,
     /// It may have lost power when it went offline, so it is not told on again before this.
     rested_at: Time,
-    /// When it last came back, and was told its state again.
+    /// When it last came back and was told its state again, or obeyed late.
     back_at: Time,
     last_heard_us: Time,
     remind_at: Option<Time>,
@@ -358,7 +358,7 @@ impl Contactor {
     }
 
     fn hear_state(&mut self, on: bool, now: Time) {
-        self.reported = Some(on);
+        let said_off = self.reported.replace(on) == Some(false);
         let may_have_crossed = now < self.settled_at();
         let doubtful = |why| State::Doubtful {
             why,
@@ -369,6 +369,10 @@ impl Contactor {
             (State::On { .. }, true) => {
                 self.state = State::On { confirmed: true };
                 self.rested_at = now;
+                // It missed the first command, so a valve has only now begun to open.
+                if said_off && !may_have_crossed {
+                    self.back_at = now;
+                }
             }
             (State::On { confirmed: false }, false) if may_have_crossed => {}
             (State::On { .. }, false) => {

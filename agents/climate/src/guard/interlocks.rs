@@ -4,11 +4,7 @@ use std::time::Duration;
 
 use hearth_config::{Direction, Id, Load, Reversing};
 
-use super::{
-    Hold,
-    circuit::{Activity, Circuit},
-    switchboard::Switchboard,
-};
+use super::{Hold, circuit::Circuit, past::Activity, switchboard::Switchboard};
 
 /// For a compressor to hear that it must stop, and to run down.
 const RUN_DOWN: Duration = Duration::from_secs(10);

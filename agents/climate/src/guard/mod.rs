@@ -14,12 +14,15 @@
 //! loss of a valve, fan or pump that a stage needs, a reload that changes a relay's job, and exit.
 
 mod circuit;
+mod claims;
 mod configure;
 mod contactor;
 mod interlocks;
 mod limits;
 mod memory;
 mod order;
+mod past;
+mod report;
 mod rota;
 mod staging;
 mod switchboard;

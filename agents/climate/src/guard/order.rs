@@ -66,6 +66,8 @@ pub(crate) struct HvacStatus {
     pub heat_stopped_at: Option<Time>,
     /// What forbids each way, whether or not it is wanted.
     pub barred: EachWay<Option<Veto>>,
+    /// The weather leaves this way no stage, short of emergency heat.
+    pub locked_out: EachWay<bool>,
     pub hold: Option<Hold>,
 }
 
@@ -119,7 +121,6 @@ pub(crate) enum Hold {
         valve: Id,
         until: Time,
     },
-    LockedOut,
     /// A room with no valve to close is at a limit.
     NeighbourAtLimit {
         room: Id,

@@ -1,6 +1,10 @@
 //! Sharing out `power_limit`: by rank, and among equals by turns.
 
-use std::{cmp::Reverse, collections::BTreeMap, time::Duration};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
 use bdi::Time;
 use hearth_config::Id;
@@ -24,6 +28,8 @@ pub(super) struct Claims {
 pub(super) struct Claim {
     pub relay: Id,
     pub watts: u64,
+    /// Its fan and pump, with their watts. Stages that share them pay once.
+    pub supports: Vec<(Id, u64)>,
     pub rank: Rank,
     /// When it started, and when its minimum run is over.
     pub running: Option<(Time, Time)>,
@@ -141,8 +147,14 @@ impl Rota {
     fn grant(&mut self, mut capacity: u64) -> bool {
         self.queue.sort_by_key(|ticket| Reverse(ticket.claim.rank));
         let mut changed = false;
+        let mut paid = BTreeSet::new();
         for ticket in &mut self.queue {
-            let left = capacity.checked_sub(ticket.claim.watts);
+            let Claim {
+                watts, supports, ..
+            } = &ticket.claim;
+            let unpaid = supports.iter().filter(|support| !paid.contains(support));
+            let left = capacity.checked_sub(watts + unpaid.map(|(_, watts)| watts).sum::<u64>());
+            paid.extend(supports.iter().filter(|_| left.is_some()));
             changed |= std::mem::replace(&mut ticket.granted, left.is_some()) != left.is_some();
             capacity = left.unwrap_or(capacity);
         }

@@ -22,16 +22,19 @@ pub(super) struct Staging {
 impl Staging {
     pub fn observe(&mut self, equipment: &Equipment, outdoors: Option<Temperature>) {
         self.outdoors = outdoors;
-        for direction in Direction::BOTH {
-            for stage in &equipment.stages[direction] {
-                let key = (direction, stage.relay.clone());
-                match self.margin(stage) {
-                    Some(margin) if margin < Delta::ZERO => drop(self.locked_out.insert(key)),
-                    Some(margin) if margin < DEAD_BAND => {}
-                    _ => drop(self.locked_out.remove(&key)),
-                }
-            }
+        for way in Direction::BOTH {
+            let stages = &equipment.stages[way];
+            let free = self.free_next(stages, way);
+            self.locked_out.retain(|(locked, _)| *locked != way);
+            let locked = stages.iter().filter(|it| !free.contains(&&it.relay));
+            self.locked_out
+                .extend(locked.map(|stage| (way, stage.relay.clone())));
         }
+    }
+
+    /// Whether the weather leaves this way no stage.
+    pub fn locks_out(&self, equipment: &Equipment, way: Direction) -> bool {
+        !equipment.stages[way].iter().any(|it| self.is_free(it, way))
     }
 
     pub fn has_begun(&self) -> bool {
@@ -49,12 +52,9 @@ impl Staging {
         run: Option<&Run>,
         board: &Switchboard,
     ) -> Vec<Id> {
-        if self
-            .run
-            .take_if(|(way, _)| run.is_none_or(|run| run.direction != *way))
-            .is_some()
-            || self.run.is_none()
-        {
+        self.run
+            .take_if(|(way, _)| run.is_none_or(|run| run.direction != *way));
+        if self.run.is_none() {
             self.joined.clear();
         }
         let Some(run) = run else { return Vec::new() };
@@ -67,7 +67,8 @@ impl Staging {
                 .collect();
         }
         let mut chosen = Vec::new();
-        for stage in self.usable(stages, run.direction) {
+        let usable = stages.iter().filter(|it| self.is_free(it, run.direction));
+        for stage in Vec::from_iter(usable) {
             let lasted = |(_, since): (_, Time)| {
                 stage
                     .after
@@ -87,23 +88,31 @@ impl Staging {
         chosen
     }
 
-    fn usable<'a>(&self, stages: &'a [Stage], direction: Direction) -> Vec<&'a Stage> {
-        let is_free = |stage: &&Stage| !self.locked_out.contains(&(direction, stage.relay.clone()));
-        let free: Vec<_> = stages.iter().filter(is_free).collect();
-        let is_inside = |stage: &Stage| {
-            self.margin(stage)
-                .is_none_or(|margin| margin >= Delta::ZERO)
+    fn is_free(&self, stage: &Stage, way: Direction) -> bool {
+        !self.locked_out.contains(&(way, stage.relay.clone()))
+    }
+
+    /// The stages that the new weather allows, given those that the last did.
+    fn free_next<'a>(&self, stages: &'a [Stage], way: Direction) -> Vec<&'a Id> {
+        let those = |test: &dyn Fn(bool, Delta) -> bool| -> Vec<_> {
+            let margin = |stage| self.margin(stage).unwrap_or(DEAD_BAND);
+            let passing = (stages.iter()).filter(|it| test(self.is_free(it, way), margin(it)));
+            passing.map(|stage| &stage.relay).collect()
         };
-        if !free.is_empty() || !stages.iter().any(is_inside) {
+        let free =
+            those(&|was_free, margin| margin >= DEAD_BAND || (was_free && margin >= Delta::ZERO));
+        let inside = those(&|_, margin| margin >= Delta::ZERO);
+        let had_any = stages.iter().any(|stage| self.is_free(stage, way));
+        if !free.is_empty() || inside.is_empty() || !had_any {
             return free;
         }
         // Where two stages meet at one temperature, the dead band must leave no gap between them:
         // the one that has just passed its bound carries on.
-        let just_out = |stage: &&Stage| !is_inside(stage) && self.margin(stage) > Some(-DEAD_BAND);
-        let carrying_on: Vec<_> = stages.iter().filter(just_out).collect();
-        match carrying_on.is_empty() && stages.len() > 1 {
-            true => stages.iter().filter(|stage| is_inside(stage)).collect(),
-            false => carrying_on,
+        let just_out = those(&|was_free, margin| was_free && margin > -DEAD_BAND);
+        if just_out.is_empty() {
+            inside
+        } else {
+            just_out
         }
     }
 

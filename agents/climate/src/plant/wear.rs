@@ -34,7 +34,8 @@ impl Wear {
             self.on.remove(relay)
         };
         let used = self.used.entry(relay.clone()).or_insert(now);
-        if is_on || was_on {
+        // A time in the future came from a wrong clock, and would put the exercise off.
+        if is_on || was_on || *used > now {
             *used = now;
         }
         let used = *used;

@@ -111,10 +111,10 @@ pub(super) fn service(beliefs: &Beliefs) -> Option<Ask> {
     };
     let call = Call {
         room: habits.room.clone(),
-        // A room that a limit bars must not take a turn from the others.
+        // A room that cannot be served must not take a turn from the others.
         direction: effort
             .direction()
-            .filter(|&direction| hvac.barred[direction].is_none()),
+            .filter(|&way| hvac.barred[way].is_none() && !is_locked_out(beliefs, way)),
         gap: habits
             .gaps
             .iter()
@@ -133,6 +133,16 @@ pub(super) fn service(beliefs: &Beliefs) -> Option<Ask> {
         plant: habits.plant.clone(),
         call,
     })
+}
+
+/// Emergency heat runs in any weather.
+pub(super) fn is_locked_out(beliefs: &Beliefs, way: Direction) -> bool {
+    let is_emergency =
+        way == Direction::Heat && beliefs.get().is_some_and(|it: &Setpoint| it.backup);
+    !is_emergency
+        && beliefs
+            .get()
+            .is_some_and(|hvac: &HvacStatus| hvac.locked_out[way])
 }
 
 /// No target is below the frost line: cooling past it would only call the heater back.

@@ -27,6 +27,9 @@ pub(super) fn obstacle(agent: &Agent, words: Narrator<'_>) -> Option<String> {
     if let Some(veto) = wanted.and_then(|direction| hvac.barred[direction].as_ref()) {
         return Some(words.veto(veto));
     }
+    if wanted.is_some_and(|way| desires::is_locked_out(&beliefs, way)) {
+        return Some("the outdoor temperature locks every stage out".into());
+    }
     match beliefs.get::<OthersTurn>() {
         Some(turn) if wanted == Some(turn.direction.opposite()) && !hvac.is_served => {
             Some(words.turn(turn))

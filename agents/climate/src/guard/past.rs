@@ -1,0 +1,87 @@
+//! What a circuit's stages have been doing. Changeovers and overruns count from here.
+
+use bdi::Time;
+use hearth_config::{Direction, EachWay, Id};
+
+use super::{circuit::Circuit, switchboard::Switchboard};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Activity {
+    #[default]
+    Never,
+    Running,
+    StoppedAt(Time),
+}
+
+impl Activity {
+    fn note(&mut self, running: bool, now: Time) {
+        if running {
+            *self = Self::Running;
+        } else if *self == Self::Running {
+            *self = Self::StoppedAt(now);
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Past {
+    pub ways: EachWay<Activity>,
+    pub any: Activity,
+    /// Of the stages that need the fan.
+    pub blown: Activity,
+    /// Of the stages that need the reversing valve to keep still.
+    pub compressors: Activity,
+    pub last_way: Option<Direction>,
+    /// The way that the reversing valve was last set for.
+    pub set_for: Option<Direction>,
+}
+
+impl Circuit {
+    /// Brings the past up to date. A stage that may be on counts as running.
+    pub fn track(&mut self, board: &Switchboard) {
+        let any = |test: &dyn Fn(&Id) -> bool| {
+            let mut stages = self.equipment.stage_relays();
+            stages.any(|stage| board.may_be_on(stage) && test(stage))
+        };
+        let (mut past, now) = (self.past, board.now);
+        for way in Direction::BOTH {
+            let is_running = any(&|stage| self.way_of(stage) == way);
+            past.ways[way].note(is_running, now);
+            past.last_way = is_running.then_some(way).or(past.last_way);
+        }
+        let blown = any(&|stage| self.needs_fan(stage, board));
+        let compressors = any(&|stage| self.is_compressor(stage, board));
+        past.any.note(any(&|_| true), now);
+        past.blown.note(blown, now);
+        past.compressors.note(compressors, now);
+        self.past = past;
+    }
+
+    /// It may have been running this way until `now`; `None` is either way.
+    pub fn assume_it_ran(&mut self, direction: Option<Direction>, now: Time) {
+        let has_both = Direction::BOTH.iter().all(|&way| self.equipment.can(way));
+        for way in Direction::BOTH {
+            if has_both && direction.is_none_or(|it| it == way) {
+                self.past.ways[way] = Activity::StoppedAt(now);
+            }
+        }
+    }
+
+    /// Whether these stages run, or have stopped within `overrun`.
+    pub fn runs_on(&self, stages: Activity, board: &Switchboard) -> bool {
+        match stages {
+            Activity::Never => false,
+            Activity::Running => true,
+            Activity::StoppedAt(at) => !board.has_passed(at + self.equipment.overrun),
+        }
+    }
+
+    /// Unlike [`Self::runs_on`], this sets no timer.
+    pub fn is_quiet(&self, now: Time) -> bool {
+        match self.past.any {
+            Activity::Never => true,
+            Activity::Running => false,
+            Activity::StoppedAt(at) => now >= at + self.equipment.overrun,
+        }
+    }
+}
