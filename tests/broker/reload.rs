@@ -76,3 +76,38 @@ fn a_bad_file_leaves_the_running_one_in_force() {
     );
     assert_eq!(home.changes("r/hall"), ["OFF", "ON"]);
 }
+
+#[test]
+fn renaming_a_room_does_not_skip_the_changeover() {
+    let broker = Broker::start();
+    let both_ways = r#"
+        relays.ac = { type = "mqtt", topic = "r/ac", min_on = "0s", min_off = "0s" }
+        rooms.hall = { cool = "ac", changeover = "1h" }
+    "#;
+    let (home, daemon) = heating_hall(broker.port, &[HALL, both_ways]);
+    let cooling = "rooms.hall = { mode = 'cool', target = 10 }";
+    let renamed = [HALL, both_ways, cooling].map(|it| it.replace("rooms.hall", "rooms.lobby"));
+    daemon.reload(&renamed.each_ref().map(String::as_str));
+    home.hears("r/hall", "OFF");
+    home.publish("t/hall", "18");
+    home.sees("lobby", json!({ "temperature": 18, "action": "idle" }));
+    assert_eq!(home.changes("r/ac"), ["OFF"]);
+}
+
+#[test]
+fn renaming_a_sensor_or_adding_report_topics_does_not_click_the_relay() {
+    let broker = Broker::start();
+    let (home, daemon) = heating_hall(broker.port, &[HALL]);
+    let renamed = HALL.replace("sensors.hall", "sensors.wall");
+    let reports = r#"
+        sensors.wall.availability_topic = "t/status"
+        relays.hall = { state_topic = "r/state", availability_topic = "r/status" }
+        rooms.hall = { sensor = "wall", target = 21 }
+    "#;
+    daemon.reload(&[&renamed, reports]);
+    home.sees(
+        "hall",
+        json!({ "target": 21, "temperature": 17, "action": "heating" }),
+    );
+    assert_eq!(home.changes("r/hall"), ["OFF", "ON"]);
+}

@@ -102,3 +102,26 @@ fn a_limit_on_the_rooms_own_sensor_replaces_the_35_degrees() {
     house.feel_at("room", &[(1, 18.0), (2, 36.0), (3, 40.0)]);
     house.switched("heater", [1, 3]);
 }
+
+#[test]
+fn a_limit_trips_when_its_sensor_creeps_past_its_range() {
+    let pipe = "rooms.room.limits = [{ sensor = 'floor', max = 58 }]";
+    let mut house = House::start(&[ONE_ROOM, FLOOR_LIMIT, pipe, LONG_RUN]);
+    house.feel("room", 18);
+    house.feel_at(
+        "floor",
+        &[(1, 56.0), (2, 62.0), (3, 80.0), (5, 57.5), (6, 57.0)],
+    );
+    house.switched("heater", [1, 2, 6]);
+}
+
+#[test]
+fn a_restart_does_not_let_go_of_a_limit() {
+    let mut house = House::start(&[ONE_ROOM, FLOOR_LIMIT]);
+    house.feel("room", 18);
+    house.feel_at("floor", &[(1, 25.0), (2, 27.0), (4, 26.5)]);
+    house.power_cut(1);
+    house.feel("room", 18);
+    house.feel_at("floor", &[(5, 26.5), (10, 26.0)]);
+    house.switched("heater", [1, 2, 10]);
+}

@@ -75,3 +75,10 @@ fn a_lost_sensor_and_the_fallback_are_named() {
     house.until(31);
     house.reason_mentions(&["lost", "20%"]);
 }
+
+#[test]
+fn the_cooling_threshold_is_never_under_the_frost_line() {
+    let mut house = House::start(&[ONE_ROOM, COOLING, COOL, "rooms.room.target = 5"]);
+    house.feel("room", 7);
+    house.reason_mentions(&["cooling starts above 7.5"]);
+}

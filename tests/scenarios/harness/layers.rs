@@ -46,3 +46,30 @@ pub const WIRED_SENSOR: &str = "sensors.room = { type = 'lm75' }";
 
 /// Only a safety stop can end the heater's run within a scenario's time.
 pub const LONG_RUN: &str = "relays.heater.min_on = '2h'";
+
+/// The plant `boiler` heats `room` and `study` to 20, through the wired valves `room_valve` and
+/// `study_valve`. Every time is its default, except that the valves have no minimum times.
+pub const BOILER: &str = r#"
+    timezone = "UTC"
+    sensors.room = { type = "mqtt", topic = "t/room", timeout = "30m" }
+    sensors.study = { type = "mqtt", topic = "t/study", timeout = "30m" }
+    relays.burner = { type = "gpio", pin = 5 }
+    relays.pump = { type = "gpio", pin = 6 }
+    relays.room_valve = { type = "gpio", pin = 7, min_on = "0s", min_off = "0s" }
+    relays.study_valve = { type = "gpio", pin = 8, min_on = "0s", min_off = "0s" }
+    plants.boiler = { heat = "burner", pump = "pump" }
+    rooms.room = { sensor = "room", plant = "boiler", valve = "room_valve" }
+    rooms.study = { sensor = "study", plant = "boiler", valve = "study_valve" }
+"#;
+
+/// The thermometer `out` is outdoors.
+pub const OUTDOORS: &str = r#"
+    outdoor = "out"
+    sensors.out = { type = "mqtt", topic = "t/out", timeout = "30m" }
+"#;
+
+/// The room has the presets `eco` and `away`, and is at 21 from 06:30 and at 17 from 22:30.
+pub const DAILY: &str = r#"
+    schedules.day = [{ at = "06:30", target = 21 }, { at = "22:30", target = 17 }]
+    rooms.room = { schedule = "day", presets = { eco = 18, away = 12 } }
+"#;

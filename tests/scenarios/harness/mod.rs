@@ -37,12 +37,17 @@ pub struct House {
 impl House {
     /// Starts a house whose file is these layers of TOML, on empty state.
     pub fn start(layers: &[&str]) -> Self {
+        Self::start_at(FIRST_START, layers)
+    }
+
+    /// The same, with minute 0 at another time than noon on a Monday.
+    pub fn start_at(time: &str, layers: &[&str]) -> Self {
         let mut house = Self {
             replay: None,
             folder: TempDir::new().expect("a temporary folder"),
             now: 0.0,
             booted: 0.0,
-            epoch: FIRST_START.parse().expect("a valid time"),
+            epoch: time.parse().expect("a valid time"),
             steady_readings: BTreeMap::new(),
             published: Vec::new(),
             switchings: BTreeMap::new(),
@@ -119,6 +124,25 @@ impl House {
                 self.send(&topic, reading);
             }
         }
+    }
+
+    /// Lets a long time pass in one step, in which no thermometer reports.
+    pub fn skip_to(&mut self, minute: impl Into<f64>) {
+        self.now = minute.into();
+        self.tell(json!({}));
+    }
+
+    /// At each `(minute, target)` in turn, the room `room` shows that target.
+    #[track_caller]
+    pub fn has_targets(&mut self, targets: &[(u32, u32)]) {
+        for &(minute, target) in targets {
+            self.skip_to(minute);
+            self.shows(json!({ "target": target }));
+        }
+    }
+
+    pub fn move_contact(&mut self, contact: &str, open: bool) {
+        self.tell(json!({ "contact": contact, "open": open }));
     }
 
     /// The thermometer on `t/SENSOR` reports this now, and from now on.

@@ -136,7 +136,12 @@ impl House {
     /// The room's `reason` holds each of these, in any letter case.
     #[track_caller]
     pub fn reason_mentions(&self, words: &[&str]) {
-        let reason = self.state()["reason"]
+        self.reason_of_mentions("room", words);
+    }
+
+    #[track_caller]
+    pub fn reason_of_mentions(&self, room: &str, words: &[&str]) {
+        let reason = self.state_of(room)["reason"]
             .as_str()
             .expect("a reason")
             .to_lowercase();
@@ -169,6 +174,15 @@ impl House {
     #[track_caller]
     pub fn never_switched(&self, relay: &str) {
         self.switched(relay, [0; 0]);
+    }
+
+    pub fn was_on(&self, relay: &str, minute: f64) -> bool {
+        self.switchings(relay).partition_point(|&at| at <= minute) % 2 == 1
+    }
+
+    /// A moment just after each switching of any wired relay.
+    pub fn moments(&self) -> impl Iterator<Item = f64> {
+        self.switchings.values().flatten().map(|at| at + 0.001)
     }
 
     pub fn minutes_on(&self, relay: &str, from: impl Into<f64>, to: impl Into<f64>) -> f64 {
