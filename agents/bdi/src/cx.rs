@@ -109,6 +109,28 @@ impl Cx {
         Ok(self.mind.drop_intentions(goes))
     }
 
+    /// Ends another intention's sleep or wait now, as if its time had run out.
+    pub fn interrupt(&self, id: IntentionId) {
+        let stacks = &mut *self.mind.stacks.borrow_mut();
+        if let Some(stack) = stacks.get(id)
+            && stack.wait.take().is_some()
+        {
+            stack.reply = Some(Err(Failure::TimedOut));
+            stacks.ready.push_back(id);
+        }
+    }
+
+    /// Counts work that the engine cannot see, such as a search, as this many steps of the turn and
+    /// of the intention. See [`Bounds`](crate::Bounds).
+    pub fn charge(&self, steps: usize) {
+        let step = &self.mind.step;
+        for count in [&step.charged, &step.steps_without_rest] {
+            count.update(|so_far| so_far.saturating_add(steps));
+        }
+        // This ends the intention's slice, so that the turn's budget is looked at.
+        self.mind.unsettled.set(true);
+    }
+
     /// Sends a message to the agent named `to`.
     pub fn send(&self, to: impl Into<Rc<str>>, message: Message) -> Result {
         self.post(message.sent_to(to))

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::rc::Rc;
 
-use crate::{Bound, Value};
+use crate::{Bound, Data, Value};
 
 /// What a plan returns.
 pub type Result<T = ()> = std::result::Result<T, Failure>;
@@ -16,6 +16,8 @@ pub enum Failure {
     NoPlan(Value),
     /// A plan gave up, for this reason.
     Because(Rc<str>),
+    /// A plan gave up, with a value of its own for failure plans to read. It prints as its `Debug`.
+    With(Value),
     /// A wait ran out of time.
     TimedOut,
     /// One of the agent's [`Bounds`](crate::Bounds) was reached.
@@ -39,6 +41,19 @@ impl Failure {
     pub fn because(reason: impl Display) -> Self {
         Self::Because(reason.to_string().into())
     }
+
+    /// A plan's own reason to give up, as a value that [`detail`](Self::detail) gives back.
+    pub fn with<T: Data>(detail: T) -> Self {
+        Self::With(Value::new(detail))
+    }
+
+    /// What it was made [`with`](Self::with), if that is a `T`.
+    pub fn detail<T: Data>(&self) -> Option<&T> {
+        match self {
+            Self::With(detail) => detail.downcast_ref(),
+            _ => None,
+        }
+    }
 }
 
 impl Display for Failure {
@@ -46,6 +61,7 @@ impl Display for Failure {
         match self {
             Self::NoPlan(goal) => write!(f, "no plan applies to {goal:?}"),
             Self::Because(reason) => f.write_str(reason),
+            Self::With(detail) => write!(f, "{detail:?}"),
             Self::TimedOut => f.write_str("the wait timed out"),
             Self::Exceeded(bound) => write!(f, "too many {bound}"),
             Self::Dropped => f.write_str("the intention was dropped"),

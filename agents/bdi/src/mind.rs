@@ -26,6 +26,8 @@ pub(crate) struct Step {
     pub intention: Cell<IntentionId>,
     pub steps_without_rest: Cell<usize>,
     pub calls: Cell<usize>,
+    /// Steps that plans have [charged](crate::Cx::charge), and that no turn has yet paid.
+    pub charged: Cell<usize>,
     pub request: Cell<Option<Request>>,
     pub reply: Cell<Option<Result<Output>>>,
 }
@@ -162,7 +164,7 @@ impl Mind {
     }
 
     #[cold]
-    fn lose_belief(&self, why: Failure) {
+    pub fn lose_belief(&self, why: Failure) {
         let what = format_args!("dropped a belief: {why}");
         count_loss(&mut self.losses.borrow_mut().beliefs, &self.name, what);
     }

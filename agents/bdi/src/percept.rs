@@ -4,7 +4,7 @@ use std::any::Any;
 use std::mem;
 
 use crate::mind::Mind;
-use crate::{Belief, Beliefs, Data, Goal, Held, Message, Source, Value};
+use crate::{Belief, Beliefs, Data, Failure, Goal, Held, Intention, Message, Source, Value};
 
 pub(crate) type Sense = Box<dyn Fn(&dyn Any, &mut Update<'_>)>;
 pub(crate) type Interpreter = Box<dyn Fn(&Message, &mut Update<'_>) -> bool>;
@@ -128,6 +128,18 @@ impl<'a> Update<'a> {
         self.edits
             .additions
             .push(move |mind, source| mind.notice(&event, source));
+    }
+
+    /// Drops the intentions for which `goes` holds, without running failure plans.
+    pub fn drop_intentions(&mut self, goes: impl FnMut(&Intention) -> bool + 'static) {
+        self.edits.removals.push(|mind, _| {
+            mind.drop_intentions(goes);
+        });
+    }
+
+    /// Logs, and counts in [`Losses`](crate::Losses), a belief that a store of your own turned away.
+    pub fn lose_belief(&mut self, why: Failure) {
+        self.edits.additions.push(|mind, _| mind.lose_belief(why));
     }
 
     /// Starts an intention for a goal.

@@ -28,6 +28,7 @@ impl Agent {
             if !self.has_work() {
                 break;
             }
+            budget = budget.saturating_sub(self.cx.mind.step.charged.take());
             if budget == 0 || self.must_post(unsent) {
                 return Some(self.cx.now());
             }

@@ -1,0 +1,269 @@
+//! The belief base: facts and rules, shelved by name and kept in Jason's order.
+
+use std::collections::BTreeMap;
+use std::hash::{BuildHasherDefault, DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use indexmap::{Equivalent, IndexMap};
+
+use crate::fault::{Fault, Outcome};
+use crate::term::{Form, Literal};
+use crate::{Limits, Term};
+
+/// A literal's sign, name and number of arguments.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Name(Arc<str>, usize);
+
+/// Can be asked for a [`Literal`]. The hasher has no seed, so that runs repeat.
+pub(crate) type ByName<T> = IndexMap<Name, T, BuildHasherDefault<DefaultHasher>>;
+
+fn sign_and_arity(literal: &Literal) -> usize {
+    2 * literal.arguments.len() + usize::from(matches!(literal.form, Form::Negated))
+}
+
+impl Name {
+    pub fn of(literal: &Literal) -> Self {
+        Self(literal.name.clone(), sign_and_arity(literal))
+    }
+}
+
+impl Hash for Literal {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (&self.name, sign_and_arity(self)).hash(hasher);
+    }
+}
+
+impl Equivalent<Name> for Literal {
+    fn equivalent(&self, name: &Name) -> bool {
+        sign_and_arity(self) == name.1 && self.name == name.0
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Belief {
+    pub head: Term,
+    /// A rule's.
+    pub body: Option<Term>,
+}
+
+impl Belief {
+    pub fn variables(&self) -> usize {
+        self.head
+            .variables()
+            .max(self.body.as_ref().map_or(0, Term::variables))
+    }
+}
+
+/// Who adds a belief, which decides where it goes and how full the base may be.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Adder {
+    Program,
+    Plan,
+    /// `+>b`.
+    PlanAtEnd,
+    Message,
+    Percept,
+}
+
+impl Adder {
+    fn share_of(self, limit: usize) -> usize {
+        match self {
+            Self::Message => limit / 2,
+            Self::Percept => limit.saturating_mul(2),
+            _ => limit,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Shelf {
+    in_order: BTreeMap<i64, Belief>,
+    /// Each fact's place, by its arguments.
+    places: BTreeMap<Box<[Term]>, i64>,
+    /// The rules, and the facts that an exact look-up could miss.
+    general: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Beliefs {
+    shelves: ByName<Shelf>,
+    additions: i64,
+    count: usize,
+    cells: usize,
+}
+
+/// A shelf this short is quicker to read through than to look up.
+const SHORT_SHELF: usize = 8;
+
+impl Beliefs {
+    pub fn all(&self) -> impl Iterator<Item = &Belief> {
+        self.shelves
+            .values()
+            .flat_map(|shelf| shelf.in_order.values())
+    }
+
+    /// Those that may match, in order. `resolved` is asked for only if it could save a search.
+    pub fn candidates(
+        &self,
+        pattern: &Term,
+        resolved: impl FnOnce() -> Option<Term>,
+    ) -> Box<dyn Iterator<Item = &Belief> + '_> {
+        if pattern.is_variable() {
+            return Box::new(self.all());
+        }
+        let Some(shelf) = pattern.as_literal().and_then(|it| self.shelves.get(it)) else {
+            return Box::new(std::iter::empty());
+        };
+        if shelf.general == 0
+            && shelf.in_order.len() > SHORT_SHELF
+            && let Some(known) = resolved().filter(|it| it.arguments().iter().all(is_plain_value))
+        {
+            let place = shelf.places.get(known.arguments());
+            return Box::new(
+                place
+                    .and_then(|place| shelf.in_order.get(place))
+                    .into_iter(),
+            );
+        }
+        Box::new(shelf.in_order.values())
+    }
+
+    /// The fact with these arguments, with all its annotations.
+    pub fn held(&self, fact: &Term) -> Option<&Term> {
+        let shelf = self.shelves.get(fact.as_literal()?)?;
+        Some(
+            &shelf
+                .in_order
+                .get(shelf.places.get(fact.arguments())?)?
+                .head,
+        )
+    }
+
+    pub fn add_rule(&mut self, rule: Belief) {
+        if let Some(head) = rule.head.as_literal() {
+            let shelf = self.shelves.entry(Name::of(head)).or_default();
+            self.additions += 1;
+            shelf.general += 1;
+            shelf.in_order.insert(self.additions, rule);
+        }
+    }
+
+    /// Gives the fact with the annotations that are new, or nothing if none is.
+    pub fn add(&mut self, fact: Term, adder: Adder, limits: &Limits) -> Outcome<Option<Term>> {
+        limits.admit(&fact)?;
+        let literal = fact.as_literal().filter(|_| fact.is_predicate());
+        let literal = literal.ok_or_else(|| Fault::expected("a literal", &fact))?;
+        if let Some(held) = self.held(&fact).cloned() {
+            let known: Vec<_> = held.annotations().collect();
+            let news: Vec<_> = fact
+                .annotations()
+                .filter(|it| known.binary_search(it).is_err())
+                .cloned()
+                .collect();
+            if news.is_empty() {
+                return Ok(None);
+            }
+            let merged = held.annotated(held.annotations().chain(&news).cloned());
+            limits.admit(&merged)?;
+            self.make_room(
+                0,
+                merged.cells().saturating_sub(held.cells()),
+                adder,
+                limits,
+            )?;
+            self.rewrite(&held, merged);
+            return Ok(Some(fact.annotated(news)));
+        }
+        self.make_room(1, fact.cells(), adder, limits)?;
+        self.additions += 1;
+        self.count += 1;
+        self.cells += fact.cells();
+        let goes_last = matches!(adder, Adder::Program | Adder::PlanAtEnd);
+        let place = if goes_last {
+            self.additions
+        } else {
+            -self.additions
+        };
+        let shelf = self.shelves.entry(Name::of(literal)).or_default();
+        shelf.general += usize::from(!fact.arguments().iter().all(is_plain_value));
+        shelf.places.insert(literal.arguments.clone(), place);
+        shelf.in_order.insert(
+            place,
+            Belief {
+                head: fact.clone(),
+                body: None,
+            },
+        );
+        Ok(Some(fact))
+    }
+
+    /// Takes the annotations of `fact` from the one that is held, which goes with its last source.
+    pub fn withdraw(&mut self, fact: &Term) {
+        let Some(held) = self.held(fact).cloned() else {
+            return;
+        };
+        let mut going: Vec<_> = fact.annotations().collect();
+        going.sort();
+        let kept: Vec<_> = held
+            .annotations()
+            .filter(|it| going.binary_search(it).is_err())
+            .cloned()
+            .collect();
+        if kept.iter().any(Term::is_source) {
+            return self.rewrite(&held, held.annotated(kept));
+        }
+        let Some((index, _, shelf)) = held
+            .as_literal()
+            .and_then(|it| self.shelves.get_full_mut(it))
+        else {
+            return;
+        };
+        if let Some(place) = shelf.places.remove(held.arguments()) {
+            shelf.in_order.remove(&place);
+            shelf.general -= usize::from(!held.arguments().iter().all(is_plain_value));
+            self.count -= 1;
+            self.cells -= held.cells();
+        }
+        if shelf.in_order.is_empty() {
+            self.shelves.swap_remove_index(index);
+        }
+    }
+
+    fn rewrite(&mut self, held: &Term, head: Term) {
+        if let Some(shelf) = held.as_literal().and_then(|it| self.shelves.get_mut(it))
+            && let Some(&place) = shelf.places.get(held.arguments())
+        {
+            self.cells = self.cells + head.cells() - held.cells();
+            shelf.in_order.insert(place, Belief { head, body: None });
+        }
+    }
+
+    fn make_room(&self, count: usize, cells: usize, adder: Adder, limits: &Limits) -> Outcome {
+        let (most, most_cells) = (
+            adder.share_of(limits.beliefs),
+            adder.share_of(limits.memory_cells),
+        );
+        if count > 0 && self.count + count > most {
+            return Err(Fault::limit("there would be more than", most, "beliefs"));
+        }
+        if self.cells + cells > most_cells {
+            return Err(Fault::limit(
+                "the beliefs would have more than",
+                most_cells,
+                "cells",
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// Whether it unifies only with its equals: it has no variable and no annotation.
+fn is_plain_value(term: &Term) -> bool {
+    term.is_fixed()
+        && term.annotations().next().is_none()
+        && term
+            .arguments()
+            .iter()
+            .chain(term.items())
+            .all(is_plain_value)
+}

@@ -1,0 +1,233 @@
+//! Putting a program on the engine.
+
+use std::cell::{Cell, RefCell};
+use std::fmt::{self, Display};
+use std::rc::{Rc, Weak};
+
+use bdi::{Agent, Bounds, Time, Update};
+use jiff::{Timestamp, Zoned, tz::TimeZone};
+
+use crate::beliefs::{Adder, Belief};
+use crate::fault::Outcome;
+use crate::mind::{Host, Mind, count_loss};
+use crate::run::{self, Actions, Call};
+use crate::term::Kind;
+use crate::{Limits, Percepts, Program, Term};
+
+/// An agent being set up, from [`Program::agent`]. It has no I/O, clock or randomness but what is
+/// given here.
+pub struct Builder {
+    engine: bdi::Builder,
+    mind: Mind,
+    actions: Actions,
+}
+
+impl Builder {
+    pub(crate) fn new(program: Program, name: &str) -> Self {
+        let host = Host {
+            print: RefCell::new(Box::new(|_| {})),
+            clock: Box::new(|now| {
+                Timestamp::UNIX_EPOCH
+                    .to_zoned(TimeZone::UTC)
+                    .saturating_add(now.since_start())
+            }),
+            stop: RefCell::new(Box::new(|| {})),
+            sensors: RefCell::default(),
+            names: Term::list([Term::atom(name)]),
+        };
+        let mind = Mind {
+            this: Weak::new(),
+            name: Term::atom(name),
+            program,
+            limits: Limits::default(),
+            host,
+            dice: RefCell::new(fastrand::Rng::with_seed(0)),
+            beliefs: RefCell::default(),
+            sensed: RefCell::default(),
+            own: Term::sources("self"),
+            perceived: Term::sources("percept"),
+            held: Cell::new(0),
+            listeners: Cell::new(0),
+            atomic: Cell::new(0),
+            orders: run::Orders::default(),
+            questions: run::Questions::default(),
+        };
+        Self {
+            engine: Agent::builder(name),
+            mind,
+            actions: Actions::default(),
+        }
+    }
+
+    /// What an action does. It is given exactly `arity` arguments, and an error fails the plan with
+    /// `error(action_failed)` and that `error_msg`. So does an action that is given no function.
+    #[must_use]
+    pub fn action<E: Display>(
+        mut self,
+        name: &str,
+        arity: usize,
+        mut act: impl FnMut(&[Term]) -> Result<(), E> + 'static,
+    ) -> Self {
+        self.actions.add(
+            name,
+            arity,
+            Box::new(move |arguments| act(arguments).map_err(|why| why.to_string())),
+        );
+        self
+    }
+
+    /// A function that gives percepts. It is polled at the start, after each action, at `.perceive`
+    /// and with each [`Percepts`]. What it no longer gives is removed.
+    #[must_use]
+    pub fn sensor<P: IntoIterator<Item = Term>>(
+        mut self,
+        mut sense: impl FnMut() -> P + 'static,
+    ) -> Self {
+        self.mind
+            .host
+            .sensors
+            .get_mut()
+            .push(Box::new(move || sense().into_iter().collect()));
+        self
+    }
+
+    /// Takes the text of each `.print`, which may have line breaks in it. By default it is discarded.
+    #[must_use]
+    pub fn on_print(mut self, print: impl FnMut(&str) + 'static) -> Self {
+        self.mind.host.print = RefCell::new(Box::new(print));
+        self
+    }
+
+    /// Is called at `.stopMAS`, which by itself only drops this agent's intentions.
+    #[must_use]
+    pub fn on_stop(mut self, stop: impl FnMut() + 'static) -> Self {
+        self.mind.host.stop = RefCell::new(Box::new(stop));
+        self
+    }
+
+    /// The date, time and zone at a moment of the engine's, for `.date` and `.time`. By default the
+    /// engine starts at the start of 1970, in UTC.
+    #[must_use]
+    pub fn clock(mut self, clock: impl Fn(Time) -> Zoned + 'static) -> Self {
+        self.mind.host.clock = Box::new(clock);
+        self
+    }
+
+    /// The seed for `.random`, `math.random` and `.shuffle`. By default 0.
+    #[must_use]
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.mind.dice.get_mut().seed(seed);
+        self
+    }
+
+    /// What `.all_names` gives. By default, only this agent's name.
+    #[must_use]
+    pub fn all_names<'a>(mut self, names: impl IntoIterator<Item = &'a str>) -> Self {
+        self.mind.host.names = Term::list(names.into_iter().map(Term::atom));
+        self
+    }
+
+    /// Changes the engine's bounds. `steps_per_turn` is the budget of one `run`: queries count
+    /// towards it, and it is overshot by no more than the step under way.
+    #[must_use]
+    pub fn bounds(mut self, change: impl FnOnce(&mut Bounds)) -> Self {
+        self.engine = self.engine.bounds(change);
+        self
+    }
+
+    /// Changes the language's limits.
+    #[must_use]
+    pub fn limits(mut self, change: impl FnOnce(&mut Limits)) -> Self {
+        change(&mut self.mind.limits);
+        self
+    }
+
+    /// Keeps the last `lines` of its [trace](Agent::trace).
+    #[must_use]
+    pub fn trace(mut self, lines: usize) -> Self {
+        self.engine = self.engine.trace(lines);
+        self
+    }
+
+    /// An agent like any other of the engine's: it can join a [`bdi::Node`]. It perceives
+    /// [`Percepts`], and reads messages that hold a [`Speech`](crate::Speech).
+    pub fn build(self) -> Agent {
+        let mind = Rc::new_cyclic(|this| Mind {
+            this: this.clone(),
+            ..self.mind
+        });
+        let (senses, reader) = (mind.clone(), mind.clone());
+        let mut agent = self
+            .engine
+            .skill(self.actions)
+            .skill(mind.clone())
+            .plans(run::plans(&mind))
+            .on_percept(move |percepts: &Percepts, update| {
+                count_loss(senses.perceive(percepts, update), update)
+            })
+            .intercept_messages(move |message, update| reader.read(message, update))
+            .build();
+        agent.update(Time::ZERO, |update| start(&mind, update));
+        agent
+    }
+}
+
+fn start(mind: &Mind, update: &mut Update<'_>) {
+    let clauses = &mind.program.0;
+    let worked_out = |term: &Term| -> Outcome<Term> {
+        let term = mind.ask(None, |query| {
+            query
+                .fresh(term.variables())
+                .and_then(|base| query.export(term, base))
+        })?;
+        Ok(term.or_from(&mind.own))
+    };
+    for Belief { head, body } in &clauses.beliefs {
+        if body.is_some() {
+            let rule = Belief {
+                head: head.clone().or_from(&mind.own),
+                body: body.clone(),
+            };
+            mind.beliefs.borrow_mut().add_rule(rule);
+        } else {
+            count_loss(
+                worked_out(head).and_then(|fact| mind.believe(fact, Adder::Program, update)),
+                update,
+            );
+        }
+    }
+    count_loss(mind.perceive(&Percepts::new(), update), update);
+    let has_events = clauses
+        .beliefs
+        .iter()
+        .any(|it| clauses.plans.any_about(Kind::Added, &it.head));
+    for goal in &clauses.goals {
+        match worked_out(goal).map(|goal| Call::new(Kind::Achieve, goal)) {
+            // It queues behind the beliefs' events, as in Jason.
+            Ok(call) if has_events => update.raise(call),
+            Ok(call) => update.achieve(call),
+            Err(fault) => count_loss(Err(fault), update),
+        }
+    }
+}
+
+/// The facts that an AgentSpeak agent believes, with their annotations. Any other agent has none.
+pub fn beliefs(agent: &Agent) -> Vec<Term> {
+    let Some(mind) = agent.skill::<Rc<Mind>>() else {
+        return Vec::new();
+    };
+    let beliefs = mind.beliefs.borrow();
+    beliefs
+        .all()
+        .filter(|it| it.body.is_none())
+        .map(|it| it.head.clone())
+        .collect()
+}
+
+impl fmt::Debug for Builder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Builder")
+            .field("name", &self.mind.name)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,26 @@
+#![doc = include_str!("../README.md")]
+#![warn(missing_docs)]
+#![deny(clippy::disallowed_methods)]
+
+mod beliefs;
+mod builder;
+mod fault;
+mod library;
+mod limits;
+mod message;
+mod mind;
+mod percepts;
+mod plan;
+mod program;
+mod query;
+mod run;
+mod syntax;
+mod term;
+
+pub use builder::{Builder, beliefs};
+pub use limits::{DATA_BYTES, INCLUDES, Limits, NESTING, PROGRAM_BYTES};
+pub use message::{BadMessage, Performative, Speech};
+pub use percepts::Percepts;
+pub use program::{Program, Source};
+pub use syntax::Error;
+pub use term::Term;

@@ -1,0 +1,149 @@
+//! Actions that ask about terms and formulas.
+
+use super::Does::{Generate, Search, Test};
+use super::{Action, each, list, sort};
+use crate::Term;
+use crate::fault::{Fault, Outcome};
+use crate::query::Query;
+use crate::term::{Form, Node};
+
+type Is = fn(&Term) -> bool;
+
+const TYPES: [(&str, Is); 8] = [
+    ("number", |it| it.as_number().is_some()),
+    ("atom", is_atom),
+    ("literal", Term::is_predicate),
+    ("string", is_string),
+    ("list", Term::is_list),
+    ("structure", is_structure),
+    ("ground", Term::is_ground),
+    ("free", Term::is_variable),
+];
+
+pub(super) static ACTIONS: &[Action] = &[
+    Action::new(".atom", 1..=1, Test(|_, it| Ok(is_atom(&it[0])))),
+    Action::new(
+        ".number",
+        1..=1,
+        Test(|_, it| Ok(it[0].as_number().is_some())),
+    ),
+    Action::new(".string", 1..=1, Test(|_, it| Ok(is_string(&it[0])))),
+    Action::new(".list", 1..=1, Test(|_, it| Ok(it[0].is_list()))),
+    Action::new(".literal", 1..=1, Test(|_, it| Ok(it[0].is_predicate()))),
+    Action::new(".structure", 1..=1, Test(|_, it| Ok(is_structure(&it[0])))),
+    Action::new(".ground", 1..=1, Test(|_, it| Ok(it[0].is_ground()))),
+    Action::new(
+        ".type",
+        2..=2,
+        Generate(|_, it| each(&it[1], types(it[0].clone()))),
+    ),
+    Action::new(
+        ".add_annot",
+        3..=3,
+        Test(|query, it| annotate(query, it, it[1].clone())),
+    ),
+    Action::new(
+        ".add_nested_source",
+        3..=3,
+        Test(|query, it| annotate(query, it, Term::literal("source", [it[1].clone()]))),
+    ),
+    Action::new(
+        ".remove_source_annot",
+        2..=2,
+        Test(|query, it| query.give(&it[1], &it[0].only_from(&Term::NIL))),
+    ),
+    Action::new(
+        ".findall",
+        3..=3,
+        Search(|query, it, base| collect(query, it, base, false)),
+    ),
+    Action::new(
+        ".setof",
+        3..=3,
+        Search(|query, it, base| collect(query, it, base, true)),
+    ),
+    Action::new(".count", 2..=2, Search(count)),
+    Action::new(".eval", 2..=2, Search(evaluate)),
+];
+
+fn is_atom(term: &Term) -> bool {
+    term.name().is_some() && term.arguments().is_empty() && term.annotations().next().is_none()
+}
+
+fn is_string(term: &Term) -> bool {
+    matches!(term.0, Node::Text(_))
+}
+
+fn is_structure(term: &Term) -> bool {
+    term.is_list() || term.form().is_some() && !is_atom(term) && !term.is_variable()
+}
+
+fn types(term: Term) -> impl Iterator<Item = Term> {
+    TYPES
+        .into_iter()
+        .filter(move |(_, is)| is(&term))
+        .map(|(name, _)| Term::atom(name))
+}
+
+fn annotate(query: &mut Query<'_>, it: &[Term], note: Term) -> Outcome<bool> {
+    query.spend(it[0].cells())?;
+    let noted = |term: &Term| term.annotated(term.annotations().chain([&note]).cloned());
+    let result = if it[0].is_list() {
+        Term::list(it[0].items().map(noted))
+    } else {
+        noted(&it[0])
+    };
+    query.give(&it[2], &result)
+}
+
+fn collect(query: &mut Query<'_>, it: &[Term], base: usize, is_set: bool) -> Outcome<bool> {
+    let limits = query.mind.limits;
+    let mut answers = query.answers(&it[0], &it[1], base, |cells| limits.admit_cells(cells + 1))?;
+    if is_set {
+        sort(query, &mut answers)?;
+        answers.dedup();
+    }
+    let answers = answers.into_iter().map(|answer| query.import(answer));
+    let answers = Term::list(answers.collect::<Outcome<Vec<_>>>()?);
+    limits.admit(&answers)?;
+    query.unify(&it[2], base, &answers, 0)
+}
+
+fn count(query: &mut Query<'_>, it: &[Term], base: usize) -> Outcome<bool> {
+    let count = query.count(&it[0], base)?;
+    query.unify(&it[1], base, &Term::number(count), 0)
+}
+
+fn evaluate(query: &mut Query<'_>, it: &[Term], base: usize) -> Outcome<bool> {
+    let holds = query.holds(&it[1], base)?;
+    query.unify(&it[0], base, &Term::atom(holds.to_string()), 0)
+}
+
+/// `Literal =.. [Name, Arguments, Annotations]`, in either direction. A list of four starts with
+/// the namespace, which is always `default`.
+pub(crate) fn parts(query: &mut Query<'_>, whole: &Term, parts: &Term) -> Outcome<bool> {
+    let has_namespace = parts.items().count() == 4;
+    if let Some(literal) = whole.as_literal().filter(|_| whole.is_predicate()) {
+        let name = Term::compound(literal.form, literal.name.clone(), Vec::new(), Term::NIL);
+        let found = [
+            name,
+            Term::list(literal.arguments.iter().cloned()),
+            literal.annotations.clone(),
+        ];
+        let namespace = has_namespace.then(|| Term::atom("default"));
+        return query.give(parts, &Term::list(namespace.into_iter().chain(found)));
+    }
+    let wrong = || Fault::expected("[Name, Arguments, Annotations]", parts);
+    let [name, arguments, annotations] = &list(parts)?[usize::from(has_namespace)..] else {
+        return Err(wrong());
+    };
+    let (form, name) = match &name.0 {
+        Node::Text(text) => (Form::Plain, text.clone()),
+        Node::Literal(it) if name.is_predicate() => (it.form, it.name.clone()),
+        _ => return Err(wrong()),
+    };
+    query.give(
+        whole,
+        &Term::compound(form, name, list(arguments)?, Term::NIL).annotated(list(annotations)?),
+    )
+}

@@ -1,0 +1,190 @@
+//! What an agent's plans share, and changes to its beliefs.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::rc::Weak;
+
+use bdi::{Cx, Failure, Time, Update};
+use jiff::Zoned;
+
+use crate::beliefs::{Adder, Beliefs};
+use crate::fault::Outcome;
+use crate::query::{Bindings, Query};
+use crate::run::{Call, Orders, Questions, Signal};
+use crate::term::Kind;
+use crate::{Limits, Program, Term};
+
+pub(crate) type Print = Box<dyn FnMut(&str)>;
+pub(crate) type Sensor = Box<dyn FnMut() -> Vec<Term>>;
+
+/// All that comes from outside.
+pub(crate) struct Host {
+    pub print: RefCell<Print>,
+    pub clock: Box<dyn Fn(Time) -> Zoned>,
+    pub stop: RefCell<Box<dyn FnMut()>>,
+    pub sensors: RefCell<Vec<Sensor>>,
+    pub names: Term,
+}
+
+pub(crate) struct Mind {
+    /// For closures that the engine keeps.
+    pub this: Weak<Self>,
+    pub name: Term,
+    pub program: Program,
+    pub limits: Limits,
+    pub host: Host,
+    pub dice: RefCell<fastrand::Rng>,
+    pub beliefs: RefCell<Beliefs>,
+    /// What the sensors gave when they were last polled.
+    pub sensed: RefCell<BTreeSet<Term>>,
+    /// `[source(self)]`.
+    pub own: Term,
+    /// `[source(percept)]`.
+    pub perceived: Term,
+    /// The cells that running plans hold.
+    pub held: Cell<usize>,
+    /// The plans that wait for a [`Signal`].
+    pub listeners: Cell<usize>,
+    /// The atomic plans that are running.
+    pub atomic: Cell<usize>,
+    pub orders: Orders,
+    pub questions: Questions,
+}
+
+/// Where events go: to the engine from within a plan, or from outside any.
+pub(crate) trait Events {
+    fn raise(&mut self, event: impl bdi::Data) -> Outcome;
+}
+
+impl Events for &Cx {
+    fn raise(&mut self, event: impl bdi::Data) -> Outcome {
+        Ok(Cx::raise(self, event)?)
+    }
+}
+
+impl Events for Update<'_> {
+    fn raise(&mut self, event: impl bdi::Data) -> Outcome {
+        Update::raise(self, event);
+        Ok(())
+    }
+}
+
+impl Mind {
+    /// Shows an event to the plans that wait.
+    pub fn signal(&self, kind: Kind, subject: &Term, events: &mut impl Events) -> Outcome {
+        if self.listeners.get() == 0 {
+            return Ok(());
+        }
+        events.raise(Signal::Event(kind, subject.clone()))
+    }
+
+    /// Also queues it for an intention of its own, but only if some plan is about it.
+    pub fn announce(&self, kind: Kind, subject: Term, events: &mut impl Events) -> Outcome {
+        self.signal(kind, &subject, events)?;
+        if !self.program.0.plans.any_about(kind, &subject) {
+            return Ok(());
+        }
+        events.raise(Call::new(kind, subject))
+    }
+
+    pub fn believe(&self, fact: Term, adder: Adder, events: &mut impl Events) -> Outcome {
+        let news = self.beliefs.borrow_mut().add(fact, adder, &self.limits)?;
+        news.map_or(Ok(()), |news| self.announce(Kind::Added, news, events))
+    }
+
+    pub fn forget(&self, fact: Term, events: &mut impl Events) -> Outcome {
+        self.beliefs.borrow_mut().withdraw(&fact);
+        self.announce(Kind::Removed, fact, events)
+    }
+
+    /// Runs a query that belongs to no plan's bindings.
+    pub fn ask<T>(
+        &self,
+        cx: Option<&Cx>,
+        work: impl FnOnce(&mut Query<'_>) -> Outcome<T>,
+    ) -> Outcome<T> {
+        work(&mut Query::new(self, cx, &mut Bindings::default()))
+    }
+
+    /// The facts that match a pattern with variables of its own, each with the annotations asked for.
+    pub fn matching(&self, pattern: &Term) -> Outcome<Vec<Term>> {
+        self.limits.admit(pattern)?;
+        self.ask(None, |query| {
+            query.fresh(pattern.variables())?;
+            query.facts(pattern, Pick::AllAsAsked)
+        })
+    }
+}
+
+/// Counts what went wrong where there is no plan to fail.
+pub(crate) fn count_loss(outcome: Outcome, update: &mut Update<'_>) {
+    if let Err(fault) = outcome {
+        update.lose_belief(Failure::from(fault));
+    }
+}
+
+/// Which facts a removal is about.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Pick {
+    /// The first, with the annotations asked for. Its bindings stay.
+    First,
+    AllAsAsked,
+    /// With all their annotations.
+    AllWhole,
+}
+
+impl Query<'_> {
+    /// The facts that match a resolved pattern.
+    pub fn facts(&mut self, pattern: &Term, pick: Pick) -> Outcome<Vec<Term>> {
+        let (beliefs, mut found) = (self.mind.beliefs.borrow(), Vec::new());
+        let asked = pattern
+            .as_literal()
+            .map_or(Term::NIL, |it| it.annotations.clone());
+        for fact in beliefs
+            .candidates(pattern, || Some(pattern.clone()))
+            .filter(|it| it.body.is_none())
+        {
+            let mark = self.bindings.mark();
+            if self.unify_apart(pattern, &fact.head)? {
+                found.push(match pick {
+                    Pick::AllWhole => fact.head.clone(),
+                    _ if asked.is_fixed() && fact.head.annotations().eq(asked.items()) => {
+                        fact.head.clone()
+                    }
+                    _ => fact.head.annotated(self.export(&asked, 0)?.into_items()),
+                });
+                if pick == Pick::First {
+                    break;
+                }
+            }
+            self.bindings.undo(mark);
+        }
+        Ok(found)
+    }
+}
+
+/// Adds to a count for as long as it lives, as a plan may be dropped at any `await`.
+pub(crate) struct Share<'a> {
+    total: &'a Cell<usize>,
+    amount: usize,
+}
+
+impl<'a> Share<'a> {
+    pub fn new(total: &'a Cell<usize>, amount: usize) -> Self {
+        total.set(total.get() + amount);
+        Self { total, amount }
+    }
+
+    /// Gives the new total.
+    pub fn set(&mut self, amount: usize) -> usize {
+        self.total.set(self.total.get() - self.amount + amount);
+        self.amount = amount;
+        self.total.get()
+    }
+}
+
+impl Drop for Share<'_> {
+    fn drop(&mut self) {
+        self.set(0);
+    }
+}

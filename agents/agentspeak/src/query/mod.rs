@@ -1,0 +1,193 @@
+//! Working with terms under bindings, on a budget.
+//!
+//! A rule or plan is never copied to rename its variables. Each use gets a run of slots, and a term
+//! goes about with the first of them, its `base`.
+
+mod arithmetic;
+mod resolve;
+mod solve;
+mod unify;
+
+use std::borrow::Cow;
+
+use bdi::Cx;
+
+use crate::Term;
+use crate::fault::{Fault, Outcome};
+use crate::limits::{NESTING, QUERY_STEPS_IN_A_STEP, too_deep};
+use crate::mind::Mind;
+use crate::term::Node;
+pub(crate) use arithmetic::number;
+pub(crate) use resolve::Renaming;
+
+#[derive(Default)]
+pub(crate) struct Bindings {
+    slots: Vec<Option<(Term, usize)>>,
+    /// The slots that were bound, in order.
+    trail: Vec<usize>,
+    /// Cells that were made while these bindings stood, and that they may be keeping.
+    built: usize,
+}
+
+/// A state of the bindings to go back to.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark {
+    slots: usize,
+    trail: usize,
+    built: usize,
+}
+
+impl Bindings {
+    pub fn mark(&self) -> Mark {
+        Mark {
+            slots: self.slots.len(),
+            trail: self.trail.len(),
+            built: self.built,
+        }
+    }
+
+    pub fn undo(&mut self, mark: Mark) {
+        for slot in self.trail.drain(mark.trail..) {
+            self.slots[slot] = None;
+        }
+        self.slots.truncate(mark.slots);
+        self.built = mark.built;
+    }
+
+    pub fn cells(&self) -> usize {
+        self.slots.len() + self.built
+    }
+
+    fn bind(&mut self, slot: usize, value: Term, base: usize) {
+        self.slots[slot] = Some((value, base));
+        self.trail.push(slot);
+    }
+}
+
+/// One budget of [`query_steps`](crate::Limits::query_steps). What it uses is charged to the engine.
+pub(crate) struct Query<'a> {
+    pub mind: &'a Mind,
+    /// There is none while a message or percept is taken in.
+    pub cx: Option<&'a Cx>,
+    pub bindings: &'a mut Bindings,
+    /// The innermost goal has no plan yet, so it is not intended.
+    pub is_choosing: bool,
+    /// Why a formula was false, if it was not merely so.
+    pub complaint: Option<Box<Fault>>,
+    steps: usize,
+    depth: usize,
+    refuses_cycles: bool,
+}
+
+impl<'a> Query<'a> {
+    pub fn new(mind: &'a Mind, cx: Option<&'a Cx>, bindings: &'a mut Bindings) -> Self {
+        Self {
+            mind,
+            cx,
+            bindings,
+            is_choosing: false,
+            complaint: None,
+            steps: 0,
+            depth: 0,
+            refuses_cycles: false,
+        }
+    }
+
+    #[inline]
+    pub fn spend(&mut self, steps: usize) -> Outcome {
+        self.steps = self.steps.saturating_add(steps);
+        let limit = self.mind.limits.query_steps;
+        if self.steps > limit {
+            return Err(Fault::limit("a query took more than", limit, "steps"));
+        }
+        Ok(())
+    }
+
+    /// Makes room for more variables, and gives their base.
+    #[inline]
+    pub fn fresh(&mut self, count: usize) -> Outcome<usize> {
+        let base = self.bindings.slots.len();
+        if count > 0 {
+            self.spend(count / 4)?;
+            self.mind
+                .limits
+                .admit_memory(self.bindings.cells() + count)?;
+            self.bindings.slots.resize(base + count, None);
+        }
+        Ok(base)
+    }
+
+    /// Accounts for cells that have been made.
+    pub fn keep(&mut self, cells: usize) -> Outcome {
+        self.bindings.built += cells;
+        self.mind.limits.admit_memory(self.bindings.cells())?;
+        self.spend(cells)
+    }
+
+    /// Unifies a resolved term with one that has just been made.
+    pub fn give(&mut self, pattern: &Term, made: &Term) -> Outcome<bool> {
+        self.mind.limits.admit(made)?;
+        self.keep(made.cells())?;
+        self.unify(pattern, 0, made, 0)
+    }
+
+    /// Unifies a term with one whose variables are its own.
+    pub fn unify_apart(&mut self, pattern: &Term, other: &Term) -> Outcome<bool> {
+        let base = self.fresh(other.variables())?;
+        self.unify(pattern, 0, other, base)
+    }
+
+    /// Whether two terms unify, each with variables of its own. Nothing stays bound.
+    pub fn matches(&mut self, pattern: &Term, other: &Term) -> Outcome<bool> {
+        let mark = self.bindings.mark();
+        let (first, second) = (
+            self.fresh(pattern.variables())?,
+            self.fresh(other.variables())?,
+        );
+        let matches = self.unify(pattern, first, other, second);
+        self.bindings.undo(mark);
+        matches
+    }
+
+    /// Follows a variable to its value, or to the last variable on the way.
+    #[inline]
+    fn follow<'t>(&mut self, term: &'t Term, base: usize) -> (Cow<'t, Term>, usize) {
+        let (mut found, mut at) = (None, base);
+        while let Node::Variable(slot) = found.unwrap_or(term).0
+            && let Some((value, base)) = &self.bindings.slots[at + slot]
+        {
+            (found, at) = (Some(value), *base);
+            self.steps += 1;
+        }
+        (
+            found.map_or(Cow::Borrowed(term), |it| Cow::Owned(it.clone())),
+            at,
+        )
+    }
+
+    /// Runs work that may recurse. Bindings can nest a term more deeply than any that is built.
+    #[inline]
+    fn deeper<T>(
+        &mut self,
+        levels: usize,
+        work: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<T> {
+        if self.depth > 2 * NESTING {
+            return Err(too_deep());
+        }
+        self.depth += levels;
+        let outcome = work(self);
+        self.depth -= levels;
+        outcome
+    }
+}
+
+impl Drop for Query<'_> {
+    fn drop(&mut self) {
+        if self.steps >= QUERY_STEPS_IN_A_STEP
+            && let Some(cx) = self.cx
+        {
+            cx.charge(self.steps / QUERY_STEPS_IN_A_STEP);
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! The grammar of a file: beliefs, rules, goals, plans and includes.
+
+use super::{Parsed, Parser, shortened};
+use crate::Term;
+use crate::beliefs::Belief;
+use crate::plan::Plan;
+
+pub(crate) enum Clause {
+    Belief(Belief),
+    Goal(Term),
+    Plan(Plan),
+    /// A path, and where it is written.
+    Include(String, usize),
+}
+
+impl Parser<'_> {
+    /// `None` at the end of the file.
+    pub fn clause(&mut self) -> Parsed<Option<Clause>> {
+        self.variables.clear();
+        self.variable_count = 0;
+        Ok(Some(match self.rest().chars().next() {
+            None => return Ok(None),
+            Some('{') => self.directive()?,
+            Some('@' | '+' | '-') => Clause::Plan(self.plan()?),
+            Some('!') => {
+                self.advance(1);
+                let goal = self.predicate()?;
+                self.expect(".", "`.`")?;
+                Clause::Goal(goal)
+            }
+            Some(_) => Clause::Belief(self.belief()?),
+        }))
+    }
+
+    fn predicate(&mut self) -> Parsed<Term> {
+        if !self
+            .rest()
+            .starts_with(|first| super::starts_name(first) || matches!(first, '~' | '\''))
+        {
+            return Err(
+                self.expected("a belief, goal or plan, whose name starts with a small letter")
+            );
+        }
+        self.subject()
+    }
+
+    fn belief(&mut self) -> Parsed<Belief> {
+        let head = self.predicate()?;
+        let body = self.eat(":-").then(|| self.condition()).transpose()?;
+        if self.sees("<-") || (self.sees(":") && !self.sees("::")) {
+            return Err(self.error(
+                self.at,
+                "a plan starts with `+` or `-`, as in `+!goal <- ...`",
+            ));
+        }
+        self.expect(
+            ".",
+            if body.is_some() {
+                "`&`, `|` or `.`"
+            } else {
+                "`.` or `:-`"
+            },
+        )?;
+        Ok(Belief { head, body })
+    }
+
+    fn plan(&mut self) -> Parsed<Plan> {
+        let label = self.eat("@").then(|| self.subject()).transpose()?;
+        let is_atomic =
+            label.is_some_and(|it| it.annotations().any(|note| note.name() == Some("atomic")));
+        let (kind, head) = self.trigger()?;
+        let guard = (!self.sees("::") && self.eat(":"))
+            .then(|| self.condition())
+            .transpose()?;
+        let mut steps = Vec::new();
+        let mut wanted = if guard.is_some() {
+            "`&`, `|`, `<-` or `.`"
+        } else {
+            "`:`, `<-` or `.`"
+        };
+        if self.eat("<-") {
+            self.steps(&mut steps)?;
+            wanted = "`;` or `.`";
+        }
+        // This is a step whose `;` was forgotten, and not the end of the plan.
+        if crate::library::names().any(|name| name == self.dotted_name()) {
+            return Err(self.expected(wanted));
+        }
+        self.expect(".", wanted)?;
+        Ok(Plan {
+            kind,
+            head,
+            guard,
+            steps,
+            variables: self.variable_count,
+            is_atomic,
+        })
+    }
+
+    fn directive(&mut self) -> Parsed<Clause> {
+        self.advance(1);
+        if !self.eat("include") {
+            let name = shortened(self.word());
+            return Err(self.error(
+                self.at,
+                format_args!("unknown directive `{name}`; the only one is `include`"),
+            ));
+        }
+        self.expect("(", "`(`")?;
+        let start = self.at;
+        if !self.sees("\"") {
+            return Err(self.expected("a file's name in double quotes"));
+        }
+        let path = self.quoted('"')?;
+        self.expect(")", "`)`")?;
+        self.expect("}", "`}`")?;
+        self.eat(".");
+        Ok(Clause::Include(path, start))
+    }
+}
