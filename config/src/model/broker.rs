@@ -12,6 +12,8 @@ pub struct Broker {
     /// `None` trusts the system's certificates.
     pub ca_file: Option<PathBuf>,
     pub base_topic: String,
+    /// What stands before `/agents/NAME/inbox`. Gateways whose agents talk have the same.
+    pub agents_base: String,
     /// Whether rooms are announced to Home Assistant.
     pub discovery: bool,
 }

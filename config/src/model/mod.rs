@@ -1,5 +1,6 @@
 //! A house as the rest of Hearth sees it: validated, with every default filled in.
 
+mod agent;
 mod broker;
 mod contact;
 mod device;
@@ -10,6 +11,7 @@ mod room;
 mod schedule;
 mod sensor;
 
+pub use agent::*;
 pub use broker::*;
 pub use contact::*;
 pub use device::*;
@@ -41,6 +43,7 @@ pub struct House {
     pub schedules: IndexMap<Id, Schedule>,
     pub plants: IndexMap<Id, Plant>,
     pub rooms: IndexMap<Id, Room>,
+    pub agents: IndexMap<Id, Agent>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

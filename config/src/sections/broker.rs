@@ -12,6 +12,9 @@ use crate::{
 const LONGEST_PASSWORD: usize = 1024;
 
 pub(super) fn read(table: &Table) -> Broker {
+    let base_topic = table
+        .optional("base_topic", topic::base)
+        .unwrap_or("hearth".into());
     let broker = Broker {
         host: table.optional("host", host).unwrap_or("localhost").into(),
         port: table
@@ -23,9 +26,10 @@ pub(super) fn read(table: &Table) -> Broker {
             .optional("tls", Value::flag)
             .unwrap_or(table.has("ca_file")),
         ca_file: table.optional("ca_file", |value| Some(file(value)?.0)),
-        base_topic: table
-            .optional("base_topic", topic::base)
-            .unwrap_or("hearth".into()),
+        agents_base: table
+            .optional("agents_base", topic::base)
+            .unwrap_or_else(|| base_topic.clone()),
+        base_topic,
         discovery: table.optional("discovery", Value::flag).unwrap_or(true),
     };
     if broker.base_topic == "homeassistant" {

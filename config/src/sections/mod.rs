@@ -1,5 +1,6 @@
 //! The keys of the house file, their defaults, and the rules between them.
 
+mod agent;
 mod broker;
 mod claims;
 mod contact;
@@ -95,6 +96,7 @@ pub(crate) fn house(top: &Table) -> House {
     let power_limit = budget.check(&relays);
     let contacts = each(&cx.contacts, |_, table| contact::read(table, &cx));
     House {
+        agents: agent::read_all(top, &rooms, &cx.base_topic),
         units,
         timezone,
         outdoor: cx.outdoor,

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod advice;
+mod agents;
 mod any_text;
 mod contradictions;
 mod defaults;

@@ -85,6 +85,7 @@ fn the_smallest_file_gets_every_default() {
         tls: false,
         ca_file: None,
         base_topic: "hearth".into(),
+        agents_base: "hearth".into(),
         discovery: true,
     };
     assert_eq!(house.rooms["hall"], room);

@@ -123,6 +123,7 @@ fn broker(house: &House) -> io::Result<Table> {
         ("host", Some(broker.host.as_str().into())),
         ("port", Some(i64::from(broker.port).into())),
         ("base_topic", Some(broker.base_topic.as_str().into())),
+        ("agents_base", Some(broker.agents_base.as_str().into())),
         ("tls", Some(broker.tls.into())),
         ("ca_file", ca_file.map(|it| it.display().to_string().into())),
         ("username", broker.username.as_deref().map(Into::into)),

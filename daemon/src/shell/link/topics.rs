@@ -10,8 +10,8 @@ impl Base {
         let mut levels = self.levels(topic);
         matches!(
             (levels.next(), levels.nth(1)),
-            (Some("set"), _) | (Some("rooms"), Some("set")) | (Some("agents"), Some("inbox"))
-        )
+            (Some("set"), _) | (Some("rooms"), Some("set"))
+        ) || is_inbox(topic)
     }
 
     pub fn is_error(&self, topic: &str) -> bool {
@@ -27,9 +27,23 @@ impl Base {
     }
 }
 
+/// Under any base, as gateways with different ones may share their agents' inboxes.
+fn is_inbox(topic: &str) -> bool {
+    let mut levels = topic.rsplit('/');
+    (levels.next(), levels.nth(1)) == (Some("inbox"), Some("agents"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_inbox_is_kept_like_a_command_under_any_base() {
+        let base = Base("barn".into());
+        assert!(base.is_command("barn/agents/+/inbox"));
+        assert!(base.is_command("farm/agents/tariff/inbox"));
+        assert!(!base.is_command("barn/post/+/inbox"));
+    }
 
     #[test]
     fn a_sensor_under_the_base_topic_is_no_command() {
