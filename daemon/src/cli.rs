@@ -77,6 +77,19 @@ enum Command {
         #[command(flatten)]
         state: StateDir,
     },
+    /// Run AgentSpeak programs together, on virtual time
+    ///
+    /// Each file is one agent, named after it, and `.print` writes `[name] text`. It exits with 0 at
+    /// `.stopMAS` or when nothing is left to do, or with 1 if a file has a mistake. A goal that fails
+    /// with no failure plan is reported on standard error.
+    Agent {
+        /// The programs
+        #[arg(value_name = "FILE.asl", required = true)]
+        files: Vec<PathBuf>,
+        /// Draw the same random numbers in every run
+        #[arg(long, value_name = "N")]
+        seed: Option<u64>,
+    },
     /// Write the man pages and shell completions, for a package
     #[command(hide = true)]
     Manuals { folder: PathBuf },
@@ -161,6 +174,10 @@ fn execute(command: Command) -> anyhow::Result<()> {
         Command::RelaysOff { file, state } => {
             logging::start_in_background(Level::Info)?;
             relays_off::run(&file.config, &state.path, Arc::new(LinuxBoard))
+        }
+        Command::Agent { files, seed } => {
+            logging::start_on_stderr(Level::Warn)?;
+            crate::agent::run(&files, seed)
         }
         Command::Manuals { folder } => Ok(manuals::write(&Cli::command(), &folder)?),
         #[cfg(feature = "mock-hw")]

@@ -1,6 +1,7 @@
 //! The `hearth` program: the pure [`gateway`], and the shells that give it time, wires, a broker
 //! and a disk.
 
+mod agent;
 pub mod cli;
 #[cfg(feature = "mock-hw")]
 pub mod demo;

@@ -298,7 +298,11 @@ impl<'b> Search<'_, '_, 'b> {
             let outcome = match &mut choice.alternatives {
                 Alternatives::Proceed => Ok(self.choices.pop().is_some()),
                 Alternatives::Values(pattern, l, values, r) => match values.next() {
-                    Some(value) => self.query.unify(pattern, *l, &value, *r),
+                    Some(value) => {
+                        // It may have been built just now.
+                        self.query.spend(value.cells() / 4)?;
+                        self.query.unify(pattern, *l, &value, *r)
+                    }
                     None => Ok(self.choices.pop().is_none()),
                 },
                 Alternatives::Beliefs(pattern, base, candidates) => {

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::{Parsed, Parser, nearest, shortened};
-use crate::Term;
 use crate::fault::Place;
-use crate::library::{self, Does};
+use crate::library::{self, Command, Does};
 use crate::plan::{Deed, Step};
 use crate::term::{Form, Node};
+use crate::{Performative, Term};
 
 /// Each sign comes before those that it starts with.
 const SIGNS: [(&str, Deed); 9] = [
@@ -127,6 +127,14 @@ impl Parser<'_> {
         if let Some(Form::Action(action)) = term.form()
             && let Does::Command(command) = action.does
         {
+            let performative = match command {
+                Command::Send => term.arguments()[1].as_str(),
+                Command::Broadcast => term.arguments()[0].as_str(),
+                _ => None,
+            };
+            if let Some(Err(why)) = performative.map(str::parse::<Performative>) {
+                return Err(self.error(start, why));
+            }
             return Ok(Deed::Command(command));
         }
         match term.as_literal() {

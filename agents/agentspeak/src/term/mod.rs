@@ -185,6 +185,8 @@ impl Term {
 
     pub(crate) fn with_annotation_list(&self, list: Self) -> Self {
         match self.as_literal() {
+            // Built again, one that was cut short would pass for whole.
+            Some(it) if it.shape.is_too_deep() => self.clone(),
             Some(it) if !(it.annotations.is_nil() && list.is_nil()) => {
                 Self::compound(it.form, it.name.clone(), it.arguments.to_vec(), list)
             }

@@ -1,0 +1,94 @@
+use crate::output;
+
+/// Each formula, and the list of its answers for `X`.
+fn check(cases: &[(&str, &str)]) {
+    for (formula, answers) in cases {
+        let program =
+            format!("n(2). n(1). n(2)[again]. !go. +!go <- .findall(X, {formula}, L); .print(L).");
+        assert_eq!(output(&program), [*answers], "{formula}");
+    }
+}
+
+#[test]
+fn lists_are_cut_joined_and_compared() {
+    check(&[
+        (".delete(a, [a,b,a], X)", "[[b]]"),
+        (".delete(1, [a,b,c], X)", "[[a,c]]"),
+        (".delete(0, 2, [a,b,c], X)", "[[c]]"),
+        (".reverse([a,b], X)", "[[b,a]]"),
+        (".prefix(X, [a,b])", "[[a,b],[a],[]]"),
+        (".suffix(X, [a,b])", "[[a,b],[b],[]]"),
+        (".sublist(X, [a,b])", "[[a,b],[a],[b],[]]"),
+        (".sublist([b,X], [a,b,c])", "[c]"),
+        (".nth(X, [a,b,a], a)", "[0,2]"),
+        (".range(X, 5, 1, -2)", "[5,3,1]"),
+        (".union([c,a], [b,a], X)", "[[a,b,c]]"),
+        (".intersection([c,a], [b,a], X)", "[[a]]"),
+        (".difference([c,a], [b,a], X)", "[[c]]"),
+        (".setof(N, .member(N, [2,1,2]), X)", "[[1,2]]"),
+        (".shuffle([1,2,3], S) & .sort(S, X)", "[[1,2,3]]"),
+        (".member(X, [[], [a], \"\"]) & .empty(X)", "[[],\"\"]"),
+        (
+            ".sort([b, ~a, a(1), [a,b], [c], \"s\", 3], X)",
+            "[[3,\"s\",[c],[a,b],a(1),b,~a]]",
+        ),
+    ]);
+}
+
+#[test]
+fn strings_are_counted_in_characters() {
+    check(&[
+        (".length(\"°C\", X)", "[2]"),
+        (".nth(1, \"°C\", X)", "[\"C\"]"),
+        (".substring(\"aa\", \"°aaa\", X)", "[1,2]"),
+        (".substring(X, \"°abc\", 1, 3)", "[\"ab\"]"),
+        (".reverse(\"é!\", X)", "[\"!é\"]"),
+        (".upper_case(\"é\", X)", "[\"É\"]"),
+        (".replace(\"a-b-c\", \"-\", \"/\", X)", "[\"a/b/c\"]"),
+        (".delete(\"a\", \"banana\", X)", "[\"bnn\"]"),
+    ]);
+}
+
+#[test]
+fn terms_are_taken_apart_and_put_together() {
+    check(&[
+        ("p(1)[a] =.. X", "[[p,[1],[a]]]"),
+        ("X =.. [~p, [1], [a]]", "[~p(1)[a]]"),
+        (".term2string(p(1), X)", "[\"p(1)\"]"),
+        (".term2string(X, \"p(1)\")", "[p(1)]"),
+        (".term2string(X, \".stopMAS\")", "[]"),
+        (".add_annot([a, b[c]], z, X)", "[[a[z],b[c,z]]]"),
+        ("p[b|X] = p[a,b,c]", "[[a,c]]"),
+        ("X[again]", "[n(2)]"),
+        ("G = n(X) & G", "[2,1]"),
+        (".type(a, X)", "[atom,literal,ground]"),
+        (".eval(X, n(3) | 1 > 2)", "[false]"),
+        ("X = f(X)", "[]"),
+    ]);
+}
+
+#[test]
+fn a_sum_without_a_value_is_false() {
+    check(&[
+        ("X = 1 / 0", "[]"),
+        ("X = 1 mod 0.5", "[]"),
+        ("X = math.sqrt(-1)", "[]"),
+        ("X = \"off\" + 1", "[]"),
+        ("Y + 1 > 0", "[]"),
+        (".member(N, [0, 2]) & X = 1 / N", "[0.5]"),
+        (
+            "X = [math.median([1,9,3,5]), math.std_dev([1,3,5]), 2 ** 3 ** 2]",
+            "[[4,2,512]]",
+        ),
+        (
+            "X = [0.0001, 12345678.5, 1e21]",
+            "[[1.0E-4,1.23456785E7,1.0E21]]",
+        ),
+    ]);
+}
+
+#[test]
+fn printing_can_be_formatted() {
+    let program = r#"!go. +!go <- X = 2.5; .printf("%05.2f|%-3s|%3d%%", X, a, 7); .puts("x is #{X}"); .log(fine, no)."#;
+    assert_eq!(output(program), ["02.50|a  |  7%", "x is 2.5"]);
+}
