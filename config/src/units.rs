@@ -133,6 +133,13 @@ impl Sub for Temperature {
     }
 }
 
+impl Add for Delta {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+}
+
 impl Neg for Delta {
     type Output = Self;
     fn neg(self) -> Self {

@@ -5,7 +5,7 @@ use hearth_config::{Delta, Direction, Id};
 
 use crate::guard::{Order, Rank, Run};
 
-/// The only skill that an agent has. It moves no relay: the guard reads it, and does what is safe.
+/// The only skill that acts on the house. It moves no relay: the guard reads it, and does what is safe.
 #[derive(Debug, Default)]
 pub(crate) struct Hvac {
     pub order: Order,
@@ -17,6 +17,8 @@ pub(crate) struct Call {
     pub room: Id,
     pub direction: Option<Direction>,
     pub gap: Delta,
+    /// It is one pulse of many, and may be put off to spare the plant a start.
+    pub can_wait: bool,
     pub backup: bool,
     pub fan: bool,
     pub rank: Rank,

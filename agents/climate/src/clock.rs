@@ -31,6 +31,10 @@ impl Clock {
         self.wall(at).to_zoned(self.zone.clone())
     }
 
+    pub fn hour_in_utc(&self, at: Time) -> f64 {
+        self.wall(at).as_millisecond().rem_euclid(86_400_000) as f64 / 3_600_000.0
+    }
+
     /// When the wall clock will read this; `now` if it has already.
     pub fn when(&self, wall: Timestamp, now: Time) -> Time {
         now + Duration::try_from(wall.duration_since(self.wall(now))).unwrap_or_default()

@@ -6,7 +6,7 @@ use hearth_config::Id;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{choices::Choices, guard::GuardMemory};
+use crate::{choices::Choices, guard::GuardMemory, learning::Lesson};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Memory {
@@ -15,5 +15,7 @@ pub struct Memory {
     /// When each valve and pump was last in use.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) used: BTreeMap<Id, Timestamp>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) learned: BTreeMap<Id, Lesson>,
     pub(crate) guard: GuardMemory,
 }

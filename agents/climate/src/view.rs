@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use hearth_config::Temperature;
 use serde::Serialize;
 
-use crate::Setpoint;
+use crate::{Learned, Setpoint};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct RoomView {
@@ -13,6 +13,8 @@ pub struct RoomView {
     pub activity: Activity,
     pub temperature: Option<Temperature>,
     pub humidity: Option<f64>,
+    /// Only in an adaptive room.
+    pub learned: Option<Learned>,
     pub window_open: bool,
     pub alarms: BTreeSet<Alarm>,
     pub reason: String,

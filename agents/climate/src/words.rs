@@ -87,7 +87,7 @@ impl Narrator<'_> {
             Hold::Unreachable { relay } => format!("relay {relay} is out of reach"),
             Hold::Unconfirmed { relay } => format!("waiting for relay {relay} to confirm"),
             Hold::Moving { valve, until } => format!(
-                "waiting for valve {valve} to move, until {}",
+                "relay {valve} is moving its valve, until {}",
                 self.time(*until)
             ),
             Hold::NeighbourAtLimit { room } => {

@@ -49,10 +49,19 @@ impl fmt::Display for Direction {
 }
 
 /// One value for heating and one for cooling.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EachWay<T> {
     pub heat: T,
     pub cool: T,
+}
+
+impl<T> EachWay<T> {
+    pub fn from_fn(mut value: impl FnMut(Direction) -> T) -> Self {
+        Self {
+            heat: value(Direction::Heat),
+            cool: value(Direction::Cool),
+        }
+    }
 }
 
 impl<T> Index<Direction> for EachWay<T> {

@@ -85,7 +85,8 @@ pub struct MqttRelay {
 }
 
 /// What a relay switches.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Load {
     Electric,
     Radiator,

@@ -22,6 +22,7 @@ pub struct Room {
     pub target_high: Temperature,
     pub min_target: Temperature,
     pub max_target: Temperature,
+    pub control: Control,
     pub tolerance: Delta,
     /// `None` also where the room cannot heat.
     pub frost: Option<Temperature>,
@@ -36,6 +37,13 @@ pub struct Room {
     pub presets: IndexMap<Id, Aim>,
     pub schedule: Option<Id>,
     pub priority: i32,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Control {
+    #[default]
+    Hysteresis,
+    Adaptive,
 }
 
 /// At least one of `min` and `max` is there.

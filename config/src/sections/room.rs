@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::{Context, limits, plant, presets, schedule, targets};
 use crate::{
-    Aim, Combine, Delta, Direction, EachWay, Id, Mode, Room, Sensor, StepSetting,
+    Aim, Combine, Control, Delta, Direction, EachWay, Id, Mode, Room, Sensor, StepSetting,
     duration::DAY,
     nearest,
     reader::{Table, Value},
@@ -56,7 +56,7 @@ fn read(id: &str, table: &Table, cx: &Context, shared: &Shared) -> Option<Room> 
     }
     let mode = mode(table, can);
     let targets = targets::read(table, cx.units);
-    table.optional("control", control);
+    let control = table.optional("control", control).unwrap_or_default();
     let tolerance = table.optional("tolerance", |value| value.delta(cx.units, TOLERANCES));
     let limits = limits::read(table, cx, shared.sensors);
     let own_max = limits::own_max(own_sensors, &limits);
@@ -133,6 +133,7 @@ fn read(id: &str, table: &Table, cx: &Context, shared: &Shared) -> Option<Room> 
         target_high: targets.high,
         min_target: targets.min,
         max_target: targets.max,
+        control,
         tolerance: tolerance.unwrap_or(TOLERANCE),
         frost,
         limits,
@@ -186,11 +187,11 @@ fn mode(table: &Table, can: EachWay<bool>) -> Mode {
     usual
 }
 
-fn control(value: &Value) -> Option<()> {
-    if value.as_str() == Some("adaptive") {
-        return value.refuse("this version has no `adaptive` control; write \"hysteresis\"");
-    }
-    value.choice(&[("hysteresis", ())])
+fn control(value: &Value) -> Option<Control> {
+    value.choice(&[
+        ("hysteresis", Control::Hysteresis),
+        ("adaptive", Control::Adaptive),
+    ])
 }
 
 fn missing_preset(name: &Id, presets: &IndexMap<Id, presets::Written>) -> Option<String> {

@@ -291,8 +291,8 @@ fn windows_name_contacts_and_control_is_hysteresis() {
         "twice",
     );
     refuses(
-        "control = 'adaptive'\nheat = 'a'",
+        "control = 'adaptiv'\nheat = 'a'",
         "12: rooms.hall.control",
-        "hysteresis",
+        "adaptive",
     );
 }

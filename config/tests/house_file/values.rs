@@ -46,6 +46,7 @@ fn the_smallest_file_gets_every_default() {
         target_high: celsius(25.0),
         min_target: celsius(5.0),
         max_target: celsius(32.0),
+        control: Control::Hysteresis,
         tolerance: Delta::millikelvin(500),
         frost: Some(celsius(7.0)),
         limits: vec![],

@@ -1,7 +1,7 @@
 //! Hearth's own topics, and what it says on them.
 
-use hearth_climate::{Activity, RoomView};
-use hearth_config::{House, Id, Mode};
+use hearth_climate::{Activity, Learned, RoomView};
+use hearth_config::{Direction, House, Id, Mode, Units};
 use serde::Serialize;
 use serde_json::{Number, json};
 
@@ -92,6 +92,35 @@ struct RoomState<'a> {
     until: Option<String>,
     alarms: Vec<&'static str>,
     reason: &'a str,
+    learned: Option<Character>,
+}
+
+/// What an adaptive room has learned.
+#[derive(Serialize)]
+struct Character {
+    hours: u32,
+    predictions_hold: bool,
+    heat_lift: Option<Number>,
+    heat_lag_minutes: Option<u64>,
+    cool_lift: Option<Number>,
+    cool_lag_minutes: Option<u64>,
+    half_life_hours: u64,
+}
+
+impl Character {
+    fn of(learned: &Learned, units: Units) -> Self {
+        let lift = |way| number(units.degrees(learned.lift[way]?).round());
+        let lag = |way| Some(learned.lag[way]?.as_secs() / 60);
+        Self {
+            hours: learned.hours,
+            predictions_hold: learned.predictions_hold,
+            heat_lift: lift(Direction::Heat),
+            heat_lag_minutes: lag(Direction::Heat),
+            cool_lift: lift(Direction::Cool),
+            cool_lag_minutes: lag(Direction::Cool),
+            half_life_hours: learned.half_life.as_secs() / 3600,
+        }
+    }
 }
 
 impl<'a> RoomState<'a> {
@@ -120,6 +149,10 @@ impl<'a> RoomState<'a> {
             }),
             alarms: view.alarms.iter().map(|alarm| alarm.code()).collect(),
             reason: &view.reason,
+            learned: view
+                .learned
+                .as_ref()
+                .map(|learned| Character::of(learned, house.units)),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hearth_config::{Id, Mode, Room, Temperature, Units, nearest};
+use hearth_config::{Control, Id, Mode, Room, Temperature, Units, nearest};
 use jiff::{Timestamp, civil, tz::TimeZone};
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +19,8 @@ pub struct Command {
     pub fan: Option<bool>,
     /// Whether only the backup stages heat.
     pub backup: Option<bool>,
+    /// An adaptive room is to forget what it has learned.
+    pub forget: bool,
     pub lasts: Option<Lasts>,
 }
 
@@ -147,6 +149,7 @@ impl Command {
             self.backup
                 .map(|on| format!("heat_source {}", if on { "backup" } else { "auto" })),
         );
+        parts.extend(self.forget.then(|| "learning reset".into()));
         parts.extend(self.lasts.map(|lasts| match lasts {
             Lasts::For(span) => format!(
                 "for {:#}",
@@ -204,6 +207,9 @@ impl Command {
             return refuse(
                 "heat_source backup needs a `backup` stage, and this room has none".into(),
             );
+        }
+        if self.forget && room.control != Control::Adaptive {
+            return refuse("this room learns nothing: its `control` is not \"adaptive\"".into());
         }
         let allowed = room.min_target..=room.max_target;
         if let Some((key, value)) = self

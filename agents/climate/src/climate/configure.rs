@@ -48,11 +48,18 @@ impl Climate {
         self.rooms.retain(|id, _| self.house.rooms.contains_key(id));
         self.audience.clear();
         for (place, (id, room)) in self.house.rooms.iter().enumerate() {
-            let occupied = (self.rooms.entry(id.clone())).or_insert_with(|| Occupied {
-                agent: RoomAgent::new(id),
+            let new_agent =
+                || RoomAgent::new(self.now, id, room, &self.house, self.lessons.get(id));
+            let occupied = self.rooms.entry(id.clone());
+            let occupied = occupied.or_insert_with(|| Occupied {
+                agent: new_agent(),
                 setpoint: None,
                 view: None,
             });
+            if occupied.agent.control() != room.control {
+                let old = std::mem::replace(&mut occupied.agent, new_agent());
+                occupied.agent.succeed(self.now, old);
+            }
             occupied.agent.configure(self.now, id, room, &self.house);
             occupied.setpoint = None;
             if let Some(choices) = self.choices.get_mut(id) {
@@ -63,6 +70,7 @@ impl Climate {
                 self.audience.entry(input.clone()).or_default().push(place);
             }
         }
+        self.plan_to_note_lessons();
         self.unsettle_all();
     }
 

@@ -1,6 +1,6 @@
 //! What can happen to a house.
 
-use hearth_config::Id;
+use hearth_config::{Control, Id};
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Climate, Outcome, Timer};
@@ -48,7 +48,19 @@ impl Climate {
     pub fn read(&mut self, sensor: &Id, measurement: Measurement) -> Result<(), Doubt> {
         let (now, wall) = (self.now, self.clock.wall(self.now));
         self.with_thermometer(sensor, |it| it.read(measurement, now, wall))
-            .unwrap_or(Ok(()))
+            .unwrap_or(Ok(()))?;
+        // A model learns as much from a temperature that has not changed.
+        for &place in self.audience.get(sensor).into_iter().flatten() {
+            let room = self.house.rooms.get_index(place);
+            let room = room.filter(|(_, room)| {
+                room.control == Control::Adaptive && room.sensors.contains(sensor)
+            });
+            if let Some(occupied) = room.and_then(|(id, _)| self.rooms.get_mut(id)) {
+                occupied.agent.has_new_reading = true;
+                self.unsettled.insert(place);
+            }
+        }
+        Ok(())
     }
 
     pub fn sensor_offline(&mut self, sensor: &Id) {
@@ -83,7 +95,11 @@ impl Climate {
             Programme::of(config, &self.house),
             self.clock.wall(self.now),
         )?;
-        let changed = *choices != before;
+        let changed = *choices != before || command.forget;
+        if let Some(occupied) = self.rooms.get_mut(room).filter(|_| command.forget) {
+            occupied.agent.forget_lessons();
+            self.lessons.remove(room);
+        }
         self.forget_setpoint(room);
         Ok(changed)
     }

@@ -3,6 +3,7 @@
 
 mod configure;
 mod events;
+mod lessons;
 mod settle;
 mod show;
 
@@ -19,6 +20,7 @@ use crate::{
     clock::Clock,
     deadlines::Deadlines,
     guard::{Guard, GuardMemory},
+    learning::Lesson,
     plant::{PlantAgent, Wear},
     room::RoomAgent,
     thermometer::Thermometer,
@@ -55,6 +57,7 @@ enum Timer {
     Setpoint(Id),
     Room(Id),
     Plant(Id),
+    Lessons,
 }
 
 #[derive(Debug)]
@@ -77,6 +80,7 @@ pub struct Climate {
     rooms: BTreeMap<Id, Occupied>,
     plants: BTreeMap<Id, PlantAgent>,
     choices: BTreeMap<Id, Choices>,
+    lessons: BTreeMap<Id, Lesson>,
     wear: Wear,
     guard: Guard,
     /// The rooms that each sensor or contact concerns, by their place in the file.
@@ -106,6 +110,7 @@ impl Climate {
             rooms: BTreeMap::new(),
             plants: BTreeMap::new(),
             choices: memory.rooms,
+            lessons: memory.learned,
             wear: Wear::recall(memory.used),
             guard: Guard::new(),
             audience: BTreeMap::new(),
@@ -140,6 +145,7 @@ impl Climate {
             rooms: chosen
                 .map(|(id, choices)| (id.clone(), choices.clone()))
                 .collect(),
+            learned: self.lessons.clone(),
             used: self.wear.used.clone(),
             guard: self.guard.memory(),
         }
@@ -159,6 +165,11 @@ impl Climate {
             match timer {
                 Timer::Sensor(id) => drop(self.with_thermometer(&id, Thermometer::time_out)),
                 Timer::Setpoint(id) => self.forget_setpoint(&id),
+                Timer::Lessons => {
+                    let is_new = self.note_lessons();
+                    self.outcomes.extend(is_new.then_some(Outcome::Remember));
+                    self.plan_to_note_lessons();
+                }
                 Timer::Room(id) => self.unsettle(&id),
                 Timer::Plant(id) => drop(self.unsettled_plants.insert(id)),
             }
@@ -175,6 +186,7 @@ impl Climate {
     /// Switches everything off for good.
     pub fn stop(&mut self) {
         self.stopped = true;
+        self.note_lessons();
         self.guard.stop_all();
         self.unsettle_all();
         self.settle();

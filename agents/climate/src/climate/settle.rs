@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use hearth_config::{Id, Room};
+use hearth_config::{Control, Id, Room};
 
-use super::{Climate, ContactNews, Outcome, Timer};
+use super::{Climate, ContactNews, Outcome, Timer, lessons::outlook};
 use crate::{
     Owner, Sensed,
     call::Hvac,
@@ -93,6 +93,8 @@ impl Climate {
                 .find(|id| self.contacts.get(*id) == Some(&ContactNews::Open)),
             setpoint: occupied.setpoint.as_ref()?,
             hvac: self.guard.status(id)?,
+            has_relay_fault: self.guard.fault(id).is_some(),
+            hour: self.clock.hour_in_utc(self.now),
         };
         let next = occupied.agent.decide(self.now, perception);
         self.timers.set(Timer::Room(id.clone()), next);
@@ -144,6 +146,9 @@ impl Climate {
         let choices = self.choices.get_mut(id).unwrap_or(&mut none);
         let expired = choices.expire(wall);
         occupied.setpoint = Some(choices.setpoint(programme, wall));
+        if room.control == Control::Adaptive {
+            occupied.agent.outlook = outlook(choices, programme, &self.clock, self.now);
+        }
         let change = choices
             .next_change(programme, wall)
             .map(|change| self.clock.when(change, self.now));

@@ -51,6 +51,7 @@ impl Climate {
             },
             temperature: self.indoors(room).known(),
             humidity: thermometers.find_map(Thermometer::humidity),
+            learned: occupied.agent.learned(),
             window_open: occupied.agent.open_window().is_some(),
             alarms: self.alarms(id, room, &occupied.agent, setpoint.mode),
             reason: self.reason(id, &occupied.agent),

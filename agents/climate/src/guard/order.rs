@@ -62,6 +62,10 @@ pub(crate) struct HvacStatus {
     /// The equipment has been ordered to run for this room.
     pub is_served: bool,
     pub running: Option<Direction>,
+    /// How many stages are running.
+    pub stages: usize,
+    /// The way that the equipment is ordered to run, for this room or another.
+    pub equipment_way: Option<Direction>,
     pub fan: bool,
     pub heat_stopped_at: Option<Time>,
     /// What forbids each way, whether or not it is wanted.

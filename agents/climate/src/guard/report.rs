@@ -12,6 +12,11 @@ impl Circuit {
             .stage_relays()
             .find(|it| board.is_running(it));
         let running = stage.map(|stage| self.way_of(stage));
+        let stages = self
+            .equipment
+            .stage_relays()
+            .filter(|it| board.is_running(it))
+            .count();
         let fan = self.equipment.fan.iter().any(|fan| board.is_running(fan));
         let (stop, start) = (self.stop_hold.as_ref(), self.start_hold.as_ref());
 
@@ -33,6 +38,8 @@ impl Circuit {
             let status = HvacStatus {
                 is_served,
                 running,
+                stages: running.map_or(0, |_| stages),
+                equipment_way: self.order.run.as_ref().map(|run| run.direction),
                 fan: fan && is_open,
                 heat_stopped_at: heat_stops.then_some(board.now).or(before.heat_stopped_at),
                 hold: hold.cloned(),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use bdi::{Agent, Belief, Beliefs, Cx, Goal, Message, Time};
+use bdi::{Agent, Belief, Beliefs, Cx, Message, Time, beliefs, goals};
 use hearth_config::{Direction, Id};
 
 use crate::{
@@ -23,44 +23,25 @@ pub(super) struct Habits {
     pub valve_time: Duration,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-struct Turn {
-    direction: Direction,
-    since: Time,
+beliefs! {
+    Turn { direction: Direction, since: Time },
+    /// The valves and the pump that have stood still too long, and a valve for the pump to push through.
+    pub(super) Stiff(pub Vec<Id>),
+    /// No stage runs, and nothing runs on after one.
+    pub(super) Quiet(pub bool),
+    /// When a call that can wait may next start the plant.
+    pub(super) NextStart(pub Time),
 }
 
-/// The valves and the pump that have stood still too long, and a valve for the pump to push through.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Stiff(pub Vec<Id>);
-
-/// No stage runs, and nothing runs on after one.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Quiet(pub bool);
-
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Serve(pub Direction);
-
-/// Believed too while it is pursued, since the relays cease to be stiff as soon as they move.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Exercise(pub Vec<Id>);
-
-#[derive(Debug, Clone, PartialEq)]
-struct Rest;
+goals! {
+    pub(super) Serve(pub Direction),
+    pub(super) Exercise(pub Vec<Id>),
+    Rest,
+}
 
 impl Belief for Habits {}
-impl Belief for Turn {}
-impl Belief for Stiff {}
-impl Belief for Quiet {}
+/// Believed while it is pursued, since the relays cease to be stiff as soon as they move.
 impl Belief for Exercise {}
-impl Goal for Serve {
-    type Output = ();
-}
-impl Goal for Exercise {
-    type Output = ();
-}
-impl Goal for Rest {
-    type Output = ();
-}
 
 pub(super) fn plant_agent(id: &Id) -> Agent {
     Agent::builder(id.as_str())
@@ -169,10 +150,18 @@ fn fears_frost(beliefs: &Beliefs) -> bool {
 
 /// A way keeps the plant until its rooms are content, or until its turn is up and others wait.
 fn whose_turn(beliefs: &Beliefs) -> Option<Serve> {
+    let may_start = |way| {
+        beliefs
+            .get()
+            .is_some_and(|turn: &Turn| turn.direction == way)
+            || beliefs
+                .get()
+                .is_none_or(|NextStart(at)| beliefs.has_passed(*at))
+    };
     let is_called = |way: &Direction| {
         beliefs
             .all()
-            .any(|call: &Call| call.direction == Some(*way))
+            .any(|call: &Call| call.direction == Some(*way) && (!call.can_wait || may_start(*way)))
     };
     let first = match beliefs.get::<Turn>() {
         Some(turn) if beliefs.has_passed(turn.since + beliefs.get::<Habits>()?.turn) => {

@@ -1,6 +1,7 @@
 //! A plant's agent: what it is shown, and what is read from it.
 
 mod agent;
+mod starts;
 mod wear;
 
 use std::time::Duration;
@@ -8,8 +9,11 @@ use std::time::Duration;
 use bdi::{Agent, Time};
 use hearth_config::{House, Id, Plant};
 
-use self::agent::{Exercise, Habits, Quiet, Serve, Stiff, plant_agent};
 pub(crate) use self::wear::Wear;
+use self::{
+    agent::{Exercise, Habits, NextStart, Quiet, Serve, Stiff, plant_agent},
+    starts::Starts,
+};
 use crate::{
     call::{Call, Hvac},
     clock::Clock,
@@ -29,6 +33,7 @@ pub(crate) struct PlantAgent {
     /// A room without a valve always lets the pump through.
     has_bypass: bool,
     exercise: Option<Duration>,
+    starts: Starts,
 }
 
 impl PlantAgent {
@@ -40,6 +45,7 @@ impl PlantAgent {
             pump: None,
             has_bypass: false,
             exercise: None,
+            starts: Starts::default(),
         }
     }
 
@@ -53,6 +59,7 @@ impl PlantAgent {
         self.valves = rooms().filter_map(|(_, room)| room.valve.clone()).collect();
         self.has_bypass = rooms().any(|(_, room)| room.valve.is_none());
         (self.pump, self.exercise) = (plant.equipment.pump.clone(), plant.exercise);
+        self.starts.configure(&plant.equipment, house);
         let served: Vec<_> = rooms().map(|(id, _)| id.clone()).collect();
         self.agent.update(now, |update| {
             update.forget_if(move |call: &Call| !served.contains(&call.room));
@@ -91,6 +98,10 @@ impl PlantAgent {
         }
         self.agent.believe(now, Stiff(stiff));
         self.agent.believe(now, Quiet(guard.is_quiet(&owner)));
+        self.agent.believe(
+            now,
+            NextStart(self.starts.observe(now, |relay| guard.is_on(relay))),
+        );
         let wakes_at = self.agent.run(now);
         if let Some(hvac) = self.agent.skill::<Hvac>() {
             guard.order(owner, &hvac.order);

@@ -5,7 +5,11 @@ use std::time::Duration;
 use bdi::Belief;
 use hearth_config::{Delta, Direction, House, Id, Relay, Room, Temperature};
 
-use crate::{Sensed, Setpoint, guard::HvacStatus};
+use crate::{
+    Sensed, Setpoint,
+    guard::HvacStatus,
+    learning::{Course, Outlook},
+};
 
 const FALLBACK_PERIOD: Duration = Duration::from_secs(30 * 60);
 
@@ -36,15 +40,28 @@ pub(super) struct Habits {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Effort {
     None,
-    Seek {
-        direction: Direction,
-        target: Temperature,
-        frost: bool,
-    },
-    /// For a time, and not to a temperature.
-    Pulse(Direction),
+    /// To heat the room up to its frost line.
+    Thaw(Temperature),
+    /// To run until the room is at this target.
+    Seek(Direction, Temperature),
+    /// One pulse of those that hold the room at this target.
+    Keep(Direction, Temperature),
+    /// One pulse of heat without a sensor.
+    Blind,
 }
 
+/// The way that adaptive control last held the room.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Season(pub Direction);
+
+/// The model's predictions have stopped holding.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Doubted(pub bool);
+
+impl Belief for Season {}
+impl Belief for Doubted {}
+impl Belief for Outlook {}
+impl Belief for Course {}
 impl Belief for Indoors {}
 impl Belief for Outdoors {}
 impl Belief for OpenWindow {}
@@ -79,9 +96,16 @@ impl Habits {
 
 impl Effort {
     pub fn direction(self) -> Option<Direction> {
+        self.goal()
+            .map(|(way, _)| way)
+            .or((self == Self::Blind).then_some(Direction::Heat))
+    }
+
+    pub fn goal(self) -> Option<(Direction, Temperature)> {
         match self {
-            Self::None => None,
-            Self::Seek { direction, .. } | Self::Pulse(direction) => Some(direction),
+            Self::None | Self::Blind => None,
+            Self::Thaw(frost) => Some((Direction::Heat, frost)),
+            Self::Seek(way, target) | Self::Keep(way, target) => Some((way, target)),
         }
     }
 }

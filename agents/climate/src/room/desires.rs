@@ -1,6 +1,6 @@
 //! What a room wants, as functions of what it believes.
 
-use bdi::{Beliefs, Desire, Goal};
+use bdi::{Beliefs, Desire, Goal, goals};
 use hearth_config::{Delta, Direction, Id, Mode, Temperature};
 
 use super::beliefs::{Effort, Habits, Indoors, OpenWindow, Outdoors, Pulse};
@@ -13,14 +13,15 @@ use crate::{
 /// The desire that the equipment should know what the others have decided.
 pub(super) const SERVICE: &str = "service";
 
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct KeepFromFrost(pub Temperature);
+/// A pulse this far short of its target does not wait for the plant's next start.
+const IMPATIENT: Delta = Delta::millikelvin(1000);
 
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct HeatBlind(pub Pulse);
-
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Reach(pub Direction, pub Temperature);
+goals! {
+    pub(super) KeepFromFrost(pub Temperature),
+    pub(super) HeatBlind(pub Pulse),
+    pub(super) Reach(pub Direction, pub Temperature),
+    pub(super) Ask { pub plant: Option<Id>, pub call: Call },
+}
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Rest {
@@ -31,25 +32,7 @@ pub(super) enum Rest {
     Content,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Ask {
-    pub plant: Option<Id>,
-    pub call: Call,
-}
-
-impl Goal for KeepFromFrost {
-    type Output = ();
-}
-impl Goal for HeatBlind {
-    type Output = ();
-}
-impl Goal for Reach {
-    type Output = ();
-}
 impl Goal for Rest {
-    type Output = ();
-}
-impl Goal for Ask {
     type Output = ();
 }
 
@@ -98,17 +81,11 @@ pub(super) fn rest(beliefs: &Beliefs) -> Option<Rest> {
 pub(super) fn service(beliefs: &Beliefs) -> Option<Ask> {
     let (habits, setpoint) = (beliefs.get::<Habits>()?, beliefs.get::<Setpoint>()?);
     let (effort, hvac) = (*beliefs.get::<Effort>()?, beliefs.get::<HvacStatus>()?);
-    let (shortfall, frost) = match (effort, beliefs.get::<Indoors>()?.0) {
-        (
-            Effort::Seek {
-                direction,
-                target,
-                frost,
-            },
-            Sensed::Known(indoors),
-        ) => (direction.shortfall(indoors, target), frost),
-        _ => (Delta::ZERO, false),
-    };
+    let progress = effort.goal().zip(beliefs.get::<Indoors>()?.0.known());
+    let shortfall = progress.map_or(Delta::ZERO, |((way, target), indoors)| {
+        way.shortfall(indoors, target)
+    });
+    let frost = matches!(effort, Effort::Thaw(_));
     let call = Call {
         room: habits.room.clone(),
         // A room that cannot be served must not take a turn from the others.
@@ -122,6 +99,7 @@ pub(super) fn service(beliefs: &Beliefs) -> Option<Ask> {
             .filter(|&gap| gap <= shortfall)
             .max()
             .unwrap_or_default(),
+        can_wait: matches!(effort, Effort::Keep(..)) && shortfall < IMPATIENT,
         backup: setpoint.backup,
         fan: setpoint.fan,
         rank: Rank {
@@ -159,10 +137,16 @@ pub(super) fn target(beliefs: &Beliefs, direction: Direction) -> Option<Temperat
 /// Work starts beyond the tolerance, and goes on all the way to the target.
 fn falls_short(beliefs: &Beliefs, direction: Direction, target: Temperature) -> Option<bool> {
     let shortfall = direction.shortfall(beliefs.get::<Indoors>()?.0.known()?, target);
-    Some(match beliefs.get() {
-        Some(Effort::Seek {
-            direction: sought, ..
-        }) if *sought == direction => shortfall > Delta::ZERO,
-        _ => shortfall > beliefs.get::<Habits>()?.tolerance,
-    })
+    let is_under_way = beliefs.get().is_some_and(|effort: &Effort| {
+        matches!(effort, Effort::Thaw(_) | Effort::Seek(..))
+            && effort.direction() == Some(direction)
+    });
+    Some(
+        shortfall
+            > if is_under_way {
+                Delta::ZERO
+            } else {
+                beliefs.get::<Habits>()?.tolerance
+            },
+    )
 }

@@ -5,20 +5,26 @@ mod beliefs;
 mod desires;
 mod effect;
 mod reason;
+mod steady;
 mod windows;
 
 use std::time::Duration;
 
 use bdi::{Agent, Time};
-use hearth_config::{Direction, House, Id, Room};
+use hearth_config::{Control, Direction, EachWay, House, Id, Room};
 
 use self::{
     agent::room_agent,
-    beliefs::{Effort, Habits, Indoors, OpenWindow, Outdoors},
+    beliefs::{Doubted, Effort, Habits, Indoors, OpenWindow, Outdoors},
     effect::Effect,
     windows::Windows,
 };
-use crate::{Sensed, Setpoint, guard::HvacStatus, words::Narrator};
+use crate::{
+    Sensed, Setpoint,
+    guard::HvacStatus,
+    learning::{Course, Learned, Lesson, Outlook, RoomModel, Surroundings},
+    words::Narrator,
+};
 
 /// All that the agent is shown of its room at one moment.
 #[derive(Debug, Clone, Copy)]
@@ -28,38 +34,71 @@ pub(crate) struct Perception<'a> {
     pub open_window: Option<&'a Id>,
     pub setpoint: &'a Setpoint,
     pub hvac: &'a HvacStatus,
+    pub has_relay_fault: bool,
+    /// Of the day, in UTC.
+    pub hour: f64,
 }
 
 #[derive(Debug)]
 pub(crate) struct RoomAgent {
     pub agent: Agent,
+    /// One of its own sensors has reported since it last decided.
+    pub has_new_reading: bool,
+    /// Empty unless it is adaptive.
+    pub outlook: Outlook,
     windows: Windows,
     window_delay: Duration,
     effect: Effect,
+    /// How many stages start with every run. The model counts them together as full power.
+    base_stages: EachWay<usize>,
+    was_served: bool,
 }
 
 impl RoomAgent {
-    pub fn new(id: &Id) -> Self {
+    pub fn new(now: Time, id: &Id, room: &Room, house: &House, lesson: Option<&Lesson>) -> Self {
+        let model =
+            (room.control == Control::Adaptive).then(|| RoomModel::new(room, house, lesson, now));
         Self {
-            agent: room_agent(id),
+            agent: room_agent(id, model),
+            has_new_reading: false,
+            outlook: Outlook::default(),
             windows: Windows::default(),
             window_delay: Duration::ZERO,
             effect: Effect::default(),
+            base_stages: EachWay::default(),
+            was_served: false,
         }
+    }
+
+    /// Takes over from an agent with another `control`, without a click of any relay.
+    pub fn succeed(&mut self, now: Time, old: Self) {
+        self.agent.believe(now, old.effort());
+        (self.windows, self.effect) = (old.windows, old.effect);
     }
 
     pub fn configure(&mut self, now: Time, id: &Id, room: &Room, house: &House) {
         self.agent.believe(now, Habits::of(id, room, house));
         self.window_delay = room.window_delay;
-        let emitter =
-            room.valve
-                .as_ref()
-                .or(room.equipment.stages.heat.first().map(|stage| &stage.relay));
+        let stages = &room.equipment.stages;
+        let emitter = room
+            .valve
+            .as_ref()
+            .or(stages.heat.first().map(|stage| &stage.relay));
         self.effect.configure(
             emitter
                 .and_then(|id| house.relays.get(id))
                 .map(|relay| relay.load),
         );
+        self.base_stages = EachWay::from_fn(|way| {
+            1 + stages[way]
+                .iter()
+                .skip(1)
+                .filter(|it| it.after.is_none() && it.gap.is_none() && !it.alone)
+                .count()
+        });
+        if let Some(mut model) = self.agent.skill_mut::<RoomModel>() {
+            model.configure(room, house);
+        }
     }
 
     /// Lets the agent think, and says when to do so again.
@@ -67,6 +106,7 @@ impl RoomAgent {
         let window_due = self
             .windows
             .observe(perception.open_window, self.window_delay, now);
+        self.teach_model(now, perception);
         self.agent.believe(now, Indoors(perception.indoors));
         self.agent.believe(now, Outdoors(perception.outdoors));
         self.agent
@@ -74,13 +114,42 @@ impl RoomAgent {
         self.agent.believe(now, perception.setpoint.clone());
         self.agent.believe(now, perception.hvac.clone());
         let wakes_at = self.agent.run(now);
-        let is_heating = perception.hvac.running == Some(Direction::Heat);
-        let needy = perception.indoors.known().filter(|_| self.seeks_heat());
-        let effect_due = self.effect.observe(needy, is_heating, now);
+
+        let sought = self
+            .effort()
+            .goal()
+            .filter(|(way, _)| *way == Direction::Heat);
+        let needy = perception
+            .indoors
+            .known()
+            .filter(|indoors| sought.is_some_and(|(_, target)| *indoors < target));
+        let effect_due =
+            self.effect
+                .observe(needy, perception.hvac.running == Some(Direction::Heat), now);
         [wakes_at, window_due, effect_due]
             .into_iter()
             .flatten()
             .min()
+    }
+
+    pub fn control(&self) -> Control {
+        self.agent
+            .skill::<RoomModel>()
+            .map_or(Control::Hysteresis, |_| Control::Adaptive)
+    }
+
+    pub fn lesson(&self) -> Option<Lesson> {
+        Some(self.agent.skill::<RoomModel>()?.lesson())
+    }
+
+    pub fn learned(&self) -> Option<Learned> {
+        Some(self.agent.skill::<RoomModel>()?.learned())
+    }
+
+    pub fn forget_lessons(&mut self) {
+        if let Some(mut model) = self.agent.skill_mut::<RoomModel>() {
+            model.forget();
+        }
     }
 
     pub fn open_window(&self) -> Option<&Id> {
@@ -88,7 +157,7 @@ impl RoomAgent {
     }
 
     pub fn fights_frost(&self) -> bool {
-        matches!(self.agent.belief(), Some(Effort::Seek { frost: true, .. }))
+        matches!(self.effort(), Effort::Thaw(_))
     }
 
     pub fn heats_in_vain(&self) -> bool {
@@ -103,13 +172,53 @@ impl RoomAgent {
         reason::obstacle(&self.agent, words)
     }
 
-    fn seeks_heat(&self) -> bool {
-        matches!(
-            self.agent.belief(),
-            Some(Effort::Seek {
-                direction: Direction::Heat,
-                ..
-            })
-        )
+    fn effort(&self) -> Effort {
+        self.agent.belief().unwrap_or(Effort::None)
+    }
+
+    /// The model learns from what really ran, whichever desire asked for it.
+    fn teach_model(&mut self, now: Time, perception: Perception<'_>) -> Option<()> {
+        let Perception { hvac, .. } = perception;
+        let is_news = std::mem::take(&mut self.has_new_reading);
+        let starts = !std::mem::replace(&mut self.was_served, hvac.is_served) && hvac.is_served;
+        let drive = EachWay::from_fn(|way| match hvac.running == Some(way) {
+            true => (hvac.stages as f64 / self.base_stages[way] as f64).max(1.0),
+            false => 0.0,
+        });
+        let is_disturbed = perception.has_relay_fault
+            || perception
+                .open_window
+                .or(self.windows.open.as_ref())
+                .is_some();
+        let outdoors = perception
+            .outdoors
+            .known()
+            .map(|outdoors| outdoors.celsius());
+
+        let mut model = self.agent.skill_mut::<RoomModel>()?;
+        model.observe(
+            now,
+            perception.hour,
+            Surroundings {
+                drive,
+                outdoors,
+                is_disturbed,
+            },
+        );
+        model.feel(perception.indoors.known(), is_news);
+        if let Some(way) = hvac.equipment_way.filter(|_| starts) {
+            model.count_start(way);
+        }
+        let (is_usable, is_doubted) = (model.is_usable(), model.is_doubted());
+        drop(model);
+
+        if self.agent.beliefs().get() != Some(&self.outlook).filter(|_| is_usable) {
+            self.agent.update(now, |update| {
+                update.believe_only(is_usable.then(|| self.outlook.clone()));
+                update.forget_if(move |_: &Course| !is_usable);
+            });
+        }
+        self.agent.believe(now, Doubted(is_doubted));
+        Some(())
     }
 }

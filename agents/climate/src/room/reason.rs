@@ -4,10 +4,11 @@ use bdi::{Agent, Beliefs, Intention};
 use hearth_config::{Direction, Temperature};
 
 use super::{
-    beliefs::{Effort, Habits, Indoors},
+    beliefs::{Doubted, Effort, Habits, Indoors},
     desires::{self, HeatBlind, KeepFromFrost, Reach, Rest},
+    steady::HoldSteady,
 };
-use crate::{call::OthersTurn, guard::HvacStatus, words::Narrator};
+use crate::{call::OthersTurn, guard::HvacStatus, learning::Course, words::Narrator};
 
 /// The goal that won.
 pub(super) fn goal(agent: &Agent, words: Narrator<'_>) -> String {
@@ -16,7 +17,11 @@ pub(super) fn goal(agent: &Agent, words: Narrator<'_>) -> String {
         .intentions()
         .iter()
         .find_map(|intention| tell(intention, &beliefs, words));
-    told.unwrap_or_else(|| "the agent has no plan".into())
+    let told = told.unwrap_or_else(|| "the agent has no plan".into());
+    match beliefs.contains(&Doubted(true)) {
+        true => format!("{told}; on hysteresis, as the room is not behaving as it has learned"),
+        false => told,
+    }
 }
 
 /// What keeps the equipment from doing as the agent wants.
@@ -33,6 +38,12 @@ pub(super) fn obstacle(agent: &Agent, words: Narrator<'_>) -> Option<String> {
     match beliefs.get::<OthersTurn>() {
         Some(turn) if wanted == Some(turn.direction.opposite()) && !hvac.is_served => {
             Some(words.turn(turn))
+        }
+        _ if wanted.is_some() && !hvac.is_served => {
+            let plant = beliefs.get::<Habits>()?.plant.as_ref()?;
+            Some(format!(
+                "waiting for plant {plant}, which is spacing out its starts"
+            ))
         }
         _ => hvac.hold.as_ref().map(|hold| words.hold(hold)),
     }
@@ -58,6 +69,9 @@ fn tell(intention: &Intention, beliefs: &Beliefs, words: Narrator<'_>) -> Option
             words.show(target)
         ));
     }
+    if let Some(&HoldSteady(way)) = intention.goal() {
+        return steady(way, indoors?, beliefs, words);
+    }
     if let Some(HeatBlind(pulse)) = intention.goal() {
         let percent = (pulse.duty * 1000.0).round() / 10.0;
         let phase = match (intention.wakes_at, beliefs.get::<Effort>()?.direction()) {
@@ -81,6 +95,30 @@ fn tell(intention: &Intention, beliefs: &Beliefs, words: Narrator<'_>) -> Option
         Rest::Unread => "waiting for the first reading".into(),
         Rest::Blind => "every sensor is lost, so nothing runs".into(),
         Rest::Content => content(indoors?, beliefs, words)?,
+    })
+}
+
+fn steady(
+    way: Direction,
+    indoors: Temperature,
+    beliefs: &Beliefs,
+    words: Narrator<'_>,
+) -> Option<String> {
+    let (course, target) = (beliefs.get::<Course>()?, desires::target(beliefs, way)?);
+    let percent = (course.duty * 100.0).round();
+    let is_near = way.shortfall(indoors, target) <= beliefs.get::<Habits>()?.tolerance;
+    let (indoors, target) = (words.show(indoors), words.show(target));
+    Some(match course.preparing {
+        Some((next, at)) => format!(
+            "pre{way} for {} at {}, now {indoors}",
+            words.show(next),
+            words.time(at)
+        ),
+        None if percent == 0.0 => format!("{indoors} needs no {way} yet to hold {target}"),
+        None if is_near => {
+            format!("holding {target} by {way} {percent}% of the time, now {indoors}")
+        }
+        None => format!("bringing {indoors} to {target}, {way} {percent}% of the time"),
     })
 }
 

@@ -1,0 +1,61 @@
+//! The targets that a room can see coming.
+
+use bdi::Time;
+use hearth_config::{Delta, Direction, EachWay, Temperature};
+
+use super::{HOUR, planner::Leg};
+
+/// Each entry holds from its time until the next. The first holds already.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Outlook(pub Vec<(Time, EachWay<Option<Temperature>>)>);
+
+impl Outlook {
+    pub fn target(&self, way: Direction, at: Time) -> Option<Temperature> {
+        self.day_from(way, at).next()?.1
+    }
+
+    /// The most that the coming day asks, this way.
+    pub fn best(&self, way: Direction, now: Time) -> Option<Temperature> {
+        let targets = self.day_from(way, now).filter_map(|(_, target)| target);
+        targets.reduce(|best, target| {
+            if way.shortfall(best, target) > Delta::ZERO {
+                target
+            } else {
+                best
+            }
+        })
+    }
+
+    /// The next target that asks more than the present one, and its time.
+    pub(super) fn next_rise(&self, way: Direction, now: Time) -> Option<(Temperature, Time)> {
+        let present = self.target(way, now)?;
+        let mut targets = self
+            .day_from(way, now)
+            .filter_map(|(from, target)| Some((target?, from)));
+        targets.find(|&(target, _)| way.shortfall(present, target) > Delta::ZERO)
+    }
+
+    pub(super) fn legs(&self, way: Direction, now: Time) -> Vec<Leg> {
+        let leg = |(from, target): (Time, Option<Temperature>)| Leg {
+            from: (from.max(now) - now).div_duration_f64(HOUR),
+            target: target.map(Temperature::celsius),
+        };
+        self.day_from(way, now).map(leg).collect()
+    }
+
+    fn day_from(
+        &self,
+        way: Direction,
+        now: Time,
+    ) -> impl Iterator<Item = (Time, Option<Temperature>)> {
+        let present = self
+            .0
+            .iter()
+            .rposition(|(from, _)| *from <= now)
+            .unwrap_or_default();
+        let day = self.0[present..]
+            .iter()
+            .take_while(move |(from, _)| *from < now + 24 * HOUR);
+        day.map(move |(from, targets)| (*from, targets[way]))
+    }
+}
