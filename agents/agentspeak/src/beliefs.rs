@@ -1,9 +1,10 @@
 //! The belief base: facts and rules, shelved by name and kept in Jason's order.
 
 use std::collections::BTreeMap;
-use std::hash::{BuildHasherDefault, DefaultHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use foldhash::fast::FixedState;
 use indexmap::{Equivalent, IndexMap};
 
 use crate::fault::{Fault, Outcome};
@@ -15,7 +16,7 @@ use crate::{Limits, Term};
 pub(crate) struct Name(Arc<str>, usize);
 
 /// Can be asked for a [`Literal`]. The hasher has no seed, so that runs repeat.
-pub(crate) type ByName<T> = IndexMap<Name, T, BuildHasherDefault<DefaultHasher>>;
+pub(crate) type ByName<T> = IndexMap<Name, T, FixedState>;
 
 fn sign_and_arity(literal: &Literal) -> usize {
     2 * literal.arguments.len() + usize::from(matches!(literal.form, Form::Negated))
@@ -94,6 +95,9 @@ pub(crate) struct Beliefs {
 
 /// A shelf this short is quicker to read through than to look up.
 const SHORT_SHELF: usize = 8;
+
+/// Up to this many, an empty shelf stays for the belief that usually follows.
+const SHELVES_KEPT: usize = 64;
 
 impl Beliefs {
     pub fn all(&self) -> impl Iterator<Item = &Belief> {
@@ -202,15 +206,17 @@ impl Beliefs {
         let Some(held) = self.held(fact).cloned() else {
             return;
         };
-        let mut going: Vec<_> = fact.annotations().collect();
-        going.sort();
-        let kept: Vec<_> = held
-            .annotations()
-            .filter(|it| going.binary_search(it).is_err())
-            .cloned()
-            .collect();
-        if kept.iter().any(Term::is_source) {
-            return self.rewrite(&held, held.annotated(kept));
+        if !held.annotations().eq(fact.annotations()) {
+            let mut going: Vec<_> = fact.annotations().collect();
+            going.sort();
+            let kept: Vec<_> = held
+                .annotations()
+                .filter(|it| going.binary_search(it).is_err())
+                .cloned()
+                .collect();
+            if kept.iter().any(Term::is_source) {
+                return self.rewrite(&held, held.annotated(kept));
+            }
         }
         let Some((index, _, shelf)) = held
             .as_literal()
@@ -224,7 +230,7 @@ impl Beliefs {
             self.count -= 1;
             self.cells -= held.cells();
         }
-        if shelf.in_order.is_empty() {
+        if shelf.in_order.is_empty() && self.shelves.len() > SHELVES_KEPT {
             self.shelves.swap_remove_index(index);
         }
     }

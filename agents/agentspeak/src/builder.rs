@@ -46,6 +46,7 @@ impl Builder {
             sensed: RefCell::default(),
             own: Term::sources("self"),
             perceived: Term::sources("percept"),
+            last_sender: RefCell::new((String::new(), Term::sources(""))),
             held: Cell::new(0),
             listeners: Cell::new(0),
             atomic: Cell::new(0),

@@ -172,11 +172,8 @@ impl Speech {
         }
     }
 
-    /// A list stands for each of its items.
     pub(crate) fn subjects(&self) -> impl Iterator<Item = &Term> {
-        self.content
-            .items()
-            .chain((!self.content.is_list()).then_some(&self.content))
+        each_of(&self.content)
     }
 
     pub(crate) fn is_well_formed(&self) -> bool {
@@ -188,6 +185,11 @@ impl Speech {
             _ => self.subjects().all(Term::is_predicate),
         }
     }
+}
+
+/// A list stands for each of its items.
+pub(crate) fn each_of(term: &Term) -> impl Iterator<Item = &Term> {
+    term.items().chain((!term.is_list()).then_some(term))
 }
 
 impl fmt::Debug for Speech {

@@ -41,6 +41,8 @@ pub(crate) struct Mind {
     pub own: Term,
     /// `[source(percept)]`.
     pub perceived: Term,
+    /// The last sender, and its `[source(...)]`.
+    pub last_sender: RefCell<(String, Term)>,
     /// The cells that running plans hold.
     pub held: Cell<usize>,
     /// The plans that wait for a [`Signal`].

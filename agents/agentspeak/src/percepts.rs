@@ -60,8 +60,15 @@ impl Mind {
     }
 
     fn unperceive(&self, pattern: &Term, staying: &[Term], events: &mut impl Events) -> Outcome {
-        let mut outcome = Ok(());
-        for fact in self.matching(&pattern.only_from(&self.perceived))? {
+        let (pattern, mut outcome) = (pattern.only_from(&self.perceived), Ok(()));
+        let is_held_as_it_is =
+            pattern.is_ground() && self.beliefs.borrow().held(&pattern) == Some(&pattern);
+        let facts = if is_held_as_it_is {
+            vec![pattern]
+        } else {
+            self.matching(&pattern)?
+        };
+        for fact in facts {
             if !staying.contains(&fact) {
                 outcome = outcome.and(self.forget(fact, events));
             }

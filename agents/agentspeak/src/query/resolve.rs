@@ -83,8 +83,22 @@ impl Query<'_> {
         Ok(map_variables(&term, &mut |slot| base + slot))
     }
 
+    #[inline]
     pub(super) fn substitute(&mut self, term: &Term, base: usize, computes: bool) -> Outcome<Term> {
         self.spend(1)?;
+        let value = match term.0 {
+            Node::Variable(slot) => self.bindings.slots[base + slot]
+                .as_ref()
+                .map_or(term, |it| &it.0),
+            _ => term,
+        };
+        if value.is_fixed() {
+            return Ok(value.clone());
+        }
+        self.rebuild(term, base, computes)
+    }
+
+    fn rebuild(&mut self, term: &Term, base: usize, computes: bool) -> Outcome<Term> {
         let (term, base) = self.follow(term, base);
         let resolved = match &term.0 {
             _ if term.is_fixed() => return Ok(term.into_owned()),

@@ -54,7 +54,7 @@ impl Query<'_> {
     /// Keeps the bindings of the first answer, if there is one.
     pub fn holds(&mut self, formula: &Term, base: usize) -> Outcome<bool> {
         let mark = self.bindings.mark();
-        let holds = if is_comparisons(formula) {
+        let holds = if needs_no_search(formula) {
             self.compare(formula, base)?
         } else {
             self.search(formula, base, &mut |_| Ok(true))?
@@ -139,11 +139,14 @@ impl Query<'_> {
         found
     }
 
-    /// The short way for the commonest guards, which have at most one answer.
+    /// The short way for the commonest guards, where nothing is ever tried again.
     fn compare(&mut self, formula: &Term, base: usize) -> Outcome<bool> {
         match (formula.form(), formula.arguments()) {
             (Some(Form::Operator(Operator::And)), [left, right]) => {
                 Ok(self.compare(left, base)? && self.compare(right, base)?)
+            }
+            (Some(Form::Operator(Operator::Or)), [left, right]) => {
+                Ok(self.holds(left, base)? || self.compare(right, base)?)
             }
             (Some(Form::Operator(operator)), operands) => {
                 let outcome = self.relate(operator, operands, base);
@@ -162,6 +165,13 @@ impl Query<'_> {
             }
             _ => outcome,
         }
+    }
+}
+
+fn needs_no_search(formula: &Term) -> bool {
+    match formula.form() {
+        Some(Form::Operator(Operator::Or)) => formula.arguments().iter().all(needs_no_search),
+        _ => is_comparisons(formula),
     }
 }
 

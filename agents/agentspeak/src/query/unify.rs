@@ -9,6 +9,7 @@ use crate::term::{Form, Literal, Node};
 
 impl Query<'_> {
     /// A `false` may leave some variables bound, for the caller to undo.
+    #[inline]
     pub fn unify(
         &mut self,
         left: &Term,
@@ -17,6 +18,24 @@ impl Query<'_> {
         right_base: usize,
     ) -> Outcome<bool> {
         self.spend(1)?;
+        // The commonest case by far: a head's variable meets a value.
+        if let Node::Variable(slot) = left.0
+            && self.bindings.slots[left_base + slot].is_none()
+            && right.is_fixed()
+        {
+            self.bindings.bind(left_base + slot, right.clone(), 0);
+            return Ok(true);
+        }
+        self.unify_values(left, left_base, right, right_base)
+    }
+
+    fn unify_values(
+        &mut self,
+        left: &Term,
+        left_base: usize,
+        right: &Term,
+        right_base: usize,
+    ) -> Outcome<bool> {
         let (left, l) = self.value(left, left_base)?;
         let (right, r) = self.value(right, right_base)?;
         Ok(match (&left.0, &right.0) {

@@ -1,31 +1,30 @@
-//! Sending and reading messages, and asking and answering questions.
+//! Sending messages, and asking and answering questions.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use bdi::{Cx, Message, Update};
+use bdi::Cx;
 
 use super::waiting::milliseconds;
 use super::{Call, Run, Signal};
-use crate::beliefs::Adder;
 use crate::fault::{Fault, Outcome};
-use crate::message::Thread;
-use crate::mind::{Mind, Pick, count_loss};
-use crate::term::{Form, Kind};
+use crate::message::{Thread, each_of};
+use crate::mind::Mind;
+use crate::term::Kind;
 use crate::{Performative, Speech, Term};
 
 /// The questions that plans are waiting on, oldest first.
 #[derive(Default)]
 pub(crate) struct Questions {
-    open: RefCell<BTreeMap<u64, Question>>,
+    pub(super) open: RefCell<BTreeMap<u64, Question>>,
     asked: Cell<u64>,
 }
 
-struct Question {
-    to: Rc<str>,
-    speech: Speech,
-    reply: Option<Term>,
+pub(super) struct Question {
+    pub to: Rc<str>,
+    pub speech: Speech,
+    pub reply: Option<Term>,
 }
 
 /// Closes one `.send`'s questions when its plan goes on, or is dropped.
@@ -71,6 +70,30 @@ impl Run<'_> {
         }
     }
 
+    /// With no reply to wait for, it needs no future.
+    pub(super) fn send_and_go_on(&mut self, it: &[Term]) -> Outcome {
+        let mut query = self.query();
+        let (to, performative, content) = (
+            query.resolve(&it[0], 0)?,
+            query.resolve(&it[1], 0)?,
+            query.resolve(&it[2], 0)?,
+        );
+        drop(query);
+        let speech = self.speech(&performative, &content)?;
+        for to in each_of(&to) {
+            self.cx
+                .send(self.address(to)?, speech.clone().into_message())?;
+        }
+        Ok(())
+    }
+
+    fn address(&self, to: &Term) -> Outcome<Rc<str>> {
+        let name = to
+            .as_str()
+            .ok_or_else(|| Fault::expected("an agent's name", to))?;
+        Ok(if name == "self" { self.cx.name() } else { name }.into())
+    }
+
     pub(super) async fn send(&mut self, it: &[Term]) -> Outcome {
         let speech = self.speech(&it[1], &it[2])?;
         let reply = it.get(3).filter(|_| speech.performative.is_question());
@@ -81,14 +104,8 @@ impl Run<'_> {
             .map(|timeout| self.cx.now() + timeout);
         let questions = &self.mind.questions;
         let mut asking = Asking(questions, Vec::new());
-        for to in it[0].items().chain((!it[0].is_list()).then_some(&it[0])) {
-            let to: Rc<str> = match to
-                .as_str()
-                .ok_or_else(|| Fault::expected("an agent's name", to))?
-            {
-                "self" => self.cx.name().into(),
-                name => name.into(),
-            };
+        for to in each_of(&it[0]) {
+            let to = self.address(to)?;
             let mut speech = speech.clone();
             if reply.is_some() {
                 let number = questions.asked.replace(questions.asked.get() + 1);
@@ -179,128 +196,4 @@ pub(super) async fn answer(cx: &Cx, mind: &Mind, question: Speech) -> bdi::Resul
         .into_message(),
     )?;
     Ok(known.map(drop)?)
-}
-
-impl Mind {
-    /// False if the message is not AgentSpeak.
-    pub fn read(&self, message: &Message, update: &mut Update<'_>) -> bool {
-        let Some(speech) = Speech::of(message) else {
-            return false;
-        };
-        let outcome = self.hear(message.sender().unwrap_or("percept"), speech, update);
-        count_loss(outcome, update);
-        true
-    }
-
-    fn hear(&self, sender: &str, speech: &Speech, update: &mut Update<'_>) -> Outcome {
-        self.limits.admit(&speech.content)?;
-        let source = Term::sources(sender);
-        if speech.performative.is_question() {
-            update.achieve(speech.clone());
-            return Ok(());
-        }
-        if self.take_reply(sender, &source, speech) {
-            update.raise(Signal::Reply);
-            return Ok(());
-        }
-        // A list can be long, and all its work counts as one step, so it shares one budget.
-        self.ask(None, |query| {
-            for subject in speech.subjects() {
-                let sourced = subject.only_from(&source);
-                query.spend(16 + self.beliefs.borrow().held(&sourced).map_or(0, Term::cells))?;
-                match speech.performative {
-                    Performative::Tell if subject.as_str() == Some("false") => {}
-                    Performative::Tell => self.believe(sourced, Adder::Message, update)?,
-                    Performative::Signal => self.announce(Kind::Added, sourced, update)?,
-                    Performative::Untell => {
-                        let pattern = query.import(if subject.form().is_some() {
-                            sourced
-                        } else {
-                            anything(&source)
-                        })?;
-                        for fact in query.facts(&pattern, Pick::AllAsAsked)? {
-                            self.forget(fact, update)?;
-                        }
-                    }
-                    Performative::Achieve => {
-                        self.signal(Kind::Achieve, &sourced, update)?;
-                        update.achieve(Call::new(Kind::Achieve, sourced));
-                    }
-                    _ => {
-                        // Each looks through every intention.
-                        query.spend(self.limits.query_steps / 16)?;
-                        self.unachieve(subject.clone(), update);
-                    }
-                }
-            }
-            Ok(())
-        })
-    }
-
-    fn unachieve(&self, pattern: Term, update: &mut Update<'_>) {
-        let Some(mind) = self.this.upgrade() else {
-            return;
-        };
-        update.drop_intentions(move |intention| {
-            let mut goals = Call::goals_of(intention);
-            mind.ask(None, |query| {
-                Ok(goals.any(|goal| query.matches(&pattern, goal).unwrap_or(false)))
-            })
-            .unwrap_or(false)
-        });
-    }
-
-    /// True if it is a reply, even one that comes too late.
-    fn take_reply(&self, sender: &str, source: &Term, speech: &Speech) -> bool {
-        let mut open = self.questions.open.borrow_mut();
-        let question = match speech.thread {
-            Thread::None => return false,
-            Thread::Question(number) => open.get_mut(&number),
-            Thread::Unknown => open.values_mut().find(|it| {
-                &*it.to == sender && it.reply.is_none() && self.fits(speech, &it.speech)
-            }),
-        };
-        let Some(question) = question else {
-            return speech.thread != Thread::Unknown;
-        };
-        question.reply = Some(match speech.performative {
-            Performative::Tell if speech.content.is_list() => {
-                Term::list(speech.subjects().map(|it| it.only_from(source)))
-            }
-            Performative::Tell if speech.content.as_str() != Some("false") => {
-                speech.content.only_from(source)
-            }
-            _ => Term::atom("false"),
-        });
-        true
-    }
-
-    fn fits(&self, reply: &Speech, question: &Speech) -> bool {
-        let wants_list = question.performative == Performative::AskAll;
-        let has_form = match reply.performative {
-            Performative::Tell if reply.content.as_str() == Some("false") => return !wants_list,
-            Performative::Tell => reply.content.is_list() == wants_list,
-            Performative::Untell => !reply.content.is_list(),
-            _ => false,
-        };
-        let asked = question.content.bare();
-        has_form
-            && self
-                .ask(None, |query| {
-                    Ok(reply
-                        .subjects()
-                        .all(|it| query.matches(&asked, it).unwrap_or(false)))
-                })
-                .unwrap_or(false)
-    }
-}
-
-/// `_[source(sender)]`.
-fn anything(source: &Term) -> Term {
-    Term::compound(
-        Form::Variable,
-        "".into(),
-        vec![Term::variable(0)],
-        source.clone(),
-    )
 }

@@ -3,6 +3,7 @@
 
 mod call;
 mod commands;
+mod hearing;
 mod mail;
 mod orders;
 mod steps;
@@ -30,20 +31,21 @@ pub(crate) use waiting::Signal;
 const CELLS_IN_A_PLAN: usize = 16;
 
 pub(crate) fn plans(mind: &Rc<Mind>) -> bdi::Plans {
-    let [a, b, c, d, e, f] = std::array::from_fn(|_| mind.clone());
+    let [goals, events, checks, failures, questions, timers] =
+        std::array::from_fn(|_| mind.clone());
     bdi::Plans::new()
-        .on_goal(async move |cx, call: Call| pursue(cx, &a, &call).await)
+        .on_goal(async move |cx, call: Call| pursue(cx, &goals, &call).await)
         .on_event(async move |cx, call: Call| match call.aim.kind {
             // Only as a goal can it have a failure plan.
             Kind::Achieve => cx.continue_with(call).await.map(drop),
-            _ => pursue(cx, &b, &call).await.map(drop),
+            _ => pursue(cx, &events, &call).await.map(drop),
         })
         .on_failure_if(
-            move |call: &Call, _| c.orders.any_given() || call.may_recover(&c),
-            async move |cx, call| recover(cx, &d, &call).await,
+            move |call: &Call, _| checks.orders.any_given() || call.may_recover(&checks),
+            async move |cx, call| recover(cx, &failures, &call).await,
         )
-        .on_goal(async move |cx, question| mail::answer(cx, &e, question).await)
-        .on_goal(async move |cx, timer| waiting::ring(cx, &f, timer).await)
+        .on_goal(async move |cx, question| mail::answer(cx, &questions, question).await)
+        .on_goal(async move |cx, timer| waiting::ring(cx, &timers, timer).await)
 }
 
 async fn pursue(cx: &Cx, mind: &Mind, call: &Call) -> bdi::Result<Answer> {

@@ -86,8 +86,6 @@ impl Run<'_> {
                 }
                 Then::Command(command, term) => {
                     Box::pin(self.command(command, &term)).await.map_err(at)?;
-                    // It may have dropped this very intention.
-                    takes_turns = true;
                 }
             }
             if takes_turns {
@@ -125,6 +123,9 @@ impl Run<'_> {
             Deed::Replace => return self.replace(term),
             Deed::Check => self.check(term)?,
             Deed::Act => return self.act(term),
+            Deed::Command(Command::Send) if term.arguments().len() == 3 => {
+                self.send_and_go_on(term.arguments())?
+            }
             Deed::Command(command) => return Ok(Then::Command(command, term.clone())),
             Deed::If(otherwise) => {
                 return Ok(Then::GoTo(if self.query().holds(term, 0)? {

@@ -199,8 +199,16 @@ impl Term {
     }
 
     /// With the source in `sources`, a list of one, unless it names a source already.
-    pub(crate) fn or_from(self, sources: &Self) -> Self {
-        if self.annotations().next().is_none() {
+    pub(crate) fn or_from(mut self, sources: &Self) -> Self {
+        // A goal that was just resolved has no other owner, and need not be built again.
+        if let Node::Literal(literal) = &mut self.0
+            && literal.annotations.is_nil()
+            && let Some(literal) = Arc::get_mut(literal)
+        {
+            literal.shape = literal.shape.with(sources.shape(), 1);
+            literal.annotations = sources.clone();
+            self
+        } else if self.annotations().next().is_none() {
             self.with_annotation_list(sources.clone())
         } else if self.annotations().any(Self::is_source) {
             self
@@ -255,9 +263,10 @@ impl Term {
 
     /// A literal's annotations. Other terms have none.
     pub fn annotations(&self) -> impl Iterator<Item = &Self> {
+        static NONE: Term = Term::NIL;
         self.as_literal()
-            .into_iter()
-            .flat_map(|it| it.annotations.items())
+            .map_or(&NONE, |it| &it.annotations)
+            .items()
     }
 
     /// A list's items. Other terms have none.

@@ -1,6 +1,7 @@
 //! Jason's order of terms: numbers, strings, lists, literals, variables.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use super::{Node, Term};
 
@@ -22,6 +23,8 @@ impl Ord for Term {
             (Node::Number(a), Node::Number(b)) => a.total_cmp(b),
             (Node::Text(a), Node::Text(b)) => a.cmp(b),
             (Node::Variable(a), Node::Variable(b)) => a.cmp(b),
+            (Node::Cons(a), Node::Cons(b)) if Arc::ptr_eq(a, b) => Ordering::Equal,
+            (Node::Literal(a), Node::Literal(b)) if Arc::ptr_eq(a, b) => Ordering::Equal,
             (Node::Nil, Node::Cons(_)) => Ordering::Less,
             (Node::Cons(_), Node::Nil) => Ordering::Greater,
             (Node::Cons(_), Node::Cons(_)) => compare_lists(self, other),

@@ -117,3 +117,36 @@ fn a_plan_can_drop_intentions_by_predicate_its_own_included() {
     assert_eq!(agent.intentions().len(), 1);
     assert_eq!(agent.intentions()[0].goal(), Some(&Term("idle", 2)));
 }
+
+#[test]
+fn work_that_a_plan_charges_uses_up_the_turn() {
+    let mut agent = agent("a")
+        .bounds(|bounds| bounds.steps_per_turn = 100)
+        .goal(Term("search", 1))
+        .goal(Term("search", 2))
+        .on_goal(async |cx, Term(_, n)| {
+            cx.charge(100);
+            say(cx, n)
+        })
+        .build();
+    assert_eq!(agent.run(at(0)), Some(at(0)));
+    assert_eq!(agent.intentions().len(), 1);
+}
+
+#[test]
+fn a_plan_can_end_anothers_sleep_and_fail_with_a_value() {
+    let mut agent = agent("a")
+        .goal(Term("sleep", 7))
+        .goal(Term("wake", 0))
+        .on_goal_with(named("sleep"), async |cx, n| {
+            cx.sleep(secs(60)).await;
+            Err(Failure::with(n))
+        })
+        .on_goal(async |cx, Term(..)| {
+            cx.interrupt(cx.intentions()[0].id);
+            Ok(())
+        })
+        .on_failure(async |cx, Term(..)| say(cx, cx.failure().unwrap().detail::<u32>().unwrap()))
+        .build();
+    assert_eq!(run(&mut agent, 0), ["7"]);
+}
