@@ -47,6 +47,8 @@ impl Builder {
             own: Term::sources("self"),
             perceived: Term::sources("percept"),
             last_sender: RefCell::new((String::new(), Term::sources(""))),
+            spare_bindings: RefCell::default(),
+            unpaid: Cell::new(0),
             held: Cell::new(0),
             listeners: Cell::new(0),
             atomic: Cell::new(0),

@@ -43,6 +43,10 @@ pub(crate) struct Mind {
     pub perceived: Term,
     /// The last sender, and its `[source(...)]`.
     pub last_sender: RefCell<(String, Term)>,
+    /// Left by plans that ended, for the next to use without allocating.
+    pub spare_bindings: RefCell<Vec<Bindings>>,
+    /// The engine's steps that queries outside any plan are worth.
+    pub unpaid: Cell<usize>,
     /// The cells that running plans hold.
     pub held: Cell<usize>,
     /// The plans that wait for a [`Signal`].

@@ -106,5 +106,6 @@ pub(crate) fn count_loss(count: &mut u64, who: &str, what: fmt::Arguments<'_>) {
     } else {
         log::Level::Debug
     };
-    log::log!(level, "{who}: {what} ({count} so far)");
+    // The package's name, so that a filter for `hearth` lets it through.
+    log::log!(target: "hearth_bdi", level, "{who}: {what} ({count} so far)");
 }

@@ -142,6 +142,14 @@ impl<'a> Update<'a> {
         self.edits.additions.push(|mind, _| mind.lose_belief(why));
     }
 
+    /// Counts the work of reading a message as this many steps of the turn.
+    pub fn charge(&mut self, steps: usize) {
+        self.edits.additions.push(move |mind, _| {
+            let charged = &mind.step.charged;
+            charged.update(|so_far| so_far.saturating_add(steps));
+        });
+    }
+
     /// Starts an intention for a goal.
     pub fn achieve<G: Goal>(&mut self, goal: G) {
         self.edits

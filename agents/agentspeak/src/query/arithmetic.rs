@@ -38,6 +38,9 @@ impl Query<'_> {
             ))
         };
         if let (Form::Operator(operator), [left, right]) = (literal.form, &*literal.arguments) {
+            if let Some((a, b)) = self.plain_numbers(left, right, base) {
+                return apply(operator, a, b);
+            }
             let (left, right) = (self.resolve(left, base)?, self.resolve(right, base)?);
             return match (&left.0, &right.0) {
                 (Node::Number(a), Node::Number(b)) => apply(operator, *a, *b),
@@ -65,6 +68,16 @@ impl Query<'_> {
         }
     }
 
+    /// The short way, for operands that are numbers or bound straight to them.
+    #[inline]
+    fn plain_numbers(&self, left: &Term, right: &Term, base: usize) -> Option<(f64, f64)> {
+        let value = |term: &Term| match term.0 {
+            Node::Variable(slot) => self.bindings.slots[base + slot].as_ref()?.0.as_number(),
+            _ => term.as_number(),
+        };
+        value(left).zip(value(right))
+    }
+
     pub(super) fn relate(
         &mut self,
         operator: Operator,
@@ -74,6 +87,12 @@ impl Query<'_> {
         let [left, right] = operands else {
             return Ok(false);
         };
+        if operator != Operator::Parts
+            && let Some((a, b)) = self.plain_numbers(left, right, base)
+        {
+            self.spend(1)?;
+            return Ok(is_in_order(operator, a.total_cmp(&b)));
+        }
         if operator == Operator::Unify {
             let ((left, l), (right, r)) =
                 (self.worked_out(left, base)?, self.worked_out(right, base)?);
@@ -84,20 +103,16 @@ impl Query<'_> {
         }
         let (left, right) = (self.resolve(left, base)?, self.resolve(right, base)?);
         self.spend(left.cells().min(right.cells()) / 4)?;
-        let holds = match operator {
-            Operator::Parts => return library::parts(self, &left, &right),
-            Operator::Equal => Ordering::is_eq,
-            Operator::Unequal => Ordering::is_ne,
+        match operator {
+            Operator::Parts => library::parts(self, &left, &right),
             // A sum with an unbound variable has no size, and must not pass for a large one.
-            _ if left.shape().is_computed || right.shape().is_computed => {
-                return Err(Fault::new("arithmetic", "a sum has an unbound variable"));
+            _ if operator >= Operator::Less
+                && (left.shape().is_computed || right.shape().is_computed) =>
+            {
+                Err(Fault::new("arithmetic", "a sum has an unbound variable"))
             }
-            Operator::Less => Ordering::is_lt,
-            Operator::AtMost => Ordering::is_le,
-            Operator::Greater => Ordering::is_gt,
-            _ => Ordering::is_ge,
-        };
-        Ok(holds(left.cmp(&right)))
+            _ => Ok(is_in_order(operator, left.cmp(&right))),
+        }
     }
 
     /// Works out the sums in a term once, so that unification does not do it each time.
@@ -126,4 +141,15 @@ fn apply(operator: Operator, a: f64, b: f64) -> Outcome<Term> {
         Operator::Mod => a.trunc() % divisor,
         _ => a / b,
     })
+}
+
+fn is_in_order(relation: Operator, order: Ordering) -> bool {
+    match relation {
+        Operator::Unequal => order.is_ne(),
+        Operator::Less => order.is_lt(),
+        Operator::AtMost => order.is_le(),
+        Operator::Greater => order.is_gt(),
+        Operator::AtLeast => order.is_ge(),
+        _ => order.is_eq(),
+    }
 }

@@ -20,6 +20,8 @@ use crate::term::Node;
 pub(crate) use arithmetic::number;
 pub(crate) use resolve::Renaming;
 
+const SLOTS_WORTH_KEEPING: usize = 32;
+
 #[derive(Default)]
 pub(crate) struct Bindings {
     slots: Vec<Option<(Term, usize)>>,
@@ -52,6 +54,14 @@ impl Bindings {
         }
         self.slots.truncate(mark.slots);
         self.built = mark.built;
+    }
+
+    /// Empties them for another plan, unless they have grown too large to keep.
+    pub fn recycled(mut self) -> Option<Self> {
+        self.slots.clear();
+        self.trail.clear();
+        self.built = 0;
+        (self.slots.capacity() <= SLOTS_WORTH_KEEPING).then_some(self)
     }
 
     pub fn cells(&self) -> usize {
@@ -184,10 +194,10 @@ impl<'a> Query<'a> {
 
 impl Drop for Query<'_> {
     fn drop(&mut self) {
-        if self.steps >= QUERY_STEPS_IN_A_STEP
-            && let Some(cx) = self.cx
-        {
-            cx.charge(self.steps / QUERY_STEPS_IN_A_STEP);
+        match (self.steps / QUERY_STEPS_IN_A_STEP, self.cx) {
+            (0, _) => {}
+            (steps, Some(cx)) => cx.charge(steps),
+            (steps, None) => self.mind.unpaid.update(|it| it.saturating_add(steps)),
         }
     }
 }

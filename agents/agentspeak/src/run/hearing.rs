@@ -16,8 +16,12 @@ impl Mind {
         let Some(speech) = Speech::of(message) else {
             return false;
         };
+        self.unpaid.set(0);
         let outcome = self.hear(message.sender().unwrap_or("percept"), speech, update);
         count_loss(outcome, update);
+        if self.unpaid.get() > 0 {
+            update.charge(self.unpaid.get());
+        }
         true
     }
 
@@ -32,7 +36,7 @@ impl Mind {
             update.raise(Signal::Reply);
             return Ok(());
         }
-        // A list can be long, and all its work counts as one step, so it shares one budget.
+        // A list can be long, so its items share one budget.
         self.ask(None, |query| {
             for subject in speech.subjects() {
                 let sourced = subject.only_from(&source);

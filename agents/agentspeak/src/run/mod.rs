@@ -30,6 +30,8 @@ pub(crate) use waiting::Signal;
 /// What a running plan is reckoned to hold before it binds anything.
 const CELLS_IN_A_PLAN: usize = 16;
 
+const SPARE_BINDINGS: usize = 64;
+
 pub(crate) fn plans(mind: &Rc<Mind>) -> bdi::Plans {
     let [goals, events, checks, failures, questions, timers] =
         std::array::from_fn(|_| mind.clone());
@@ -128,6 +130,17 @@ struct Run<'a> {
     is_outermost_atomic: bool,
 }
 
+impl Drop for Run<'_> {
+    fn drop(&mut self) {
+        let mut spare = self.mind.spare_bindings.borrow_mut();
+        if spare.len() < SPARE_BINDINGS
+            && let Some(bindings) = std::mem::take(&mut self.bindings).recycled()
+        {
+            spare.push(bindings);
+        }
+    }
+}
+
 impl<'a> Run<'a> {
     fn new(cx: &'a Cx, mind: &'a Mind, call: &'a Call) -> Self {
         let held = Share::new(&mind.held, 0);
@@ -135,7 +148,7 @@ impl<'a> Run<'a> {
             cx,
             mind,
             call,
-            bindings: Bindings::default(),
+            bindings: mind.spare_bindings.borrow_mut().pop().unwrap_or_default(),
             call_base: 0,
             held,
             is_outermost_atomic: false,

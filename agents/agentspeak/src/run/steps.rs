@@ -235,7 +235,11 @@ impl Run<'_> {
     }
 
     fn act(&mut self, term: &Term) -> Outcome<Then> {
-        let action = self.query().resolve(term, 0)?;
+        let action = if term.is_fixed() {
+            term.clone()
+        } else {
+            self.query().resolve(term, 0)?
+        };
         match action.form() {
             Some(Form::Action(&Action {
                 does: Does::Command(command),

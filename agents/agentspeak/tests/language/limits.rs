@@ -128,3 +128,14 @@ fn a_hosts_deep_or_long_term_takes_no_stack_and_is_refused() {
             .ends_with("longer than 65536 bytes")
     );
 }
+
+#[test]
+fn reading_a_message_counts_towards_the_budget_of_a_run() {
+    let facts: String = (0..2000).map(|number| format!("n({number}). ")).collect();
+    let mut rig = Rig::with(&facts, |it| it.bounds(|bounds| bounds.steps_per_turn = 50));
+    for _ in 0..2 {
+        rig.agent
+            .deliver(Speech::read("b", "untell", "n(_)").unwrap());
+    }
+    assert_eq!(rig.agent.run(Time::ZERO), Some(Time::ZERO));
+}
