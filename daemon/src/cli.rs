@@ -39,7 +39,7 @@ enum Command {
         #[command(flatten)]
         state: StateDir,
     },
-    /// Find mistakes in the house file, without touching any hardware
+    /// Find mistakes in the house file and its rules, without touching any hardware
     ///
     /// Exits with 0 if the file is valid, or with 1 and the mistakes on standard error.
     Check {
@@ -107,7 +107,7 @@ struct HouseFile {
 
 impl HouseFile {
     fn load(&self) -> anyhow::Result<House> {
-        House::load(&self.config).map_err(|errors| anyhow!("{errors}"))
+        crate::load::house(&self.config).map_err(|errors| anyhow!("{errors}"))
     }
 }
 
@@ -183,7 +183,7 @@ fn execute(command: Command) -> anyhow::Result<()> {
         #[cfg(feature = "mock-hw")]
         Command::Demo(options) => {
             // The demo tells the story itself.
-            logging::start_in_background(Level::Warn)?;
+            logging::start_in_background(Level::Error)?;
             crate::demo::run(options)
         }
     }
@@ -202,7 +202,10 @@ pub(crate) fn summary(house: &House) -> String {
         (house.sensors.len(), "sensor"),
         (house.relays.len(), "relay"),
     ]
+    .into_iter()
+    .chain((!house.agents.is_empty()).then_some((house.agents.len(), "rule")))
     .map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }))
+    .collect::<Vec<_>>()
     .join(", ")
 }
 

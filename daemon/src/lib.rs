@@ -6,6 +6,7 @@ pub mod cli;
 #[cfg(feature = "mock-hw")]
 pub mod demo;
 pub mod gateway;
+pub mod load;
 mod logging;
 mod manuals;
 mod relays_off;

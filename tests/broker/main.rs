@@ -13,4 +13,5 @@ mod large_payloads;
 mod outages;
 mod relays_off;
 mod reload;
+mod rules;
 mod security;

@@ -4,7 +4,7 @@ use hearth_climate::{Command, Lasts, Refusal};
 use hearth_config::{Mode, Temperature, Units, parse_duration};
 use serde_json::Value;
 
-const KEYS: [&str; 7] = [
+pub(super) const KEYS: [&str; 8] = [
     "mode",
     "target",
     "target_low",
@@ -12,6 +12,7 @@ const KEYS: [&str; 7] = [
     "preset",
     "fan_mode",
     "heat_source",
+    "learning",
 ];
 
 /// The payload of `set/KEY`.
@@ -106,6 +107,8 @@ fn set(command: &mut Command, key: &str, text: &str, units: Units) -> Result<(),
         "target_low" => command.targets.low = Some(degrees()?),
         "target_high" => command.targets.high = Some(degrees()?),
         "preset" => command.preset = Some(word),
+        "learning" if word == "reset" => command.forget = true,
+        "learning" => return Err(Refusal::unknown("learning command", &word, ["reset"])),
         "fan_mode" => command.fan = Some(auto_or("on", key, &word)?),
         "heat_source" => command.backup = Some(auto_or("backup", key, &word)?),
         _ => return Err(Refusal::unknown("key", key, KEYS)),
@@ -147,6 +150,6 @@ fn temperature(word: &str, units: Units) -> Result<Temperature, String> {
 }
 
 /// Firmware in C sends its closing NUL, and a file from Windows begins with a byte order mark.
-fn trim(text: &str) -> &str {
+pub(super) fn trim(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || c == '\0' || c == '\u{feff}')
 }

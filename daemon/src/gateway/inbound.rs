@@ -23,6 +23,10 @@ impl Gateway {
         let text = text
             .as_deref()
             .ok_or_else(|| format!("it is over {} KiB", LARGEST_PAYLOAD / 1024));
+        self.show_to_rules(topic, payload);
+        if self.receive_mail(topic, &text, retained) {
+            return;
+        }
         if let Some(addressed) = topics::addressed(self.house(), topic) {
             return self.receive_command(&addressed, text, retained);
         }

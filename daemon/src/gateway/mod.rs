@@ -15,6 +15,7 @@ mod outbound;
 mod presence;
 mod roster;
 mod routes;
+mod rules;
 mod saved;
 mod story;
 mod topics;
@@ -29,14 +30,16 @@ use jiff::Timestamp;
 pub use self::{
     io::{Action, Entry, Event, LARGEST_PAYLOAD, Publication},
     routes::Listener,
+    rules::{LARGEST_RULE, Remark, RuleView, compile_rule},
     saved::{Restored, SavedState, Unreadable},
     topics::last_will,
 };
-use self::{ledger::Ledger, roster::Roster, routes::Routes, story::Complaints};
+use self::{ledger::Ledger, roster::Roster, routes::Routes, rules::Rules, story::Complaints};
 
 #[derive(Debug)]
 pub struct Gateway {
     climate: Climate,
+    rules: Rules,
     routes: Routes,
     ledger: Ledger,
     roster: Roster,
@@ -52,6 +55,7 @@ pub struct Gateway {
 
 impl Gateway {
     /// Starts at [`Time::ZERO`], when the wall clock reads `clock`, with no broker.
+    /// A house with rules must come from [`load::house`](crate::load::house), here and in a reload.
     pub fn start(house: House, restored: Restored, clock: Timestamp) -> Self {
         let (memory, roster) = match restored {
             Restored::Fresh => (Some(Memory::default()), Roster::default()),
@@ -59,6 +63,7 @@ impl Gateway {
             Restored::Ruined => (None, Roster::default()),
         };
         let mut gateway = Self {
+            rules: Rules::new(&house, clock),
             routes: Routes::of(&house),
             ledger: Ledger::new(memory.is_none()),
             roster,
@@ -70,7 +75,9 @@ impl Gateway {
             farewells: Vec::new(),
             actions: VecDeque::new(),
         };
+        gateway.load_rules();
         gateway.carry_out();
+        gateway.run_rules();
         gateway
     }
 
@@ -83,14 +90,18 @@ impl Gateway {
         let commands = topics::command_filters(self.house());
         let birth = (self.house().broker.discovery).then(|| discovery::BIRTH_TOPIC.into());
         let devices = self.routes.filters().cloned();
-        devices.chain(commands).chain(birth).collect()
+        let rules = Rules::filters(self.house());
+        devices.chain(commands).chain(birth).chain(rules).collect()
     }
 
     /// Does what was due by `now`, then takes in `event`.
     pub fn handle(&mut self, now: Time, event: Event) {
         self.advance(now);
         match event {
-            Event::Clock(wall) => self.climate.set_clock(wall),
+            Event::Clock(wall) => {
+                self.climate.set_clock(wall);
+                self.rules.set_clock(self.now, wall);
+            }
             Event::Connected(connected) => self.set_connected(connected),
             Event::Message {
                 topic,
@@ -124,6 +135,7 @@ impl Gateway {
             Event::Reload(house) => self.reload(*house),
         }
         self.carry_out();
+        self.run_rules();
     }
 
     /// Does what was due by `now`.
@@ -131,6 +143,7 @@ impl Gateway {
         self.now = self.now.max(now);
         self.climate.advance(self.now);
         self.carry_out();
+        self.run_rules();
     }
 
     /// When to [`advance`](Self::advance), if no event comes first.
@@ -140,6 +153,7 @@ impl Gateway {
             .into_iter()
             .chain(self.ledger.deadline())
             .chain(self.roster.deadline())
+            .chain(self.rules.deadline())
             .min()
     }
 
@@ -166,6 +180,7 @@ impl Gateway {
             self.actions
                 .extend(self.farewells.drain(..).map(Action::Publish));
             self.greet();
+            self.post_unsent();
         } else {
             self.roster.disconnect();
         }
@@ -197,6 +212,7 @@ impl Gateway {
         self.routes.reload(&house);
         self.complaints = Complaints::default();
         self.climate.reload(house);
+        self.load_rules();
         self.greet();
     }
 }

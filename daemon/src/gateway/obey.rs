@@ -67,16 +67,23 @@ impl Gateway {
     }
 
     fn obey(&mut self, room: &Id, command: &Command) -> Result<(), Refusal> {
-        let changed = self.climate.obey(room, command)?;
-        if changed {
-            let text = format!("set {}", command.describe(self.house().units));
-            self.log(Subject::room(room), Level::Info, text);
-        }
-        // A repeat need not wear the disk, unless the first may not have reached it.
-        if changed || self.ledger.is_troubled() {
+        if self.climate.obey(room, command)? {
+            self.record(room, command, None);
+        } else if self.ledger.is_troubled() {
+            // A repeat need not wear the disk, unless the first may not have reached it.
             self.ledger.want_save_for(room.clone());
         }
         Ok(())
+    }
+
+    /// Logs and stores a command that changed something. With no `agent`, a user gave it.
+    pub(super) fn record(&mut self, room: &Id, command: &Command, agent: Option<&str>) {
+        let who = agent
+            .map(|name| format!("agent {name} "))
+            .unwrap_or_default();
+        let text = format!("{who}set {}", command.describe(self.house().units));
+        self.log(Subject::room(room), Level::Info, text);
+        self.ledger.want_save_for(room.clone());
     }
 
     fn refuse(&mut self, room: Option<&str>, Refusal(cause): &Refusal) {

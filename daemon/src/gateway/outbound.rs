@@ -18,7 +18,10 @@ impl Gateway {
                     owner,
                     reason,
                 } => self.drive(command, owner, &reason),
-                Outcome::Room(room) => drop(self.unshown.insert(room)),
+                Outcome::Room(room) => {
+                    self.rules.note_room(&room);
+                    self.unshown.insert(room);
+                }
                 Outcome::Remember => self.ledger.want_save(),
                 Outcome::Alarm {
                     room,

@@ -16,6 +16,8 @@ pub(super) struct Subject {
     pub room: Option<Id>,
     pub relay: Option<Id>,
     pub sensor: Option<Id>,
+    /// And which of its troubles, so that one does not hush another.
+    pub agent: Option<(Id, &'static str)>,
 }
 
 impl Subject {
@@ -30,13 +32,20 @@ impl Subject {
         Self {
             relay: Some(id.clone()),
             room,
-            sensor: None,
+            ..Self::default()
         }
     }
 
     pub fn sensor(id: &Id) -> Self {
         Self {
             sensor: Some(id.clone()),
+            ..Self::default()
+        }
+    }
+
+    pub fn agent(id: &Id, trouble: &'static str) -> Self {
+        Self {
+            agent: Some((id.clone(), trouble)),
             ..Self::default()
         }
     }

@@ -2,7 +2,6 @@
 
 use std::{io, path::PathBuf, sync::Arc, time::Duration};
 
-use hearth_config::House;
 use log::{debug, error, warn};
 use sd_notify::NotifyState;
 use tokio::{
@@ -53,7 +52,7 @@ pub fn reload_on_hangup(path: Option<PathBuf>, mailbox: Arc<Mailbox>) -> io::Res
             if let Ok(now) = NotifyState::monotonic_usec_now() {
                 notify(&[NotifyState::Reloading, now]);
             }
-            let load = move || House::load(&path).map_err(|errors| errors.to_string());
+            let load = move || crate::load::house(&path);
             let loaded = task::spawn_blocking(load).await;
             match loaded.unwrap_or_else(|panic| Err(panic.to_string())) {
                 Ok(house) => mailbox.post(Source::HouseFile, Event::Reload(Box::new(house))),

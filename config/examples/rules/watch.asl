@@ -1,0 +1,13 @@
+// Tell someone about an alarm, and about a window that is left open in the cold.
+
++alarm(Room, Code) <- .concat(Room, ": alarm ", Code, Text); publish("home/notify", Text).
+
++window(Room, open) <- !!remind(Room).
+-window(Room, open) <- .drop_intention(remind(Room)).
+
++!remind(Room) <-
+    .wait(20 * 60 * 1000);
+    if (outdoor(T) & T < 10) {
+        .concat(Room, ": the window is still open, and it is ", T, " outside", Text);
+        publish("home/notify", Text)
+    }.

@@ -1,0 +1,50 @@
+//! From a rule's texts to its program.
+
+use std::{path::Path, sync::Arc};
+
+use agentspeak::{Program, Source};
+use hearth_config::Agent;
+
+use super::actions;
+
+/// The bytes in a rule, with all that it includes. It is parsed while the rooms wait.
+pub const LARGEST_RULE: usize = 256 * 1024;
+
+/// Parses and checks the rule in `file`. `text_of` is asked for that, and for each file that it
+/// includes.
+pub fn compile_rule(
+    file: &Path,
+    mut text_of: impl FnMut(&Path) -> Result<Arc<str>, String>,
+) -> Result<Program, String> {
+    let mut bytes = 0;
+    let mut source = |file: &Path| {
+        let text = text_of(file)?;
+        bytes += text.len();
+        if bytes > LARGEST_RULE {
+            let kib = LARGEST_RULE / 1024;
+            return Err(format!("the rule would be larger than {kib} KiB"));
+        }
+        Ok(Source {
+            name: file.display().to_string(),
+            text: text.to_string(),
+        })
+    };
+    let Source { name, text } = source(file)?;
+    let beside = |from: &str, path: &str| source(&Path::new(from).with_file_name(path));
+    Program::load(&name, &text, &actions::signatures(), beside).map_err(|error| error.to_string())
+}
+
+pub(super) fn of(config: &Agent) -> Result<Program, String> {
+    compile_rule(&config.file, |file| {
+        let text = config.sources.get(file).cloned();
+        text.ok_or_else(|| format!("{} has not been read", file.display()))
+    })
+}
+
+/// Whether it names `time(…)` or `day(…)`. A comment that does so costs only a waking a minute.
+pub(super) fn reads_clock(config: &Agent) -> bool {
+    let is_name = |c: char| c.is_alphanumeric() || c == '_';
+    let before_brackets = config.sources.values().flat_map(|text| text.split('('));
+    let mut names = before_brackets.filter_map(|it| it.trim_end().rsplit(|c| !is_name(c)).next());
+    names.any(|name| matches!(name, "time" | "day"))
+}

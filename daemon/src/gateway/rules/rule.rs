@@ -1,0 +1,219 @@
+//! One running rule: its agent, what it has yet to perceive, and when it may next think.
+
+use std::{
+    cell::RefCell,
+    collections::{BTreeMap, BTreeSet, VecDeque},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    rc::Rc,
+    time::Duration,
+};
+
+use agentspeak::{Percepts, Term};
+use bdi::{Agent, Message, Time};
+use hearth_config::{House, Id};
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{
+    actions::{self, Desk, Purse},
+    allowance::Allowance,
+    percepts::{Origin, World},
+    program,
+    troubles::Troubles,
+};
+
+const STEPS_PER_TURN: usize = 200;
+/// Turns that a rule brings on itself: by a timer, by going on, or by talking to rules here.
+const OWN_TURNS: Allowance = Allowance::new(2000, Duration::from_millis(500));
+/// What a turn counts as if it uses all its steps.
+const FULL_TURN: u32 = 4;
+/// Turns for news from outside, so that a rule with one runaway plan still follows the others.
+const NEWS_TURNS: Allowance = Allowance::new(1000, Duration::from_millis(50));
+/// Recipients of a broadcast that count as one turn.
+const COPIES_PER_TURN: usize = 4;
+const PRINTS: Allowance = Allowance::new(60, Duration::from_secs(30));
+const FAILURES: Allowance = Allowance::new(10, Duration::from_mins(5));
+const REMARKS_KEPT: usize = 20;
+
+/// A rule as it stands, for people to read.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct RuleView {
+    pub id: Id,
+    pub beliefs: Vec<String>,
+    /// The goals of each, outermost first.
+    pub intentions: Vec<Vec<String>>,
+    /// Oldest first.
+    pub recent: Vec<Remark>,
+    /// It has work to do, and no steps left to do it with.
+    pub is_slowed: bool,
+}
+
+/// What a rule printed, or a failure that none of its plans handled.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Remark {
+    pub at: Timestamp,
+    pub is_failure: bool,
+    pub text: String,
+}
+
+#[derive(Debug)]
+pub(super) struct Rule {
+    pub id: Id,
+    pub config: hearth_config::Agent,
+    pub purse: Rc<RefCell<Purse>>,
+    agent: Agent,
+    reads_clock: bool,
+    perceived: BTreeMap<Origin, Vec<Term>>,
+    outdated: BTreeSet<Origin>,
+    has_news: bool,
+    /// When it would like its next turn.
+    wish: Option<Time>,
+    own_turns: Allowance,
+    news_turns: Allowance,
+    prints: Allowance,
+    failures: Allowance,
+    troubles: Troubles,
+    recent: VecDeque<Remark>,
+}
+
+impl Rule {
+    pub fn start(
+        id: &Id,
+        house: &House,
+        desk: &Rc<RefCell<Desk>>,
+        now: Time,
+    ) -> Result<Self, String> {
+        let (config, purse) = (house.agents[id].clone(), Rc::default());
+        let names = house.agents.keys().chain(house.rooms.keys());
+        // Chance differs from rule to rule and from start to start, but not from replay to replay.
+        let seed = (id, desk.borrow().calendar.set_to);
+        let agent = program::of(&config)?
+            .agent(id.as_str())
+            .all_names(names.map(Id::as_str))
+            .seed(BuildHasherDefault::<DefaultHasher>::new().hash_one(seed))
+            .trace(2 * STEPS_PER_TURN)
+            .bounds(|bounds| {
+                bounds.steps_per_turn = STEPS_PER_TURN;
+                // An endless loop is ended before it has used up the rule's turns.
+                bounds.steps_without_rest = 80_000;
+                // Every room of a large house is news at the start.
+                bounds.events = 4096;
+                bounds.intentions = 1024;
+            })
+            .limits(|limits| limits.query_steps = 20_000);
+        Ok(Self {
+            id: id.clone(),
+            agent: actions::equip(agent, desk, &purse).build(),
+            reads_clock: program::reads_clock(&config),
+            config,
+            purse,
+            perceived: BTreeMap::new(),
+            outdated: BTreeSet::new(),
+            has_news: false,
+            wish: Some(now),
+            own_turns: OWN_TURNS,
+            news_turns: NEWS_TURNS,
+            prints: PRINTS,
+            failures: FAILURES,
+            troubles: Troubles::default(),
+            recent: VecDeque::new(),
+        })
+    }
+
+    pub fn follows(&self, origin: &Origin) -> bool {
+        match origin {
+            Origin::Clock => self.reads_clock,
+            Origin::Topic(filter) => self.config.topics.values().any(|it| it == filter),
+            Origin::Outdoors | Origin::Room(_) => true,
+        }
+    }
+
+    pub fn note_change(&mut self, origin: &Origin) {
+        if self.follows(origin) {
+            self.outdated.insert(origin.clone());
+            self.has_news = true;
+        }
+    }
+
+    pub fn deliver(&mut self, now: Time, message: Message, is_local: bool) {
+        self.agent.deliver(message);
+        self.wish = Some(self.wish.map_or(now, |wish| wish.min(now)));
+        self.has_news |= !is_local;
+    }
+
+    pub fn pay_for_copies(&mut self, now: Time, recipients: usize) {
+        let turns = u32::try_from(recipients / COPIES_PER_TURN).unwrap_or(u32::MAX);
+        self.own_turns.spend(now, turns);
+    }
+
+    /// When it both wants a turn and may have one.
+    pub fn due(&self) -> Option<Time> {
+        let own = self.wish.map(|wish| wish.max(self.own_turns.ready_at()));
+        let for_news = self.has_news.then(|| self.news_turns.ready_at());
+        own.into_iter().chain(for_news).min()
+    }
+
+    pub fn is_slowed(&self) -> bool {
+        self.due() > self.wish && self.wish.is_some()
+    }
+
+    /// Perceives and thinks, and gives the messages that it sent and what went wrong.
+    pub fn take_turn(&mut self, now: Time, world: &World) -> (Vec<Message>, Vec<String>) {
+        let is_for_news = std::mem::take(&mut self.has_news) && self.news_turns.take(now);
+        for origin in std::mem::take(&mut self.outdated) {
+            self.perceive(now, origin, world);
+        }
+        self.wish = self.agent.run(now);
+        if !is_for_news {
+            let is_full = self.wish == Some(now);
+            (self.own_turns).spend(now, if is_full { FULL_TURN } else { 1 });
+        }
+        let troubles = self.troubles.since_last_time(&self.agent);
+        (self.agent.outgoing().collect(), troubles)
+    }
+
+    fn perceive(&mut self, now: Time, origin: Origin, world: &World) {
+        let latest = world.of(&origin);
+        let current = match &origin {
+            Origin::Topic(filter) => (self.config.topics.iter())
+                .filter(|(_, it)| *it == filter && !latest.is_empty())
+                .map(|(name, _)| Term::literal(name.as_str(), latest.to_vec()))
+                .collect(),
+            _ => latest.to_vec(),
+        };
+        let (held, mut changes) = (self.perceived.entry(origin).or_default(), Percepts::new());
+        for gone in held.iter().filter(|it| !current.contains(it)) {
+            changes.remove(gone.clone());
+        }
+        for new in current.iter().filter(|it| !held.contains(it)) {
+            changes.add(new.clone());
+        }
+        *held = current;
+        self.agent.perceive(now, &changes);
+    }
+
+    /// Keeps a remark, and says whether the log may have it too.
+    pub fn remark(&mut self, now: Time, remark: Remark) -> bool {
+        let is_failure = remark.is_failure;
+        if self.recent.len() == REMARKS_KEPT {
+            self.recent.pop_front();
+        }
+        self.recent.push_back(remark);
+        match is_failure {
+            true => self.failures.take(now),
+            false => self.prints.take(now),
+        }
+    }
+
+    pub fn view(&self) -> RuleView {
+        let goals = |it: &bdi::Intention| it.goals.iter().map(|goal| format!("{goal:?}")).collect();
+        let beliefs = agentspeak::beliefs(&self.agent);
+        RuleView {
+            id: self.id.clone(),
+            beliefs: beliefs.iter().map(Term::to_string).collect(),
+            intentions: self.agent.intentions().iter().map(goals).collect(),
+            recent: self.recent.iter().cloned().collect(),
+            is_slowed: self.is_slowed(),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Reading a house from disk, with its rules.
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+    sync::Arc,
+};
+
+use hearth_config::House;
+
+use crate::gateway::{LARGEST_RULE, compile_rule};
+
+/// The house file at `path`, with the text of every rule in it: what a
+/// [`Gateway`](crate::gateway::Gateway) starts from. The error has a line for each mistake.
+pub fn house(path: &Path) -> Result<House, String> {
+    let mut house = House::load(path).map_err(|errors| errors.to_string())?;
+    let mut mistakes = Vec::new();
+    for (id, agent) in &mut house.agents {
+        let text = match read(&agent.file) {
+            Ok(text) => text,
+            Err(cause) => {
+                let (path, file) = (path.display(), agent.file.display());
+                mistakes.push(format!(
+                    "{path}: agents.{id}.file: cannot read {file}: {cause}"
+                ));
+                continue;
+            }
+        };
+        agent.sources.insert(agent.file.clone(), text);
+        let compiled = compile_rule(&agent.file, |file| {
+            if !agent.sources.contains_key(file) {
+                let text = read(file).map_err(|cause| cause.to_string())?;
+                agent.sources.insert(file.into(), text);
+            }
+            Ok(agent.sources[file].clone())
+        });
+        mistakes.extend(compiled.err());
+    }
+    match mistakes.is_empty() {
+        true => Ok(house),
+        false => Err(mistakes.join("\n")),
+    }
+}
+
+fn read(path: &Path) -> io::Result<Arc<str>> {
+    let mut bytes = Vec::new();
+    let mut file = File::open(path)?.take(LARGEST_RULE as u64 + 1);
+    if file.read_to_end(&mut bytes)? > LARGEST_RULE {
+        let kib = LARGEST_RULE / 1024;
+        return Err(io::Error::other(format!("it is larger than {kib} KiB")));
+    }
+    let text = str::from_utf8(&bytes)
+        .map_err(|_| io::Error::other("this is not UTF-8 text; save the file as UTF-8"))?;
+    Ok(text.into())
+}
