@@ -212,6 +212,8 @@ fn a_rule_cannot_publish_its_way_round_the_guard() {
         relays.plug = { type = 'zigbee2mqtt', device = 'plug' }
         relays.sonoff = { type = 'tasmota', device = 'sonoff' }
         relays.shelly = { type = 'shelly', device = 'shelly' }
+        relays.fan = { type = 'mqtt', topic = 'z/fan/set/state' }
+        relays.pump = { type = 'mqtt', topic = 'cmnd/pump/POWER' }
         contacts.window = { type = 'mqtt', topic = 'w/+' }
         agents.rule.topics.go = 'go'
     ";
@@ -225,7 +227,7 @@ fn a_rule_cannot_publish_its_way_round_the_guard() {
         zigbee2mqtt/bridge/request/restart cmnd/sonoff/Backlog cmnd/tasmotas/POWER shelly/rpc \
         shelly/command/switch:0 shellies/command hearth/status hearth/set hearth/agents/room/inbox \
         hearth/rooms/room/set/target hearth/rooms/room/state homeassistant/status a/+ a/# $SYS/x \
-        a\u{1}b a\u{ffff}b";
+        z/fan/set cmnd/pump/power1 a\u{1}b a\u{ffff}b";
     let deep = "a/".repeat(200);
     for (count, topic) in topics.split(' ').chain([&deep, ""]).enumerate() {
         house.send("go", topic);

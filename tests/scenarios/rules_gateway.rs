@@ -142,6 +142,15 @@ fn a_rule_that_is_being_paced_still_hears_news_and_is_named_in_the_log() {
 }
 
 #[test]
+fn two_rules_that_answer_each_other_for_ever_are_named_in_the_log() {
+    let ping = "!hit. +!hit <- .send(b, achieve, hit).";
+    let mut rig = Rig::start(&[("a", ping), ("b", "+!hit <- .send(a, achieve, hit).")]);
+    rig.until(60);
+    assert_eq!(rig.logged("is slowed").len(), 2);
+    assert!(rig.gateway.rules().iter().all(|rule| rule.is_slowed));
+}
+
+#[test]
 fn a_busy_topic_is_no_runaway() {
     let mut rig = Rig::start(&[("sum", "n(0). +x(_) : n(N) <- -+n(N + 1).")]);
     for count in 0..3000 {

@@ -69,6 +69,7 @@ fn trees(relay: &NetworkRelay) -> Vec<String> {
         RelayDevice::Mqtt(relay) => match relay.topic.split('/').collect::<Vec<_>>()[..] {
             ["cmnd", device, _] => tasmota(device),
             [device, "command", _] => shelly(device),
+            [ref device @ .., "set", _] => vec![[device, &["set"]].concat().join("/")],
             _ => vec![relay.topic.clone()],
         },
     }

@@ -81,7 +81,8 @@ impl Rules {
 impl Gateway {
     /// Each house rule as it stands, in the order of the house file.
     pub fn rules(&self) -> Vec<RuleView> {
-        self.rules.running.values().map(Rule::view).collect()
+        let running = self.rules.running.values();
+        running.map(|rule| rule.view(self.now)).collect()
     }
 
     /// Starts the rules that are new or edited. The others go on undisturbed.

@@ -44,7 +44,7 @@ pub struct RuleView {
     pub intentions: Vec<Vec<String>>,
     /// Oldest first.
     pub recent: Vec<Remark>,
-    /// It has work to do, and no steps left to do it with.
+    /// It has used up its turns, and gets new ones only at a trickle.
     pub is_slowed: bool,
 }
 
@@ -153,8 +153,8 @@ impl Rule {
         own.into_iter().chain(for_news).min()
     }
 
-    pub fn is_slowed(&self) -> bool {
-        self.due() > self.wish && self.wish.is_some()
+    pub fn is_slowed(&self, now: Time) -> bool {
+        !self.own_turns.has_any(now)
     }
 
     /// Perceives and thinks, and gives the messages that it sent and what went wrong.
@@ -205,7 +205,7 @@ impl Rule {
         }
     }
 
-    pub fn view(&self) -> RuleView {
+    pub fn view(&self, now: Time) -> RuleView {
         let goals = |it: &bdi::Intention| it.goals.iter().map(|goal| format!("{goal:?}")).collect();
         let beliefs = agentspeak::beliefs(&self.agent);
         RuleView {
@@ -213,7 +213,7 @@ impl Rule {
             beliefs: beliefs.iter().map(Term::to_string).collect(),
             intentions: self.agent.intentions().iter().map(goals).collect(),
             recent: self.recent.iter().cloned().collect(),
-            is_slowed: self.is_slowed(),
+            is_slowed: self.is_slowed(now),
         }
     }
 }

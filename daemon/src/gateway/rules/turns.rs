@@ -34,7 +34,7 @@ impl Gateway {
         let (messages, failures) = rule.take_turn(now, &self.rules.world);
         (desk.borrow_mut()).swap(&mut self.climate, &mut self.routes, now);
 
-        if rule.is_slowed() {
+        if rule.is_slowed(now) {
             self.complain(Subject::agent(id, "pace"), || {
                 format!("agent {id} is slowed down: it has used up its steps, perhaps in a loop")
             });
