@@ -177,3 +177,13 @@ fn an_offline_relay_raises_a_fault_until_it_is_back() {
         "it may have rebooted, so it is told again"
     );
 }
+
+#[test]
+fn a_relay_that_has_never_answered_is_named_in_the_reason() {
+    let mut house = House::start(&[ONE_ROOM, NETWORK_HEATER]);
+    house.feel("room", 15);
+    house.until(13);
+    house.reason_mentions(&["heater has never answered"]);
+    house.send("r/state", "ON");
+    house.shows(json!({ "reason": "15 °C is below 20 °C", "alarms": [] }));
+}

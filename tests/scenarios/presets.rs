@@ -13,6 +13,9 @@ fn clearing_a_preset_brings_back_the_target_from_before() {
     house.set("preset", "none");
     house.shows(json!({ "preset": "none", "target": 22 }));
     house.set("preset", "none");
+    house.shows(json!({ "target": 22 }));
+    house.command(json!({ "target": 23, "until": "forever" }));
+    house.set("preset", "none");
     house.shows(json!({ "target": 21 }));
 }
 

@@ -123,8 +123,8 @@ fn dual_fuel_crosses_its_balance_point_with_no_gap_and_no_flutter() {
     house.feel("room", 18);
     let weather = [2.1, 1.9, 2.1, 1.5, 1.0, 1.9, 2.1, 1.9, 2.5, 3.0];
     house.feel_at("out", &Vec::from_iter((1..).zip(weather)));
-    house.switched("heater", [0, 5, 10]);
-    house.switched("second", [5, 10]);
+    house.switched("heater", [0, 2, 10]);
+    house.switched("second", [2, 10]);
 }
 
 #[test]

@@ -111,6 +111,10 @@ impl Relay {
 }
 
 impl RelayDevice {
+    pub fn reports_state(&self) -> bool {
+        !matches!(self, Self::Mqtt(relay) if relay.state_topic.is_none())
+    }
+
     fn without_reports(&self) -> Self {
         match self.clone() {
             Self::Mqtt(relay) => Self::Mqtt(MqttRelay {

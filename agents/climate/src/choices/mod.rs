@@ -214,9 +214,15 @@ impl Choices {
             || self.timed.preset.is_some()
             || self.preset.is_some();
         if let Some(preset) = lay(&mut self.timed.preset, Some(preset), end) {
-            // With nothing else to clear, `none` goes back to the schedule.
+            // With nothing else to clear, `none` ends a target that was held against the schedule.
             if preset.is_none() && !had_override && room.schedule.is_some() {
-                (self.target, self.target_low, self.target_high) = (None, None, None);
+                for choice in [
+                    &mut self.target,
+                    &mut self.target_low,
+                    &mut self.target_high,
+                ] {
+                    choice.take_if(|choice| choice.forever);
+                }
             }
             self.preset = preset;
         }

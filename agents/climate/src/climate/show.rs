@@ -74,6 +74,8 @@ impl Climate {
                 .fault(id)
                 .map(|(relay, fault)| words::fault(&relay, fault)),
         );
+        let mute = self.guard.mute_relay(id);
+        parts.extend(mute.map(|relay| format!("relay {relay} has never answered: check its name")));
         parts.dedup();
         parts.join("; ")
     }

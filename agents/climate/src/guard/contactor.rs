@@ -176,10 +176,18 @@ impl Contactor {
             .or(disagrees.then_some(Fault::Disagrees))
     }
 
+    /// When to say that it has never reported its state, if it should and is on.
+    pub fn mute_at(&self) -> Option<Time> {
+        let reports = self.network().is_some_and(|it| it.device.reports_state());
+        let is_silent = reports && self.is_on() && self.reported.is_none();
+        is_silent.then(|| self.switched_at + DISAGREEMENT_IS_A_FAULT)
+    }
+
     pub fn deadline(&self, now: Time) -> Option<Time> {
         let timers = [
             self.remind_at,
             self.fault_at(),
+            self.mute_at(),
             self.surely_off_at(),
             self.lease_runs_low_at(),
         ];

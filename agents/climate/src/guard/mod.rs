@@ -269,13 +269,24 @@ impl Guard {
 
     /// The first relay at fault, of those that a room depends on.
     pub fn fault(&self, room: &Id) -> Option<(Id, Fault)> {
-        let circuit = self.circuits.get(self.room_owners.get(room)?)?;
         let fault = |id: &Id| Some((id.clone(), self.board.get(id)?.fault(self.board.now)?));
-        circuit
-            .equipment
-            .relays()
-            .chain(&self.zone(room)?.valve)
-            .find_map(fault)
+        self.relays_of(room)?.find_map(fault)
+    }
+
+    /// A relay that has never answered may be working, or its name may be mistyped.
+    pub fn mute_relay(&self, room: &Id) -> Option<&Id> {
+        let is_mute = |id: &&Id| {
+            self.board
+                .get(id)
+                .and_then(|it| it.mute_at())
+                .is_some_and(|at| at <= self.board.now)
+        };
+        self.relays_of(room)?.find(is_mute)
+    }
+
+    fn relays_of(&self, room: &Id) -> Option<impl Iterator<Item = &Id> + use<'_>> {
+        let circuit = self.circuits.get(self.room_owners.get(room)?)?;
+        Some(circuit.equipment.relays().chain(&self.zone(room)?.valve))
     }
 
     pub fn is_on(&self, relay: &Id) -> bool {

@@ -107,8 +107,11 @@ impl Staging {
             return free;
         }
         // Where two stages meet at one temperature, the dead band must leave no gap between them:
-        // the one that has just passed its bound carries on.
-        let just_out = those(&|was_free, margin| was_free && margin > -DEAD_BAND);
+        // the one for cold weather carries on past its `outdoor_max`. An `outdoor_min` protects a
+        // compressor, and is never passed.
+        let mut just_out = those(&|was_free, margin| was_free && margin > -DEAD_BAND);
+        let too_cold = |stage: &&Stage| stage.outdoor_min > self.outdoors;
+        just_out.retain(|relay| !stages.iter().filter(too_cold).any(|it| it.relay == **relay));
         if just_out.is_empty() {
             inside
         } else {
