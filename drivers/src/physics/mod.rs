@@ -145,9 +145,11 @@ impl Building {
     }
 }
 
-/// A sensor with several uses is outdoors, or else on the wall of the first room that reads it.
+/// A sensor with several uses is outdoors, or else on the wall of the room that relies on it most.
 fn spots(house: &House) -> BTreeMap<Id, Spot> {
     let outdoors = house.outdoor.iter().map(|id| (id, Spot::Outdoors));
+    let first_choices = (house.rooms.iter())
+        .filter_map(|(id, room)| Some((room.sensors.first()?, Spot::Wall(id.clone()))));
     let walls = house.rooms.iter().flat_map(|(id, room)| {
         (room.sensors.iter()).map(|sensor| (sensor, Spot::Wall(id.clone())))
     });
@@ -155,7 +157,7 @@ fn spots(house: &House) -> BTreeMap<Id, Spot> {
         (room.limits.iter()).map(|limit| (&limit.sensor, Spot::Floor(id.clone())))
     });
     let mut spots = BTreeMap::new();
-    for (sensor, spot) in outdoors.chain(walls).chain(floors) {
+    for (sensor, spot) in outdoors.chain(first_choices).chain(walls).chain(floors) {
         spots.entry(sensor.clone()).or_insert(spot);
     }
     spots

@@ -144,3 +144,12 @@ fn the_length_of_the_callers_steps_hardly_matters() {
     }
     assert!((run(&mut once, 60, &["one"]) - run(&mut often, 0, &[])).abs() < 0.05);
 }
+
+#[test]
+fn a_borrowed_sensor_hangs_in_the_room_that_names_it_first() {
+    let rooms = "rooms.a = { sensor = ['a', 'b'], heat = 'one' }
+        rooms.b = { sensor = 'b', heat = 'two' }";
+    let mut house = building(["electric"; 3], rooms);
+    assert!(run(&mut house, 60, &["one"]) > 1.0);
+    assert_eq!(house.sensed("b"), Some(15.0));
+}

@@ -1,0 +1,145 @@
+//! One run: the gateway switches relays, the building answers, and the thermometers report.
+
+use std::{collections::BTreeSet, time::Duration};
+
+use bdi::Time;
+use hearth_config::{Control, Delta, House, Id};
+use hearth_drivers::physics::{Building, Start};
+use indexmap::IndexMap;
+
+use super::{
+    score::{RoomScore, Usage},
+    stand_ins::{Thermometer, rewire},
+    weather::{DAY, Period},
+};
+use crate::gateway::{Action, Event, Gateway, Restored};
+
+const LONGEST_STEP: Duration = Duration::from_secs(10);
+/// An unscored day comes first, in the first day's weather, so that the walls settle.
+const LEAD_IN: Duration = DAY;
+/// How far above the outdoors people and machines hold a room.
+const FREE_HEAT: Delta = Delta::millikelvin(2000);
+
+pub struct Findings {
+    pub rooms: IndexMap<Id, RoomScore>,
+    pub relays: IndexMap<Id, Usage>,
+}
+
+pub struct Trial<'a> {
+    period: &'a Period,
+    gateway: Gateway,
+    building: Building,
+    thermometers: Vec<Thermometer>,
+    relays_on: BTreeSet<Id>,
+    /// What stands before a room's id in the topic of its state.
+    rooms_topic: String,
+    now: Duration,
+    findings: Findings,
+}
+
+impl<'a> Trial<'a> {
+    pub fn start(house: &House, control: Control, period: &'a Period) -> anyhow::Result<Self> {
+        let midnight = period.start.to_zoned(house.timezone.clone())?.timestamp();
+        let clock = midnight.checked_sub(LEAD_IN)?;
+        let sensors = house.sensors.iter();
+        let rooms = house.rooms.iter();
+        let relays = house.relays.keys();
+        Ok(Self {
+            period,
+            gateway: Gateway::start(rewire(house, control), Restored::Fresh, clock),
+            building: Building::new(house, period.at(Duration::ZERO), |room| Start {
+                temperature: house.rooms[room].target,
+                free_heat: FREE_HEAT,
+            }),
+            thermometers: sensors.map(|(id, it)| Thermometer::new(id, it)).collect(),
+            relays_on: BTreeSet::new(),
+            rooms_topic: format!("{}/rooms/", house.broker.base_topic),
+            now: Duration::ZERO,
+            findings: Findings {
+                rooms: rooms
+                    .map(|(id, room)| (id.clone(), RoomScore::new(room, period.length())))
+                    .collect(),
+                relays: relays.map(|id| (id.clone(), Usage::default())).collect(),
+            },
+        })
+    }
+
+    /// `progress` hears how many days are done.
+    pub fn run(mut self, mut progress: impl FnMut(u16)) -> anyhow::Result<Findings> {
+        self.gateway.handle(Time::ZERO, Event::Connected(true));
+        for day in 0..=self.period.days {
+            let midnight = LEAD_IN + DAY * day.into();
+            while self.now < midnight {
+                self.decide()?;
+                self.pass_time(self.next_moment().min(midnight));
+            }
+            progress(day);
+        }
+        Ok(self.findings)
+    }
+
+    /// Gives the gateway what is due now, and does as it says.
+    fn decide(&mut self) -> anyhow::Result<()> {
+        let now = Time::from_start(self.now);
+        for thermometer in &mut self.thermometers {
+            if let Some(reading) = thermometer.report(self.now, &self.building) {
+                let sensor = thermometer.id.clone();
+                self.gateway.handle(now, Event::Reading { sensor, reading });
+            }
+        }
+        loop {
+            while let Some(action) = self.gateway.poll() {
+                self.carry_out(action)?;
+            }
+            if self.gateway.deadline().is_none_or(|due| due > now) {
+                return Ok(());
+            }
+            self.gateway.advance(now);
+        }
+    }
+
+    fn carry_out(&mut self, action: Action) -> anyhow::Result<()> {
+        match action {
+            Action::Switch { relay, on: true } => _ = self.relays_on.insert(relay),
+            Action::Switch { relay, on: false } => _ = self.relays_on.remove(&relay),
+            Action::Save { revision, .. } => {
+                let saved = Event::Saved { revision, ok: true };
+                self.gateway.handle(Time::from_start(self.now), saved);
+            }
+            Action::Publish(message) => {
+                let room = (message.topic.strip_prefix(&self.rooms_topic))
+                    .and_then(|rest| rest.strip_suffix("/state"))
+                    .and_then(|room| self.findings.rooms.get_mut(room));
+                if let Some(room) = room {
+                    let state = serde_json::from_str(&message.payload)?;
+                    room.hear(state, self.gateway.house().units);
+                }
+            }
+            // Nobody reads the log, and nobody has asked anything.
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn next_moment(&self) -> Duration {
+        let reports = self.thermometers.iter().map(Thermometer::due);
+        let timer = self.gateway.deadline().map(Time::since_start);
+        (reports.chain(timer).filter(|due| *due > self.now))
+            .fold(self.now + LONGEST_STEP, Duration::min)
+    }
+
+    fn pass_time(&mut self, until: Duration) {
+        let (step, scored_at) = (until - self.now, self.now.checked_sub(LEAD_IN));
+        self.building.weather = self.period.at(scored_at.unwrap_or(self.now));
+        (self.building).advance(step, |relay| self.relays_on.contains(relay));
+        for (id, room) in &mut self.findings.rooms {
+            if let Some(air) = self.building.air(id.as_str()) {
+                room.pass_time(step, air, scored_at);
+            }
+        }
+        for (id, usage) in &mut self.findings.relays {
+            usage.pass_time(step, self.relays_on.contains(id), scored_at.is_some());
+        }
+        self.now = until;
+    }
+}
