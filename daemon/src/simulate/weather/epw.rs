@@ -157,7 +157,7 @@ impl Epw {
 
 /// A row for each hour of whole, consecutive days. Of several in an hour, the last counts.
 fn rows(text: &str) -> Result<Vec<Row>, Mistake> {
-    let mut lines = ((1..).zip(text.lines()))
+    let mut lines = ((1..).zip(text.lines().flat_map(|line| line.split('\r'))))
         .map(|(number, line)| (number, fields(line)))
         .filter(|(_, fields)| !fields.is_empty());
     let (header, periods) = lines
