@@ -15,6 +15,8 @@ use log::Level;
 
 use crate::{logging, manuals, relays_off, replay, scan, shell::Daemon};
 
+pub(crate) const USUAL_HOUSE_FILE: &str = "/etc/hearth/hearth.toml";
+
 /// Runs a home's heating and cooling.
 ///
 /// The house file, /etc/hearth/hearth.toml, names the thermometers, relays and rooms. After an edit,
@@ -32,6 +34,7 @@ enum Command {
     /// Control the house
     ///
     /// SIGHUP reads the house file again; a file with mistakes leaves the running one in force.
+    /// At a start, the last house that ran stands in for such a file.
     /// SIGTERM or Ctrl-C switches every relay off and exits. RUST_LOG=debug logs more.
     Run {
         #[command(flatten)]
@@ -39,6 +42,8 @@ enum Command {
         #[command(flatten)]
         state: StateDir,
     },
+    #[command(flatten)]
+    Remote(crate::remote::Command),
     /// Find mistakes in the house file and its rules, without touching any hardware
     ///
     /// Exits with 0 if the file is valid, or with 1 and the mistakes on standard error.
@@ -57,6 +62,16 @@ enum Command {
         #[command(flatten)]
         state: StateDir,
     },
+    /// Try the house file on simulated rooms, with hysteresis beside adaptive control
+    ///
+    /// Prints comfort, starts and run time for each room, and draws a chart. No hardware, broker or
+    /// saved state is touched. The rooms are typical of each relay's `load`, not models of yours.
+    Simulate {
+        #[command(flatten)]
+        file: HouseFile,
+        #[command(flatten)]
+        options: crate::simulate::Options,
+    },
     /// List the thermometers that are connected, as TOML to paste
     ///
     /// Searches every I2C bus and the 1-Wire bus, and writes nothing at a relay board's address.
@@ -69,7 +84,7 @@ enum Command {
     /// Force every relay off, even if the house file has been broken
     ///
     /// The systemd unit runs this whenever the daemon has ended. It switches off the relays that the
-    /// daemon last drove, which are recorded in the state folder, and any others in the house file.
+    /// daemon last drove, which are recorded in the state folder, or else those of the house file.
     /// It waits up to 5 seconds, and exits with 1 if a relay may still be on.
     RelaysOff {
         #[command(flatten)]
@@ -101,7 +116,7 @@ enum Command {
 #[derive(Debug, Args)]
 struct HouseFile {
     /// The house file
-    #[arg(long, value_name = "FILE", default_value = "/etc/hearth/hearth.toml")]
+    #[arg(long, value_name = "FILE", default_value = USUAL_HOUSE_FILE)]
     config: PathBuf,
 }
 
@@ -142,15 +157,17 @@ fn execute(command: Command) -> anyhow::Result<()> {
         Command::Run { file, state } => {
             logging::start_in_background(Level::Info)?;
             let daemon = Daemon {
-                house: file.load()?,
+                house: crate::last_house::load_or_recall(&file.config, &state.path)?,
                 config_path: Some(file.config),
                 state_dir: state.path,
                 board: Arc::new(LinuxBoard),
                 speed: 1.0,
+                demo: None,
                 observer: Box::new(|_, _| {}),
             };
             daemon.run()
         }
+        Command::Remote(command) => crate::remote::run(command),
         Command::Check { file } => {
             let house = file.load()?;
             let mut out = io::stdout().lock();
@@ -171,6 +188,7 @@ fn execute(command: Command) -> anyhow::Result<()> {
             let house = file.load()?;
             replay::run(house, &state.path, io::stdin().lock(), io::stdout().lock())
         }
+        Command::Simulate { file, options } => crate::simulate::run(&file.load()?, &options),
         Command::RelaysOff { file, state } => {
             logging::start_in_background(Level::Info)?;
             relays_off::run(&file.config, &state.path, Arc::new(LinuxBoard))

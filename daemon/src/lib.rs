@@ -6,11 +6,15 @@ pub mod cli;
 #[cfg(feature = "mock-hw")]
 pub mod demo;
 pub mod gateway;
+mod last_house;
 pub mod load;
 mod logging;
 mod manuals;
 mod relays_off;
+mod remote;
 mod replay;
 mod scan;
 pub mod shell;
+mod simulate;
 mod store;
+pub mod web;

@@ -72,7 +72,8 @@ class Hearth:
         self.process: subprocess.Popen[bytes] | None = None
 
     def write(self, house: str) -> None:
-        self.file.write_text(f'mqtt.host = "127.0.0.1"\nmqtt.port = {self.port}\n{house}')
+        broker = f'mqtt.host = "127.0.0.1"\nmqtt.port = {self.port}'
+        self.file.write_text(f"{broker}\nweb.listen = false\n{house}")
         check = [os.environ["HEARTH"], "check", "--config", str(self.file)]
         subprocess.run(check, env={"TZ": "UTC"}, stdout=subprocess.DEVNULL, check=True)
 

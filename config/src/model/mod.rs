@@ -10,6 +10,7 @@ mod relay;
 mod room;
 mod schedule;
 mod sensor;
+mod web;
 
 pub use agent::*;
 pub use broker::*;
@@ -21,11 +22,14 @@ pub use relay::*;
 pub use room::*;
 pub use schedule::*;
 pub use sensor::*;
+pub use web::*;
+
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use jiff::tz::TimeZone;
 
-use crate::{Id, Units};
+use crate::{Id, Source, Units};
 
 /// Every id in it refers to something, and the maps keep the file's order.
 #[derive(Debug, Clone, PartialEq)]
@@ -36,6 +40,7 @@ pub struct House {
     /// In watts.
     pub power_limit: Option<u32>,
     pub broker: Broker,
+    pub web: Web,
     pub gpio: GpioBackend,
     pub sensors: IndexMap<Id, Sensor>,
     pub relays: IndexMap<Id, Relay>,
@@ -44,6 +49,8 @@ pub struct House {
     pub plants: IndexMap<Id, Plant>,
     pub rooms: IndexMap<Id, Room>,
     pub agents: IndexMap<Id, Agent>,
+    /// `None` unless it came from a file.
+    pub source: Option<Arc<Source>>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -5,7 +5,6 @@ use std::{net::IpAddr, path::PathBuf};
 use super::topic;
 use crate::{
     Broker, Secret,
-    load::read_small_file,
     reader::{Table, Value},
 };
 
@@ -81,7 +80,7 @@ fn password(table: &Table) -> Option<Secret> {
     }
 }
 
-fn password_file(value: &Value) -> Option<Secret> {
+pub(super) fn password_file(value: &Value) -> Option<Secret> {
     let (path, bytes) = file(value)?;
     let text = str::from_utf8(&bytes).unwrap_or_default();
     let password = text
@@ -99,7 +98,7 @@ fn password_file(value: &Value) -> Option<Secret> {
 /// The key names the file, and the message does not: a password is easily put in `password_file`.
 fn file(value: &Value) -> Option<(PathBuf, Vec<u8>)> {
     let path = value.path()?;
-    match read_small_file(&path) {
+    match value.read_file(&path) {
         Ok(bytes) => Some((path, bytes)),
         Err(cause) => value.refuse(format!(
             "cannot read this file: {cause}; a relative path starts at the house file's folder"

@@ -18,6 +18,7 @@ mod sensor;
 mod stages;
 mod targets;
 mod topic;
+mod web;
 mod when;
 mod wired;
 
@@ -60,6 +61,7 @@ pub(crate) fn house(top: &Table) -> House {
         .optional("timezone", timezone)
         .unwrap_or_else(TimeZone::system);
     let broker = top.section("mqtt", broker::read);
+    let web = top.section("web", web::read);
     let backend = |gpio: &Table| gpio.optional("backend", |value| value.choice(&BACKENDS));
     let gpio = top.section("gpio", backend).unwrap_or_default();
     let sensors = top.by_id("sensors");
@@ -108,10 +110,12 @@ pub(crate) fn house(top: &Table) -> House {
             .collect(),
         plants,
         broker,
+        web,
         gpio,
         sensors,
         relays,
         rooms,
+        source: None,
     }
 }
 

@@ -15,6 +15,7 @@ use serde::Deserialize;
 
 use super::{
     Options,
+    pace::Pace,
     request::Request,
     screen,
     table::{self, RoomState},
@@ -43,11 +44,11 @@ pub(super) struct Host {
     house: House,
     simulated: SimulatedHouse,
     client: Client,
-    speed: u16,
+    pace: Pace,
     length: Option<Duration>,
     wall_at_start: Timestamp,
-    /// The daemon's time when it last acted, and when that was.
-    last_action: (Duration, Instant),
+    /// The daemon's time when it last acted, and the pace's.
+    last_action: (Duration, Duration),
     next_table: Instant,
     states: HashMap<Id, RoomState>,
     /// Requests that came before the daemon could hear a command.
@@ -56,15 +57,21 @@ pub(super) struct Host {
 }
 
 impl Host {
-    pub fn new(house: House, simulated: SimulatedHouse, client: Client, options: &Options) -> Self {
+    pub fn new(
+        house: House,
+        simulated: SimulatedHouse,
+        client: Client,
+        pace: Pace,
+        options: &Options,
+    ) -> Self {
         Self {
             house,
             simulated,
             client,
-            speed: options.speed,
+            pace,
             length: options.length,
             wall_at_start: Timestamp::now(),
-            last_action: (Duration::ZERO, Instant::now()),
+            last_action: (Duration::ZERO, Duration::ZERO),
             next_table: Instant::now(),
             states: HashMap::new(),
             early: Vec::new(),
@@ -79,7 +86,7 @@ impl Host {
         out: &mut dyn Write,
         stop: impl FnOnce() -> io::Result<()>,
     ) -> io::Result<()> {
-        let mut shown = writeln!(out, "{}", screen::welcome(&self.house, self.speed));
+        let mut shown = writeln!(out, "{}", screen::welcome(&self.house, self.pace.speed()));
         // The daemon catches signals before it first acts, so it is not stopped until then.
         while !(self.is_live() && (self.quitting || shown.is_err())) {
             let mut lines = match cues.recv_timeout(TICK) {
@@ -118,7 +125,7 @@ impl Host {
     }
 
     fn witness(&mut self, time: bdi::Time, action: Action) -> Option<String> {
-        self.last_action = (time.since_start(), Instant::now());
+        self.last_action = (time.since_start(), self.pace.elapsed());
         match action {
             // The log thins refusals out, and the error topics have every one.
             Action::Log(entry) if entry.text.starts_with("refused a command") => None,
@@ -222,7 +229,7 @@ impl Host {
     /// Simulated time since the start.
     fn now(&self) -> Duration {
         let (time, seen) = self.last_action;
-        time + seen.elapsed() * self.speed.into()
+        time + self.pace.elapsed().saturating_sub(seen)
     }
 
     /// The simulated time of day, which the agents' reasons use too.

@@ -150,7 +150,7 @@ fn room_with_contact(house: &House) -> &str {
     found.map_or("", |(id, _)| id.as_str())
 }
 
-fn room(house: &House, name: &str) -> Result<Id, String> {
+pub(super) fn room(house: &House, name: &str) -> Result<Id, String> {
     find("room", name, house.rooms.keys())
 }
 
@@ -167,7 +167,7 @@ fn find<'a>(kind: &str, name: &str, ids: impl Iterator<Item = &'a Id>) -> Result
     Err(format!("there is no {kind} {name:?}; {hint}"))
 }
 
-fn celsius(text: &str) -> Result<Temperature, String> {
+pub(super) fn celsius(text: &str) -> Result<Temperature, String> {
     let number = text.trim_end_matches(['°', 'c', ' ']);
     let degrees = number.replace(',', ".").parse().ok();
     let (least, most) = CELSIUS.into_inner();

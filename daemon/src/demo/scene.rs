@@ -16,11 +16,13 @@ const WEATHER: Temperature = Temperature::whole_celsius(4);
 const OPENING: Time = time(6, 20, 0, 0);
 /// At any speed, a busy computer may pause this long without a sensor being lost.
 const REAL_TIMEOUT: Duration = Duration::from_secs(5);
+/// At any speed, a slider is felt this soon.
+const REAL_INTERVAL: Duration = Duration::from_millis(250);
 
-/// The house, on the demo's broker, with its sensors read as often as `speed` needs.
+/// The house, on the demo's broker.
 ///
 /// It lies in whichever time zone makes `now` early morning, so every visitor sees the same story.
-pub(super) fn house(port: u16, speed: f64, now: Timestamp) -> anyhow::Result<House> {
+pub(super) fn house(port: u16, now: Timestamp) -> anyhow::Result<House> {
     let mut house = House::parse(FILE, "demo.toml".as_ref())?;
     house.broker.host = "127.0.0.1".into();
     house.broker.port = port;
@@ -28,13 +30,19 @@ pub(super) fn house(port: u16, speed: f64, now: Timestamp) -> anyhow::Result<Hou
     // Times are published with an offset in whole minutes.
     let minutes = (ahead.as_secs_f64() / 60.0).ceil() as i32;
     house.timezone = Offset::from_seconds(minutes * 60)?.to_time_zone();
+    Ok(house)
+}
+
+/// The house with its sensors read as often as `speed` needs.
+pub(super) fn timed(house: &House, speed: f64) -> House {
+    let mut house = house.clone();
     for sensor in house.sensors.values_mut() {
         sensor.timeout = sensor.timeout.max(REAL_TIMEOUT.mul_f64(speed));
         if let SensorSource::Wired(wired) = &mut sensor.source {
-            wired.interval = wired.interval.div_f64(speed);
+            wired.interval = wired.interval.div_f64(speed).min(REAL_INTERVAL);
         }
     }
-    Ok(house)
+    house
 }
 
 /// Each room starts with something to do.
@@ -55,7 +63,7 @@ pub(super) fn simulate(house: &House) -> SimulatedHouse {
 
 #[cfg(test)]
 pub(super) fn any_house() -> House {
-    house(1883, 1.0, Timestamp::UNIX_EPOCH).unwrap()
+    house(1883, Timestamp::UNIX_EPOCH).unwrap()
 }
 
 #[cfg(test)]
@@ -66,7 +74,7 @@ mod tests {
     fn the_demo_opens_at_the_same_hour_whenever_it_is_started() {
         for second in (0..86_400).step_by(1_237) {
             let now = Timestamp::from_second(1_800_000_000 + second).unwrap();
-            let local = now.to_zoned(house(1883, 1.0, now).unwrap().timezone);
+            let local = now.to_zoned(house(1883, now).unwrap().timezone);
             assert_eq!((local.hour(), local.minute()), (6, 20), "at {now}");
         }
     }

@@ -4,9 +4,12 @@ use hearth_config::House;
 
 pub(super) fn welcome(house: &House, speed: u16) -> String {
     let rooms = house.rooms.len();
+    let page =
+        (house.web.listen).map(|address| format!("Open http://{address}/ in a browser.\n\n"));
     format!(
-        "Hearth is running a simulated house of {rooms} rooms and a boiler, \
+        "{}Hearth is running a simulated house of {rooms} rooms and a boiler, \
          at {speed} times real speed.\n{}",
+        page.unwrap_or_default(),
         help(house)
     )
 }
@@ -25,8 +28,9 @@ Type a line and press Enter:
   bedroom 12                      chill a room at once
   help, quit
 
-Or use MQTT, from another terminal:
+Or, from another terminal:
 
+  hearth status, hearth why living, hearth set living 23 --for 1h
   mosquitto_sub {broker} -t 'hearth/#' -v
   mosquitto_pub {broker} -t hearth/rooms/living/set/preset -m away
   mosquitto_pub {broker} -t demo/rooms/living/window -m open

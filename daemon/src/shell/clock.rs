@@ -14,6 +14,8 @@ pub struct Clock {
     /// The wall clock at `start`, as it would have read after the last step.
     wall_at_start: Timestamp,
     speed: f64,
+    /// When the speed was last set, and the gateway's time then.
+    paced: (Instant, Duration),
 }
 
 impl Clock {
@@ -22,17 +24,26 @@ impl Clock {
             start,
             wall_at_start,
             speed,
+            paced: (start, Duration::ZERO),
         }
     }
 
+    /// Time goes on from where it is at `instant`.
+    pub fn set_speed(&mut self, instant: Instant, speed: f64) {
+        self.paced = (instant, self.time(instant).since_start());
+        self.speed = speed;
+    }
+
     pub fn time(&self, instant: Instant) -> Time {
-        Time::from_start(scale(instant - self.start, self.speed))
+        let (since, before) = self.paced;
+        Time::from_start(before.saturating_add(scale(instant - since, self.speed)))
     }
 
     /// `None` if it is too far off to say.
     pub fn instant(&self, time: Time) -> Option<Instant> {
-        self.start
-            .checked_add(scale(time.since_start(), self.speed.recip()))
+        let (since, before) = self.paced;
+        let ahead = time.since_start().saturating_sub(before);
+        since.checked_add(scale(ahead, self.speed.recip()))
     }
 
     /// The gateway's new wall clock, if the system's has stepped since the last one.
@@ -73,6 +84,18 @@ mod tests {
             Some(start + MINUTE)
         );
         assert_eq!(clock.step(start + MINUTE, at("06:01:00.2")), None);
+    }
+
+    #[test]
+    fn a_new_speed_makes_no_jump() {
+        let start = Instant::now();
+        let mut clock = Clock::new(start, at("06:00:00"), 8.0);
+        clock.set_speed(start + MINUTE, 2.0);
+        assert_eq!(clock.time(start + MINUTE), Time::from_start(8 * MINUTE));
+        let (later, its_time) = (start + 2 * MINUTE, Time::from_start(10 * MINUTE));
+        assert_eq!(clock.time(later), its_time);
+        assert_eq!(clock.instant(its_time), Some(later));
+        assert_eq!(clock.step(later, at("06:02:00")), None);
     }
 
     #[test]

@@ -24,9 +24,10 @@ use super::{
 use crate::{
     cli::summary,
     gateway::{self, Action, Entry, Event, Gateway},
+    last_house::{self, Recorder},
     logging,
-    relays_off::Recorder,
     store::Store,
+    web::{self, Call, Desk},
 };
 
 /// How long messages may keep the loop from the socket, the signals and the watchdog.
@@ -51,6 +52,7 @@ pub async fn run(daemon: Daemon) -> anyhow::Result<()> {
         // The link sends what was decided before any time goes on the log.
         task::yield_now().await;
         control.tell_story();
+        control.desk.note_changes(control.gateway.changes());
 
         let beat = heartbeat.beat();
         let deadline = control.gateway.deadline();
@@ -64,6 +66,7 @@ pub async fn run(daemon: Daemon) -> anyhow::Result<()> {
             () = stop.wait() => break Ok(()),
             alive = control.link.wait() => if alive.is_err() { break alive },
             () = control.mailbox.wait() => {}
+            () = control.desk.wait() => {}
             () = sleep_until(wake) => {}
         }
     };
@@ -78,6 +81,7 @@ struct Control {
     clock: Clock,
     mailbox: Arc<Mailbox>,
     link: Link,
+    desk: Desk,
     saver: Saver,
     recorder: Recorder,
     observer: Observer,
@@ -91,8 +95,9 @@ impl Control {
         // The lock comes first: a second daemon must not touch the relays of the running one.
         let (store, restored) = Store::open(&daemon.state_dir)?;
         let saver = Saver::spawn(store, mailbox.clone()).context("cannot start a thread")?;
-        let recorder = Recorder::spawn(daemon.config_path, daemon.state_dir)
+        let desk = web::spawn(&house.web, daemon.config_path.as_deref(), daemon.demo)
             .context("cannot start a thread")?;
+        let recorder = Recorder::spawn(daemon.state_dir).context("cannot start a thread")?;
         recorder.note(&house);
         let notices = mailbox.clone();
         let mut wiring = Wiring::new(daemon.board, move |notice| post(&notices, notice));
@@ -105,6 +110,7 @@ impl Control {
             link: Link::open(&house.broker, gateway::last_will(&house)),
             gateway: Gateway::start(house, restored, wall),
             mailbox,
+            desk,
             saver,
             recorder,
             observer: daemon.observer,
@@ -145,7 +151,28 @@ impl Control {
             self.gateway.advance(now);
             self.act(now);
         }
+        if let Some(call) = self.desk.take() {
+            self.attend(call);
+        }
         self.link.send();
+    }
+
+    fn attend(&mut self, call: Call) {
+        match call {
+            Call::Ask(question, caller) => {
+                let now = self.now();
+                drop(caller.send(self.gateway.answer(now, &question)));
+                self.act(now);
+            }
+            Call::Command(order) => {
+                let command = self.desk.ticket(order);
+                self.handle(command);
+            }
+            Call::Retime(retiming) => {
+                self.clock.set_speed(Instant::now(), retiming.speed);
+                self.reload(retiming.house);
+            }
+        }
     }
 
     fn now(&self) -> Time {
@@ -170,6 +197,7 @@ impl Control {
             Action::Switch { relay, on } => self.wiring.switch(&relay, on),
             Action::Publish(publication) => self.link.publish(publication),
             Action::Save { revision, state } => self.saver.save(revision, state),
+            Action::Reply { ticket, reply } => self.desk.reply(ticket, reply),
             Action::Log(entry) => self.story.push(entry),
         }
     }
@@ -190,6 +218,7 @@ impl Control {
         self.act(now);
 
         let moved = house.broker != self.gateway.house().broker;
+        self.desk.configure(&house.web);
         self.recorder.note(&house);
         self.wiring.configure(&house);
         self.gateway.handle(now, Event::Reload(house));
@@ -207,7 +236,7 @@ impl Control {
         let summary = summary(house);
         info!("{what}: {summary}");
         house.advice().iter().for_each(|advice| info!("{advice}"));
-        service::ready(&summary);
+        service::ready(&format!("{}{summary}", last_house::notice(house)));
     }
 
     async fn stop(mut self) {

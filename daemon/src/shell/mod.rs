@@ -20,7 +20,7 @@ use hearth_drivers::Board;
 use tokio::{runtime, task::LocalSet};
 
 pub(crate) use self::link::mqtt_options;
-use crate::gateway::Action;
+use crate::{gateway::Action, web};
 
 /// Sees every action, with the gateway's time. It runs on the control loop, so it must not block.
 pub type Observer = Box<dyn FnMut(Time, &Action) + Send>;
@@ -34,6 +34,7 @@ pub struct Daemon {
     pub board: Arc<dyn Board>,
     /// The gateway's seconds in one real second; above zero.
     pub speed: f64,
+    pub demo: Option<web::Demo>,
     pub observer: Observer,
 }
 
@@ -69,6 +70,7 @@ mod tests {
         let text = format!(
             r#"
             mqtt = {{ host = "127.0.0.1", port = {port} }}
+            web.listen = false
             sensors.hall = {{ type = "tmp102", address = 0x48, interval = "1s" }}
             relays.hall = {{ type = "gpio", pin = 17, min_off = "0s" }}
             rooms.hall = {{ sensor = "hall", heat = "hall" }}
@@ -86,6 +88,7 @@ mod tests {
             state_dir: dir.path().join("state"),
             board: Arc::new(board.clone()),
             speed: 1.0,
+            demo: None,
             observer: Box::new(move |_, action| {
                 if told_on {
                     let heating = watched.wait_for_level(17, true, Duration::from_secs(30));

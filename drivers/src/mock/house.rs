@@ -80,6 +80,11 @@ impl SimulatedHouse {
         self.change(|world| world.building.weather.outdoors = outdoors);
     }
 
+    /// A room's air, in °C.
+    pub fn temperature(&self, room: &Id) -> Option<f64> {
+        self.world().building.air(room.as_str())
+    }
+
     /// Puts a room, walls and all, at `temperature`. False if there is no such room.
     pub fn set_temperature(&self, room: &Id, temperature: Temperature) -> bool {
         self.change(|world| world.building.set_temperature(room.as_str(), temperature))

@@ -1,0 +1,122 @@
+//! An agent's account of itself, as text.
+
+use serde::Deserialize;
+
+use super::{
+    house::House,
+    text::{columns, harmless},
+};
+
+const MOST_SWITCHINGS: usize = 8;
+const MOST_STEPS: usize = 20;
+
+#[derive(Deserialize)]
+pub struct Why {
+    id: String,
+    reason: String,
+    blocked: Option<Block>,
+    desires: Vec<Desire>,
+    intentions: Vec<Intention>,
+    beliefs: Vec<String>,
+    trace: Vec<Step>,
+    switchings: Vec<Switching>,
+}
+
+#[derive(Deserialize)]
+struct Block {
+    by: String,
+    until: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Desire {
+    name: String,
+    goal: Option<String>,
+    status: String,
+}
+
+#[derive(Deserialize)]
+struct Intention {
+    goals: Vec<String>,
+    since: String,
+}
+
+#[derive(Deserialize)]
+struct Step {
+    time: String,
+    kind: String,
+    text: String,
+}
+
+#[derive(Deserialize)]
+struct Switching {
+    time: String,
+    relay: String,
+    on: bool,
+    reason: String,
+}
+
+pub fn tell(house: &House, why: &Why, verbose: bool) -> String {
+    let desires = |status: &'static str| why.desires.iter().filter(move |it| it.status == status);
+    let wish = |desire: &Desire| match &desire.goal {
+        Some(goal) => format!("{}: {goal}", desire.name),
+        None => desire.name.clone(),
+    };
+    let mut rows = Vec::new();
+    let mut row = |label: &str, text: String| rows.push(vec![label.into(), text]);
+    desires("won").for_each(|it| row("Won", wish(it)));
+    desires("lost").for_each(|it| row("Lost", wish(it)));
+    let inactive: Vec<_> = desires("inactive").map(wish).collect();
+    if !inactive.is_empty() {
+        row("Inactive", inactive.join(", "));
+    }
+    for Intention { goals, since } in &why.intentions {
+        row(
+            "Doing",
+            format!("{}, since {}", goals.join(" > "), house.clock(since)),
+        );
+    }
+    if let Some(Block { by, until }) = &why.blocked {
+        let until = until
+            .as_ref()
+            .map(|it| format!(", until {}", house.clock(it)));
+        row("Blocked", format!("{by}{}", until.unwrap_or_default()));
+    }
+    let heading = harmless(&format!("{}: {}", why.id, why.reason));
+    let mut sections = vec![format!("{heading}\n"), columns(&rows)];
+
+    // A rule has no relays, and only its beliefs and steps to show.
+    if verbose || why.desires.is_empty() {
+        sections.push(section(
+            "Beliefs",
+            why.beliefs.iter().map(|it| vec![it.clone()]),
+        ));
+        let step = |it: &Step| vec![house.clock(&it.time), it.kind.clone(), it.text.clone()];
+        sections.push(section(
+            "Latest steps",
+            latest(&why.trace, MOST_STEPS).map(step),
+        ));
+    }
+    let switchings = latest(&why.switchings, MOST_SWITCHINGS).map(|it| {
+        let switch = format!("{} {}", it.relay, if it.on { "on" } else { "off" });
+        vec![house.clock(&it.time), switch, it.reason.clone()]
+    });
+    sections.push(section("Recent switchings", switchings));
+    sections.retain(|section| !section.is_empty());
+    sections.join("\n")
+}
+
+fn latest<T>(oldest_first: &[T], most: usize) -> impl Iterator<Item = &T> {
+    oldest_first.iter().rev().take(most).rev()
+}
+
+/// Empty if it has no rows.
+fn section(title: &str, rows: impl Iterator<Item = Vec<String>>) -> String {
+    let indented: Vec<_> = rows
+        .map(|row| [vec![String::new()], row].concat())
+        .collect();
+    match indented.is_empty() {
+        true => String::new(),
+        false => format!("{title}\n{}", columns(&indented)),
+    }
+}

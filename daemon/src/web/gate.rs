@@ -1,0 +1,89 @@
+//! Who may ask, and who may command.
+
+use std::{net::IpAddr, rc::Rc, time::Instant};
+
+use hearth_config::Web;
+use hyper::{Request, StatusCode};
+use tokio::sync::watch;
+
+use super::{origin, password::Password, reply::Refusal};
+
+/// The rules of one `[web]` table. A connection keeps those that it was accepted under.
+pub struct Gate {
+    hosts: Vec<String>,
+    password: Option<Password>,
+}
+
+impl Gate {
+    pub fn new(web: &Web) -> Self {
+        Self {
+            hosts: web.hosts.clone(),
+            password: web.password.as_ref().map(Password::new),
+        }
+    }
+}
+
+/// The other end of a connection.
+pub enum Caller {
+    Network(IpAddr, Rc<Gate>),
+    /// Root, or the daemon's own user, on the local socket.
+    Owner,
+    /// Any other user of this machine, on the local socket.
+    User(watch::Receiver<Web>),
+}
+
+impl Caller {
+    pub fn admit<B>(&self, request: &Request<B>) -> Result<(), Refusal> {
+        match self {
+            Self::Network(address, gate) => {
+                origin::check(request, &gate.hosts, gate.password.is_some())?;
+                let check = |it: &Password| it.check(request.headers(), *address, Instant::now());
+                gate.password.as_ref().map_or(Ok(()), check)
+            }
+            Self::Owner => Ok(()),
+            Self::User(settings) => {
+                let web = settings.borrow();
+                let could_use_the_page = web.listen.is_some() && web.password.is_none();
+                if request.method().is_safe() || could_use_the_page {
+                    return Ok(());
+                }
+                Err(Refusal::new(
+                    StatusCode::FORBIDDEN,
+                    "while the page has a password or is off, only root and the daemon's user \
+                     may set the heating from here; try again with sudo",
+                ))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use hearth_config::Secret;
+
+    use super::*;
+
+    #[test]
+    fn another_user_may_always_look_but_commands_only_where_the_page_would_let_them() {
+        let password = Some(Secret::new("staple".into()));
+        for (listen, password, may_command) in [
+            (Some(Web::USUAL_ADDRESS), None, true),
+            (Some(Web::USUAL_ADDRESS), password, false),
+            (None, None, false),
+        ] {
+            let hosts = Vec::new();
+            let user = Caller::User(
+                watch::channel(Web {
+                    listen,
+                    password,
+                    hosts,
+                })
+                .1,
+            );
+            let post = Request::post("/api/set").body(()).unwrap();
+            assert!(user.admit(&Request::new(())).is_ok());
+            assert_eq!(user.admit(&post).is_ok(), may_command);
+            assert!(Caller::Owner.admit(&post).is_ok());
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! The web page, its API, and the local socket that the command line uses.
+//!
+//! All of it runs on one thread of its own. It meets the control loop only at the [`Desk`], where
+//! the loop takes one call a turn and never waits for a client.
+
+mod assets;
+mod connections;
+mod desk;
+mod events;
+mod gate;
+mod listeners;
+mod origin;
+mod password;
+mod reply;
+mod routes;
+
+use std::{io, net::TcpListener, path::Path, rc::Rc, sync::Arc, thread};
+
+use hearth_config::{House, Web};
+use serde_json::Value;
+use tokio::{runtime, task::LocalSet};
+
+pub(crate) use self::{
+    desk::{Call, Desk},
+    listeners::{demo_socket, local_socket},
+};
+
+/// What the demo adds to the server.
+pub struct Demo {
+    /// Bound already, so that the demo can print its address first.
+    pub listener: TcpListener,
+    pub controls: Arc<dyn Controls>,
+}
+
+/// The simulated house, as `/api/demo` sees it.
+pub trait Controls: Send + Sync {
+    fn state(&self) -> Value;
+    /// Applies all of a JSON request or, with the cause, none of it.
+    fn change(&self, request: &[u8]) -> Result<Option<Retiming>, String>;
+}
+
+/// A new speed of time, and the house with its sensors timed for it.
+pub struct Retiming {
+    pub speed: f64,
+    pub house: Box<House>,
+}
+
+/// Serves until the desk is dropped. An address that is busy is no error: it is tried again.
+pub(crate) fn spawn(web: &Web, file: Option<&Path>, demo: Option<Demo>) -> io::Result<Desk> {
+    let (desk, line, settings) = Desk::open(web.clone());
+    let (listener, controls) = demo.map(|demo| (demo.listener, demo.controls)).unzip();
+    let socket = (file.map(local_socket)).or_else(|| controls.is_some().then(demo_socket));
+    let runtime = runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
+    thread::Builder::new().name("web".into()).spawn(move || {
+        let site = Rc::new(routes::Site::new(line, controls));
+        let tasks = LocalSet::new();
+        if let Some(socket) = socket {
+            let local = listeners::serve_local(socket, site.clone(), settings.clone());
+            tasks.spawn_local(local);
+        }
+        tasks.block_on(&runtime, listeners::serve_network(listener, site, settings));
+    })?;
+    Ok(desk)
+}
