@@ -18,6 +18,7 @@ mod load;
 mod model;
 mod reader;
 mod sections;
+mod source;
 mod spelling;
 mod units;
 
@@ -25,5 +26,6 @@ pub use duration::{BadDuration, parse_duration};
 pub use errors::Errors;
 pub use id::{BadId, Id};
 pub use model::*;
+pub use source::Source;
 pub use spelling::nearest;
 pub use units::{Delta, Temperature, Units};

@@ -3,13 +3,14 @@
 use std::{
     fs::File,
     io::{self, Read},
-    path::Path,
+    path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use config::Environment;
 
 use crate::{
-    Errors, House,
+    Errors, House, Source,
     errors::Place,
     reader::{self, Overrides},
     sections,
@@ -36,7 +37,26 @@ impl House {
         })?;
         let overrides = Overrides::collect(environment)
             .map_err(|message| Errors::unreadable(path, Place::File, message))?;
-        reader::read(text, path, overrides, sections::TOP_KEYS, sections::house)
+        let mut house = Self::read(text, path, &overrides)?;
+        let (variables, files) = overrides.into_parts();
+        house.source = Some(Arc::new(Source {
+            path: absolute(path),
+            text: text.into(),
+            variables,
+            files,
+            is_copy: false,
+        }));
+        Ok(house)
+    }
+
+    /// Reads a house again from what it was once read from, whatever the disk and the environment
+    /// hold now.
+    pub fn recall(mut source: Source) -> Result<Self, Errors> {
+        let overrides = Overrides::new(source.variables.clone(), source.files.clone());
+        let mut house = Self::read(&source.text, &source.path, &overrides)?;
+        source.is_copy = true;
+        house.source = Some(Arc::new(source));
+        Ok(house)
     }
 
     /// Reads `text` as if it were the file at `path`, with no variables over it.
@@ -44,14 +64,16 @@ impl House {
         if text.len() > LARGEST_FILE {
             return Err(cannot_read(path, io::Error::other(TOO_LARGE)));
         }
-        reader::read(
-            text,
-            path,
-            Overrides::default(),
-            sections::TOP_KEYS,
-            sections::house,
-        )
+        Self::read(text, path, &Overrides::default())
     }
+
+    fn read(text: &str, path: &Path, overrides: &Overrides) -> Result<Self, Errors> {
+        reader::read(text, path, overrides, sections::TOP_KEYS, sections::house)
+    }
+}
+
+pub(crate) fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.into())
 }
 
 fn cannot_read(path: &Path, cause: io::Error) -> Errors {

@@ -14,7 +14,16 @@ use crate::gateway::{LARGEST_RULE, compile_rule};
 /// The house file at `path`, with the text of every rule in it: what a
 /// [`Gateway`](crate::gateway::Gateway) starts from. The error has a line for each mistake.
 pub fn house(path: &Path) -> Result<House, String> {
-    let mut house = House::load(path).map_err(|errors| errors.to_string())?;
+    let house = House::load(path).map_err(|errors| errors.to_string())?;
+    with_rules(house, path, read)
+}
+
+/// Gives a house its rules, from wherever `read` finds them.
+pub(crate) fn with_rules(
+    mut house: House,
+    path: &Path,
+    read: impl Fn(&Path) -> io::Result<Arc<str>>,
+) -> Result<House, String> {
     let mut mistakes = Vec::new();
     for (id, agent) in &mut house.agents {
         let text = match read(&agent.file) {

@@ -12,14 +12,20 @@ fn a_network_relay_goes_off_though_the_house_file_has_been_broken() {
 }
 
 #[test]
-fn a_network_relay_that_was_moved_in_the_file_goes_off_at_both_topics() {
+fn a_topic_from_the_daemon_s_environment_goes_off_without_that_environment() {
     let broker = Broker::start();
-    let (home, mut daemon) = heating_hall(broker.port, &[HALL]);
-    daemon.kill_once_recorded("r/hall");
-    let moved = "relays.hall = { topic = 'r/new', invert = true }";
-    assert!(daemon.relays_off(&[HALL, moved]).success());
-    home.hears("r/hall", "OFF");
-    home.hears("r/new", "ON");
+    let home = Home::connect(broker.port);
+    let env = [
+        ("HEARTH_RELAYS__HALL__TOPIC", "r/real"),
+        ("HEARTH_ROOMS__HALL__TARGET", "22"),
+    ];
+    let mut daemon = Daemon::start_with_env(broker.port, &[HALL], &env);
+    home.hears("hearth/status", "online");
+    home.publish("t/hall", "17");
+    home.hears("r/real", "ON");
+    daemon.kill_once_recorded("r/real");
+    assert!(daemon.relays_off(&[HALL]).success());
+    home.hears("r/real", "OFF");
 }
 
 #[test]

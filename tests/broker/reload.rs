@@ -111,3 +111,24 @@ fn renaming_a_sensor_or_adding_report_topics_does_not_click_the_relay() {
     );
     assert_eq!(home.changes("r/hall"), ["OFF", "ON"]);
 }
+
+#[test]
+fn a_start_on_a_broken_file_heats_by_the_last_house_until_a_good_reload() {
+    let broker = Broker::start();
+    let (home, mut daemon) = heating_hall(broker.port, &[HALL]);
+    daemon.reload(&["rooms.hall.tolernace = 1"]);
+    daemon.logs("not reloaded");
+    daemon.kill_once_recorded("r/hall");
+    home.hears("hearth/status", "offline");
+
+    daemon.restart();
+    daemon.logs("starts on the last house");
+    home.hears("r/hall", "OFF");
+    home.hears("hearth/status", "online");
+    home.publish("t/hall", "17");
+    home.hears("r/hall", "ON");
+
+    daemon.reload(&[HALL, "relays.hall.topic = 'r/new'"]);
+    home.hears("r/new", "ON");
+    daemon.kill_once_recorded("r/new");
+}

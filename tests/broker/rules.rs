@@ -59,8 +59,7 @@ fn relays_off_does_not_care_about_a_broken_rule() {
     let (broker, folder) = (Broker::start(), TempDir::new().unwrap());
     let (home, mut daemon) = heating_hall(broker.port, &[HALL]);
     daemon.kill_once_recorded("r/hall");
-    let moved = "relays.hall.topic = 'r/new'";
-    let status = daemon.relays_off(&[HALL, moved, &rule(&folder, "a", "+(")]);
+    let status = daemon.relays_off(&[HALL, &rule(&folder, "a", "+(")]);
     assert!(status.success());
-    home.hears("r/new", "OFF");
+    home.hears("r/hall", "OFF");
 }

@@ -138,12 +138,13 @@ class Service(unittest.TestCase):
         self.check_recovery_from("STOP")
         self.assertIn("Watchdog timeout", pi.messages(self.start))
 
-    def test_after_kill_9_with_a_broken_file_the_pins_go_off(self) -> None:
-        heat_both_rooms()
-        # No new daemon can start now, so only relays-off can move the pins.
+    def test_after_kill_9_with_a_broken_file_the_pins_go_off_and_heat_returns(self) -> None:
         pi.write(HOUSE_FILE, BROKEN)
-        pi.run(f"kill -KILL {pi.service('MainPID')}")
-        await_both_off()
+        self.check_recovery_from("KILL")
+        self.assertIn("HAS MISTAKES", pi.service("StatusText"))
+        pi.write(HOUSE_FILE, HOUSE)
+        pi.run("systemctl reload hearth")
+        eventually("a plain status", lambda: "MISTAKES" not in pi.service("StatusText"))
 
     def test_a_stop_with_a_broken_file_leaves_the_pins_off(self) -> None:
         heat_both_rooms()
@@ -193,6 +194,14 @@ class Service(unittest.TestCase):
         self.assertIn("not restarted", pi.run(INSTALL))
         self.assertEqual(pi.service("MainPID"), second)
         pi.await_level(HALL, HIGH)
+
+    def test_an_upgrade_spares_a_daemon_that_could_not_read_its_password(self) -> None:
+        self.addCleanup(pi.run, "rm /etc/hearth/secret")
+        daemon = pi.service("MainPID")
+        pi.run("echo hunter2 >/etc/hearth/secret; chmod 600 /etc/hearth/secret")
+        pi.write(HOUSE_FILE, f'mqtt = {{ username = "pi", password_file = "secret" }}\n{HOUSE}')
+        self.assertIn("not restarted", pi.run(INSTALL))
+        self.assertEqual(pi.service("MainPID"), daemon)
 
     def test_removing_the_package_leaves_the_pins_off(self) -> None:
         self.addCleanup(pi.run, INSTALL)

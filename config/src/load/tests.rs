@@ -84,7 +84,9 @@ fn empty_variables_and_those_for_other_purposes_change_nothing() {
         ("HEARTH_LOG", "debug"),
         ("MQTT__PORT", "1"),
     ];
-    assert_eq!(load("", "", &variables), load("", "", &[]));
+    let mut house = load("", "", &variables).unwrap();
+    house.source = None;
+    assert_eq!(Ok(house), House::parse("", "".as_ref()));
 }
 
 #[test]

@@ -24,7 +24,7 @@ use crate::{
 struct Document<'a> {
     text: &'a str,
     path: &'a Path,
-    overrides: Overrides,
+    overrides: &'a Overrides,
     /// Keys that are easily written under a heading by mistake, as TOML has no way back to the top.
     top_keys: &'a [&'a str],
     mistakes: RefCell<Vec<Mistake>>,
@@ -52,7 +52,7 @@ enum Origin<'a> {
 pub(crate) fn read<T>(
     text: &str,
     path: &Path,
-    overrides: Overrides,
+    overrides: &Overrides,
     top_keys: &[&str],
     build: impl FnOnce(&Table) -> T,
 ) -> Result<T, Errors> {

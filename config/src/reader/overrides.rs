@@ -3,12 +3,15 @@
 use std::{
     cell::RefCell,
     collections::{BTreeMap, BTreeSet},
+    io,
+    path::{Path, PathBuf},
 };
 
 use config::{Environment, Source};
 
 use crate::{
     errors::{Mistake, Place},
+    load::{absolute, read_small_file},
     nearest,
     spelling::printable,
 };
@@ -18,6 +21,8 @@ pub(crate) struct Overrides {
     /// Text by variable. Only the key's reader gives it a type, so a password `007` stays `007`.
     variables: BTreeMap<String, String>,
     asked: RefCell<BTreeSet<String>>,
+    /// The files that keys name. One that is here already stands over the disk.
+    files: RefCell<BTreeMap<PathBuf, String>>,
 }
 
 impl Overrides {
@@ -35,10 +40,29 @@ impl Overrides {
             .iter()
             .map(|(key, text)| (variable(key), text.to_string()))
             .collect();
-        Ok(Self {
+        Ok(Self::new(variables, BTreeMap::new()))
+    }
+
+    pub fn new(variables: BTreeMap<String, String>, files: BTreeMap<PathBuf, String>) -> Self {
+        Self {
             variables,
             asked: RefCell::default(),
-        })
+            files: files.into(),
+        }
+    }
+
+    pub fn into_parts(self) -> (BTreeMap<String, String>, BTreeMap<PathBuf, String>) {
+        (self.variables, self.files.into_inner())
+    }
+
+    pub(super) fn file(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let (mut files, key) = (self.files.borrow_mut(), absolute(path));
+        if let Some(text) = files.get(&key) {
+            return Ok(text.clone().into());
+        }
+        let bytes = read_small_file(path)?;
+        files.insert(key, String::from_utf8_lossy(&bytes).into());
+        Ok(bytes)
     }
 
     /// The name and text of the variable that stands for a dotted key.

@@ -138,6 +138,11 @@ impl<'a> Value<'a> {
         Some(folder.join(self.line()?))
     }
 
+    /// The contents of a file that this value names.
+    pub fn read_file(&self, path: &Path) -> std::io::Result<Vec<u8>> {
+        self.spot.document.overrides.file(path)
+    }
+
     pub fn flag(&self) -> Option<bool> {
         self.as_bool().or_else(|| self.expected("true or false"))
     }

@@ -1,10 +1,9 @@
 //! `hearth relays-off`: the last line of defence, for when the daemon could not clean up.
 //!
-//! It trusts the daemon's [`record`] first, since the house file may have been edited or broken
-//! while the daemon ran.
+//! It goes by the [last house](last_house) that ran. An edit since then is untried: its "off" may
+//! be an "on", through a wrong `invert`, or reach a pin that is not ours.
 
 mod network;
-mod record;
 #[cfg(test)]
 #[cfg(feature = "mock-hw")]
 mod tests;
@@ -17,26 +16,27 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::ensure;
-use hearth_config::{House, Id, Output, Relay};
+use anyhow::{anyhow, ensure};
+use hearth_config::{House, Id};
 use hearth_drivers::Board;
 use log::{info, warn};
 
-pub use record::Recorder;
+use crate::last_house;
 
 /// For wires and brokers together. The unit's `TimeoutStopSec` must be longer.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// Switches off every relay that the daemon last drove, and every other in the house file.
+/// Switches off every relay that the daemon last drove or, with no record, those of the house file.
 pub fn run(house_file: &Path, state_dir: &Path, board: Arc<dyn Board>) -> anyhow::Result<()> {
-    let houses = known_houses(house_file, state_dir)?;
+    let house = known_house(house_file, state_dir)?;
     let deadline = Instant::now() + PATIENCE;
-    let brokers = network::start(&houses);
-    let mut doubtful = wired::switch_off(&houses, board, deadline);
-    doubtful.extend(network::finish(brokers, deadline));
+    let broker = network::start(&house);
+    let mut doubtful = wired::switch_off(&house, board, deadline);
+    if let Some(broker) = broker {
+        doubtful.extend(network::finish(broker, deadline));
+    }
 
-    let relays = houses.iter().flat_map(|house| house.relays.keys());
-    let done = names(relays.filter(|id| !doubtful.contains(id)));
+    let done = names(house.relays.keys().filter(|id| !doubtful.contains(id)));
     if !done.is_empty() {
         info!("relays told off: {done}");
     }
@@ -53,49 +53,20 @@ pub fn run(house_file: &Path, state_dir: &Path, board: Arc<dyn Board>) -> anyhow
     Ok(())
 }
 
-/// The record and then the house file, or whichever of them can be read.
-fn known_houses(house_file: &Path, state_dir: &Path) -> anyhow::Result<Vec<House>> {
-    match (record::read(state_dir), House::load(house_file)) {
-        (Ok(Some(driven)), Ok(mut edited)) => {
-            edited.relays.retain(|_, relay| {
-                let same_broker = driven.broker == edited.broker;
-                let mut known = driven.relays.values();
-                !known.any(|known| overrules(known, relay, same_broker))
-            });
-            Ok(vec![driven, edited])
-        }
-        (Ok(Some(driven)), Err(_)) => {
-            warn!("the house file cannot be used; going by the relays that Hearth last drove");
-            Ok(vec![driven])
-        }
-        (Ok(None), Ok(house)) => Ok(vec![house]),
-        (Err(cause), Ok(house)) => {
-            warn!("{cause:#}; going by the house file alone");
-            Ok(vec![house])
-        }
-        (record, Err(errors)) => {
-            let none = format!("{} holds no record of them", state_dir.display());
-            let cause = record.err().map_or(none, |cause| format!("{cause:#}"));
-            anyhow::bail!("{errors}\nno relay was switched off: {cause}")
-        }
-    }
-}
-
-/// Whether `edited` needs no "off" of its own, or has one that could undo that of `driven`.
-fn overrules(driven: &Relay, edited: &Relay, same_broker: bool) -> bool {
-    match (&driven.output, &edited.output) {
-        (Output::Network(_), Output::Network(_)) => {
-            let off = network::messages(edited, false);
-            off == network::messages(driven, true)
-                || (same_broker && off == network::messages(driven, false))
-        }
-        (driven, edited) => driven == edited,
-    }
+fn known_house(house_file: &Path, state_dir: &Path) -> anyhow::Result<House> {
+    let cause = match last_house::relays(state_dir) {
+        Ok(Some(house)) => return Ok(house),
+        Ok(None) => format!("{} holds no record of the relays", state_dir.display()),
+        Err(cause) => format!("{cause:#}"),
+    };
+    let house = House::load(house_file)
+        .map_err(|errors| anyhow!("{errors}\nno relay was switched off: {cause}"))?;
+    warn!("{cause}; going by the house file");
+    Ok(house)
 }
 
 fn names<'a>(ids: impl IntoIterator<Item = &'a Id>) -> String {
-    let ids: indexmap::IndexSet<_> = ids.into_iter().map(Id::as_str).collect();
-    Vec::from_iter(ids).join(", ")
+    Vec::from_iter(ids.into_iter().map(Id::as_str)).join(", ")
 }
 
 /// The daemon holds a lock on its state folder.

@@ -1,4 +1,4 @@
-//! Network relays, over a short connection to each house's broker.
+//! Network relays, over a short connection to the house's broker.
 
 use std::{
     hash::{BuildHasher, RandomState},
@@ -22,45 +22,40 @@ pub struct Attempt {
     outcome: Receiver<anyhow::Result<()>>,
 }
 
-/// The topics and payloads that switch a relay's load. A wired relay has none.
-pub fn messages(relay: &Relay, on: bool) -> Vec<(String, String)> {
+/// The topics and payloads that switch a relay's load off. A wired relay has none.
+fn off_messages(relay: &Relay) -> Vec<(String, String)> {
     match &relay.output {
-        Output::Network(output) => network::command(output, relay.invert, on),
+        Output::Network(output) => network::command(output, relay.invert, false),
         Output::Wired(_) => Vec::new(),
     }
 }
 
-pub fn start(houses: &[House]) -> Vec<Attempt> {
-    let attempt = |house: &House| {
-        let (relays, offs): (Vec<_>, Vec<_>) = (house.relays.iter())
-            .map(|(id, relay)| (id.clone(), messages(relay, false)))
-            .filter(|(_, off)| !off.is_empty())
-            .unzip();
-        relays.first()?;
-        let (broker, (report, outcome)) = (house.broker.clone(), mpsc::channel());
-        // A thread that cannot start drops `report`, which `finish` takes for no answer.
-        let _ = thread::Builder::new().spawn(move || report.send(publish(&broker, &offs.concat())));
-        Some(Attempt {
-            broker: format!("{}:{}", house.broker.host, house.broker.port),
-            relays,
-            outcome,
-        })
-    };
-    houses.iter().filter_map(attempt).collect()
+/// `None` if the house has no network relay.
+pub fn start(house: &House) -> Option<Attempt> {
+    let (relays, offs): (Vec<_>, Vec<_>) = (house.relays.iter())
+        .map(|(id, relay)| (id.clone(), off_messages(relay)))
+        .filter(|(_, off)| !off.is_empty())
+        .unzip();
+    relays.first()?;
+    let (broker, (report, outcome)) = (house.broker.clone(), mpsc::channel());
+    // A thread that cannot start drops `report`, which `finish` takes for no answer.
+    let _ = thread::Builder::new().spawn(move || report.send(publish(&broker, &offs.concat())));
+    Some(Attempt {
+        broker: format!("{}:{}", house.broker.host, house.broker.port),
+        relays,
+        outcome,
+    })
 }
 
-/// Gives the relays whose "off" no broker has taken by `deadline`.
-pub fn finish(attempts: Vec<Attempt>, deadline: Instant) -> Vec<Id> {
-    let mut doubtful = Vec::new();
-    for attempt in attempts {
-        let left = deadline.saturating_duration_since(Instant::now());
-        let outcome = attempt.outcome.recv_timeout(left).context("no answer");
-        if let Err(cause) = outcome.flatten() {
-            error!("cannot tell the broker at {}: {cause}", attempt.broker);
-            doubtful.extend(attempt.relays);
-        }
-    }
-    doubtful
+/// Gives the relays whose "off" the broker has not taken by `deadline`.
+pub fn finish(attempt: Attempt, deadline: Instant) -> Vec<Id> {
+    let left = deadline.saturating_duration_since(Instant::now());
+    let outcome = attempt.outcome.recv_timeout(left).context("no answer");
+    let Err(cause) = outcome.flatten() else {
+        return Vec::new();
+    };
+    error!("cannot tell the broker at {}: {cause}", attempt.broker);
+    attempt.relays
 }
 
 /// Returns when the broker has acknowledged every message.

@@ -1,9 +1,4 @@
-use std::{
-    fs,
-    net::TcpListener,
-    os::unix::fs::{MetadataExt, PermissionsExt},
-    path::PathBuf,
-};
+use std::{fs, net::TcpListener, path::PathBuf};
 
 use hearth_drivers::mock::MockBoard;
 use tempfile::TempDir;
@@ -12,7 +7,6 @@ use super::*;
 
 const HALL: &str = "relays.hall = { type = 'gpio', pin = 17 }\n";
 const PLUG: &str = "relays.plug = { type = 'mqtt', topic = 'plug/set' }\n";
-const LOGIN: &str = "mqtt = { username = 'pi', password = 'hunter2' }\n";
 
 struct Pi {
     folder: TempDir,
@@ -46,7 +40,7 @@ impl Pi {
 
     fn record(&self) {
         let file = self.path("hearth.toml");
-        record::write(&House::load(&file).unwrap(), &file, self.folder.path()).unwrap();
+        last_house::tests::record(&House::load(&file).unwrap(), self.folder.path());
     }
 
     fn relays_off(&self) -> Result<(), String> {
@@ -83,48 +77,27 @@ fn a_file_with_a_byte_order_mark_and_windows_line_ends_is_recorded() {
 }
 
 #[test]
-fn a_relay_that_was_moved_in_the_file_goes_off_at_both_pins() {
+fn an_edit_that_the_daemon_never_ran_drives_no_pin() {
     let pi = Pi::after(HALL);
-    pi.edit(&HALL.replace("17", "22"));
+    let added = HALL.replace("hall", "new").replace("17", "22");
+    pi.edit(&format!("{HALL}{added}").replace(" }", ", invert = true }"));
     assert_eq!(pi.relays_off(), Ok(()));
-    assert!(pi.has(17, false) && pi.has(22, false));
+    assert!(pi.has(17, false));
+    assert!(!pi.has(22, true) && !pi.has(22, false));
 }
 
 #[test]
-fn a_relay_board_s_old_and_new_pins_go_off_together_and_an_absent_board_is_named() {
-    let relay = |pin| {
-        format!("relays.hall = {{ type = 'mcp23017', address = 0x20, pin = {pin}, invert = true }}")
-    };
-    let pi = Pi::after(&relay(0));
-    pi.edit(&relay(9));
+fn a_relay_board_s_pin_goes_off_and_an_absent_board_is_named() {
+    let relay = "relays.hall = { type = 'mcp23017', address = 0x20, pin = 9, invert = true }";
+    let pi = Pi::after(relay);
     let chip = hearth_config::ExpanderChip::Mcp23017;
     pi.board.attach_expander(1, 0x20, chip);
     assert_eq!(pi.relays_off(), Ok(()));
     let pins = pi.board.expander(1, 0x20).unwrap();
-    assert_eq!((pins.high, pins.ever_low), (1 << 9 | 1, 0));
+    assert_eq!((pins.high, pins.ever_low), (1 << 9, 0));
 
-    let absent = Pi::after(&relay(0)).relays_off().unwrap_err();
+    let absent = Pi::after(relay).relays_off().unwrap_err();
     assert!(absent.ends_with("by hand: hall"), "{absent}");
-}
-
-#[test]
-fn an_invert_that_the_daemon_never_ran_does_not_switch_the_load_on() {
-    let pi = Pi::after(&format!("{HALL}{PLUG}"));
-    pi.edit(&format!("{HALL}{PLUG}").replace(" }", ", invert = true }"));
-    let houses = known_houses(&pi.path("hearth.toml"), pi.folder.path()).unwrap();
-    let relays = houses.iter().flat_map(|house| house.relays.values());
-    assert_eq!(Vec::from_iter(relays.map(|it| it.invert)), [false, false]);
-}
-
-#[test]
-fn a_relay_that_runs_otherwise_than_the_file_says_is_left_out_of_the_record() {
-    let pi = Pi::unused(&format!("{HALL}{PLUG}"));
-    let file = pi.path("hearth.toml");
-    let mut running = House::load(&file).unwrap();
-    running.relays["hall"].invert = true;
-    record::write(&running, &file, pi.folder.path()).unwrap();
-    let recorded = record::read(pi.folder.path()).unwrap().unwrap();
-    assert_eq!(names(recorded.relays.keys()), "plug");
 }
 
 #[test]
@@ -132,7 +105,7 @@ fn a_missing_or_damaged_record_leaves_the_house_file_to_go_by() {
     for record in [None, Some("\0\0\0")] {
         let pi = Pi::unused(HALL);
         if let Some(junk) = record {
-            fs::write(pi.path("relays.toml"), junk).unwrap();
+            fs::write(pi.path("last-house.json"), junk).unwrap();
         }
         assert_eq!(pi.relays_off(), Ok(()));
         assert!(pi.has(17, false));
@@ -176,24 +149,4 @@ fn a_daemon_that_still_runs_is_reported() {
     let _daemon = crate::store::Store::open(pi.folder.path()).unwrap();
     assert!(pi.relays_off().unwrap_err().contains("still running"));
     assert!(pi.has(17, false));
-}
-
-#[test]
-fn the_password_is_copied_only_for_network_relays_and_for_its_owner_alone() {
-    let record = |pi: &Pi| fs::read_to_string(pi.path("relays.toml")).unwrap();
-    assert!(!record(&Pi::after(&format!("{LOGIN}{HALL}"))).contains("hunter2"));
-    let pi = Pi::after(&format!("{LOGIN}{PLUG}"));
-    assert!(record(&pi).contains("hunter2"));
-    let permissions = fs::metadata(pi.path("relays.toml")).unwrap().permissions();
-    assert_eq!(permissions.mode() & 0o777, 0o600);
-}
-
-#[test]
-fn an_edit_that_touches_no_relay_writes_nothing() {
-    let pi = Pi::after(HALL);
-    let inode = || fs::metadata(pi.path("relays.toml")).unwrap().ino();
-    let before = inode();
-    pi.edit(&format!("# A comment\nunits = 'F'\n{HALL}"));
-    pi.record();
-    assert_eq!(inode(), before);
 }

@@ -13,22 +13,12 @@ use hearth_drivers::{Board, Notice, Wiring};
 use indexmap::IndexMap;
 
 /// Gives the relays that are not known to be off by `deadline`.
-pub fn switch_off(houses: &[House], board: Arc<dyn Board>, deadline: Instant) -> Vec<Id> {
-    // From an empty house, so that nothing but relays is opened.
-    let (Ok(mut all), Some(first)) = (House::parse("", "".as_ref()), houses.first()) else {
-        return Vec::from_iter(houses.iter().flat_map(|house| house.relays.keys().cloned()));
-    };
-    all.gpio = first.gpio;
-    // One wiring takes both houses, as the pins of a relay board are written together.
-    let mut names = IndexMap::new();
-    for (id, relay) in houses.iter().flat_map(|house| &house.relays) {
-        if matches!(relay.output, Output::Wired(_))
-            && let Some(key) = free_key(id, &names)
-        {
-            names.insert(key.clone(), id.clone());
-            all.relays.insert(key, relay.clone());
-        }
-    }
+pub fn switch_off(house: &House, board: Arc<dyn Board>, deadline: Instant) -> Vec<Id> {
+    // Nothing but relays is to be opened.
+    let mut all = house.clone();
+    all.sensors.clear();
+    all.contacts.clear();
+    (all.relays).retain(|_, relay| matches!(relay.output, Output::Wired(_)));
 
     let (notices, heard) = mpsc::channel();
     let mut wiring = Wiring::new(board, move |notice| drop(notices.send(notice)));
@@ -43,16 +33,11 @@ pub fn switch_off(houses: &[House], board: Arc<dyn Board>, deadline: Instant) ->
             Ok(_) => {}
             Err(RecvTimeoutError::Disconnected) => break,
             // The wiring's thread is stuck, and nothing tells how far it got.
-            Err(RecvTimeoutError::Timeout) => return names.into_values().collect(),
+            Err(RecvTimeoutError::Timeout) => return all.relays.into_keys().collect(),
         }
     }
-    names.retain(|key, _| doubtful.get(key) == Some(&true));
-    names.into_values().collect()
-}
-
-/// An edit may have given an id to another pin, and both pins must go off.
-fn free_key(id: &Id, taken: &IndexMap<Id, Id>) -> Option<Id> {
-    let spares = (1..=taken.len()).filter_map(|number| format!("edited-{number}").parse().ok());
-    let mut keys = [id.clone()].into_iter().chain(spares);
-    keys.find(|key| !taken.contains_key(key))
+    let relays = all.relays.into_keys();
+    relays
+        .filter(|id| doubtful.get(id) == Some(&true))
+        .collect()
 }
