@@ -279,3 +279,21 @@ fn the_files_words_outrank_the_usual_ones() {
     assert!(closed(&reversed, "on").is_err());
     assert_eq!(closed(&relay("A", "a"), "a"), Ok(Some(false)));
 }
+
+#[test]
+fn a_tasmota_s_probe_is_found_by_its_number() {
+    use hearth_drivers::network::{Report, read_sensor};
+
+    let celsius = |number: &str, payload| {
+        let (device, probe) = ("d".into(), Some(number.into()));
+        let sensor = NetworkSensor::Tasmota { device, probe };
+        match read_sensor(&sensor, "tele/d/SENSOR", payload) {
+            Ok(Some(Report::Value(sample))) => Some(sample.reading.temperature.celsius()),
+            _ => None,
+        }
+    };
+    let two = r#"{"DS18B20-1": {"Temperature": 18}, "DS18B20-2": {"Temperature": 19}}"#;
+    let one = r#"{"ESP32": {"Temperature": 50}, "SI7021": {"Temperature": 20}}"#;
+    assert_eq!(celsius("2", two), Some(19.0));
+    assert_eq!((celsius("1", one), celsius("2", one)), (Some(20.0), None));
+}

@@ -199,3 +199,34 @@ fn a_retained_online_does_not_outweigh_an_absent_bridge() {
     house.until(11);
     house.alarm("relay_fault");
 }
+
+#[test]
+fn a_shelly_that_refuses_commands_is_a_faulty_relay_until_it_obeys() {
+    for (invert, refuses_off) in [(false, true), (false, false), (true, true), (true, false)] {
+        let mut house = house("shelly", &format!("invert = {invert}"));
+        let (mut answered, mut idle) = (0, 0);
+        let mut answer = |house: &mut House, obeys: bool| {
+            let calls = calls(house, 0);
+            for call in &calls[answered..] {
+                let is_off = call["params"]["on"] == invert;
+                let reply = match obeys || (is_off && !refuses_off) {
+                    true => json!({"id": call["id"], "result": {"was_on": false}}),
+                    false => json!({"id": call["id"], "error": {"code": -109, "message": "No"}}),
+                };
+                house.send("d/hearth/rpc", reply);
+            }
+            answered = calls.len();
+        };
+        for minute in 0..40 {
+            house.until(minute);
+            house.feel("room", 18);
+            answer(&mut house, minute >= 30);
+            if (15..30).contains(&minute) {
+                house.shows(json!({"alarms": ["relay_fault"]}));
+                idle += u32::from(house.state()["action"] != "heating");
+            }
+        }
+        assert!(idle > 0, "it shows as heating throughout");
+        house.shows(json!({"action": "heating", "alarms": []}));
+    }
+}

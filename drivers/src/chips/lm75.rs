@@ -19,6 +19,10 @@ pub(super) fn read(bus: &mut Bus, address: u8, wait: Wait<'_>) -> Result<Reading
 /// Takes the 11 bits of NXP's parts. On a 9-bit part the last two are undefined, and worth less
 /// than its own step of 0.5 K.
 fn convert(bytes: [u8; 2]) -> Option<Temperature> {
+    // A loose data line. A chip sends this only just below 0 °C, and only if it sets its spare bits.
+    if bytes == [0xFF, 0xFF] {
+        return None;
+    }
     Temperature::from_celsius(f64::from(i16::from_be_bytes(bytes) >> 5) * 0.125)
 }
 
@@ -29,6 +33,11 @@ mod tests {
     fn assert_converts(word: u16, celsius: f64) {
         let expected = Temperature::from_celsius(celsius);
         assert_eq!(convert(word.to_be_bytes()), expected, "{word:#06x}");
+    }
+
+    #[test]
+    fn a_data_line_stuck_high_is_not_a_frost() {
+        assert_eq!(convert([0xFF, 0xFF]), None);
     }
 
     #[test]

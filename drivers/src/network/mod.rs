@@ -108,6 +108,17 @@ pub fn read_relay(relay: &RelayDevice, topic: &str, payload: &str) -> Heard<bool
     }
 }
 
+/// If the message refuses a command: the state that was asked for, before `invert` applies.
+/// [`read_relay`] gives the device's reason, as [`Junk`].
+pub fn read_refusal(relay: &RelayDevice, topic: &str, payload: &str) -> Option<bool> {
+    match relay {
+        RelayDevice::Shelly { device, channel } => {
+            shelly::refused(device, *channel, topic, payload)
+        }
+        RelayDevice::Mqtt(_) | RelayDevice::Zigbee { .. } | RelayDevice::Tasmota { .. } => None,
+    }
+}
+
 /// The value is whether the window is open.
 pub fn read_contact(contact: &NetworkContact, topic: &str, payload: &str) -> Heard<bool> {
     match contact {

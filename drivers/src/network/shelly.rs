@@ -113,9 +113,20 @@ fn status<'a>(level: &str, message: &'a Value, component: &str) -> Result<Option
     Ok(message["params"].get(component).filter(|_| is_status))
 }
 
-fn confirmed(reply: &Value, channel: u8) -> Result<Option<bool>, Junk> {
+/// The state that the device was asked for, if this is its refusal.
+pub(super) fn refused(device: &str, channel: u8, topic: &str, text: &str) -> Option<bool> {
+    let reply = payload::parse(text);
+    let is_refusal = level(device, topic) == Some(REPLIES) && reply.get("error").is_some();
+    asked(&reply, channel).filter(|_| is_refusal)
+}
+
+fn asked(reply: &Value, channel: u8) -> Option<bool> {
     let is_asked = |closed: &bool| reply["id"] == call_id(channel, *closed);
-    let Some(closed) = [true, false].into_iter().find(is_asked) else {
+    [true, false].into_iter().find(is_asked)
+}
+
+fn confirmed(reply: &Value, channel: u8) -> Result<Option<bool>, Junk> {
+    let Some(closed) = asked(reply, channel) else {
         return Ok(None);
     };
     match reply.get("error") {

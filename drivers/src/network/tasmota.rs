@@ -119,6 +119,11 @@ fn sample(message: &Value, wanted: Option<&str>) -> Result<Option<Sample>, Junk>
     }))
 }
 
+/// `DS18B20-2` is the second. Tasmota numbers probes only where there are several of a kind.
+fn number(name: &str) -> &str {
+    name.rsplit_once('-').map_or("1", |(_, number)| number)
+}
+
 /// The probe's object, and the temperature in it.
 fn find_probe<'a>(
     message: &'a Value,
@@ -141,6 +146,7 @@ fn find_probe<'a>(
     let is_wanted = |text: &str| text.eq_ignore_ascii_case(wanted);
     let mut named = probes.filter(|(name, probe, _)| {
         is_wanted(name)
+            || (*name != PROCESSOR && number(name) == wanted)
             || probe
                 .get("Id")
                 .and_then(Value::as_str)
