@@ -1,6 +1,8 @@
 //! What an owner should know about a file that is valid.
 
 mod equipment;
+mod hardware;
+mod power;
 
 use std::collections::HashSet;
 
@@ -79,7 +81,9 @@ impl House {
             plain_port.then(|| "`tls` is on, but brokers mostly offer it on `port` 8883".into()),
         ]
         .into_iter()
+        .chain(hardware::concerns(self))
         .chain(equipment::concerns(self))
+        .chain([power::long_waits(self)])
         .chain(self.unused())
         .flatten()
         .collect()

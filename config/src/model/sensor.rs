@@ -87,7 +87,7 @@ pub enum NetworkSensor {
         field: String,
         endpoint: Option<String>,
     },
-    /// `probe` is a name, an id or a dotted path. `None` is the device's only one.
+    /// `probe` is a name, a number, an id or a dotted path. `None` is the device's only one.
     Tasmota {
         device: String,
         probe: Option<String>,

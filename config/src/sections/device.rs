@@ -66,20 +66,46 @@ pub(super) fn zigbee_sensor(table: &Table, cx: &Context) -> Option<NetworkSensor
 
 pub(super) fn tasmota_sensor(table: &Table, _: &Context) -> Option<NetworkSensor> {
     let probe = table.optional("field", Value::line);
+    let number = table.optional("channel", |value| match probe {
+        Some(_) => value.refuse("`field` names the probe already; keep one of the two"),
+        None => value.integer(1..=32u8),
+    });
     Some(NetworkSensor::Tasmota {
         device: tasmota(table)?,
-        probe: probe.map(|probe| probe.trim().into()),
+        probe: (probe.map(|probe| probe.trim().into())).or(number.map(|it| it.to_string())),
     })
 }
 
 pub(super) fn shelly_sensor(table: &Table, cx: &Context) -> Option<NetworkSensor> {
-    let channel = channel(table, 0, u8::MAX);
+    let written = channel(table, 0, u8::MAX);
+    let named = table.optional("field", shelly_component);
+    if table.has("channel") && named.zip(written).is_some_and(|(a, b)| a != b) {
+        table.refuse(
+            "field",
+            "`channel` names another probe; keep one of the two",
+        );
+    }
+    let channel = named.or(written);
     let sleeps = table.optional("sleeps", Value::flag);
     let (device, channel) = shelly(table, cx).zip(channel)?;
     Some(NetworkSensor::Shelly {
         device,
         channel,
         sleeps: sleeps.unwrap_or(channel < FIRST_ADD_ON),
+    })
+}
+
+/// The number in a `field` such as `temperature:100.tC`. A bare `tC` leaves it to `channel`.
+fn shelly_component(value: &Value) -> Option<u8> {
+    let field = value.line()?.trim().to_ascii_lowercase();
+    let component = (field.strip_suffix("tc").or(field.strip_suffix("tf")))
+        .map_or(field.as_str(), |rest| rest.trim_end_matches('.'));
+    if matches!(component, "" | "temperature") {
+        return None;
+    }
+    let number = component.strip_prefix("temperature:");
+    number.and_then(|number| number.parse().ok()).or_else(|| {
+        value.refuse("a Shelly's probe is chosen by `channel`, the number in `temperature:100`")
     })
 }
 

@@ -1,6 +1,9 @@
 //! `power_limit`, and whether every stage can run under it.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::RangeInclusive,
+};
 
 use indexmap::IndexMap;
 
@@ -36,7 +39,7 @@ impl<'a, 'h> Budget<'a, 'h> {
             }
         }
         Self {
-            limit: top.optional("power_limit", |value| value.integer(1..=100_000_000)),
+            limit: top.optional("power_limit", limit),
             stages: circuits
                 .iter()
                 .flat_map(|(equipment, _)| equipment.stage_relays())
@@ -81,6 +84,21 @@ impl<'a, 'h> Budget<'a, 'h> {
         }
         Some(limit)
     }
+}
+
+/// Loads round up and the limit down, so that what fits in whole watts fits in truth.
+pub(super) fn of_load(value: &Value) -> Option<u32> {
+    watts(value, 0.0..=1e6).map(|watts| watts.ceil() as u32)
+}
+
+fn limit(value: &Value) -> Option<u32> {
+    watts(value, 1.0..=1e8).map(|watts| watts.floor() as u32)
+}
+
+fn watts(value: &Value, range: RangeInclusive<f64>) -> Option<f64> {
+    let (least, most) = (range.start(), range.end());
+    (value.as_number().filter(|watts| range.contains(watts)))
+        .or_else(|| value.expected(format!("a number of watts from {least} to {most}")))
 }
 
 fn too_much(needed: u32, helpers: &[&Id], limit: u32) -> String {

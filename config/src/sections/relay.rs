@@ -48,7 +48,7 @@ pub(super) fn read(id: &Id, table: &Table, cx: &Context) -> Option<Relay> {
         let time = table.optional(key, |value| value.duration(Duration::ZERO..=DAY));
         time.unwrap_or(minimum_time(load))
     });
-    let power = table.optional("power", |value| value.integer(0..=1_000_000));
+    let power = table.optional("power", super::power::of_load);
     Some(Relay {
         output: output?,
         invert,

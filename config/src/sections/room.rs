@@ -19,7 +19,7 @@ const COMBINES: [(&str, Combine); 4] = [
     ("max", Combine::Max),
 ];
 const TOLERANCE: Delta = Delta::millikelvin(500);
-const TOLERANCES: RangeInclusive<Delta> = Delta::millikelvin(10)..=Delta::millikelvin(10_000);
+const TOLERANCES: RangeInclusive<Delta> = Delta::ZERO..=Delta::millikelvin(10_000);
 const WINDOW_DELAY: Duration = Duration::from_secs(30);
 const PRIORITIES: RangeInclusive<i32> = -1_000_000..=1_000_000;
 

@@ -74,6 +74,12 @@ pub(super) fn read(table: &Table, cx: &Context) -> Option<Sensor> {
             (source, timeout.unwrap_or(usual))
         }
     };
+    if !matches!(source, SensorSource::Network(NetworkSensor::Mqtt(_))) && table.has("unit") {
+        table.refuse(
+            "unit",
+            "this type of sensor knows its own unit, and Hearth converts it; remove this key",
+        );
+    }
     Some(Sensor {
         source,
         offset: offset.unwrap_or_default(),

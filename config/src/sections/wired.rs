@@ -6,6 +6,7 @@ use super::{Context, claims::Claim};
 use crate::{
     Chip, Expander, ExpanderChip, Output, Probe, WiredRelay,
     reader::{Table, Value},
+    spelling::printable,
 };
 
 pub(super) fn thermometer(table: &Table, chip: Chip, cx: &Context) -> Probe {
@@ -21,9 +22,12 @@ pub(super) fn ds18b20(table: &Table, cx: &Context) -> Probe {
     let id = table.required("id", r#""28-0316a2795cff""#, |value| {
         let id = value.line()?.trim().to_ascii_lowercase();
         let is_serial =
-            |text: &str| text.len() == 12 && text.chars().all(|c| c.is_ascii_hexdigit());
+            |text: &str| !text.is_empty() && text.chars().all(|c| c.is_ascii_hexdigit());
         if !id.strip_prefix("28-").is_some_and(is_serial) {
-            return value.expected("`28-` and 12 hexadecimal digits, as `hearth scan` prints it");
+            return value.refuse(format!(
+                "`{}` is not `28-` and hexadecimal digits, as `hearth scan` prints an id",
+                printable(&id)
+            ));
         }
         cx.claims.stake(Claim::OneWire(id.clone()), table, "id");
         Some(id)

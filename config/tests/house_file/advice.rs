@@ -134,3 +134,60 @@ fn a_furnace_that_can_fire_with_a_heat_pump_is_pointed_out() {
         "{ relay = 'a', outdoor_min = 2 }, { relay = 'b', outdoor_max = 2 }"
     ));
 }
+
+fn is_advised(text: &str, start: &str) -> bool {
+    let advice = house(text).advice();
+    advice.iter().any(|line| line.starts_with(start))
+}
+
+#[test]
+fn a_short_probe_id_and_a_pin_on_the_probes_bus_are_pointed_out() {
+    let probe = |id| format!("sensors.a = {{ type = 'ds18b20', id = '{id}' }}\n");
+    let whole = probe("28-0316a2795cff");
+    assert!(is_advised(&probe("28-0001"), "sensor `a`: a real probe"));
+    assert!(!is_advised(&whole, "sensor `a`: a real probe"));
+    for noun in ["relay", "contact"] {
+        let on = |pin| format!("{noun}s.b = {{ type = 'gpio', pin = {pin} }}");
+        let warns = |text: String| is_advised(&text, &format!("{noun} `b`: GPIO 4"));
+        assert!(warns(whole.clone() + &on(4)));
+        assert!(!warns(whole.clone() + &on(5)) && !warns(on(4)));
+    }
+}
+
+#[test]
+fn a_network_burner_valve_fan_or_pump_with_no_lease_is_pointed_out() {
+    let warns = |job: &str, keys: &str| {
+        let text = rig("", job).replace("'gpio', pin = 6", &format!("{keys}, device = 'd'"));
+        is_advised(&text, "relay `b`: with no `lease`")
+    };
+    for job in [
+        "heat = 'a'\nfan = 'b'",
+        "heat = 'a'\npump = 'b'",
+        "plant = 'p'\nvalve = 'b'\n[plants.p]\nheat = 'a'",
+    ] {
+        assert!(warns(job, "'zigbee2mqtt'"), "{job}");
+        assert!(!warns(job, "'shelly'"), "{job}");
+    }
+    assert!(warns(
+        "heat = 'b'",
+        "'shelly', lease = false, load = 'boiler'"
+    ));
+    assert!(!warns("heat = 'b'", "'zigbee2mqtt', load = 'electric'"));
+}
+
+#[test]
+fn a_queue_for_power_that_takes_over_an_hour_is_pointed_out() {
+    let warns = |rooms, limit| {
+        let room = |n| {
+            format!(
+                "relays.r{n} = {{ type = 'mqtt', topic = 'r{n}', power = 2000, min_on = '10m' }}
+                 rooms.r{n} = {{ sensor = 's', heat = 'r{n}' }}\n"
+            )
+        };
+        let rooms: String = (0..rooms).map(room).collect();
+        let text = format!("power_limit = {limit}\nsensors.s.type = 'lm75'\n{rooms}");
+        house(&text).advice().concat().contains("pass an hour")
+    };
+    assert!(!warns(7, 3000) && warns(8, 3000));
+    assert!(!warns(14, 4000) && warns(15, 4000));
+}

@@ -203,8 +203,7 @@ fn room_settings_that_contradict_each_other_are_refused() {
         "above `target_high`",
     );
     room_refuses("mode = 'heat_cool'", "mode", "needs a relay in `cool`");
-    room_refuses("tolerance = 0", "tolerance", "from 0.01 to 10");
-    room_refuses("tolerance = -0.5", "tolerance", "from 0.01 to 10");
+    room_refuses("tolerance = -0.5", "tolerance", "from 0 to 10");
     room_refuses("changeover = '99999d'", "changeover", "to \"1d\"");
     room_refuses("fallback_duty = '120%'", "fallback_duty", "100%");
     room_refuses(

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hearth_config::{NetworkRelay, Output};
+use hearth_config::{NetworkRelay, NetworkSensor, Output, SensorSource};
 
 use crate::{house, parse};
 
@@ -177,4 +177,42 @@ fn a_contact_needs_two_words_and_a_pin_of_its_own() {
         "relays.a = { type = 'gpio', pin = 4 }\ncontacts.w = { type = 'gpio', pin = 4 }",
         "pin 4 is already used",
     );
+}
+
+fn sensor(kind: &str, keys: &str) -> String {
+    format!("sensors.a = {{ type = '{kind}', device = 'd', {keys} }}")
+}
+
+#[test]
+fn a_shelly_s_field_means_its_channel_or_is_told_so() {
+    let source = |keys| house(&sensor("shelly", keys)).sensors[0].source.clone();
+    assert_eq!(source("field = 'tC'"), source("channel = 0"));
+    for keys in [
+        "field = 'temperature:100'",
+        "field = 'temperature:100.tC', channel = 100",
+        "field = 'temperature', channel = 100",
+    ] {
+        assert_eq!(source(keys), source("channel = 100"), "{keys}");
+    }
+    for keys in ["field = 'rh'", "field = 'temperature:1', channel = 2"] {
+        refuses(&sensor("shelly", keys), "`channel`");
+    }
+}
+
+#[test]
+fn a_tasmota_s_channel_is_the_number_of_its_probe() {
+    let (device, probe) = ("d".into(), Some("2".into()));
+    assert_eq!(
+        house(&sensor("tasmota", "channel = 2")).sensors[0].source,
+        SensorSource::Network(NetworkSensor::Tasmota { device, probe })
+    );
+    refuses(&sensor("tasmota", "channel = 2, field = 'x'"), "keep one");
+}
+
+#[test]
+fn a_sensor_that_knows_its_unit_says_so() {
+    for kind in ["tasmota", "shelly", "zigbee2mqtt"] {
+        refuses(&sensor(kind, "unit = 'F'"), "knows its own unit");
+    }
+    refuses("sensors.a = { type = 'lm75', unit = 'C' }", "its own unit");
 }

@@ -62,12 +62,12 @@ fn stages_need_not_fit_together() {
 }
 
 #[test]
-fn the_limit_is_whole_watts_at_the_top_of_the_file() {
-    for limit in ["0", "6.5", "'6kW'"] {
+fn the_limit_is_watts_at_the_top_of_the_file() {
+    for limit in ["0", "0.5", "'6kW'"] {
         refused(
             &rig(&format!("power_limit = {limit}"), "heat = 'a'"),
             "1: power_limit",
-            "whole number",
+            "number of watts",
         );
     }
     refused(
@@ -75,4 +75,14 @@ fn the_limit_is_whole_watts_at_the_top_of_the_file() {
         "12: rooms.hall.power_limit",
         "at the top",
     );
+}
+
+#[test]
+fn a_fraction_of_a_watt_rounds_to_the_safe_side() {
+    for limit in ["3680.0", "3680.9"] {
+        let text = rig(&format!("power_limit = {limit}"), "heat = 'a'");
+        let house = house(&text.replace("pin = 5", "pin = 5, power = 1500.1"));
+        assert_eq!(house.power_limit, Some(3680));
+        assert_eq!(house.relays["a"].power, 1501);
+    }
 }

@@ -42,10 +42,10 @@ fn a_probes_id_is_the_kernels_name_in_any_case_and_never_a_path() {
         probe("type = 'ds18b20', id = ' 28-0316A2795CFF'"),
         Probe::Ds18b20 { id }
     );
-    for id in ["0316a2795cff", "28-0316", "28-../../../etc"] {
+    for id in ["0316a2795cff", "28-", "28-../../../etc"] {
         refuses(
             &[&format!("sensors.a = {{ type = 'ds18b20', id = '{id}' }}")],
-            "hearth scan",
+            &format!("`{id}` is not `28-`"),
         );
     }
     refuses(
