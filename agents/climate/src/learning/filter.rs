@@ -8,6 +8,12 @@ use super::model::{
     Physics, SENSOR, SIZE, STEADY_GAIN, Vector, prior, usual_gain,
 };
 
+/// How far off a first guess at the room's state may be. No sensor sees the fabric.
+const FIRST_SPREADS: [(usize, f64); 4] = [(AIR, 0.2), (SENSOR, 0.2), (FABRIC, 1.5), (GUST, 0.3)];
+const FIRST_EMITTER_SPREAD: f64 = 0.3;
+/// About what an open window takes, in K/h.
+const SUDDEN_GUST: f64 = 5.0;
+
 /// How sure one may be of what acts on the room.
 #[derive(Debug, Clone, Copy)]
 pub struct Conditions {
@@ -64,14 +70,14 @@ impl Filter {
             let entry = f64::from(entry) * if row == column { 1.001 } else { 1.0 };
             (self.covariance[row][column], self.covariance[column][row]) = (entry, entry);
         }
-        for (place, spread) in [(AIR, 0.2), (SENSOR, 0.2), (FABRIC, 1.5), (GUST, 0.3_f64)] {
+        for (place, spread) in FIRST_SPREADS {
             self.covariance[place][place] = spread.powi(2);
         }
         for way in Direction::BOTH
             .into_iter()
             .filter(|&way| self.loads[way].is_some())
         {
-            self.covariance[EMITTER[way]][EMITTER[way]] = 0.09;
+            self.covariance[EMITTER[way]][EMITTER[way]] = FIRST_EMITTER_SPREAD.powi(2);
         }
         self.keep_in_bounds();
     }
@@ -151,6 +157,12 @@ impl Filter {
         )
     }
 
+    /// Something sudden has happened, which is to be put down to a gust.
+    pub fn expect_gust(&mut self) {
+        let variance = &mut self.covariance[GUST][GUST];
+        *variance = variance.max(SUDDEN_GUST.powi(2));
+    }
+
     /// Takes in a reading. Unless it `learns`, its knowledge stays exactly as it is.
     pub fn correct(&mut self, reading: f64, noise: f64, learns: bool) {
         let (error, variance) = self.surprise(reading);
@@ -175,14 +187,15 @@ impl Filter {
     }
 }
 
-/// How far an entry wanders unexplained, by the root of an hour.
+/// How far an entry wanders unexplained, by the root of an hour. A gust comes and goes within
+/// the hour, the steady gain follows the week, and the rest may move by a tenth in a fortnight.
 fn drift(place: usize, conditions: Conditions) -> f64 {
     // Unseen weather shows up as gains, and as a fabric that cools.
     let weather = if conditions.knows_outdoors { 1.0 } else { 2.0 };
     match place {
         AIR => 0.02,
         FABRIC => 0.05 * weather,
-        GUST if conditions.is_disturbed => 5.0,
+        GUST if conditions.is_disturbed => SUDDEN_GUST,
         GUST => 0.3,
         _ if !conditions.learns => 0.0,
         STEADY_GAIN => 0.02 * weather,

@@ -18,6 +18,8 @@ mod pulses;
 mod reporting;
 mod solver;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod trust;
 
 use std::time::Duration;
@@ -38,14 +40,22 @@ pub(crate) use self::{
 };
 
 const HOUR: Duration = Duration::from_secs(3600);
-/// In kelvins.
+/// This many kelvins from its target, a room runs or rests whatever the model thinks.
 const ENVELOPE: f64 = 1.0;
+/// A duty this near to 0 or 1 is as good as off or on.
+const NEGLIGIBLE_DUTY: f64 = 0.02;
+/// Work is for a coming target if the room is this far past the present one, in K, or if it runs
+/// flat out when hardly short of it.
+const CLEARLY_PAST: f64 = 0.1;
+const HARDLY_SHORT: f64 = 0.5;
 
 /// What the model means to do for the next few minutes.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Course {
     pub way: Direction,
     pub duty: f64,
+    /// The duty as it is told to people, which stands until it is well out.
+    pub percent: u8,
     /// The coming target that it has started early for, and its time.
     pub preparing: Option<(Temperature, Time)>,
 }
@@ -58,6 +68,7 @@ pub(crate) struct RoomModel {
     steering: Option<Direction>,
     /// The part of the body that is due to pulsing instead of running evenly.
     ripple: Body,
+    percent: u8,
     /// The hour of the day by the sun's steady clock: summer time must not shift the daily gains.
     hour: f64,
     at: Time,
@@ -81,6 +92,7 @@ impl RoomModel {
             pulses: EachWay::from_fn(|way| pulses(room, house, way)),
             steering: None,
             ripple: [0.0; BODY],
+            percent: 0,
             hour: 0.0,
             at: now,
         }
@@ -88,7 +100,10 @@ impl RoomModel {
 
     pub fn configure(&mut self, room: &Room, house: &House) {
         if loads(room, house) != self.observer.loads {
-            *self = Self::new(room, house, None, self.at);
+            *self = Self {
+                steering: self.steering,
+                ..Self::new(room, house, None, self.at)
+            };
         }
         for way in Direction::BOTH {
             if let Some((old, new)) = self.pulses[way].as_mut().zip(pulses(room, house, way)) {
@@ -174,7 +189,6 @@ impl RoomModel {
             legs: &outlook.legs(way, self.at),
             last_duty: pulses.duty,
         });
-        // Whatever the model thinks, a room this far out is treated as any thermostat would.
         let past = |part: f64, target: Temperature| sign(way) * (part - target.celsius());
         let (target, best) = (outlook.target(way, self.at)?, outlook.best(way, self.at)?);
         if past(filter.estimate[SENSOR], target) < -ENVELOPE {
@@ -183,9 +197,11 @@ impl RoomModel {
             pulses.duty = 0.0;
         }
         let excess = past(body[AIR], target);
-        let is_ahead =
-            (pulses.duty > 0.02 && excess > 0.1) || (pulses.duty > 0.95 && excess > -0.5);
+        let is_ahead = (pulses.duty > NEGLIGIBLE_DUTY && excess > CLEARLY_PAST)
+            || (pulses.duty > 1.0 - NEGLIGIBLE_DUTY && excess > -HARDLY_SHORT);
+        self.percent = in_percent(pulses.duty, self.percent);
         Some(Course {
+            percent: self.percent,
             way,
             duty: pulses.duty,
             preparing: outlook.next_rise(way, self.at).filter(|_| is_ahead),
@@ -222,6 +238,19 @@ impl RoomModel {
         }
         self.ripple = physics.map_or([0.0; BODY], |physics| physics.next(&self.ripple, &uneven));
     }
+}
+
+/// In fives, and as `told` before unless that is over ten out, so that the state is not published anew
+/// for each plan. Only a duty that is as good as off or on is told as that.
+fn in_percent(duty: f64, told: u8) -> u8 {
+    let is_partial = |percent| (1..100).contains(&percent);
+    let percent = match duty {
+        ..NEGLIGIBLE_DUTY => 0,
+        _ if duty > 1.0 - NEGLIGIBLE_DUTY => 100,
+        _ => (5 * (20.0 * duty).round() as u8).clamp(5, 95),
+    };
+    let stands = is_partial(percent) && is_partial(told) && percent.abs_diff(told) <= 10;
+    if stands { told } else { percent }
 }
 
 fn first_stage<'a>(room: &Room, house: &'a House, way: Direction) -> Option<&'a Relay> {

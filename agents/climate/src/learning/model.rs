@@ -65,6 +65,7 @@ pub fn usual(load: Option<Load>) -> Usual {
     }
 }
 
+/// A middling room, which left alone goes half way to the outdoor temperature in about a day.
 pub fn prior(loads: Loads) -> Vector {
     let mut prior = [0.0; SIZE];
     for way in Direction::BOTH {

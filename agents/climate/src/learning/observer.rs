@@ -18,6 +18,10 @@ const READING_INTERVAL: f64 = 25.0 / 3600.0;
 const SETTLING: f64 = 1.5;
 /// No room moves this far between two readings, in K: it is a spike, or another sensor.
 const LEAP: f64 = 2.0;
+/// Two readings in a row this many deviations from what was expected are an event, not a lesson.
+const STARTLING: f64 = 4.0;
+/// How far the model may stray from a value that seems frozen, in K, beyond the sensor's noise.
+const AGREEMENT: f64 = 0.5;
 
 /// What holds from now until it is told again.
 #[derive(Debug, Clone, Copy, Default)]
@@ -46,6 +50,7 @@ pub struct Observer {
     unused: (f64, u32),
     corrected_at: f64,
     has_leapt: bool,
+    was_startled: bool,
 }
 
 impl Observer {
@@ -57,6 +62,7 @@ impl Observer {
             trust: Trust::default(),
             reporting: Reporting::default(),
             surroundings: Surroundings::default(),
+            // A heating season, a cooling season, or the year round.
             outdoors: match (loads.heat, loads.cool) {
                 (_, None) => 5.0,
                 (None, _) => 26.0,
@@ -68,6 +74,7 @@ impl Observer {
             unused: (0.0, 0),
             corrected_at: f64::MIN,
             has_leapt: false,
+            was_startled: false,
         }
     }
 
@@ -123,7 +130,8 @@ impl Observer {
             filter.correct(reading, noise, learns);
         }
         if !is_disturbed {
-            self.trust.review(filter, &physics, &forces);
+            self.trust
+                .review(filter, &physics, &forces, self.hours_learned);
         }
         self.hours_learned += if learns { hours } else { 0.0 };
         if !filter.is_sound() {
@@ -134,7 +142,7 @@ impl Observer {
     }
 
     pub fn read(&mut self, reading: f64) {
-        let learns = self.learns();
+        let mut learns = self.learns();
         let Some(filter) = &mut self.filter else {
             self.filter = Some(Filter::new(
                 self.loads,
@@ -146,7 +154,7 @@ impl Observer {
             return;
         };
         let (error, variance) = filter.surprise(reading);
-        let leaps = error.abs() > LEAP + 4.0 * variance.sqrt();
+        let leaps = error.abs() > LEAP + STARTLING * variance.sqrt();
         if std::mem::replace(&mut self.has_leapt, leaps) && leaps {
             self.lose_sight();
             return self.read(reading);
@@ -154,8 +162,24 @@ impl Observer {
         if leaps {
             return;
         }
+        let startles = error.abs() > STARTLING * (variance + self.reporting.noise()).sqrt();
+        if std::mem::replace(&mut self.was_startled, startles) && startles {
+            filter.expect_gust();
+            self.settled_at = self.now + SETTLING.min(self.hours_learned);
+        }
+        learns &= !startles;
         self.unused = (self.unused.0 + reading, self.unused.1 + 1);
         self.reporting.hear(reading, error, self.now);
+        if self.reporting.seems_frozen() {
+            self.trust.suspect(filter);
+            // Chasing a value that cannot move would heat ever harder. The model carries on alone
+            // while the two agree, and after that nobody knows better than hysteresis.
+            if self.trust.holds() && error.abs() < AGREEMENT + 3.0 * self.reporting.noise().sqrt() {
+                self.unused = (0.0, 0);
+                return;
+            }
+            self.trust.doubt();
+        }
         if self.now - self.corrected_at >= READING_INTERVAL {
             let (sum, count) = std::mem::take(&mut self.unused);
             filter.correct(sum / f64::from(count), self.reporting.noise(), learns);

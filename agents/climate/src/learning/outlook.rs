@@ -14,9 +14,9 @@ impl Outlook {
         self.day_from(way, at).next()?.1
     }
 
-    /// The most that the coming day asks, this way.
+    /// The most that the coming day asks this way, as far as it may be worked for now.
     pub fn best(&self, way: Direction, now: Time) -> Option<Temperature> {
-        let targets = self.day_from(way, now).filter_map(|(_, target)| target);
+        let targets = self.aims(way, now).filter_map(|(_, target)| target);
         targets.reduce(|best, target| {
             if way.shortfall(best, target) > Delta::ZERO {
                 target
@@ -40,7 +40,19 @@ impl Outlook {
             from: (from.max(now) - now).div_duration_f64(HOUR),
             target: target.map(Temperature::celsius),
         };
-        self.day_from(way, now).map(leg).collect()
+        self.aims(way, now).map(leg).collect()
+    }
+
+    /// A room that heats and cools does not prepare for one bound by breaking the other.
+    fn aims(&self, way: Direction, now: Time) -> impl Iterator<Item = (Time, Option<Temperature>)> {
+        let other = self.target(way.opposite(), now);
+        let within = move |target| {
+            other
+                .filter(|&other| way.shortfall(other, target) > Delta::ZERO)
+                .unwrap_or(target)
+        };
+        self.day_from(way, now)
+            .map(move |(from, target)| (from, target.map(within)))
     }
 
     fn day_from(

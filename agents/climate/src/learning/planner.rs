@@ -32,6 +32,12 @@ const SAG: f64 = 0.2;
 /// The cost of changing the duty. Without it the duty would leap from end to end, for a gain that
 /// no one could feel.
 const CALM: f64 = 0.001;
+/// What a kelvin of warmth costs in a setback, in squared kelvins of error. It is as much again for
+/// each hour of the emitter's lag, up to the most: a slow emitter loses least by easing off.
+const PRICE: f64 = 0.05;
+const HIGHEST_PRICE: f64 = 0.2;
+/// Which moments of a setback fall short depends on the plan, so it is solved until they agree.
+const MOST_PASSES: usize = 8;
 
 /// A target, and the hours from now at which it begins.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -66,8 +72,7 @@ struct Sample {
 
 pub fn best_duty(situation: &Situation<'_>) -> f64 {
     let lag = situation.estimate[LAG[situation.way]].exp();
-    // In squared kelvins of error for a kelvin of warmth. A slow emitter loses least by easing off.
-    let price = (0.05 + 0.05 * lag).min(0.2);
+    let price = (PRICE + PRICE * lag).min(HIGHEST_PRICE);
     let blocks = if lag > SLOW_LAG {
         &SLOW_BLOCKS
     } else {
@@ -78,7 +83,7 @@ pub fn best_duty(situation: &Situation<'_>) -> f64 {
 
     let mut duties = vec![situation.last_duty; count];
     let mut counted: Vec<bool> = Vec::new();
-    for _ in 0..8 {
+    for _ in 0..MOST_PASSES {
         let is_short = |sample: &Sample| sample.excess + dot(&sample.effects, &duties) < 0.0;
         let counts: Vec<_> = samples
             .iter()

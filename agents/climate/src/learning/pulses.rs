@@ -3,9 +3,17 @@
 
 use hearth_config::Load;
 
+use super::NEGLIGIBLE_DUTY;
+
 const HOURS_IN_WEEK: f64 = 168.0;
 /// Starts saved in quiet hours may be spent in busy ones, up to this many hours' worth.
 const SAVINGS: f64 = 3.0;
+
+/// The logarithm of a cycle's length over the affordable one, with no savings and with all. It
+/// passes zero in between, so the savings settle there instead of running out.
+const STRETCH: (f64, f64) = (0.1, -0.7);
+/// Keeps the swing from vanishing at a duty near 0 or 1.
+const LEAST_EVENNESS: f64 = 0.05;
 
 /// The starts that a relay may still make, so that no week averages more than its `load` allows.
 #[derive(Debug, Clone, PartialEq)]
@@ -56,7 +64,7 @@ impl Allowance {
     /// The length of a cycle at half duty: shorter the more is saved.
     fn period(&self) -> f64 {
         let fullness = self.left / (SAVINGS * self.per_hour);
-        (0.1 - 0.8 * fullness).exp() / self.income()
+        (STRETCH.0 + (STRETCH.1 - STRETCH.0) * fullness).exp() / self.income()
     }
 }
 
@@ -99,16 +107,17 @@ impl Pulses {
 
     /// Whether a pulse now would be early, but by no more than three quarters of the pause.
     pub fn may_join(&self) -> bool {
-        self.duty > 0.02
+        self.duty > NEGLIGIBLE_DUTY
             && self.debt > -self.swing(self.duty) / 2.0
             && self.allowance.hours_to_wait() == 0.0
     }
 
     /// For a given number of starts, the ripple is least when the swing follows the cube root.
     fn swing(&self, duty: f64) -> f64 {
-        let evenness = (4.0 * duty * (1.0 - duty)).max(0.05);
+        let evenness = (4.0 * duty * (1.0 - duty)).max(LEAST_EVENNESS);
         let (on, off) = self.shortest;
         let least = (on * (1.0 - duty)).max(off * duty) / 2.0;
+        // At half duty the debt crosses two swings in half a cycle, at half speed.
         (self.allowance.period() / 8.0 * evenness.cbrt()).max(least)
     }
 }

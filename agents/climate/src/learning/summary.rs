@@ -3,7 +3,7 @@
 use std::{f64::consts::LN_2, time::Duration};
 
 use hearth_config::{Delta, Direction, EachWay, Units};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 use super::{
     knowledge::Knowledge,
@@ -12,10 +12,39 @@ use super::{
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Stored")]
 pub(crate) struct Lesson {
     loads: Loads,
     pub(super) hours: u32,
     pub(super) knowledge: Knowledge,
+}
+
+/// A lesson that cannot be read must not take the owner's saved settings with it.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Stored {
+    Lesson {
+        loads: Loads,
+        hours: u32,
+        knowledge: Knowledge,
+    },
+    Damaged(IgnoredAny),
+}
+
+impl From<Stored> for Lesson {
+    fn from(stored: Stored) -> Self {
+        match stored {
+            Stored::Lesson {
+                loads,
+                hours,
+                knowledge,
+            } => Self::new(loads, knowledge, hours.into()),
+            // It fits no room, since each has some load.
+            Stored::Damaged(_) => {
+                Self::new(Loads::default(), Knowledge::usual(Loads::default()), 0.0)
+            }
+        }
+    }
 }
 
 impl Lesson {

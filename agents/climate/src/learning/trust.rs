@@ -16,12 +16,24 @@ use super::{
 const HOURS_KEPT: usize = 12;
 /// Unexplained warming or cooling in about an hour, in K, that no ordinary day brings.
 const LARGEST_MISS: f64 = 1.5;
+/// A quick room may also miss by this share of its power, and any by this many of its usual misses.
+const MISS_BY_POWER: f64 = 0.12;
+const USUAL_MISSES: f64 = 5.0;
+const USUAL_MISS_HOURS: f64 = 48.0;
+/// A fault shows within this many hours, and twice the emitter's lag.
+const HOURS_TO_SHOW: usize = 3;
+/// A constant has leapt when its logarithm moves by this many deviations, and at least this much.
+const LEAP_DEVIATIONS: f64 = 3.0;
+const LEAST_LEAP: f64 = 0.35;
+/// The hours of learning in which constants may still move freely.
 const YOUTH: f64 = 72.0;
+/// Predictions must hold this long to end a doubt.
 const CALM_HOURS: f64 = 2.0;
 /// After this long in doubt with equipment that copes, it is the room that has changed.
 const HOURS_TO_RELEARN: f64 = 24.0;
 /// The hours after trouble in which the room is still finding its feet.
 const QUARANTINE: f64 = 4.0;
+/// What a room must lose during one run, in K, for the equipment to be suspect.
 const LOST_GROUND: f64 = 0.4;
 
 #[derive(Debug, Clone, Default)]
@@ -35,7 +47,8 @@ pub struct Trust {
     /// In doubt: for how many hours the predictions have held again.
     calm_for: Option<f64>,
     doubted_for: f64,
-    trusted_for: f64,
+    /// The hours that it had learned for when it last began again.
+    reborn_at: f64,
     /// The fabric as physics alone would have it, since the trouble began.
     honest_fabric: f64,
     /// The hours until it may learn again.
@@ -63,11 +76,24 @@ impl Trust {
 
     /// What was known before any fault that has yet to show.
     pub fn proven(&self, filter: &Filter) -> Option<&Knowledge> {
-        let hours_back = 3 + (2.0 * largest(filter, LAG)) as usize;
+        let hours_back = HOURS_TO_SHOW + (2.0 * largest(filter, LAG)) as usize;
         self.past.get(self.past.len().saturating_sub(hours_back))
     }
 
-    pub fn review(&mut self, filter: &mut Filter, physics: &Physics, forces: &Forces) {
+    pub fn doubt(&mut self) {
+        self.calm_for = Some(0.0);
+    }
+
+    /// Takes back what it has lately learned, and learns no more for a while.
+    pub fn suspect(&mut self, filter: &mut Filter) {
+        if self.allows_learning() {
+            self.go_back(filter);
+        }
+        self.quarantine = QUARANTINE;
+    }
+
+    /// `age` is the hours that it has learned for, which a restart does not undo.
+    pub fn review(&mut self, filter: &mut Filter, physics: &Physics, forces: &Forces, age: f64) {
         let hours = physics.step;
         let running = Direction::BOTH
             .into_iter()
@@ -76,15 +102,16 @@ impl Trust {
         self.follow_run(filter, hours, running);
         let is_losing = self.run.is_some_and(|run| run.is_losing);
         let largest_miss = LARGEST_MISS
-            .max(0.12 * largest(filter, POWER))
-            .max(5.0 * self.usual_miss.sqrt());
+            .max(MISS_BY_POWER * largest(filter, POWER))
+            .max(USUAL_MISSES * self.usual_miss.sqrt());
         self.calm_for = match self.calm_for {
-            None if self.miss.abs() > largest_miss || self.has_leapt(filter) => Some(0.0),
+            None if self.miss.abs() > largest_miss || self.has_leapt(filter, age) => Some(0.0),
             None => None,
             Some(_) if self.miss.abs() > largest_miss / 2.0 || is_losing => Some(0.0),
             Some(calm_for) => Some(calm_for + hours).filter(|&calm_for| calm_for < CALM_HOURS),
         };
         let coping_in_doubt = !self.holds() && !is_losing;
+        // It fades slowly, so that a doubt that keeps coming back adds up too.
         self.doubted_for =
             (self.doubted_for + if coping_in_doubt { hours } else { -hours / 4.0 }).max(0.0);
 
@@ -93,20 +120,19 @@ impl Trust {
                 values: filter.knowledge().values,
                 ..Knowledge::usual(filter.loads)
             });
-            *self = Self::default();
+            *self = Self {
+                reborn_at: age,
+                ..Self::default()
+            };
         } else if !self.holds() || is_losing {
-            if self.allows_learning() {
-                self.go_back(filter);
-            }
-            self.quarantine = QUARANTINE;
+            self.suspect(filter);
         } else if !self.allows_learning() {
             self.quarantine -= hours;
             if self.allows_learning() {
                 self.go_back(filter);
             }
         } else {
-            self.usual_miss += hours / 48.0 * (self.miss.powi(2) - self.usual_miss);
-            self.trusted_for += hours;
+            self.usual_miss += hours / USUAL_MISS_HOURS * (self.miss.powi(2) - self.usual_miss);
             self.since_kept += hours;
             if self.past.is_empty() || self.since_kept >= 1.0 {
                 self.keep(filter.knowledge());
@@ -153,15 +179,16 @@ impl Trust {
 
     /// A filter may explain a fault away by changing its constants, and then shows no miss. A young
     /// one has every right to change them, except to make a dead boiler a feeble one.
-    fn has_leapt(&self, filter: &Filter) -> bool {
+    fn has_leapt(&self, filter: &Filter, age: f64) -> bool {
         let Some(old) = self.past.front() else {
             return false;
         };
         (CONSTANTS..SIZE).any(|place| {
             let (value, spread) = old.entry(place);
-            let change = (filter.estimate[place] - value) / (3.0 * spread).max(0.35);
+            let change =
+                (filter.estimate[place] - value) / (LEAP_DEVIATIONS * spread).max(LEAST_LEAP);
             let is_power = place == POWER.heat || place == POWER.cool;
-            (is_power && change < -1.0) || (self.trusted_for > YOUTH && change.abs() > 1.0)
+            (is_power && change < -1.0) || (age - self.reborn_at > YOUTH && change.abs() > 1.0)
         })
     }
 

@@ -36,7 +36,7 @@ pub(super) fn room_agent(id: &Id, model: Option<RoomModel>) -> Agent {
         .on_goal(heat_blind)
         .on_goal(steady::hold_steady)
         .on_goal(steady::follow_duty)
-        .on_failure(async |cx, _: steady::HoldSteady| keep_up(cx, Effort::None).await)
+        .on_failure(steady::try_again)
         .on_goal(async |cx, Ask { plant, call }| match plant {
             Some(plant) => cx.send(plant.as_str(), Message::tell(call)),
             None => {

@@ -105,7 +105,7 @@ fn steady(
     words: Narrator<'_>,
 ) -> Option<String> {
     let (course, target) = (beliefs.get::<Course>()?, desires::target(beliefs, way)?);
-    let percent = (course.duty * 100.0).round();
+    let percent = course.percent;
     let is_near = way.shortfall(indoors, target) <= beliefs.get::<Habits>()?.tolerance;
     let (indoors, target) = (words.show(indoors), words.show(target));
     Some(match course.preparing {
@@ -114,9 +114,9 @@ fn steady(
             words.show(next),
             words.time(at)
         ),
-        None if percent == 0.0 => format!("{indoors} needs no {way} yet to hold {target}"),
+        None if percent == 0 => format!("{indoors} needs no {way} yet to hold {target}"),
         None if is_near => {
-            format!("holding {target} by {way} {percent}% of the time, now {indoors}")
+            format!("holding {target} by {way} about {percent}% of the time, now {indoors}")
         }
         None => format!("bringing {indoors} to {target}, {way} {percent}% of the time"),
     })

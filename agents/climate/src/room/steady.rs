@@ -79,6 +79,13 @@ pub(super) async fn hold_steady(cx: &Cx, HoldSteady(way): HoldSteady) -> bdi::Re
     }
 }
 
+/// Steadiness outranks hysteresis, so a plan that failed for good would leave the room cold.
+pub(super) async fn try_again(cx: &Cx, goal: HoldSteady) -> bdi::Result {
+    cx.believe(Effort::None)?;
+    cx.sleep(SHORTEST_STATE).await;
+    cx.continue_with(goal).await
+}
+
 pub(super) async fn follow_duty(
     cx: &Cx,
     FollowDuty { way, target, until }: FollowDuty,

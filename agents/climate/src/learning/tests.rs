@@ -1,0 +1,123 @@
+//! The mathematics, each piece against a slower and plainer way to the same answer.
+
+use hearth_config::{EachWay, Load};
+use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+
+use super::{
+    filter::dot,
+    model::{BODY, CONSTANTS, Forces, GUST, Physics, SIZE, Vector, prior, usual_gain},
+    pulses::{Allowance, Pulses},
+    solver::minimise,
+};
+
+fn seeded() -> ProptestConfig {
+    ProptestConfig {
+        cases: 64,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn the_slopes_match_finite_differences(offsets in vec(-1.0..1.0, SIZE), hour in 0.0..24.0) {
+        let loads = EachWay { heat: Some(Load::Radiator), cool: Some(Load::Compressor) };
+        let estimate: Vector = std::array::from_fn(|place| {
+            prior(loads)[place] + offsets[place] * if place < CONSTANTS { 3.0 } else { 1.5 }
+        });
+        let step = |estimate: &Vector| {
+            let physics = Physics::of(estimate, loads, 1.0 / 120.0);
+            let forces = Forces {
+                drive: EachWay { heat: 1.0, cool: 0.0 },
+                outdoors: -15.0,
+                gain: estimate[GUST] + usual_gain(estimate, hour),
+            };
+            let body = std::array::from_fn(|part| estimate[part]);
+            (physics.next(&body, &forces), physics.slopes(&body, &forces, hour))
+        };
+        let (_, slopes) = step(&estimate);
+        for place in 0..SIZE {
+            let [below, above] = [-1e-5, 1e-5].map(|nudge| {
+                let mut nudged = estimate;
+                nudged[place] += nudge;
+                step(&nudged).0
+            });
+            for part in 0..BODY {
+                let measured = (above[part] - below[part]) / 2e-5 - f64::from(part == place);
+                prop_assert!((measured - slopes[part][place]).abs() < 1e-7, "{part} by {place}");
+            }
+        }
+    }
+
+    #[test]
+    fn no_point_of_a_grid_beats_the_solver(
+        roots in vec(vec(-1.0..1.0, 4), 4),
+        slope in vec(-2.0..1.0, 4),
+        start in vec(prop_oneof![Just(0.0), Just(1.0), 0.0..1.0], 4),
+    ) {
+        let entry = |row: usize, column: usize| {
+            dot(&roots[row], &roots[column]) + 0.001 * f64::from(row == column)
+        };
+        let curvature: Vec<Vec<_>> =
+            (0..4).map(|row| (0..4).map(|column| entry(row, column)).collect()).collect();
+        let cost = |x: &[f64]| {
+            (0..4).map(|row| x[row] * (dot(&curvature[row], x) / 2.0 + slope[row])).sum::<f64>()
+        };
+        let mut best = start;
+        minimise(&curvature, &slope, &mut best);
+        prop_assert!(best.iter().all(|value| (0.0..=1.0).contains(value)));
+        for point in 0..11_u32.pow(4) {
+            let x = [1, 11, 121, 1331].map(|digit| f64::from(point / digit % 11) / 10.0);
+            prop_assert!(cost(&best) <= cost(&x) + 1e-9, "{x:?} beats {best:?}");
+        }
+    }
+
+    #[test]
+    fn no_week_has_more_starts_than_the_load_allows(
+        spells in vec((0.0..12.0, 1..1200_usize), 1..6),
+        (load, per_hour) in prop::sample::select(vec![
+            (Load::Underfloor, 1), (Load::Compressor, 3), (Load::Radiator, 4), (Load::Boiler, 6),
+        ]),
+    ) {
+        let (mut allowance, mut now, mut starts) = (Allowance::of(load), 0.0, Vec::new());
+        for (rest, greedy_starts) in spells {
+            allowance.wait(rest);
+            now += rest;
+            for _ in 0..greedy_starts {
+                let wait = allowance.hours_to_wait();
+                allowance.wait(wait);
+                allowance.spend();
+                now += wait;
+                starts.push(now);
+            }
+        }
+        for too_many in starts.windows(168 * per_hour + 1) {
+            prop_assert!(too_many[168 * per_hour] - too_many[0] >= 168.0 - 1e-6);
+        }
+    }
+
+    #[test]
+    fn pulses_deliver_their_duty(duty in 0.02..0.98) {
+        let mut pulses = Pulses {
+            allowance: Allowance::of(Load::Radiator),
+            shortest: (0.05, 0.05),
+            duty,
+            debt: 0.0,
+        };
+        let (mut is_on, mut minutes_on) = (false, 0.0);
+        for _ in 0..6000 {
+            if pulses.hours_to_switch(is_on) == 0.0 {
+                is_on = !is_on;
+                if is_on {
+                    pulses.allowance.spend();
+                }
+            }
+            pulses.pass(1.0 / 60.0, is_on.into());
+            minutes_on += f64::from(is_on);
+        }
+        prop_assert!((minutes_on / 6000.0 - duty).abs() < 0.005);
+    }
+}
