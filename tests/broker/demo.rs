@@ -7,7 +7,7 @@ use crate::harness::*;
 
 fn start_demo() -> (Process, Home) {
     let mut command = hearth("demo");
-    command.args(["--port", "0", "--speed", "600"]);
+    command.args(["--port", "0", "--web-port", "0", "--speed", "600"]);
     let demo = Process::spawn(command);
     eventually("a mosquitto_pub line to try", || {
         demo.output().contains("mosquitto_pub")

@@ -7,6 +7,7 @@
 mod common;
 mod harness;
 
+mod command_line;
 mod control;
 mod demo;
 mod large_payloads;
@@ -15,3 +16,5 @@ mod relays_off;
 mod reload;
 mod rules;
 mod security;
+mod web_access;
+mod web_api;

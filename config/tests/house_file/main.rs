@@ -14,6 +14,7 @@ mod power;
 mod schedules;
 mod units;
 mod values;
+mod web;
 mod wired;
 mod words;
 

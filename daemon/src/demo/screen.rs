@@ -15,6 +15,8 @@ pub(super) fn welcome(house: &House, speed: u16) -> String {
 }
 
 pub(super) fn help(house: &House) -> String {
+    let hearth = std::env::args_os().next().unwrap_or("hearth".into());
+    let hearth = hearth.display();
     let broker = format!("-h 127.0.0.1 -p {}", house.broker.port);
     format!(
         "
@@ -30,7 +32,8 @@ Type a line and press Enter:
 
 Or, from another terminal:
 
-  hearth status, hearth why living, hearth set living 23 --for 1h
+  {hearth} status
+  {hearth} why living
   mosquitto_sub {broker} -t 'hearth/#' -v
   mosquitto_pub {broker} -t hearth/rooms/living/set/preset -m away
   mosquitto_pub {broker} -t demo/rooms/living/window -m open

@@ -138,7 +138,12 @@ pub fn run(command: Command) -> anyhow::Result<()> {
                     let causes = refused
                         .iter()
                         .map(|(id, why)| format!("{id} refused: {why}"));
-                    ensure!(refused.is_empty(), Vec::from_iter(causes).join("\n"));
+                    let causes = Vec::from_iter(causes).join("\n");
+                    // As on MQTT, it is for every room that can follow it.
+                    ensure!(refused.len() < house.rooms.len(), causes);
+                    if !refused.is_empty() {
+                        writeln!(io::stderr(), "{causes}")?;
+                    }
                 }
                 Err(unknown) => bail!(unknown),
             }

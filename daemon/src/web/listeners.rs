@@ -50,10 +50,16 @@ pub fn demo_socket() -> PathBuf {
     local_socket(&env::temp_dir().join("hearth-demo"))
 }
 
-pub async fn serve_local(socket: PathBuf, site: Rc<Site>, settings: watch::Receiver<Web>) {
+pub async fn serve_local(
+    socket: PathBuf,
+    mut bound: Option<UnixListener>,
+    site: Rc<Site>,
+    settings: watch::Receiver<Web>,
+) {
     let what = "`hearth status`, `why` and `set`";
     let advice = "Check whether another Hearth runs this house file";
-    let listener = insist(what, advice, || UnixListener::bind(&socket)).await;
+    let bind = || (bound.take()).map_or_else(|| UnixListener::bind(&socket), Ok);
+    let listener = insist(what, advice, bind).await;
     let user = |stream: &UnixStream| Some(stream.peer_cred().ok()?.uid());
     let own_user = UnixStream::pair().ok().and_then(|(own, _)| user(&own));
     let mut connections = Connections::new();

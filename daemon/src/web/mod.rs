@@ -18,7 +18,7 @@ use std::{io, net::TcpListener, path::Path, rc::Rc, sync::Arc, thread};
 
 use hearth_config::{House, Web};
 use serde_json::Value;
-use tokio::{runtime, task::LocalSet};
+use tokio::{net::UnixListener, runtime, task::LocalSet};
 
 pub(crate) use self::{
     desk::{Call, Desk},
@@ -53,11 +53,16 @@ pub(crate) fn spawn(web: &Web, file: Option<&Path>, demo: Option<Demo>) -> io::R
     let runtime = runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
+    // Here, so that `hearth status` finds the daemon as soon as systemd calls it started.
+    let bound = socket.as_ref().and_then(|socket| {
+        let _inside = runtime.enter();
+        UnixListener::bind(socket).ok()
+    });
     thread::Builder::new().name("web".into()).spawn(move || {
         let site = Rc::new(routes::Site::new(line, controls));
         let tasks = LocalSet::new();
         if let Some(socket) = socket {
-            let local = listeners::serve_local(socket, site.clone(), settings.clone());
+            let local = listeners::serve_local(socket, bound, site.clone(), settings.clone());
             tasks.spawn_local(local);
         }
         tasks.block_on(&runtime, listeners::serve_network(listener, site, settings));

@@ -1,12 +1,12 @@
 //! `hearth run`, with a house file and a state folder of its own.
 
 use std::fs;
-use std::process::ExitStatus;
+use std::process::{ExitStatus, Output};
 
 use tempfile::TempDir;
 
-use super::eventually;
 use super::process::Process;
+use super::{Page, eventually};
 use crate::common::{hearth, house_file};
 
 pub struct Daemon {
@@ -52,7 +52,7 @@ impl Daemon {
 
     /// Kills it, as soon as its record for `relays-off` holds this topic.
     pub fn kill_once_recorded(&mut self, topic: &str) {
-        let record = self.folder.path().join("state/relays.toml");
+        let record = self.folder.path().join("state/last-house.json");
         eventually("the record of the relays", || {
             fs::read_to_string(&record).is_ok_and(|text| text.contains(topic))
         });
@@ -65,6 +65,19 @@ impl Daemon {
         let mut command = hearth("relays-off");
         command.args(["--config", "hearth.toml", "--state", "state"]);
         command.current_dir(&self.folder).status().expect("it runs")
+    }
+
+    /// Runs a line such as `status --json` on this daemon.
+    pub fn command(&self, line: &str) -> Output {
+        let mut words = line.split(' ');
+        let mut command = hearth(words.next().expect("a command"));
+        command.args(words).arg("--config");
+        command.arg(self.folder.path().join("hearth.toml"));
+        command.output().expect("it runs")
+    }
+
+    pub fn page(&self) -> Page {
+        Page::named_in(|| self.log())
     }
 
     pub fn log(&self) -> String {
@@ -82,7 +95,7 @@ impl Daemon {
 
 fn write_file(folder: &TempDir, port: u16, layers: &[&str]) {
     let broker = format!("mqtt = {{ host = '127.0.0.1', port = {port} }}");
-    let text = house_file(&[layers, &[&broker]].concat());
+    let text = house_file(&[&["web.listen = false"], layers, &[&broker]].concat());
     fs::write(folder.path().join("hearth.toml"), text).expect("the house file is written");
 }
 

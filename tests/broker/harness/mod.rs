@@ -3,6 +3,7 @@
 mod broker;
 mod daemon;
 mod home;
+mod page;
 mod process;
 
 use std::thread;
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 pub use broker::{Broker, Mosquitto, free_port};
 pub use daemon::Daemon;
 pub use home::Home;
+pub use page::{Answer, PAGE, Page};
 pub use process::Process;
 pub use serde_json::json;
 
