@@ -203,7 +203,10 @@ fn a_retained_online_does_not_outweigh_an_absent_bridge() {
 #[test]
 fn a_shelly_that_refuses_commands_is_a_faulty_relay_until_it_obeys() {
     for (invert, refuses_off) in [(false, true), (false, false), (true, true), (true, false)] {
-        let mut house = house("shelly", &format!("invert = {invert}"));
+        let relay = format!(
+            "relays.heater = {{ type = 'shelly', device = 'd', min_off = '3m', invert = {invert} }}"
+        );
+        let mut house = House::start(&[ONE_ROOM, &relay]);
         let (mut answered, mut idle) = (0, 0);
         let mut answer = |house: &mut House, obeys: bool| {
             let calls = calls(house, 0);
