@@ -1,5 +1,7 @@
 //! What devices say, on its way to the agents.
 
+use std::borrow::Cow;
+
 use hearth_climate::{Age, ContactNews, Doubt, Measurement, RelayNews};
 use hearth_config::{Contact, Id, Output, SensorSource};
 use hearth_drivers::{
@@ -11,6 +13,12 @@ use super::{
     Gateway, LARGEST_PAYLOAD, presence::Verdict, routes::Listener, story::Subject, topics,
 };
 
+/// An error says why the payload is dropped unread.
+pub(super) fn text_of(payload: &[u8]) -> Result<Cow<'_, str>, String> {
+    let text = (payload.len() <= LARGEST_PAYLOAD).then(|| String::from_utf8_lossy(payload));
+    text.ok_or_else(|| format!("it is over {} KiB", LARGEST_PAYLOAD / 1024))
+}
+
 impl Gateway {
     /// How many messages and readings of each network device have been dropped since start.
     pub fn dropped(&self) -> impl Iterator<Item = (&Listener, u64)> {
@@ -19,10 +27,8 @@ impl Gateway {
     }
 
     pub(super) fn receive(&mut self, topic: &str, payload: &[u8], retained: bool) {
-        let text = (payload.len() <= LARGEST_PAYLOAD).then(|| String::from_utf8_lossy(payload));
-        let text = text
-            .as_deref()
-            .ok_or_else(|| format!("it is over {} KiB", LARGEST_PAYLOAD / 1024));
+        let text = text_of(payload);
+        let text = text.as_deref().map_err(String::clone);
         self.show_to_rules(topic, payload);
         if self.receive_mail(topic, &text, retained) {
             return;
@@ -134,12 +140,25 @@ impl Gateway {
         };
         let (invert, report) = (
             relay.invert,
-            network::read_relay(&output.device, topic, text)?,
+            network::read_relay(&output.device, topic, text),
         );
         let state = |closed, retained| RelayNews::On {
             on: closed != invert,
             retained,
         };
+        if report.is_err()
+            && !retained
+            && let Some(closed) = network::read_refusal(&output.device, topic, text)
+        {
+            // Refused "on", the load is off; as a retained report, that is no sign of health.
+            // Refused "off", it is out of our reach.
+            let news = match closed != invert {
+                true => state(!closed, true),
+                false => RelayNews::Reachable(false),
+            };
+            self.climate.hear(id, news);
+        }
+        let report = report?;
         let news = match self.judge(&Listener::Relay(id.clone()), report, retained) {
             Some(Verdict::Value(closed)) => state(closed, retained),
             Some(Verdict::Remembered(closed)) if retained => state(closed, true),
