@@ -171,8 +171,8 @@ impl Filter {
         for place in 0..movable {
             let gain = links[place] / (variance + noise);
             self.estimate[place] += gain * error;
-            for other in place..SIZE {
-                let entry = self.covariance[place][other] - gain * links[other];
+            for (other, link) in links.iter().enumerate().skip(place) {
+                let entry = self.covariance[place][other] - gain * link;
                 (self.covariance[place][other], self.covariance[other][place]) = (entry, entry);
             }
         }
