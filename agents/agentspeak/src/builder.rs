@@ -32,6 +32,7 @@ impl Builder {
                     .saturating_add(now.since_start())
             }),
             stop: RefCell::new(Box::new(|| {})),
+            failures: None,
             sensors: RefCell::default(),
             names: Term::list([Term::atom(name)]),
         };
@@ -49,6 +50,7 @@ impl Builder {
             last_sender: RefCell::new((String::new(), Term::sources(""))),
             spare_bindings: RefCell::default(),
             unpaid: Cell::new(0),
+            steps: Cell::new(0),
             held: Cell::new(0),
             listeners: Cell::new(0),
             atomic: Cell::new(0),
@@ -98,6 +100,14 @@ impl Builder {
     #[must_use]
     pub fn on_print(mut self, print: impl FnMut(&str) + 'static) -> Self {
         self.mind.host.print = RefCell::new(Box::new(print));
+        self
+    }
+
+    /// Takes each failure that no plan handles, as `+!goal failed: file:line: why`, which the engine
+    /// then neither logs nor counts. The end of an endless loop is still the engine's to report.
+    #[must_use]
+    pub fn on_failure(mut self, report: impl FnMut(&str) + 'static) -> Self {
+        self.mind.host.failures = Some(RefCell::new(Box::new(report)));
         self
     }
 
@@ -212,19 +222,6 @@ fn start(mind: &Mind, update: &mut Update<'_>) {
             Err(fault) => count_loss(Err(fault), update),
         }
     }
-}
-
-/// The facts that an AgentSpeak agent believes, with their annotations. Any other agent has none.
-pub fn beliefs(agent: &Agent) -> Vec<Term> {
-    let Some(mind) = agent.skill::<Rc<Mind>>() else {
-        return Vec::new();
-    };
-    let beliefs = mind.beliefs.borrow();
-    beliefs
-        .all()
-        .filter(|it| it.body.is_none())
-        .map(|it| it.head.clone())
-        .collect()
 }
 
 impl fmt::Debug for Builder {

@@ -5,6 +5,7 @@
 mod beliefs;
 mod builder;
 mod fault;
+mod inspect;
 mod library;
 mod limits;
 mod message;
@@ -17,7 +18,8 @@ mod run;
 mod syntax;
 mod term;
 
-pub use builder::{Builder, beliefs};
+pub use builder::Builder;
+pub use inspect::{beliefs, reacts_to, steps_taken};
 pub use limits::{DATA_BYTES, INCLUDES, Limits, NESTING, PROGRAM_BYTES};
 pub use message::{BadMessage, Performative, Speech};
 pub use percepts::Percepts;

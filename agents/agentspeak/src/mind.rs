@@ -22,6 +22,8 @@ pub(crate) struct Host {
     pub print: RefCell<Print>,
     pub clock: Box<dyn Fn(Time) -> Zoned>,
     pub stop: RefCell<Box<dyn FnMut()>>,
+    /// Takes the failures that no plan handles, in the engine's place.
+    pub failures: Option<RefCell<Print>>,
     pub sensors: RefCell<Vec<Sensor>>,
     pub names: Term,
 }
@@ -47,6 +49,8 @@ pub(crate) struct Mind {
     pub spare_bindings: RefCell<Vec<Bindings>>,
     /// The engine's steps that queries outside any plan are worth.
     pub unpaid: Cell<usize>,
+    /// For [`steps_taken`](crate::steps_taken).
+    pub steps: Cell<u64>,
     /// The cells that running plans hold.
     pub held: Cell<usize>,
     /// The plans that wait for a [`Signal`].
@@ -76,6 +80,11 @@ impl Events for Update<'_> {
 }
 
 impl Mind {
+    #[inline]
+    pub fn count_steps(&self, steps: usize) {
+        self.steps.update(|it| it.wrapping_add(steps as u64));
+    }
+
     /// Shows an event to the plans that wait.
     pub fn signal(&self, kind: Kind, subject: &Term, events: &mut impl Events) -> Outcome {
         if self.listeners.get() == 0 {

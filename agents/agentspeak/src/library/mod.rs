@@ -105,6 +105,9 @@ pub(crate) fn why_left_out(name: &str) -> Option<&'static str> {
     Some(match name {
         ".add_plan" | ".remove_plan" | ".relevant_plans" | ".relevant_plan" | ".plan_label"
         | ".list_plans" | ".current_intention" | ".intention" => "plans as terms are not supported",
+        ".relevant_rules" | ".list_rules" => "rules as terms are not supported",
+        ".namespace" => "namespaces are not supported",
+        ".include" => r#"write `{ include("file") }` outside any plan"#,
         ".create_agent" | ".kill_agent" | ".clone" | ".save_agent" => {
             "only the host starts and stops agents"
         }

@@ -1,9 +1,10 @@
 //! Actions that ask about terms and formulas.
 
 use super::Does::{Generate, Search, Test};
-use super::{Action, each, list, sort};
+use super::{Action, Answers, each, list, sort};
 use crate::Term;
 use crate::fault::{Fault, Outcome};
+use crate::mind::Pick;
 use crate::query::Query;
 use crate::term::{Form, Node};
 
@@ -62,6 +63,7 @@ pub(super) static ACTIONS: &[Action] = &[
         3..=3,
         Search(|query, it, base| collect(query, it, base, true)),
     ),
+    Action::new(".belief", 1..=1, Generate(facts)),
     Action::new(".count", 2..=2, Search(count)),
     Action::new(".eval", 2..=2, Search(evaluate)),
 ];
@@ -109,6 +111,14 @@ fn collect(query: &mut Query<'_>, it: &[Term], base: usize, is_set: bool) -> Out
     query.unify(&it[2], base, &answers, 0)
 }
 
+/// Unlike a condition, it leaves out what rules infer.
+fn facts(query: &mut Query<'_>, it: &[Term]) -> Outcome<Answers> {
+    let facts = query.facts(&it[0], Pick::AllWhole)?;
+    query.keep(facts.len())?;
+    let facts = facts.into_iter().map(|fact| query.import(fact));
+    each(&it[0], facts.collect::<Outcome<Vec<_>>>()?.into_iter())
+}
+
 fn count(query: &mut Query<'_>, it: &[Term], base: usize) -> Outcome<bool> {
     let count = query.count(&it[0], base)?;
     query.unify(&it[1], base, &Term::number(count), 0)
@@ -120,9 +130,9 @@ fn evaluate(query: &mut Query<'_>, it: &[Term], base: usize) -> Outcome<bool> {
 }
 
 /// `Literal =.. [Name, Arguments, Annotations]`, in either direction. A list of four starts with
-/// the namespace, which is always `default`.
+/// the namespace, which is always `default`; as in Jason, that is what a variable gets.
 pub(crate) fn parts(query: &mut Query<'_>, whole: &Term, parts: &Term) -> Outcome<bool> {
-    let has_namespace = parts.items().count() == 4;
+    let length = parts.items().count();
     if let Some(literal) = whole.as_literal().filter(|_| whole.is_predicate()) {
         let name = Term::compound(literal.form, literal.name.clone(), Vec::new(), Term::NIL);
         let found = [
@@ -130,12 +140,18 @@ pub(crate) fn parts(query: &mut Query<'_>, whole: &Term, parts: &Term) -> Outcom
             Term::list(literal.arguments.iter().cloned()),
             literal.annotations.clone(),
         ];
-        let namespace = has_namespace.then(|| Term::atom("default"));
+        let namespace = (length != 3).then(|| Term::atom("default"));
         return query.give(parts, &Term::list(namespace.into_iter().chain(found)));
     }
     let wrong = || Fault::expected("[Name, Arguments, Annotations]", parts);
-    let [name, arguments, annotations] = &list(parts)?[usize::from(has_namespace)..] else {
-        return Err(wrong());
+    let given = list(parts)?;
+    let (name, arguments, annotations) = match &given[..] {
+        [name] => (name, Vec::new(), Vec::new()),
+        [name, arguments] => (name, list(arguments)?, Vec::new()),
+        [name, arguments, annotations] | [_, name, arguments, annotations] => {
+            (name, list(arguments)?, list(annotations)?)
+        }
+        _ => return Err(wrong()),
     };
     let (form, name) = match &name.0 {
         Node::Text(text) => (Form::Plain, text.clone()),
@@ -144,6 +160,6 @@ pub(crate) fn parts(query: &mut Query<'_>, whole: &Term, parts: &Term) -> Outcom
     };
     query.give(
         whole,
-        &Term::compound(form, name, list(arguments)?, Term::NIL).annotated(list(annotations)?),
+        &Term::compound(form, name, arguments, Term::NIL).annotated(annotations),
     )
 }

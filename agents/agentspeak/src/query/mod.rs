@@ -194,10 +194,14 @@ impl<'a> Query<'a> {
 
 impl Drop for Query<'_> {
     fn drop(&mut self) {
-        match (self.steps / QUERY_STEPS_IN_A_STEP, self.cx) {
-            (0, _) => {}
-            (steps, Some(cx)) => cx.charge(steps),
-            (steps, None) => self.mind.unpaid.update(|it| it.saturating_add(steps)),
+        let steps = self.steps / QUERY_STEPS_IN_A_STEP;
+        if steps == 0 {
+            return;
+        }
+        self.mind.count_steps(steps);
+        match self.cx {
+            Some(cx) => cx.charge(steps),
+            None => self.mind.unpaid.update(|it| it.saturating_add(steps)),
         }
     }
 }

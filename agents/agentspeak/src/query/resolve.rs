@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Query;
 use crate::Term;
-use crate::fault::Outcome;
+use crate::fault::{Fault, Outcome};
 use crate::term::{Form, Literal, Node};
 
 /// Numbers variables from 0, for terms that are to leave their bindings.
@@ -142,7 +142,7 @@ impl Query<'_> {
     ) -> Outcome<Term> {
         let arguments = self.substitute_each(&literal.arguments, base, computes)?;
         self.keep(1 + arguments.len())?;
-        if literal.annotations.is_nil() {
+        if literal.annotations.is_nil() && !matches!(literal.form, Form::Variable) {
             return Ok(Term::compound(
                 literal.form,
                 literal.name.clone(),
@@ -153,7 +153,11 @@ impl Query<'_> {
         let annotations = self.substitute(&literal.annotations, base, computes)?;
         self.keep(annotations.cells())?;
         if matches!(literal.form, Form::Variable) && !matches!(arguments[0].0, Node::Variable(_)) {
-            let value = &arguments[0];
+            let value = match &arguments[0] {
+                value if !literal.is_negated_variable() => value.clone(),
+                value if value.is_predicate() => value.signed(Form::Negated),
+                value => return Err(Fault::expected("a literal after `~`", value)),
+            };
             self.keep(value.cells())?;
             return Ok(value.annotated(value.annotations().chain(annotations.items()).cloned()));
         }

@@ -7,6 +7,15 @@ use crate::Term;
 use crate::fault::Outcome;
 use crate::term::{Form, Literal, Node};
 
+/// How far two lists of annotations have been matched.
+#[derive(Default)]
+struct Pairing {
+    /// The places of those held that were wanted.
+    used: Vec<usize>,
+    /// Those wanted that are left for the holder's tail.
+    missing: Vec<Term>,
+}
+
 impl Query<'_> {
     /// A `false` may leave some variables bound, for the caller to undo.
     #[inline]
@@ -79,8 +88,18 @@ impl Query<'_> {
             return self.unify(left, l, right, r);
         };
         match (a.form, b.form) {
-            (Form::Variable, _) => return self.unify(&a.arguments[0], l, &right.bare(), r),
-            (_, Form::Variable) => return self.unify(&left.bare(), l, &b.arguments[0], r),
+            (Form::Variable, _) if !a.is_negated_variable() => {
+                return self.unify(&a.arguments[0], l, &right.bare(), r);
+            }
+            (_, Form::Variable) if !b.is_negated_variable() => {
+                return self.unify(&left.bare(), l, &b.arguments[0], r);
+            }
+            (Form::Variable, Form::Negated) => {
+                return self.unify(&a.arguments[0], l, &right.bare().signed(Form::Plain), r);
+            }
+            (Form::Negated, Form::Variable) => {
+                return self.unify(&left.bare().signed(Form::Plain), l, &b.arguments[0], r);
+            }
             _ if !a.is_like(b) => return Ok(false),
             _ => {}
         }
@@ -116,42 +135,62 @@ impl Query<'_> {
         holder: &Literal,
         r: usize,
     ) -> Outcome<bool> {
-        self.find_among(wanted, l, &holder.annotations, r, &mut Vec::new())
+        let (held, mut pairing) = (&holder.annotations, Pairing::default());
+        if held.end().is_nil() {
+            return self.find_among(wanted, l, held, r, &mut pairing);
+        }
+        // Its tail may be bound already.
+        let held = self.resolve(held, r)?;
+        self.find_among(wanted, l, &held, 0, &mut pairing)
     }
 
-    /// Finds each wanted annotation among those held. A tail, as in `[a|Rest]`, gets the others.
+    /// Finds each wanted annotation among those held. A tail on either side, as in `[a|Rest]`, gets
+    /// those that only the other side has.
     fn find_among(
         &mut self,
         wanted: &Term,
         l: usize,
         held: &Term,
         r: usize,
-        used: &mut Vec<usize>,
+        pairing: &mut Pairing,
     ) -> Outcome<bool> {
         let Node::Cons(wanted) = &wanted.0 else {
+            if !held.end().is_nil() {
+                let missing = Term::list(pairing.missing.iter().cloned());
+                self.keep(missing.cells())?;
+                if !self.unify(&missing, l, held.end(), r)? {
+                    return Ok(false);
+                }
+            }
             if wanted.is_nil() {
                 return Ok(true);
             }
             let others = held
                 .items()
                 .enumerate()
-                .filter(|(place, _)| !used.contains(place));
+                .filter(|(place, _)| !pairing.used.contains(place));
             let others = Term::list(others.map(|(_, it)| it.clone()));
             self.keep(others.cells())?;
             return self.unify(wanted, l, &others, r);
         };
         for (place, annotation) in held.items().enumerate() {
             let mark = self.bindings.mark();
-            used.push(place);
+            pairing.used.push(place);
             if self.unify(&wanted.head, l, annotation, r)?
-                && self.deeper(1, |it| it.find_among(&wanted.tail, l, held, r, used))?
+                && self.deeper(1, |it| it.find_among(&wanted.tail, l, held, r, pairing))?
             {
                 return Ok(true);
             }
-            used.pop();
+            pairing.used.pop();
             self.bindings.undo(mark);
         }
-        Ok(false)
+        if held.end().is_nil() {
+            return Ok(false);
+        }
+        pairing.missing.push(wanted.head.clone());
+        let is_found = self.deeper(1, |it| it.find_among(&wanted.tail, l, held, r, pairing));
+        pairing.missing.pop();
+        is_found
     }
 
     fn bind(&mut self, slot: usize, value: Term, base: usize) -> Outcome<bool> {

@@ -37,6 +37,8 @@ pub(crate) struct Call {
     /// The goals whose place it took, outermost first. They are still intended, and their failure
     /// plans still apply.
     replaced: Option<Rc<[Aim]>>,
+    /// A plan waits for it, and will hear of its failure.
+    pub(super) is_awaited: bool,
 }
 
 impl bdi::Goal for Call {
@@ -67,12 +69,14 @@ impl Call {
                 is_recovering: false,
             },
             replaced: None,
+            is_awaited: false,
         }
     }
 
+    /// One that a plan waits for.
     pub(super) fn asking(kind: Kind, literal: Term, answer: Answer) -> Self {
         let mut call = Self::new(kind, literal);
-        call.aim.answer = answer;
+        (call.aim.answer, call.is_awaited) = (answer, true);
         call
     }
 
@@ -105,6 +109,7 @@ impl Call {
         Some(Self {
             aim: aim.clone(),
             replaced: Some(earlier.into()),
+            is_awaited: self.is_awaited,
         })
     }
 
@@ -119,6 +124,7 @@ impl Call {
 
     /// As in Jason, a goal that calls itself last is forgotten. So are the older rounds of a long cycle.
     fn take_place_of(&mut self, old: &Self) {
+        self.is_awaited = old.is_awaited;
         if old.aim.kind.failure().is_none() || old.aim.is_like(&self.aim) {
             return self.replaced.clone_from(&old.replaced);
         }
@@ -143,7 +149,7 @@ impl Run<'_> {
     /// A call for a resolved literal, and the variables here that its answer is for.
     pub(super) fn call_for(&mut self, kind: Kind, literal: Term) -> Outcome<(Call, Term)> {
         if literal.is_ground() {
-            return Ok((Call::new(kind, literal), Term::NIL));
+            return Ok((Call::asking(kind, literal, None), Term::NIL));
         }
         let mut renaming = Renaming::default();
         let literal = self.query().renamed(literal, &mut renaming)?;

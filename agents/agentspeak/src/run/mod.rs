@@ -40,10 +40,15 @@ pub(crate) fn plans(mind: &Rc<Mind>) -> bdi::Plans {
         .on_event(async move |cx, call: Call| match call.aim.kind {
             // Only as a goal can it have a failure plan.
             Kind::Achieve => cx.continue_with(call).await.map(drop),
-            _ => pursue(cx, &events, &call).await.map(drop),
+            _ => match pursue(cx, &events, &call).await {
+                Ok(_) => Ok(()),
+                Err(failure) => give_up(&events, &call, failure).map(drop),
+            },
         })
         .on_failure_if(
-            move |call: &Call, _| checks.orders.any_given() || call.may_recover(&checks),
+            move |call: &Call, _| {
+                checks.orders.any_given() || call.may_recover(&checks) || is_for_host(&checks, call)
+            },
             async move |cx, call| recover(cx, &failures, &call).await,
         )
         .on_goal(async move |cx, question| mail::answer(cx, &questions, question).await)
@@ -114,7 +119,23 @@ async fn recover(cx: &Cx, mind: &Mind, call: &Call) -> bdi::Result<Answer> {
             Err(fault) => fault.into(),
         };
     }
-    Err(failure)
+    give_up(mind, call, failure)
+}
+
+fn is_for_host(mind: &Mind, call: &Call) -> bool {
+    mind.host.failures.is_some() && !call.is_awaited
+}
+
+/// Passes a failure to the caller or, at the foot of an intention, to the host if it asked for it.
+#[cold]
+fn give_up(mind: &Mind, call: &Call, failure: Failure) -> bdi::Result<Answer> {
+    match &mind.host.failures {
+        Some(report) if !call.is_awaited => {
+            (report.borrow_mut())(&format!("{call:?} failed: {failure}"));
+            Ok(None)
+        }
+        _ => Err(failure),
+    }
 }
 
 /// One plan, running. Its own variables have a base of 0.
@@ -162,6 +183,7 @@ impl<'a> Run<'a> {
     /// The first plan that applies, with its bindings made.
     fn choose(&mut self, kind: Kind, event: &Term) -> Outcome<Option<&'a Plan>> {
         let mind = self.mind;
+        mind.count_steps(1);
         let variables = self.call.aim.variables();
         let mut query = Query::new(mind, Some(self.cx), &mut self.bindings);
         query.is_choosing = true;

@@ -55,6 +55,7 @@ impl Run<'_> {
         let (mut place, mut loops) = (0, Vec::new());
         while let Some(step) = plan.steps.get(place) {
             let at = |fault| located(fault, step);
+            self.mind.count_steps(1);
             let then = self.begin(step, place, &mut loops).map_err(at)?;
             self.check_memory().map_err(at)?;
             let is_last = plan.ends_at(place + 1);

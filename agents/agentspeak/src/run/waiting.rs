@@ -5,7 +5,6 @@ use std::time::Duration;
 use bdi::{Cx, Time};
 
 use super::{Call, Run};
-use crate::beliefs::Adder;
 use crate::fault::{Fault, Outcome};
 use crate::mind::{Mind, Share};
 use crate::query::number;
@@ -35,9 +34,12 @@ pub(super) async fn ring(mut cx: &Cx, mind: &Mind, timer: Timer) -> bdi::Result 
     cx.sleep(timer.delay).await;
     match timer.event {
         None => mind.stop(cx)?,
-        Some((Kind::Added, fact)) => mind.believe(fact, Adder::Plan, &mut cx)?,
-        Some((Kind::Removed, fact)) => mind.announce(Kind::Removed, fact, &mut cx)?,
-        Some((kind, goal)) => cx.also_achieve(Call::new(kind, goal))?,
+        // As in Jason, only the event happens: the beliefs stay as they are.
+        Some((kind @ (Kind::Added | Kind::Removed), fact)) => mind.announce(kind, fact, &mut cx)?,
+        Some((kind, goal)) => {
+            mind.signal(kind, &goal, &mut cx)?;
+            cx.also_achieve(Call::new(kind, goal))?;
+        }
     }
     Ok(())
 }

@@ -41,7 +41,11 @@ impl Parser<'_> {
                 self.expected("a belief, goal or plan, whose name starts with a small letter")
             );
         }
-        self.subject()
+        let (start, subject) = (self.at, self.subject()?);
+        if subject.is_variable() {
+            return Err(self.error(start, "a variable can be negated only in a plan or rule"));
+        }
+        Ok(subject)
     }
 
     fn belief(&mut self) -> Parsed<Belief> {
@@ -64,10 +68,18 @@ impl Parser<'_> {
         Ok(Belief { head, body })
     }
 
+    /// Gives its annotations. The name may be left out, as in `@[atomic]`.
+    fn label(&mut self) -> Parsed<impl Iterator<Item = Term> + use<>> {
+        let annotations = if self.sees("[") {
+            self.list()?
+        } else {
+            Term::list(self.subject()?.annotations().cloned())
+        };
+        Ok(annotations.into_items())
+    }
+
     fn plan(&mut self) -> Parsed<Plan> {
-        let label = self.eat("@").then(|| self.subject()).transpose()?;
-        let is_atomic =
-            label.is_some_and(|it| it.annotations().any(|note| note.name() == Some("atomic")));
+        let is_atomic = self.eat("@") && self.label()?.any(|note| note.name() == Some("atomic"));
         let (kind, head) = self.trigger()?;
         let guard = (!self.sees("::") && self.eat(":"))
             .then(|| self.condition())

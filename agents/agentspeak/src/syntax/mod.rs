@@ -157,6 +157,10 @@ impl<'a> Parser<'a> {
         }
     }
 
+    fn sees_wrong_unequal(&self) -> bool {
+        self.sees("!=") || self.sees("\\=")
+    }
+
     fn eat(&mut self, sign: &str) -> bool {
         let is_there = self.sees(sign);
         if is_there {
@@ -293,9 +297,7 @@ impl<'a> Parser<'a> {
         }
         let found = match (word, self.rest().chars().next()) {
             _ if self.sees("/*") => "a comment that is never closed".into(),
-            _ if self.sees("!=") || self.sees("\\=") => {
-                r"an unknown operator; did you mean `\==`?".into()
-            }
+            _ if self.sees_wrong_unequal() => r"an unknown operator; did you mean `\==`?".into(),
             (Some(word), _) => format!("`{}`", shortened(word)),
             (_, Some('“' | '”' | '„' | '‘' | '’')) => {
                 "a curly quote; write \" instead".into()

@@ -37,6 +37,10 @@ const INFIX: [(&str, Operator, u8); 17] = [
 /// Signs that start as an operator does, and are none.
 const NOT_INFIX: [&str; 4] = ["<-", "/*", "|&|", "|||"];
 
+fn starts_variable(letter: char) -> bool {
+    letter.is_uppercase() || letter == '_'
+}
+
 impl<'a> Parser<'a> {
     pub(super) fn term(&mut self) -> Parsed<Term> {
         self.expression(OR)
@@ -153,13 +157,16 @@ impl<'a> Parser<'a> {
             Some('\'') => self.literal(Form::Plain),
             Some('~') => {
                 self.advance(1);
+                if self.rest().starts_with(starts_variable) {
+                    return self.annotated_variable("~");
+                }
                 self.literal(Form::Negated)
             }
             Some('-' | '+') => self.signed(),
             Some('(' | '{') if !self.is_data => self.bracketed(),
             _ if !self.is_data && self.dotted_name().contains('.') => self.call(),
             Some(first) if starts_name(first) => self.literal(Form::Plain),
-            Some(first) if is_in_word(first) => self.annotated_variable(),
+            Some(first) if is_in_word(first) => self.annotated_variable(""),
             _ => Err(self.expected("a term")),
         }
     }
@@ -197,7 +204,7 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn annotated_variable(&mut self) -> Parsed<Term> {
+    fn annotated_variable(&mut self, sign: &'a str) -> Parsed<Term> {
         let name = self.word();
         self.advance(name.len());
         let variable = self.variable(name);
@@ -210,10 +217,10 @@ impl<'a> Parser<'a> {
             ));
         }
         let annotations = self.annotations()?;
-        if annotations.is_nil() {
+        if annotations.is_nil() && sign.is_empty() {
             return Ok(variable);
         }
-        self.compound(Form::Variable, "", vec![variable], annotations)
+        self.compound(Form::Variable, sign, vec![variable], annotations)
     }
 
     fn literal(&mut self, form: Form) -> Parsed<Term> {
@@ -298,7 +305,7 @@ impl<'a> Parser<'a> {
         Ok(Term::list(sorted))
     }
 
-    fn list(&mut self) -> Parsed<Term> {
+    pub(super) fn list(&mut self) -> Parsed<Term> {
         self.advance(1);
         if self.eat("]") {
             return Ok(Term::NIL);

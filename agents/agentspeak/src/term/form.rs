@@ -7,7 +7,7 @@ pub(crate) enum Form {
     Plain,
     /// `~p`.
     Negated,
-    /// `X[a]`. The variable is its one argument.
+    /// `X[a]`, or `~X` if its name is `~`. The variable is its one argument.
     Variable,
     Operator(Operator),
     Function(&'static Function),

@@ -194,6 +194,19 @@ impl Term {
         }
     }
 
+    /// The same literal with `~`, or without.
+    pub(crate) fn signed(&self, form: Form) -> Self {
+        match self.as_literal() {
+            Some(it) if !it.shape.is_too_deep() => Self::compound(
+                form,
+                it.name.clone(),
+                it.arguments.to_vec(),
+                it.annotations.clone(),
+            ),
+            _ => self.clone(),
+        }
+    }
+
     pub(crate) fn bare(&self) -> Self {
         self.with_annotation_list(Self::NIL)
     }
@@ -321,7 +334,7 @@ impl Term {
         matches!(self.form(), Some(Form::Plain | Form::Negated))
     }
 
-    /// Whether it is `X` or `X[...]`.
+    /// Whether it is `X`, `X[...]` or `~X`.
     pub(crate) fn is_variable(&self) -> bool {
         matches!(self.0, Node::Variable(_)) || matches!(self.form(), Some(Form::Variable))
     }
@@ -368,6 +381,10 @@ impl Term {
 }
 
 impl Literal {
+    pub fn is_negated_variable(&self) -> bool {
+        matches!(self.form, Form::Variable) && !self.name.is_empty()
+    }
+
     /// Whether the two have the same sign, name and number of arguments.
     pub fn is_like(&self, other: &Self) -> bool {
         self.arguments.len() == other.arguments.len()

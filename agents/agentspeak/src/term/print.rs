@@ -68,7 +68,10 @@ fn write_term(term: &Term, f: &mut Formatter<'_>) -> fmt::Result {
 fn write_literal(literal: &Literal, f: &mut Formatter<'_>) -> fmt::Result {
     let name = &*literal.name;
     match (literal.form, &*literal.arguments) {
-        (Form::Variable, [variable]) => write_term(variable, f)?,
+        (Form::Variable, [variable]) => {
+            f.write_str(name)?;
+            write_term(variable, f)?;
+        }
         (Form::Event(_), [subject]) => {
             write!(f, "{{ {name}")?;
             write_term(subject, f)?;

@@ -1,3 +1,4 @@
+use std::sync::mpsc;
 use std::time::Duration;
 
 use agentspeak::{BadMessage, Percepts, Program, Source, Speech};
@@ -158,4 +159,29 @@ fn a_message_is_data_and_cannot_forge_its_source() {
         agentspeak::beliefs(&rig.agent),
         [term("p(1)[source(self)]"), term("q[source(b)]")]
     );
+}
+
+#[test]
+fn a_host_that_asks_is_told_once_of_each_failure_that_no_plan_handles() {
+    let program = "seen. !deep. !tail. !caught. !twice.
+        +seen <- .fail.
+        +!deep <- !bad; .print(never). +!tail <- !bad. +!bad <- .fail.
+        +!caught <- !bad; .print(never). -!caught <- .print(caught).
+        +!twice <- .fail. -!twice <- !missing.";
+    let (report, reports) = mpsc::channel();
+    let tell = move |text: &str| report.send(text.to_owned()).unwrap();
+    let mut rig = Rig::with(program, |it| it.on_failure(tell));
+    assert_eq!(rig.finish(), ["caught"]);
+    let mut reports: Vec<_> = reports.try_iter().collect();
+    reports.sort();
+    assert_eq!(
+        reports,
+        [
+            "+!bad failed: a.asl:3: the plan called .fail",
+            "+!deep failed: a.asl:3: the plan called .fail",
+            "+!missing failed: there is no plan for +!missing",
+            "+seen failed: a.asl:2: the plan called .fail",
+        ]
+    );
+    assert_eq!(rig.agent.losses().failures, 0);
 }

@@ -109,3 +109,13 @@ fn nothing_nests_fifty_thousand_deep() {
             .ends_with("nested more than 200 deep")
     );
 }
+
+#[test]
+fn a_step_is_not_taken_for_an_action_because_of_a_wrong_operator() {
+    assert!(mistake("+!go <- a != b.").ends_with(r"did you mean `\==`?"));
+}
+
+#[test]
+fn an_initial_belief_cannot_be_a_negated_variable() {
+    assert!(mistake("~X.").starts_with("a.asl:1:1: a variable can be negated only"));
+}

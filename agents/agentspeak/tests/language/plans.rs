@@ -98,3 +98,29 @@ fn a_rules_head_may_hold_a_sum_and_a_large_shelf_is_searched_like_a_small_one() 
             +n(x[a]); ?n(x); --n(_); .print(L, .count(n(_))).";
     assert_eq!(output(program), ["20"]);
 }
+
+#[test]
+fn a_label_needs_no_name() {
+    let program = "!a. !b. @[atomic] +!a <- .print(1); .wait(5); .print(2). +!b <- .print(3).";
+    assert_eq!(output(program), ["1", "2", "3"]);
+}
+
+#[test]
+fn a_variable_can_be_negated() {
+    let program = "open. lit. !go. +!go <- B = open; +~B; for (~X) { .print(X) }; ?lit; ?not open.
+        +~B : B <- -B; .print(~B).";
+    assert_eq!(output(program), ["~open", "open"]);
+}
+
+#[test]
+fn only_facts_answer_the_belief_action() {
+    let program = "p(1). p(2) :- true. p(3). !go. +!go <- for (.belief(p(X))) { .print(X) }.";
+    assert_eq!(output(program), ["1", "3"]);
+}
+
+#[test]
+fn a_timed_event_ends_waits_and_changes_no_belief() {
+    let program = r#"!go. +!tick. +b <- .print(rang).
+        +!go <- .at("now +1 s", {+b}); .at("now +2 s", {+!tick}); .wait({+!tick}); .print(.count(b))."#;
+    assert_eq!(output(program), ["rang", "0"]);
+}
