@@ -16,7 +16,15 @@ use bdi::{Node, Time};
 use jiff::Zoned;
 
 /// The virtual time that a busy turn takes, so that a plan which polls lets one that sleeps wake.
-const BUSY_TURN: Duration = Duration::from_millis(1);
+/// It grows with the time that the agents have been busy, so that a long sleep ends too before
+/// the poll is taken for an endless loop.
+fn busy_turn(busy_for: Duration) -> Duration {
+    (busy_for / 1000).clamp(Duration::from_millis(1), Duration::from_secs(1))
+}
+
+/// The steps that all the agents may take with never a moment when all of them wait. It ends the
+/// loops that no one intention is in: goals that fork, and agents that answer each other.
+const STEPS_WITHOUT_PAUSE: u64 = 25_000_000;
 
 /// Set when the run is over: by `.stopMAS`, or by output that cannot be written.
 type Ending = Rc<RefCell<Option<io::Result<()>>>>;
@@ -42,11 +50,29 @@ pub fn run(files: &[PathBuf], seed: Option<u64>) -> anyhow::Result<()> {
             bail!("two files would both be the agent `{name}`; rename one");
         }
     }
+    play(&mut node, &ending, STEPS_WITHOUT_PAUSE)
+}
+
+fn play(node: &mut Node, ending: &Ending, most_steps: u64) -> anyhow::Result<()> {
     let mut now = Time::ZERO;
+    // Since when they have been busy, and their steps until then.
+    let mut spell = None;
     while let Some(next) = node.run(now)
         && ending.borrow().is_none()
     {
-        now = next.max(now + BUSY_TURN);
+        if next > now {
+            (now, spell) = (next, None);
+            continue;
+        }
+        let steps: u64 = node.agents().map(agentspeak::steps_taken).sum();
+        let (since, steps_before) = *spell.get_or_insert((now, steps));
+        if steps - steps_before > most_steps {
+            bail!(
+                "stopped after {most_steps} steps with no pause: a goal may be forking for ever, \
+                 or agents answering each other for ever"
+            );
+        }
+        now = now + busy_turn(now - since);
     }
     Ok(ending.take().unwrap_or(Ok(()))?)
 }
@@ -118,4 +144,47 @@ fn read(file: &Path) -> io::Result<Source> {
         name: file.display().to_string(),
         text: String::from_utf8_lossy(&bytes).into(),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Plays the agents `a` and `b`, and allows them 20,000 steps with no pause.
+    fn played(a: &str, b: &str) -> Result<(), String> {
+        let mut node = Node::new();
+        for (name, text) in [("a", a), ("b", b)] {
+            let program = Program::parse(name, text, &[]).unwrap();
+            node.add(roomy(program.agent(name)).build());
+        }
+        play(&mut node, &Ending::default(), 20_000).map_err(|why| why.to_string())
+    }
+
+    #[test]
+    fn a_loop_that_is_in_no_one_intention_is_stopped() {
+        let answer = "+!hit <- .send(a, achieve, hit).";
+        for endless in [
+            "!f. +!f <- !!f; !!f.",
+            "!hit. +!hit <- .send(b, achieve, hit).",
+            "!hit. +!hit <- .send(b, achieve, hit). !tick. +!tick <- .wait(2); !tick.",
+        ] {
+            let why = played(endless, answer).expect_err(endless);
+            assert!(why.contains("20000 steps with no pause"), "{why}");
+        }
+    }
+
+    #[test]
+    fn work_with_pauses_in_it_has_no_limit() {
+        let rally = "!hit(20000). +!hit(0).
+            +!hit(N) <- if (N mod 2000 == 0) { .wait(100) }; .send(b, achieve, hit(N - 1)).";
+        let answer = "+!hit(N) <- .send(a, achieve, hit(N)).";
+        assert_eq!(played(rally, answer), Ok(()));
+    }
+
+    #[test]
+    fn half_a_minute_passes_before_a_poll_is_taken_for_an_endless_loop() {
+        // Those are 5,000,000 steps, at 1,000 a turn.
+        let busy_for = (0..5000).fold(Duration::ZERO, |so_far, _| so_far + busy_turn(so_far));
+        assert!(busy_for > Duration::from_secs(30));
+    }
 }

@@ -163,7 +163,7 @@ fn a_busy_topic_is_no_runaway() {
 }
 
 #[test]
-fn the_clock_wakes_the_gateway_only_for_a_rule_that_reads_it() {
+fn the_clock_wakes_the_gateway_only_for_a_rule_that_could_act_on_it() {
     let wakings = |programs: &[(&str, &str)]| {
         let mut rig = Rig::start(programs);
         rig.until(HOUR);
@@ -171,7 +171,23 @@ fn the_clock_wakes_the_gateway_only_for_a_rule_that_reads_it() {
     };
     let bare = wakings(&[]);
     assert_eq!(wakings(&[("a", "// At any time\n+x(_).")]), bare);
-    assert!(wakings(&[("a", "+x(_) : time(_, _).")]) >= 60);
+    assert_eq!(wakings(&[("a", "+x(_) : time(_, _).")]), bare);
+    assert!(wakings(&[("a", "+time(_, _).")]) >= 60);
+}
+
+#[test]
+fn a_rule_knows_the_time_however_it_asks() {
+    for program in [
+        "+x(_) : time /* local */ (12, M) <- .print(at, M).",
+        "+x(_) <- Q =.. [time, [12, M], []]; ?Q; .print(at, M).",
+        "+B : B =.. [time, [12, 30], _] <- .print(at, 30).",
+        "!go. +!go <- Q =.. [time, [12, 30], []]; .wait(Q); .print(at, 30).",
+    ] {
+        let mut rig = Rig::start(&[("a", program)]);
+        rig.until(HOUR / 2 + 5);
+        rig.send("x", 1);
+        assert_eq!(rig.logged("agent a"), ["agent a: at30"], "{program}");
+    }
 }
 
 #[test]
@@ -198,7 +214,7 @@ fn a_flood_of_bad_messages_is_one_line_in_the_log() {
 }
 
 #[test]
-fn a_flood_of_beliefs_meets_its_limit_and_is_logged_and_blinds_no_rule() {
+fn a_flood_of_beliefs_meets_its_limit_and_is_noted_and_blinds_no_rule() {
     let mut rig = Rig::start(&[("rule", "+x(T) <- set_target(room, T).")]);
     for batch in 0..60 {
         let facts: Vec<_> = (0..100).map(|n| format!("f({batch},{n})")).collect();
@@ -208,7 +224,8 @@ fn a_flood_of_beliefs_meets_its_limit_and_is_logged_and_blinds_no_rule() {
     }
     rig.send("x", 23);
     assert!(rig.gateway.rules()[0].beliefs.len() < 5010);
-    assert!((1..=10).contains(&rig.logged("had no room for").len()));
+    let recent = &rig.gateway.rules()[0].recent;
+    assert!(recent.iter().any(|it| it.text.contains("had no room for")));
     assert_eq!(rig.logged("set target 23").len(), 1);
 }
 

@@ -37,6 +37,8 @@ pub(super) enum Deed {
     Command(Verdict),
     Publish(Publication),
     Print(String),
+    /// A failure that no plan handled.
+    Fail(String),
 }
 
 /// What actions work on. A plan must learn at once whether its command was refused, and an action
@@ -135,7 +137,7 @@ impl Desk {
     }
 }
 
-/// Gives an agent its actions, its clock and somewhere to print.
+/// Gives an agent its actions, its clock and somewhere to print and to report failures.
 pub(super) fn equip(
     mut agent: Builder,
     desk: &Rc<RefCell<Desk>>,
@@ -148,11 +150,13 @@ pub(super) fn equip(
         });
     }
     let (post, purse, printer, clock) = (desk.clone(), purse.clone(), desk.clone(), desk.clone());
+    let reporter = desk.clone();
     agent
         .action(PUBLISH, 2, move |it| {
             (post.borrow_mut()).publish(&mut purse.borrow_mut(), &it[0], &it[1])
         })
         .on_print(move |text| printer.borrow_mut().deeds.push(Deed::Print(one_line(text))))
+        .on_failure(move |text| reporter.borrow_mut().deeds.push(Deed::Fail(one_line(text))))
         .clock(move |now| clock.borrow().calendar.local(now))
 }
 

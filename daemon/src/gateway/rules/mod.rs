@@ -23,12 +23,7 @@ use indexmap::IndexMap;
 use jiff::Timestamp;
 use log::Level;
 
-use self::{
-    actions::Desk,
-    percepts::{Origin, World},
-    rooms::Changes,
-    rule::Rule,
-};
+use self::{actions::Desk, percepts::World, rooms::Changes, rule::Rule};
 pub use self::{
     program::{LARGEST_RULE, compile_rule},
     rule::{Remark, RuleView},
@@ -40,8 +35,8 @@ pub(super) struct Rules {
     running: IndexMap<Id, Rule>,
     world: World,
     desk: Rc<RefCell<Desk>>,
-    /// When `time` next changes, if any rule reads it.
-    next_minute: Option<Time>,
+    /// When `time` next changes.
+    next_minute: Time,
     /// What agents elsewhere may still change, all together.
     guests: Changes,
     /// What waits for the broker, and since when.
@@ -55,7 +50,7 @@ impl Rules {
             running: IndexMap::new(),
             world: World::default(),
             desk: Rc::new(RefCell::new(Desk::new(house, clock))),
-            next_minute: None,
+            next_minute: Time::ZERO,
             guests: Changes::default(),
             unsent: VecDeque::new(),
         }
@@ -68,13 +63,14 @@ impl Rules {
 
     pub fn deadline(&self) -> Option<Time> {
         let turns = self.running.values().filter_map(Rule::due);
-        turns.chain(self.next_minute).min()
+        let is_watched = (self.running.values()).any(|rule| rule.watches_clock(&self.world));
+        turns.chain(is_watched.then_some(self.next_minute)).min()
     }
 
     pub fn set_clock(&mut self, now: Time, wall: Timestamp) {
         let calendar = &mut self.desk.borrow_mut().calendar;
         (calendar.set_at, calendar.set_to) = (now, wall);
-        self.next_minute = self.next_minute.and(Some(now));
+        self.next_minute = now;
     }
 }
 
@@ -82,7 +78,9 @@ impl Gateway {
     /// Each house rule as it stands, in the order of the house file.
     pub fn rules(&self) -> Vec<RuleView> {
         let running = self.rules.running.values();
-        running.map(|rule| rule.view(self.now)).collect()
+        running
+            .map(|rule| rule.view(self.now, &self.rules.world))
+            .collect()
     }
 
     /// Starts the rules that are new or edited. The others go on undisturbed.
@@ -98,8 +96,7 @@ impl Gateway {
                 Err(mistake) => mistakes.push(format!("agent {id} cannot run: {mistake}")),
             }
         }
-        let reads_clock = |rule: &Rule| rule.follows(&Origin::Clock);
-        rules.next_minute = rules.running.values().any(reads_clock).then_some(self.now);
+        rules.next_minute = self.now;
         rules.survey(house);
         for mistake in mistakes {
             self.log(Subject::default(), Level::Error, mistake);

@@ -47,7 +47,7 @@ impl Rules {
     /// Has every rule look at everything again, after the house or its rules have changed.
     pub(super) fn survey(&mut self, house: &House) {
         for origin in self.world.percepts.keys() {
-            (self.running.values_mut()).for_each(|rule| rule.note_change(origin));
+            (self.running.values_mut()).for_each(|rule| rule.note_change(origin, &self.world));
         }
         self.world.percepts.retain(|origin, _| match origin {
             Origin::Room(id) => house.rooms.contains_key(id),
@@ -66,17 +66,17 @@ impl Rules {
         let outdoor = |it| Term::literal("outdoor", [Term::number(units.number(it))]);
         let outdoors = climate.outdoors().known().map(outdoor);
         self.set(Origin::Outdoors, Vec::from_iter(outdoors));
-        if self.next_minute.is_some_and(|due| due <= now) {
+        if self.next_minute <= now {
             let calendar = self.desk.borrow().calendar.clone();
-            self.next_minute = Some(calendar.next_minute(now));
+            self.next_minute = calendar.next_minute(now);
             self.set(Origin::Clock, calendar.percepts(now));
         }
     }
 
     fn set(&mut self, origin: Origin, percepts: Vec<Term>) {
         if self.world.of(&origin) != percepts {
-            (self.running.values_mut()).for_each(|rule| rule.note_change(&origin));
-            self.world.percepts.insert(origin, percepts);
+            self.world.percepts.insert(origin.clone(), percepts);
+            (self.running.values_mut()).for_each(|rule| rule.note_change(&origin, &self.world));
         }
     }
 }

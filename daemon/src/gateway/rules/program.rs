@@ -40,11 +40,3 @@ pub(super) fn of(config: &Agent) -> Result<Program, String> {
         text.ok_or_else(|| format!("{} has not been read", file.display()))
     })
 }
-
-/// Whether it names `time(…)` or `day(…)`. A comment that does so costs only a waking a minute.
-pub(super) fn reads_clock(config: &Agent) -> bool {
-    let is_name = |c: char| c.is_alphanumeric() || c == '_';
-    let before_brackets = config.sources.values().flat_map(|text| text.split('('));
-    let mut names = before_brackets.filter_map(|it| it.trim_end().rsplit(|c| !is_name(c)).next());
-    names.any(|name| matches!(name, "time" | "day"))
-}

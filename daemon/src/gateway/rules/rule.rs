@@ -62,7 +62,6 @@ pub(super) struct Rule {
     pub config: hearth_config::Agent,
     pub purse: Rc<RefCell<Purse>>,
     agent: Agent,
-    reads_clock: bool,
     perceived: BTreeMap<Origin, Vec<Term>>,
     outdated: BTreeSet<Origin>,
     has_news: bool,
@@ -91,7 +90,6 @@ impl Rule {
             .agent(id.as_str())
             .all_names(names.map(Id::as_str))
             .seed(BuildHasherDefault::<DefaultHasher>::new().hash_one(seed))
-            .trace(2 * STEPS_PER_TURN)
             .bounds(|bounds| {
                 bounds.steps_per_turn = STEPS_PER_TURN;
                 // An endless loop is ended before it has used up the rule's turns.
@@ -104,7 +102,6 @@ impl Rule {
         Ok(Self {
             id: id.clone(),
             agent: actions::equip(agent, desk, &purse).build(),
-            reads_clock: program::reads_clock(&config),
             config,
             purse,
             perceived: BTreeMap::new(),
@@ -122,16 +119,21 @@ impl Rule {
 
     pub fn follows(&self, origin: &Origin) -> bool {
         match origin {
-            Origin::Clock => self.reads_clock,
             Origin::Topic(filter) => self.config.topics.values().any(|it| it == filter),
-            Origin::Outdoors | Origin::Room(_) => true,
+            Origin::Clock | Origin::Outdoors | Origin::Room(_) => true,
         }
     }
 
-    pub fn note_change(&mut self, origin: &Origin) {
+    /// Whether a new minute could make it act. Any other rule learns the time when it next runs.
+    pub fn watches_clock(&self, world: &World) -> bool {
+        let mut clock = world.of(&Origin::Clock).iter();
+        clock.any(|percept| agentspeak::reacts_to(&self.agent, percept))
+    }
+
+    pub fn note_change(&mut self, origin: &Origin, world: &World) {
         if self.follows(origin) {
             self.outdated.insert(origin.clone());
-            self.has_news = true;
+            self.has_news |= *origin != Origin::Clock || self.watches_clock(world);
         }
     }
 
@@ -157,7 +159,7 @@ impl Rule {
         !self.own_turns.has_any(now)
     }
 
-    /// Perceives and thinks, and gives the messages that it sent and what went wrong.
+    /// Perceives and thinks, and gives the messages that it sent and what it lost.
     pub fn take_turn(&mut self, now: Time, world: &World) -> (Vec<Message>, Vec<String>) {
         let is_for_news = std::mem::take(&mut self.has_news) && self.news_turns.take(now);
         for origin in std::mem::take(&mut self.outdated) {
@@ -192,22 +194,30 @@ impl Rule {
         self.agent.perceive(now, &changes);
     }
 
-    /// Keeps a remark, and says whether the log may have it too.
-    pub fn remark(&mut self, now: Time, remark: Remark) -> bool {
-        let is_failure = remark.is_failure;
+    pub fn keep(&mut self, remark: Remark) {
         if self.recent.len() == REMARKS_KEPT {
             self.recent.pop_front();
         }
         self.recent.push_back(remark);
+    }
+
+    pub fn may_log(&mut self, now: Time, is_failure: bool) -> bool {
         match is_failure {
             true => self.failures.take(now),
             false => self.prints.take(now),
         }
     }
 
-    pub fn view(&self, now: Time) -> RuleView {
+    pub fn view(&self, now: Time, world: &World) -> RuleView {
         let goals = |it: &bdi::Intention| it.goals.iter().map(|goal| format!("{goal:?}")).collect();
-        let beliefs = agentspeak::beliefs(&self.agent);
+        let mut beliefs = agentspeak::beliefs(&self.agent);
+        if !self.watches_clock(world) {
+            // The time of its last turn would look like a clock that has stopped.
+            let clock = self.perceived.get(&Origin::Clock).into_iter().flatten();
+            let is_same =
+                |a: &Term, b: &Term| a.name() == b.name() && a.arguments() == b.arguments();
+            beliefs.retain(|belief| !clock.clone().any(|it| is_same(it, belief)));
+        }
         RuleView {
             id: self.id.clone(),
             beliefs: beliefs.iter().map(Term::to_string).collect(),

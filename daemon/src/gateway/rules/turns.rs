@@ -31,7 +31,7 @@ impl Gateway {
         let (now, desk) = (self.now, self.rules.desk.clone());
         let rule = &mut self.rules.running[id];
         (desk.borrow_mut()).swap(&mut self.climate, &mut self.routes, now);
-        let (messages, failures) = rule.take_turn(now, &self.rules.world);
+        let (messages, losses) = rule.take_turn(now, &self.rules.world);
         (desk.borrow_mut()).swap(&mut self.climate, &mut self.routes, now);
 
         if rule.is_slowed(now) {
@@ -45,24 +45,30 @@ impl Gateway {
                 Deed::Command(verdict) => self.follow_up(id.as_str(), verdict),
                 Deed::Publish(publication) => self.post(publication),
                 Deed::Print(text) => self.remark(id, text, false),
+                Deed::Fail(text) => self.remark(id, text, true),
             }
         }
-        for text in failures {
-            self.remark(id, text, true);
+        for text in losses {
+            self.keep_remark(id, text, true);
         }
         for message in messages {
             self.carry(id, message);
         }
     }
 
-    fn remark(&mut self, id: &Id, text: String, is_failure: bool) {
-        let line = format!("agent {id}: {text}");
+    fn keep_remark(&mut self, id: &Id, text: String, is_failure: bool) {
         let remark = Remark {
             at: (self.rules.desk.borrow().calendar.local(self.now)).timestamp(),
             is_failure,
             text,
         };
-        if self.rules.running[id].remark(self.now, remark) {
+        self.rules.running[id].keep(remark);
+    }
+
+    fn remark(&mut self, id: &Id, text: String, is_failure: bool) {
+        let line = format!("agent {id}: {text}");
+        self.keep_remark(id, text, is_failure);
+        if self.rules.running[id].may_log(self.now, is_failure) {
             let level = if is_failure { Level::Warn } else { Level::Info };
             self.log(Subject::default(), level, line);
         } else {
