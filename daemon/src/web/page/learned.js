@@ -1,0 +1,42 @@
+// What an adaptive room has found out about itself.
+
+/** @import {Learned, Room} from './types.js' */
+import { html, panel, rows, setText } from './dom.js'
+import { count, degrees } from './words.js'
+
+/** @param {Room} room */
+function standing({ control, learned }) {
+  if (control !== 'adaptive') return 'Nothing: this room switches at fixed thresholds. With control = "adaptive" in the house file, it learns how it warms and cools.'
+  if (!learned) return 'It has only begun to watch the room, and switches at fixed thresholds meanwhile.'
+  const trust = learned.predictions_hold ? 'Its predictions hold, so it steers by them.' : 'Until its predictions hold, it switches at fixed thresholds.'
+  return `From ${count(learned.hours, 'hour')} of running. ${trust}`
+}
+
+/** @param {Learned} learned */
+function figures(learned) {
+  /** @param {number | null} minutes */
+  const lag = (minutes) => (minutes === null ? null : `${minutes} min`)
+  /** @param {number | null} lift */
+  const reach = (lift) => (lift === null ? null : degrees(Math.abs(lift)))
+  return [
+    ['Heating can hold it above the outdoors by', reach(learned.heat_lift)],
+    ['Heating builds up in', lag(learned.heat_lag_minutes)],
+    ['Cooling can hold it below the outdoors by', reach(learned.cool_lift)],
+    ['Cooling builds up in', lag(learned.cool_lag_minutes)],
+    ['Left alone, it goes half way to the outdoors in', `${learned.half_life_hours} h`]
+  ].flatMap(([name, value]) => (name && value ? [{ name, value }] : []))
+}
+
+export function learnedPanel() {
+  const summary = html('p', { class: 'summary' })
+  const list = html('dl', { class: 'figures' })
+  const show = rows(list, (/** @type {{name: string, value: string}} */ { name, value }) => html('div', {}, html('dt', {}, name), html('dd', {}, value)))
+
+  /** @param {Room} room */
+  function update(room) {
+    setText(summary, standing(room))
+    show(room.learned ? figures(room.learned) : [])
+  }
+
+  return { element: panel('What it has learned', [], summary, list), update }
+}

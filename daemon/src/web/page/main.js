@@ -1,0 +1,79 @@
+// Follows the daemon, and shows the view that the address names.
+
+/** @import {House, View} from './types.js' */
+import { follow } from './api.js'
+import { dayAndTime, wall } from './clock.js'
+import { agentPage, missingPage, roomPage } from './detail.js'
+import { setText } from './dom.js'
+import { overview } from './overview.js'
+import { degrees, roomName, title } from './words.js'
+
+/** @param {string} selector */
+const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector))
+
+/** @type {House | undefined} */
+let house
+/** @type {{key: string, view: View, leave: AbortController} | undefined} */
+let shown
+
+/**
+ * @param {House} house
+ * @returns {{key: string, name?: string, open: (leave: AbortSignal) => View}}
+ */
+function route(house) {
+  const [, kind, id] = location.hash.split('/')
+  if (!kind) return { key: 'house', open: () => overview(house) }
+  const key = `${kind}/${id}`
+  const room = kind === 'rooms' && house.rooms.find((room) => room.id === id)
+  if (room) return { key, name: roomName(room), open: (leave) => roomPage(room, house, leave) }
+  if ((kind === 'plants' || kind === 'rules') && house[kind].some((agent) => agent.id === id)) {
+    return { key, name: title(id), open: (leave) => agentPage(kind, id, leave) }
+  }
+  return { key: 'missing', open: missingPage }
+}
+
+function draw() {
+  if (!house) return
+  const wanted = route(house)
+  // A daemon that comes back may be another house altogether.
+  const key = `${wanted.key} ${house.units} ${house.demo !== null}`
+  if (shown?.key !== key) {
+    shown?.leave.abort()
+    const leave = new AbortController()
+    shown = { key, leave, view: wanted.open(leave.signal) }
+    find('main').replaceChildren(shown.view.element)
+    document.title = wanted.name ? `${wanted.name} · Hearth` : 'Hearth'
+  }
+  shown.view.update(house)
+}
+
+/** @param {House} now */
+function heard(now) {
+  house = now
+  document.body.classList.remove('lost')
+  const noBroker = 'The MQTT broker is out of reach. Wired equipment and this page still work; network sensors and relays do not.'
+  setText(find('#banner'), now.broker === false ? noBroker : '')
+  setText(find('#clock'), dayAndTime(wall(now.time)))
+  setText(find('#outdoors'), now.outdoors === null ? '' : `${degrees(now.outdoors)}${now.units} outside`)
+  setText(find('#version'), `Hearth ${now.version}`)
+  draw()
+}
+
+function lost() {
+  document.body.classList.add('lost')
+  const stale = house ? ` This is the house as it was on ${dayAndTime(wall(house.time))}.` : ''
+  setText(find('#banner'), `Hearth is not answering.${stale} Trying again…`)
+}
+
+window.addEventListener('hashchange', ({ oldURL }) => {
+  draw()
+  // Coming back to the house, carry on from the link that was followed.
+  const left = new URL(oldURL).hash
+  const link = [...find('main').querySelectorAll('a')].find((link) => link.hash === left && !link.matches('.back'))
+  if (link) link.scrollIntoView({ block: 'center' })
+  else window.scrollTo(0, 0)
+  const start = link ?? document.querySelector('h1')
+  start?.focus({ preventScroll: true })
+})
+
+follow(heard, lost)

@@ -1,0 +1,90 @@
+// The shapes of docs/api.md, for the type checker. No browser loads this file.
+
+/**
+ * @typedef {object} House
+ * @property {Units} units
+ * @property {string} time
+ * @property {number | null} outdoors
+ * @property {boolean | null} broker
+ * @property {string} version
+ * @property {Room[]} rooms
+ * @property {Plant[]} plants
+ * @property {{id: string, summary: string}[]} rules
+ * @property {Demo | null} demo
+ */
+
+/**
+ * @typedef {object} Room
+ * @property {string} id
+ * @property {string} name
+ * @property {string} mode
+ * @property {string[]} modes
+ * @property {string} action
+ * @property {number | null} temperature
+ * @property {number | null} humidity
+ * @property {number | null} target
+ * @property {number | null} target_low
+ * @property {number | null} target_high
+ * @property {number} min_target
+ * @property {number} max_target
+ * @property {string} preset
+ * @property {string[]} presets
+ * @property {string} fan_mode
+ * @property {string} heat_source
+ * @property {string | null} until
+ * @property {string[]} alarms
+ * @property {string} reason
+ * @property {Learned | null} learned
+ * @property {boolean} has_fan
+ * @property {boolean} has_backup
+ * @property {boolean} has_schedule
+ * @property {boolean} window_open
+ * @property {string | null} plant
+ * @property {string} control
+ */
+
+/**
+ * @typedef {object} Learned
+ * @property {number} hours
+ * @property {boolean} predictions_hold
+ * @property {number | null} heat_lift
+ * @property {number | null} heat_lag_minutes
+ * @property {number | null} cool_lift
+ * @property {number | null} cool_lag_minutes
+ * @property {number} half_life_hours
+ */
+
+/**
+ * @typedef {object} Why
+ * @property {string} reason
+ * @property {{by: string, until: string | null} | null} blocked
+ * @property {{name: string, goal: string | null, status: string}[]} desires
+ * @property {{desire: string | null, goals: string[], since: string, wakes_at: string | null}[]} intentions
+ * @property {string[]} beliefs
+ * @property {{time: string, kind: string, text: string}[]} trace
+ * @property {{time: string, relay: string, on: boolean, reason: string}[]} switchings
+ */
+
+/**
+ * @typedef {object} History
+ * @property {string} start
+ * @property {number} step_seconds
+ * @property {Series} temperature
+ * @property {Series} target_low
+ * @property {Series} target_high
+ * @property {Series} outdoors
+ * @property {Series} heating
+ * @property {Series} cooling
+ */
+
+/** @typedef {(number | null)[]} Series */
+/** @typedef {'C' | 'F'} Units */
+/** @typedef {'target' | 'target_low' | 'target_high'} TargetKey */
+/** @typedef {Record<string, string | number | boolean>} Command */
+/** @typedef {{id: string, reason: string, rooms: string[], relays: {id: string, on: boolean}[]}} Plant */
+/** @typedef {{day: string, at: string, heat: number | null, cool: number | null, preset: string | null}} Step */
+/** @typedef {{temperature: number, window: boolean | null, plugged: boolean}} DemoRoom */
+/** @typedef {{speed: number, weather: number, rooms: Record<string, DemoRoom>}} Demo */
+/** @typedef {{element: HTMLElement, update(house: House): void}} View */
+
+export {}

@@ -1,0 +1,54 @@
+// Numbers and codes, as people say them.
+
+/** @type {Record<string, string>} */
+const MODES = { off: 'Off', heat: 'Heat', cool: 'Cool', heat_cool: 'Auto' }
+
+/** @type {Record<string, string>} */
+const ALARMS = {
+  sensor_lost: 'No thermometer is reporting.',
+  degraded: 'A sensor or window contact is lost.',
+  relay_fault: 'A relay is offline or not obeying.',
+  frost: 'Cold enough for frost protection.',
+  limit: 'A safety limit has tripped.',
+  no_effect: 'Heated for hours without warming.',
+  storage: 'Settings cannot be saved or were lost.'
+}
+
+/** @param {string} text */
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1)
+
+/** @param {string} id */
+export const title = (id) => capital(id.replaceAll('_', ' '))
+
+/**
+ * A name that the owner chose is shown as written.
+ * @param {{id: string, name: string}} room
+ */
+export const roomName = ({ id, name }) => (name === id ? title(id) : name)
+
+/** @param {string} mode */
+export const modeName = (mode) => MODES[mode] ?? title(mode)
+
+/** @param {string} code */
+export const alarmText = (code) => ALARMS[code] ?? title(code)
+
+/** @param {number} value */
+const tenths = (value) => Math.round(value * 10) / 10
+
+/**
+ * A setting: 21°, or 21.5°.
+ * @param {number | null} value
+ */
+export const degrees = (value) => (value === null ? '–' : `${tenths(value)}°`.replace('-', '−'))
+
+/**
+ * A measurement, whose width stays the same as it changes: 21.0°.
+ * @param {number | null} value
+ */
+export const reading = (value) => (value === null ? '–' : `${tenths(value).toFixed(1)}°`.replace('-', '−'))
+
+/**
+ * @param {number} number
+ * @param {string} noun
+ */
+export const count = (number, noun) => `${number} ${noun}${number === 1 ? '' : 's'}`
