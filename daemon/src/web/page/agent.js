@@ -65,7 +65,9 @@ export function agentView(path, leave) {
     return html('li', {}, html('time', {}, at), html('span', {}, what, html('span', { class: 'note' }, capital(reason))))
   })
 
-  poll(`${path}/why`, REFRESH_MS, leave, (/** @type {Why} */ why) => {
+  /** @param {Why} why */
+  function show(why) {
+    element.classList.remove('waiting')
     setText(reason, capital(why.reason))
     blocked.hidden = !why.blocked
     if (why.blocked) setText(blocked, `Held back: ${why.blocked.by}${why.blocked.until ? `, until ${at(why.blocked.until)}` : ''}`)
@@ -74,7 +76,7 @@ export function agentView(path, leave) {
     showBeliefs(why.beliefs)
     showSwitchings(why.switchings.map((switching) => ({ ...switching, at: at(switching.time) })).reverse())
     if (!paused) showTrace(why.trace.slice(-MOST_LINES).reverse())
-  })
+  }
 
   /**
    * @param {string} heading
@@ -88,8 +90,7 @@ export function agentView(path, leave) {
     panel('Live trace', [pause], scroller('Steps, newest first', trace)),
     path.startsWith('rules/') ? '' : panel('Recent switchings', [], scroller('Switchings, newest first', switchings))
   )
-  return {
-    element: html('div', { class: 'stack' }, panel('Why', [], reason, blocked, mind), logs),
-    update: (house) => void (now = house.time)
-  }
+  const element = html('div', { class: 'stack waiting' }, panel('Why', [], reason, blocked, mind), logs)
+  poll(`${path}/why`, REFRESH_MS, leave, show)
+  return { element, update: (house) => void (now = house.time) }
 }

@@ -100,7 +100,8 @@ export function extras({ orders, room, units }) {
    * @param {House} house
    */
   function update(now, house) {
-    const offer = `Boost to ${degrees(boost(now, house.units).to)} for 1 h`
+    const { to, cools } = boost(now, house.units)
+    const offer = `Boost ${cools ? 'cooling ' : ''}to ${degrees(to)} for 1 h`
     setText(boostLabel, now.until ? `Until ${when(now.until, house.time)} · End now` : offer)
     booster.classList.toggle('running', now.until !== null)
     booster.hidden = now.mode === 'off' && !now.until

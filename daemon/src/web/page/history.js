@@ -50,11 +50,11 @@ export function historyPanel(path, house, leave) {
   let chosen = null
 
   const cursor = html('div', { class: 'cursor', hidden: '' })
-  const canvas = html('div', { class: 'canvas' })
+  const canvas = html('div', { class: 'canvas' }, html('p', { class: 'empty' }, 'Asking…'))
   const frame = html('div', { class: 'chart', tabindex: 0, role: 'slider', 'aria-label': 'Moment in the chart' }, canvas, cursor)
   const time = html('p', { class: 'note' })
   const entries = [0, 1, 2, 3].map(() => ({ name: html('dt'), value: html('dd') }))
-  const legend = html('dl', { class: 'legend' }, ...entries.map(({ name, value }) => html('div', {}, name, value)))
+  const legend = html('dl', { class: 'legend', hidden: '' }, ...entries.map(({ name, value }) => html('div', {}, name, value)))
 
   function readOut() {
     legend.hidden = time.hidden = !chart

@@ -6,7 +6,7 @@ import { count, degrees } from './words.js'
 
 /** @param {Room} room */
 function standing({ control, learned }) {
-  if (control !== 'adaptive') return 'Nothing: this room switches at fixed thresholds. With control = "adaptive" in the house file, it learns how it warms and cools.'
+  if (control !== 'adaptive') return 'This room switches at fixed thresholds. Under adaptive control, it would learn how it warms and cools.'
   if (!learned) return 'It has only begun to watch the room, and switches at fixed thresholds meanwhile.'
   const trust = learned.predictions_hold ? 'Its predictions hold, so it steers by them.' : 'Until its predictions hold, it switches at fixed thresholds.'
   return `From ${count(learned.hours, 'hour')} of running. ${trust}`

@@ -54,7 +54,7 @@ function heard(now) {
   const noBroker = 'The MQTT broker is out of reach. Wired equipment and this page still work; network sensors and relays do not.'
   setText(find('#banner'), now.broker === false ? noBroker : '')
   setText(find('#clock'), dayAndTime(wall(now.time)))
-  setText(find('#outdoors'), now.outdoors === null ? '' : `${degrees(now.outdoors)}${now.units} outside`)
+  setText(find('#outdoors'), now.outdoors === null ? '' : `${degrees(now.outdoors)} outside`)
   setText(find('#version'), `Hearth ${now.version}`)
   draw()
 }

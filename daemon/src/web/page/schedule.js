@@ -55,11 +55,12 @@ function dayRow({ name, spells }) {
  * @returns {View}
  */
 export function schedulePanel(path, leave) {
-  const week = html('ul', { class: 'list week', 'data-empty': 'This room follows no schedule. The house file can give it one.' })
+  const week = html('ul', { class: 'list week waiting', 'data-empty': 'This room follows no schedule. The house file can give it one.' })
   const show = rows(week, dayRow)
   let today = 0
   const markToday = () => [...week.children].forEach((row, day) => row.classList.toggle('today', day === today))
   poll(`${path}/schedule`, REFRESH_MS, leave, (/** @type {{steps: Step[]}} */ { steps }) => {
+    week.classList.remove('waiting')
     show(steps.length ? days(steps) : [])
     markToday()
   })

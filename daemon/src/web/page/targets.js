@@ -33,7 +33,7 @@ export function nudge(room, key, way, units) {
  * A little past both the target and the room, so that the equipment does start.
  * @param {Room} room
  * @param {Units} units
- * @returns {{key: TargetKey, to: number}}
+ * @returns {{key: TargetKey, to: number, cools: boolean}}
  */
 export function boost(room, units) {
   const ranged = room.mode === 'heat_cool'
@@ -43,5 +43,5 @@ export function boost(room, units) {
   const target = room[key] ?? room.min_target
   const from = (cools ? Math.min : Math.max)(target, room.temperature ?? target)
   const to = from + (cools ? -BOOST[units] : BOOST[units])
-  return { key, to: allowed(room, Math.round(to / STEP[units]) * STEP[units]) }
+  return { key, cools, to: allowed(room, Math.round(to / STEP[units]) * STEP[units]) }
 }

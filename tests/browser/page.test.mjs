@@ -1,0 +1,166 @@
+/** @import {Locator, Page} from 'playwright-core' */
+import assert from 'node:assert/strict'
+import { after, test } from 'node:test'
+import { eventually, launchBrowser, openTab, startDemo, startHouse, subscribe } from './rig.mjs'
+
+const browser = await launchBrowser()
+after(() => browser.close())
+
+/**
+ * A room with a network sensor and relay.
+ * @param {string} id
+ * @param {string} [keys]
+ */
+const room = (id, keys = '') => `
+[sensors.${id}]
+type = "mqtt"
+topic = "${id}/temperature"
+unit = "C"
+[relays.${id}]
+type = "mqtt"
+topic = "${id}/heater"
+[rooms.${id}]
+sensor = "${id}"
+heat = "${id}"
+${keys}`
+
+/** @type {(page: Page, name: string) => Locator} */
+const cardOf = (page, name) => page.getByRole('article', { name, exact: true })
+
+/** @type {(within: Page | Locator, name: string) => Locator} */
+const buttonOf = (within, name) => within.getByRole('button', { name })
+
+/** @type {(page: Page) => Promise<boolean>} */
+const fitsItsWidth = (page) => page.evaluate(() => document.documentElement.scrollWidth <= window.innerWidth)
+
+/**
+ * Drags a slider from its middle to its left end.
+ * @param {Page} page
+ * @param {Locator} slider
+ */
+async function dragDown(page, slider) {
+  await slider.hover()
+  const { x, y, height } = (await slider.boundingBox()) ?? assert.fail('the slider is not shown')
+  await page.mouse.down()
+  await page.mouse.move(x, y + height / 2, { steps: 4 })
+  await page.mouse.up()
+}
+
+test('a demo room that is dragged cold heats, and says why', async (t) => {
+  const { page, errors } = await openTab(t, browser, (await startDemo(t)).url)
+  const studio = cardOf(page, 'Studio')
+  // The room warms again by itself, so it is dragged until the test has seen it cold.
+  await eventually(async () => {
+    await dragDown(page, studio.getByRole('slider'))
+    const shown = await studio.innerText()
+    assert.match(shown, /Heating/)
+    assert.match(shown, /is below (7|20) °C/)
+    assert.match(shown, /Cold enough for frost protection/)
+  })
+
+  await studio.getByRole('link').click()
+  const switchings = page.getByRole('region', { name: 'Recent switchings' })
+  await switchings.getByRole('listitem').filter({ hasText: /Convector on.*below/ }).first().waitFor()
+  await page.getByRole('group', { name: 'Desires' }).getByText('Won').first().waitFor()
+  await page.getByRole('region', { name: 'Live trace' }).getByRole('listitem').first().waitFor()
+  await page.locator('.chart .bars.heating[d^="M"]').waitFor({ state: 'attached' })
+  assert.deepEqual(errors, [])
+})
+
+test('quick taps become one command, whose target appears on MQTT', async (t) => {
+  const demo = await startDemo(t)
+  const state = subscribe(t, demo.broker, 'hearth/rooms/studio/state')
+  const { page, errors } = await openTab(t, browser, demo.url)
+  /** @type {unknown[]} */
+  const commands = []
+  page.on('request', (request) => request.method() === 'POST' && commands.push(request.postDataJSON()))
+
+  // In one turn of the page's event loop, the taps are quick on any machine.
+  await buttonOf(page, 'Raise the heating target of Studio').evaluate((/** @type {HTMLElement} */ raise) => {
+    for (let tap = 0; tap < 3; tap++) raise.click()
+  })
+  await eventually(() => assert.equal(state().target_low, 21.5))
+  await eventually(() => assert.deepEqual(commands, [{ target_low: 21.5 }]))
+  assert.deepEqual(errors, [])
+})
+
+test('the keyboard keeps its place while the house changes, and a phone needs no sideways scrolling', async (t) => {
+  const { page, errors } = await openTab(t, browser, (await startDemo(t)).url, 360)
+  const away = buttonOf(cardOf(page, 'Living'), 'Away')
+  await away.press('Enter')
+  await cardOf(page, 'Living').getByText('12°', { exact: true }).waitFor()
+  const before = await page.locator('#clock').innerText()
+  await eventually(async () => assert.notEqual(await page.locator('#clock').innerText(), before))
+  assert.ok(await away.evaluate((chip) => chip === document.activeElement))
+  assert.ok(await fitsItsWidth(page))
+
+  await cardOf(page, 'Living').getByRole('link').press('Enter')
+  await page.getByRole('listitem', { name: 'From 06:30: Comfort, 21°' }).first().waitFor()
+  assert.ok(await fitsItsWidth(page))
+  await page.getByRole('link', { name: 'The house' }).press('Enter')
+  await page.locator('a:focus', { hasText: 'Living' }).waitFor()
+  assert.deepEqual(errors, [])
+})
+
+test('a room named <script> stays text', async (t) => {
+  const name = '<script>alert(1)</script><img src=x onerror=alert(2)>'
+  const house = await startHouse(t, room('hall', `name = "${name}"`))
+  const { page, errors } = await openTab(t, browser, house.url, 360)
+  for (const level of [2, 1]) {
+    const heading = page.getByRole('heading', { level, name, exact: true })
+    await heading.waitFor()
+    assert.equal(await page.locator('main script, main img').count(), 0)
+    assert.ok(await fitsItsWidth(page))
+    await heading.click()
+  }
+  assert.deepEqual(errors, [])
+})
+
+test('a Fahrenheit house steps by whole degrees, and a boost can be ended', async (t) => {
+  const house = await startHouse(t, `units = "F"\n${room('hall', 'target = 68')}`)
+  const { page, errors } = await openTab(t, browser, house.url)
+  /** @param {number} expected */
+  const targetBecomes = (expected) =>
+    eventually(async () => assert.equal((await (await fetch(`${house.url}api/house`)).json()).rooms[0].target, expected))
+
+  await buttonOf(page, 'Raise the target of Hall').click()
+  await targetBecomes(69)
+  await buttonOf(page, 'Boost to 73°').click()
+  await targetBecomes(73)
+  await buttonOf(page, 'End now').click()
+  await targetBecomes(69)
+  assert.deepEqual(errors, [])
+})
+
+test('a lost broker or daemon raises a banner, which goes when it is back', async (t) => {
+  const house = await startHouse(t, room('hall'))
+  const { page, errors } = await openTab(t, browser, house.url)
+  const [hall, banner] = [cardOf(page, 'Hall'), page.locator('#banner')]
+  await hall.waitFor()
+  await banner.waitFor({ state: 'hidden' })
+
+  await house.broker.stop()
+  await banner.getByText('broker is out of reach').waitFor()
+  house.startBroker()
+  await banner.waitFor({ state: 'hidden' })
+
+  await house.daemon.stop()
+  await banner.getByText('Hearth is not answering').waitFor()
+  await buttonOf(hall, 'Raise the target').click()
+  await hall.getByRole('alert').getByText('Hearth did not answer').waitFor()
+  await hall.getByText('20°', { exact: true }).waitFor()
+  await house.startDaemon()
+  await banner.waitFor({ state: 'hidden' })
+  // Chromium itself logs each connection that fails.
+  assert.deepEqual(errors.filter((error) => !error.includes('net::ERR_')), [])
+})
+
+test('one room among two hundred can be found', async (t) => {
+  const house = await startHouse(t, Array.from({ length: 200 }, (_, number) => room(`flat_${number}`)).join('\n'))
+  const { page, errors } = await openTab(t, browser, house.url)
+  const cards = page.locator('.card:not([hidden])')
+  await eventually(async () => assert.equal(await cards.count(), 200))
+  await page.locator('input[type=search]').fill('flat 137')
+  assert.deepEqual(await cards.locator('h2').allTextContents(), ['Flat 137'])
+  assert.deepEqual(errors, [])
+})
