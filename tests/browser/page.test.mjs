@@ -33,6 +33,13 @@ const buttonOf = (within, name) => within.getByRole('button', { name })
 /** @type {(page: Page) => Promise<boolean>} */
 const fitsItsWidth = (page) => page.evaluate(() => document.documentElement.scrollWidth <= window.innerWidth)
 
+/** @param {string} url */
+async function targets(url) {
+  /** @type {{rooms: {target: number}[]}} */
+  const { rooms } = await (await fetch(`${url}api/house`)).json()
+  return rooms.map(({ target }) => target)
+}
+
 /**
  * Drags a slider from its middle to its left end.
  * @param {Page} page
@@ -120,8 +127,7 @@ test('a Fahrenheit house steps by whole degrees, and a boost can be ended', asyn
   const house = await startHouse(t, `units = "F"\n${room('hall', 'target = 68')}`)
   const { page, errors } = await openTab(t, browser, house.url)
   /** @param {number} expected */
-  const targetBecomes = (expected) =>
-    eventually(async () => assert.equal((await (await fetch(`${house.url}api/house`)).json()).rooms[0].target, expected))
+  const targetBecomes = (expected) => eventually(async () => assert.deepEqual(await targets(house.url), [expected]))
 
   await buttonOf(page, 'Raise the target of Hall').click()
   await targetBecomes(69)
@@ -129,6 +135,23 @@ test('a Fahrenheit house steps by whole degrees, and a boost can be ended', asyn
   await targetBecomes(73)
   await buttonOf(page, 'End now').click()
   await targetBecomes(69)
+  assert.deepEqual(errors, [])
+})
+
+test('resuming every room spares a target that was set by hand', async (t) => {
+  const presets = 'presets = { away = 12 }'
+  const house = await startHouse(t, [room('shed'), room('hall', presets), room('study', presets)].join('\n'))
+  const { page, errors } = await openTab(t, browser, house.url)
+  const everyRoom = page.getByRole('group', { name: 'Every room' })
+  /** @param {number[]} expected */
+  const targetsBecome = (expected) => eventually(async () => assert.deepEqual(await targets(house.url), expected))
+
+  await buttonOf(page, 'Raise the target of Shed').click()
+  await buttonOf(everyRoom, 'Away').click()
+  await targetsBecome([20.5, 12, 12])
+  await cardOf(page, 'Study').getByText('12°', { exact: true }).waitFor()
+  await buttonOf(everyRoom, 'Resume').click()
+  await targetsBecome([20.5, 20, 20])
   assert.deepEqual(errors, [])
 })
 

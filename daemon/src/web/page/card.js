@@ -27,12 +27,12 @@ export function card(room, house, { linked }) {
   const alarms = html('ul', { class: 'alarms' })
   const showAlarms = rows(alarms, (/** @type {string} */ code) => html('li', {}, icon('alarm'), alarmText(code)))
   const cause = html('span', { role: 'alert' })
-  const refusal = html('p', { class: 'refusal' }, cause, button({ class: 'chip plain' }, () => orders.dismiss(), 'Dismiss'))
+  const refusal = html('p', { class: 'refusal' }, cause, button({ class: 'chip plain' }, dismiss, 'Dismiss'))
   const simulator = house.demo && roomSimulator(room, house.units)
   // What comes and goes lies below the controls, so that they keep their place.
   const element = html(
     'article',
-    { class: 'card' },
+    { class: 'card', tabindex: -1 },
     html('header', {}, html('h2', {}, linked ? link : 'Now'), action),
     html('div', { class: 'climate' }, gauge.element, html('div', { class: 'steppers' }, ...steppers.map((one) => one.element))),
     ...choices.map((one) => one.element),
@@ -40,6 +40,12 @@ export function card(room, house, { linked }) {
     simulator?.element ?? ''
   )
   let drawn = ''
+
+  function dismiss() {
+    // The button is about to vanish, and the keyboard's place with it.
+    element.focus({ preventScroll: true })
+    orders.dismiss()
+  }
 
   function draw() {
     const now = subject.room()

@@ -22,7 +22,7 @@ function scale(series, top, bottom) {
   const values = series.flat().filter((value) => value !== null)
   if (values.length === 0) return { y: () => bottom, grid: [] }
   const [least, most] = [Math.min(...values) - 0.3, Math.max(...values) + 0.3]
-  const step = [1, 2, 5, 10, 20].find((step) => (most - least) / step <= (bottom - top) / 40) ?? 50
+  const step = [1, 2, 5, 10, 20].find((step) => (most - least) / step <= (bottom - top) / 32) ?? 50
   const [low, high] = [Math.floor(least / step) * step, Math.ceil(most / step) * step]
   /** @param {number} value */
   const y = (value) => Math.round((bottom - ((value - low) / (high - low)) * (bottom - top)) * 10) / 10

@@ -40,19 +40,25 @@ function everyRoom() {
 
   /** @param {string} preset */
   async function choose(preset) {
-    try {
-      /** @type {{refused: Record<string, string>}} */
-      const { refused } = await post('set', { preset })
-      // A room without this preset is expected to pass.
-      const failed = rooms.filter((room) => Object.hasOwn(refused, room.id) && room.presets.includes(preset))
-      setText(problem, failed.map((room) => `${roomName(room)}: ${refused[room.id]}`).join('. '))
-    } catch (error) {
-      setText(problem, capital(causeOf(error)))
-    }
+    /** @type {{refused: Record<string, string>}} */
+    const { refused } = await post('set', { preset })
+    // A room without this preset is expected to pass.
+    const failed = rooms.filter((room) => Object.hasOwn(refused, room.id) && room.presets.includes(preset))
+    if (failed.length) throw new Error(failed.map((room) => `${roomName(room)}: ${refused[room.id]}`).join('. '))
   }
 
+  // Sent to the whole house, `none` would also wipe the targets of rooms that are in no preset.
+  async function resume() {
+    for (const room of rooms.filter(({ preset }) => preset !== 'none')) await post(`rooms/${room.id}/set`, { preset: 'none' })
+  }
+
+  /** @param {Promise<void>} outcome */
+  const report = async (outcome) => setText(problem, await outcome.then(() => '', (error) => capital(causeOf(error))))
+
   const show = rows(chips, (/** @type {string} */ preset) =>
-    button({ class: preset === 'none' ? 'chip plain' : 'chip' }, () => choose(preset), preset === 'none' ? 'Resume' : title(preset))
+    preset === 'none'
+      ? button({ class: 'chip plain' }, () => report(resume()), 'Resume')
+      : button({ class: 'chip' }, () => report(choose(preset)), title(preset))
   )
 
   /** @param {House} house */
