@@ -42,3 +42,13 @@ fn time_held_back_by_a_limit_does_not_count() {
     house.until(180);
     house.no_alarm("no_effect");
 }
+
+#[test]
+fn a_room_that_a_floor_limit_holds_back_raises_no_alarm() {
+    let mut house = House::start(&[ONE_ROOM, FLOOR_LIMIT]);
+    house.feel("room", 18);
+    for hour in 0..6 {
+        house.feel_at("floor", &[(hour * 60, 25.0), (hour * 60 + 50, 27.0)]);
+    }
+    house.no_alarm("no_effect");
+}

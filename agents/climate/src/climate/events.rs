@@ -1,6 +1,6 @@
 //! What can happen to a house.
 
-use hearth_config::{Control, Id};
+use hearth_config::{Combine, Control, Id, Room};
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Climate, Outcome, Timer};
@@ -53,7 +53,7 @@ impl Climate {
         for &place in self.audience.get(sensor).into_iter().flatten() {
             let room = self.house.rooms.get_index(place);
             let room = room.filter(|(_, room)| {
-                room.control == Control::Adaptive && room.sensors.contains(sensor)
+                room.control == Control::Adaptive && self.goes_by(room, sensor)
             });
             if let Some(occupied) = room.and_then(|(id, _)| self.rooms.get_mut(id)) {
                 occupied.agent.has_new_reading = true;
@@ -61,6 +61,18 @@ impl Climate {
             }
         }
         Ok(())
+    }
+
+    /// Whether the sensor has a say in the room's temperature now. A spare has none.
+    fn goes_by(&self, room: &Room, sensor: &Id) -> bool {
+        let mut known = room
+            .sensors
+            .iter()
+            .filter(|id| self.sensed(id).known().is_some());
+        match room.combine {
+            Combine::First => known.next() == Some(sensor),
+            Combine::Mean | Combine::Min | Combine::Max => known.any(|id| id == sensor),
+        }
     }
 
     pub fn sensor_offline(&mut self, sensor: &Id) {

@@ -51,7 +51,7 @@ pub(crate) struct RoomAgent {
     effect: Effect,
     /// How many stages start with every run. The model counts them together as full power.
     base_stages: EachWay<usize>,
-    was_served: bool,
+    was_running: Option<Direction>,
 }
 
 impl RoomAgent {
@@ -66,7 +66,7 @@ impl RoomAgent {
             window_delay: Duration::ZERO,
             effect: Effect::default(),
             base_stages: EachWay::default(),
-            was_served: false,
+            was_running: None,
         }
     }
 
@@ -115,10 +115,12 @@ impl RoomAgent {
         self.agent.believe(now, perception.hvac.clone());
         let wakes_at = self.agent.run(now);
 
+        // A room that a limit holds back is not meant to warm any further.
+        let is_free = perception.hvac.barred.heat.is_none();
         let sought = self
             .effort()
             .goal()
-            .filter(|(way, _)| *way == Direction::Heat);
+            .filter(|(way, _)| *way == Direction::Heat && is_free);
         let needy = perception
             .indoors
             .known()
@@ -180,7 +182,7 @@ impl RoomAgent {
     fn teach_model(&mut self, now: Time, perception: Perception<'_>) -> Option<()> {
         let Perception { hvac, .. } = perception;
         let is_news = std::mem::take(&mut self.has_new_reading);
-        let starts = !std::mem::replace(&mut self.was_served, hvac.is_served) && hvac.is_served;
+        let starts = std::mem::replace(&mut self.was_running, hvac.running) != hvac.running;
         let drive = EachWay::from_fn(|way| match hvac.running == Some(way) {
             true => (hvac.stages as f64 / self.base_stages[way] as f64).max(1.0),
             false => 0.0,
@@ -206,7 +208,7 @@ impl RoomAgent {
             },
         );
         model.feel(perception.indoors.known(), is_news);
-        if let Some(way) = hvac.equipment_way.filter(|_| starts) {
+        if let Some(way) = hvac.running.filter(|_| starts) {
             model.count_start(way);
         }
         let (is_usable, is_doubted) = (model.is_usable(), model.is_doubted());

@@ -129,6 +129,11 @@ pub(super) async fn follow_duty(
             |beliefs: &Beliefs| equipment(beliefs) != before || beliefs.get() != outlook.as_ref();
         // Running out of time is as good a way for this wait to end as any.
         let _ = cx.wait_until(wait, has_news).await;
+        // When the guard ends a pulse, as under a power limit, the next is a start like any other.
+        let runs = |equipment: Option<(_, _)>| equipment.is_some_and(|(it, _)| it == Some(way));
+        if runs(before) && !runs(cx.read(equipment)) {
+            work(cx, false, way, target)?;
+        }
         if cx.now() >= until || cx.belief() != outlook {
             return Ok(());
         }
