@@ -32,7 +32,8 @@ pub fn reacts_to(agent: &Agent, belief: &Term) -> bool {
 }
 
 /// The work that an agent has done: one for each plan chosen, each step of a plan, and each 32
-/// steps of a query. With it a host can bound what many intentions or agents do together.
+/// steps of a query, and 1,000 for each `!!goal` that there was no room for. With it a host can bound
+/// what many intentions or agents do together.
 pub fn steps_taken(agent: &Agent) -> u64 {
     agent.skill::<Rc<Mind>>().map_or(0, |mind| mind.steps.get())
 }

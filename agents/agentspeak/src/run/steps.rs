@@ -12,6 +12,9 @@ use crate::query::Mark;
 use crate::term::{Form, Kind, Node};
 use crate::{Percepts, Term};
 
+/// An agent that is full of intentions takes its steps slowly, and is most likely forking for ever.
+const STEPS_IN_A_REFUSED_GOAL: usize = 1000;
+
 type Act = Box<dyn FnMut(&[Term]) -> Result<(), String>>;
 
 /// The environment's actions, which the engine holds as a skill.
@@ -110,7 +113,8 @@ impl Run<'_> {
             Deed::AlsoAchieve => {
                 let goal = self.own_copy(term)?;
                 mind.signal(Kind::Achieve, &goal, &mut cx)?;
-                cx.also_achieve(Call::new(Kind::Achieve, goal))?;
+                cx.also_achieve(Call::new(Kind::Achieve, goal))
+                    .inspect_err(|_| mind.count_steps(STEPS_IN_A_REFUSED_GOAL))?;
             }
             Deed::Test => return self.test(term),
             Deed::Add => return self.add(term, Adder::Plan),

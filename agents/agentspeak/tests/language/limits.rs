@@ -139,3 +139,14 @@ fn reading_a_message_counts_towards_the_budget_of_a_run() {
     }
     assert_eq!(rig.agent.run(Time::ZERO), Some(Time::ZERO));
 }
+
+#[test]
+fn a_goal_that_there_is_no_room_for_counts_as_much_work() {
+    let work = |room| {
+        let program = "!go. +!go <- !!nap. +!nap <- .wait(1).";
+        let mut rig = Rig::with(program, |it| it.bounds(|bounds| bounds.intentions = room));
+        rig.finish();
+        agentspeak::steps_taken(&rig.agent)
+    };
+    assert!(work(2) < 10 && work(1) > 1000);
+}
