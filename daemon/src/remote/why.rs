@@ -120,3 +120,43 @@ fn section(title: &str, rows: impl Iterator<Item = Vec<String>>) -> String {
         false => format!("{title}\n{}", columns(&indented)),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    #[test]
+    fn it_tells_what_won_what_lost_what_blocks_and_what_was_switched() {
+        let house = json!({
+            "units": "C", "time": "2027-01-11T06:31:00+01:00", "broker": true,
+            "rooms": [], "plants": [], "rules": [],
+        });
+        let why = json!({
+            "id": "hall", "reason": "19.2 °C is below 21 °C",
+            "blocked": {"by": "relay heater rests", "until": "2027-01-11T06:33:00+01:00"},
+            "desires": [
+                {"name": "warmth", "goal": "reach 21 °C", "status": "won"},
+                {"name": "rest", "goal": null, "status": "lost"},
+            ],
+            "intentions": [], "beliefs": ["indoors 19.2 °C"], "trace": [],
+            "switchings": [
+                {"time": "2027-01-10T22:30:00+01:00", "relay": "heater", "on": false, "reason": "eco"},
+            ],
+        });
+        let (house, why) = (from_value(house).unwrap(), from_value(why).unwrap());
+        let expected = "\
+hall: 19.2 °C is below 21 °C
+
+Won      warmth: reach 21 °C
+Lost     rest
+Blocked  relay heater rests, until 06:33
+
+Recent switchings
+  2027-01-10 22:30  heater off  eco
+";
+        assert_eq!(tell(&house, &why, false), expected);
+        assert!(tell(&house, &why, true).contains("Beliefs\n  indoors 19.2 °C\n"));
+    }
+}
