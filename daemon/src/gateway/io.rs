@@ -4,7 +4,7 @@ use hearth_config::{House, Id};
 use hearth_drivers::Reading;
 use jiff::Timestamp;
 
-use super::SavedState;
+use super::{Rejection, SavedState};
 
 /// Payloads past this size are dropped unread.
 pub const LARGEST_PAYLOAD: usize = 256 * 1024;
@@ -20,6 +20,12 @@ pub enum Event {
         topic: String,
         payload: Vec<u8>,
         retained: bool,
+    },
+    /// The JSON of a `set` topic, for one room or for all. It gets one [`Action::Reply`].
+    Command {
+        ticket: u64,
+        room: Option<String>,
+        payload: Vec<u8>,
     },
     /// A wired sensor was read.
     Reading { sensor: Id, reading: Reading },
@@ -48,6 +54,11 @@ pub enum Action {
     Save {
         revision: u64,
         state: SavedState,
+    },
+    /// The answer to [`Event::Command`], once that is stored or refused.
+    Reply {
+        ticket: u64,
+        reply: Result<String, Rejection>,
     },
     Log(Entry),
 }

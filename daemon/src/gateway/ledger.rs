@@ -10,6 +10,7 @@ const RETRY_AFTER: Duration = Duration::from_secs(5 * 60);
 #[derive(Debug, Default)]
 pub(super) struct Ledger {
     revision: u64,
+    answered: u64,
     wanted: bool,
     /// The revision that holds each room's last command.
     awaited: BTreeMap<Id, u64>,
@@ -48,6 +49,7 @@ impl Ledger {
     }
 
     pub fn answer(&mut self, now: Time, revision: u64, ok: bool) {
+        self.answered = self.answered.max(revision);
         let waiting = self.awaited.len();
         self.awaited.retain(|_, awaited| *awaited > revision);
         self.ruined &= !ok || self.awaited.len() == waiting;
@@ -59,9 +61,23 @@ impl Ledger {
         self.awaited.contains_key(room)
     }
 
+    /// The revision that holds the last command to a room, or to any; 0 if that is stored.
+    pub fn awaited(&self, room: Option<&str>) -> u64 {
+        let revision = match room {
+            Some(room) => self.awaited.get(room),
+            None => self.awaited.values().max(),
+        };
+        revision.copied().unwrap_or_default()
+    }
+
+    pub fn has_answered(&self, revision: u64) -> bool {
+        revision <= self.answered
+    }
+
     /// No answer will come. The shell keeps the last states until the disk has had its chance.
     pub fn release_all(&mut self) {
         self.awaited.clear();
+        self.answered = u64::MAX;
     }
 
     pub fn is_troubled(&self) -> bool {

@@ -5,6 +5,8 @@
 //! [deadline](Gateway::deadline). The same events always give the same actions.
 #![deny(clippy::disallowed_methods)]
 
+mod answers;
+mod ask;
 mod command;
 mod discovery;
 mod inbound;
@@ -13,6 +15,7 @@ mod ledger;
 mod obey;
 mod outbound;
 mod presence;
+mod reply;
 mod roster;
 mod routes;
 mod rules;
@@ -28,6 +31,7 @@ use hearth_config::{House, Id};
 use jiff::Timestamp;
 
 pub use self::{
+    ask::{About, Question, Rejection},
     io::{Action, Entry, Event, LARGEST_PAYLOAD, Publication},
     routes::Listener,
     rules::{LARGEST_RULE, Remark, RuleView, compile_rule},
@@ -50,6 +54,8 @@ pub struct Gateway {
     unshown: BTreeSet<Id>,
     /// The "off" of relays that a reload removed while the broker was away.
     farewells: Vec<Publication>,
+    waiting: Vec<reply::Waiting>,
+    changes: u64,
     actions: VecDeque<Action>,
 }
 
@@ -73,6 +79,8 @@ impl Gateway {
             connected: false,
             unshown: BTreeSet::new(),
             farewells: Vec::new(),
+            waiting: Vec::new(),
+            changes: 0,
             actions: VecDeque::new(),
         };
         gateway.load_rules();
@@ -114,6 +122,11 @@ impl Gateway {
                 }
                 self.receive(&topic, &payload, retained);
             }
+            Event::Command {
+                ticket,
+                room,
+                payload,
+            } => self.receive_request(ticket, room, &payload),
             Event::Reading { sensor, reading } => self.read(&sensor, reading, Age::Fresh),
             Event::Contact { contact, open } => {
                 let news = if open {
@@ -175,6 +188,7 @@ impl Gateway {
 
     fn set_connected(&mut self, connected: bool) {
         self.connected = connected;
+        self.changes += 1;
         self.climate.set_connected(connected);
         if connected {
             self.actions
@@ -209,6 +223,7 @@ impl Gateway {
     }
 
     fn reload(&mut self, house: House) {
+        self.changes += 1;
         self.routes.reload(&house);
         self.complaints = Complaints::default();
         self.climate.reload(house);

@@ -27,16 +27,25 @@ impl Gateway {
                 "ignored a retained command".into()
             });
         }
-        match self.understand(to, text) {
-            Ok((rooms, command)) => {
-                for room in rooms {
-                    if let Err(refusal) = self.obey(&room, &command) {
-                        self.refuse(Some(room.as_str()), &refusal);
-                    }
+        match self.follow(to, text) {
+            Ok(refusals) => {
+                for (room, refusal) in refusals {
+                    self.refuse(Some(room.as_str()), &refusal);
                 }
             }
             Err(refusal) => self.refuse(to.room, &refusal),
         }
+    }
+
+    /// The rooms that refused, or why the command reached none.
+    pub(super) fn follow(
+        &mut self,
+        to: &Addressed<'_>,
+        text: Result<&str, String>,
+    ) -> Result<Vec<(Id, Refusal)>, Refusal> {
+        let (rooms, command) = self.understand(to, text)?;
+        let refusal = |room| self.obey(&room, &command).err().map(|it| (room, it));
+        Ok(rooms.into_iter().filter_map(refusal).collect())
     }
 
     fn understand(
@@ -89,6 +98,10 @@ impl Gateway {
     fn refuse(&mut self, room: Option<&str>, Refusal(cause): &Refusal) {
         let answer_to = room.filter(|name| name.len() <= LONGEST_NAME);
         self.publish(topics::error(self.house(), answer_to, cause));
+        self.note_refusal(room, cause);
+    }
+
+    pub(super) fn note_refusal(&mut self, room: Option<&str>, cause: &str) {
         self.complain(self.subject(room), || format!("refused a command: {cause}"));
     }
 

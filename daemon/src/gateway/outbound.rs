@@ -12,6 +12,7 @@ impl Gateway {
     pub(super) fn carry_out(&mut self) {
         self.climate.set_storage_alarm(self.ledger.is_troubled());
         while let Some(outcome) = self.climate.poll() {
+            self.changes += 1;
             match outcome {
                 Outcome::Relay {
                     command,
@@ -64,6 +65,7 @@ impl Gateway {
         if self.connected {
             self.show_rooms();
         }
+        self.reply_to_stored();
     }
 
     fn show_rooms(&mut self) {
@@ -126,6 +128,10 @@ impl Gateway {
             Cause::Correction => self.complain(subject, || {
                 format!("relay {id} reports on, and is told off again")
             }),
+            Cause::Dropout => {
+                let text = format!("{plant}relay {id} off: it reports having stopped by itself");
+                self.log(subject, Level::Warn, text);
+            }
             Cause::Reminder => {}
         }
     }

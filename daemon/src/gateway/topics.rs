@@ -77,7 +77,7 @@ pub(super) fn state(house: &House, room: &str, view: &RoomView) -> Publication {
 }
 
 #[derive(Serialize)]
-struct RoomState<'a> {
+pub(super) struct RoomState<'a> {
     mode: Mode,
     action: Activity,
     temperature: Option<Number>,
@@ -124,7 +124,7 @@ impl Character {
 }
 
 impl<'a> RoomState<'a> {
-    fn of(view: &'a RoomView, house: &House) -> Self {
+    pub fn of(view: &'a RoomView, house: &House) -> Self {
         let degrees = |temperature| number(house.units.number(temperature));
         let setpoint = &view.setpoint;
         let ranged = setpoint.mode == Mode::HeatCool;
@@ -158,7 +158,7 @@ impl<'a> RoomState<'a> {
 }
 
 /// Written `21`, not `21.0`.
-fn number(value: f64) -> Option<Number> {
+pub(super) fn number(value: f64) -> Option<Number> {
     match value.fract() == 0.0 {
         true => Some((value as i64).into()),
         false => Number::from_f64(value),

@@ -152,6 +152,7 @@ impl<W: Write> Replay<W> {
                     let ok = self.store.save(&state.encode());
                     saved = Some(Event::Saved { revision, ok });
                 }
+                Action::Reply { .. } => {}
                 Action::Log(entry) => logging::tell(&entry),
             }
         }

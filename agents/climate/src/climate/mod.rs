@@ -3,6 +3,7 @@
 
 mod configure;
 mod events;
+mod explain;
 mod lessons;
 mod settle;
 mod show;
