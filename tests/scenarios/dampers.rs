@@ -116,3 +116,26 @@ fn the_room_furthest_from_its_target_brings_in_the_second_stage() {
     house.feel_at("room", &[(40, 22.0)]);
     house.switched("high", [20, 40]);
 }
+
+#[test]
+fn a_way_whose_stage_is_offline_takes_no_turn() {
+    let furnace =
+        "relays.furnace = { type = 'mqtt', topic = 'f/set', availability_topic = 'f/up' }";
+    let mut house = ducted(22, 22, &[furnace]);
+    house.send("f/up", "offline");
+    house.feel("room", 18);
+    house.feel("study", 28);
+    house.until(120);
+    house.switched("ac", [11]);
+}
+
+#[test]
+fn a_damper_does_not_open_for_cooling_on_a_room_at_its_limit_while_the_furnace_runs_on() {
+    let mut house = ducted(18, 22, &["relays.furnace.min_on = '20m'"]);
+    house.until(15);
+    house.feel("study", 36);
+    house.feel("room", 22);
+    house.until(50);
+    house.switched("furnace", [11, 31]);
+    house.switched("study", [34]);
+}

@@ -6,6 +6,7 @@
 mod common;
 mod harness;
 
+mod beyond_replay;
 mod changeover;
 mod commands;
 mod dampers;
@@ -21,6 +22,7 @@ mod heat_pumps;
 mod house_file;
 mod hysteresis;
 mod limits;
+mod lost_commands;
 mod minimum_times;
 mod network_relays;
 mod no_effect;

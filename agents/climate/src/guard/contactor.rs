@@ -16,6 +16,8 @@ use hearth_config::{NetworkRelay, Output, Relay};
 
 /// A report this soon after a switching may have been sent before the command arrived.
 const CROSSING: Duration = Duration::from_secs(10);
+/// A dead link is noticed within this, so a command sent earlier has arrived.
+const UNNOTICED: Duration = Duration::from_secs(2 * 60);
 const DISAGREEMENT_IS_A_FAULT: Duration = Duration::from_secs(10 * 60);
 /// A cooler that was unplugged while running must not bar the heat for good.
 const LONGEST_DOUBT: Duration = Duration::from_secs(60 * 60);
@@ -38,6 +40,8 @@ pub enum Cause {
     Switching,
     /// It reported on, and should be off.
     Correction,
+    /// It reported off unasked. In case that report was stale, it is told to be so.
+    Dropout,
     /// It is told what it should know already.
     Reminder,
 }
@@ -61,8 +65,17 @@ enum State {
     },
 }
 
+impl State {
+    fn doubtful(why: Doubt, now: Time) -> Self {
+        let until = now + LONGEST_DOUBT;
+        Self::Doubtful { why, until }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Doubt {
+    /// There has been no broker since the start, so it is as the last run left it.
+    Untold,
     CouldNotHear,
     /// It said on, but perhaps before it heard.
     Crossed,
@@ -79,6 +92,10 @@ pub(super) struct Contactor {
     earlier_rest: Duration,
     /// A network relay may be in any state until its first command goes out.
     ever_told: bool,
+    /// When it was told off, if nothing has shown since that it heard.
+    unconfirmed_off: Option<Time>,
+    /// It counts as off only because it has been out of reach for so long.
+    is_given_up: bool,
     has_broker: bool,
     offline: bool,
     /// It may have lost power when it went offline, so it is not told on again before this.
@@ -104,6 +121,10 @@ impl Contactor {
     /// Whether an interlock must take it for on.
     pub fn may_be_on(&self) -> bool {
         self.state != State::Off
+    }
+
+    pub fn is_untold(&self) -> bool {
+        self.doubt() == Some(Doubt::Untold)
     }
 
     /// Whether the load is at work, as far as can be told. A network relay that is
@@ -201,6 +222,13 @@ impl Contactor {
         }
     }
 
+    fn doubt(&self) -> Option<Doubt> {
+        match self.state {
+            State::Doubtful { why, .. } => Some(why),
+            State::Off | State::On { .. } => None,
+        }
+    }
+
     fn settled_at(&self) -> Time {
         self.switched_at + CROSSING
     }
@@ -222,15 +250,18 @@ impl Contactor {
             .map(|lease| self.last_heard_us + lease / 2)
     }
 
+    fn lease_ends_at(&self) -> Option<Time> {
+        self.unrenewed_lease()
+            .map(|lease| self.last_heard_us + lease)
+    }
+
     fn surely_off_at(&self) -> Option<Time> {
-        let lease_end = self
-            .unrenewed_lease()
-            .map(|lease| self.last_heard_us + lease);
+        let lease_end = self.lease_ends_at();
         match self.state {
             State::Off => None,
             State::On { .. } => lease_end,
             State::Doubtful {
-                why: Doubt::CouldNotHear,
+                why: Doubt::CouldNotHear | Doubt::Untold,
                 until,
             } => lease_end.into_iter().chain([until]).min(),
             State::Doubtful { until, .. } => Some(until),
@@ -242,12 +273,18 @@ impl Contactor {
 impl Contactor {
     /// Nothing is known of a new relay, so it is told off and rests as if it had been running.
     pub fn new(relay: Rc<Relay>, has_broker: bool, now: Time) -> Self {
+        let is_untold = matches!(relay.output, Output::Network(_)) && !has_broker;
         Self {
             relay,
-            state: State::Off,
+            state: match is_untold && now == Time::ZERO {
+                true => State::doubtful(Doubt::Untold, now),
+                false => State::Off,
+            },
             switched_at: now,
             earlier_rest: Duration::ZERO,
             ever_told: false,
+            unconfirmed_off: None,
+            is_given_up: false,
             has_broker,
             offline: false,
             rested_at: now,
@@ -274,12 +311,10 @@ impl Contactor {
             let state = match (on, self.is_reachable()) {
                 (true, _) => State::On { confirmed: false },
                 (false, true) => State::Off,
-                (false, false) => State::Doubtful {
-                    why: Doubt::CouldNotHear,
-                    until: now + LONGEST_DOUBT,
-                },
+                (false, false) => State::doubtful(Doubt::CouldNotHear, now),
             };
             self.enter(state, now);
+            self.unconfirmed_off = (state == State::Off).then_some(now);
             self.pending = Some(Cause::Switching);
         }
     }
@@ -290,8 +325,10 @@ impl Contactor {
 
     pub fn set_broker(&mut self, has_broker: bool, now: Time) {
         self.has_broker = has_broker;
-        if has_broker && self.is_networked() {
-            self.tell_again(now);
+        match (self.is_networked(), has_broker) {
+            (true, true) => self.tell_again(now),
+            (true, false) => self.doubt_last_off(now),
+            (false, _) => {}
         }
     }
 
@@ -310,6 +347,8 @@ impl Contactor {
     pub fn review(&mut self, now: Time) -> Option<Cause> {
         if self.surely_off_at().is_some_and(|at| at <= now) {
             self.pending = self.pending.or(self.is_on().then_some(Cause::Switching));
+            let lease_is_over = self.lease_ends_at().is_some_and(|at| at <= now);
+            self.is_given_up = !self.is_reachable() && !lease_is_over;
             self.enter(State::Off, now);
         }
         // One that dropped out and was not wanted again when it had rested no longer disagrees.
@@ -342,6 +381,7 @@ impl Contactor {
             (false, true) if self.is_on() && self.is_networked() => {
                 self.rested_at = now + self.relay.min_off
             }
+            (false, true) => self.doubt_last_off(now),
             (true, false) => {
                 self.back_at = now.max(self.rested_at);
                 self.tell_again(now);
@@ -351,32 +391,36 @@ impl Contactor {
     }
 
     fn tell_again(&mut self, now: Time) {
-        if self.is_reachable()
-            && matches!(
-                self.state,
-                State::Doubtful {
-                    why: Doubt::CouldNotHear,
-                    ..
-                }
-            )
-        {
+        let could_not_hear = matches!(self.doubt(), Some(Doubt::CouldNotHear | Doubt::Untold));
+        if self.is_reachable() && (std::mem::take(&mut self.is_given_up) || could_not_hear) {
             self.enter(State::Off, now);
+            self.unconfirmed_off = could_not_hear.then_some(now).filter(|_| self.ever_told);
         }
         self.remind(now);
+    }
+
+    /// The news that a relay is out of reach comes late, so its last "off" may have been lost.
+    fn doubt_last_off(&mut self, now: Time) {
+        let says_on = self.reported == Some(true);
+        let is_recent = self.unconfirmed_off.is_some_and(|at| now < at + UNNOTICED);
+        if self.state == State::Off && !self.is_given_up && (says_on || is_recent) {
+            self.state = State::doubtful(Doubt::CouldNotHear, now);
+        }
     }
 
     fn hear_state(&mut self, on: bool, now: Time) {
         let said_off = self.reported.replace(on) == Some(false);
         let may_have_crossed = now < self.settled_at();
-        let doubtful = |why| State::Doubtful {
-            why,
-            until: now + LONGEST_DOUBT,
-        };
+        let doubtful = |why| State::doubtful(why, now);
+        self.unconfirmed_off.take_if(|_| !on);
         match (self.state, on) {
             (State::Off, false) => {}
             (State::On { .. }, true) => {
                 self.state = State::On { confirmed: true };
-                self.rested_at = now;
+                // It did not lose power, so its lease need not run down while it rests.
+                if std::mem::replace(&mut self.rested_at, now) > now {
+                    self.remind(now);
+                }
                 // It missed the first command, so a valve has only now begun to open.
                 if said_off && !may_have_crossed {
                     self.back_at = now;
@@ -386,6 +430,7 @@ impl Contactor {
             (State::On { .. }, false) => {
                 self.enter(State::Off, now);
                 self.dropped_out = true;
+                self.pending = Some(Cause::Dropout);
             }
             (State::Doubtful { .. }, false) if may_have_crossed => self.state = State::Off,
             (State::Doubtful { .. }, false) => self.enter(State::Off, now),

@@ -22,7 +22,10 @@ impl Circuit {
 
     /// Everything but the power, and the fan and pump that start with it.
     pub fn may_start(&self, stage: &Id, way: Direction, board: &Switchboard) -> Result<(), Hold> {
-        if let Some(rival) = self.rivals(stage, way).find(|rival| board.may_be_on(rival)) {
+        if let Some(rival) = self
+            .rivals(stage, way)
+            .find(|rival| self.may_run(rival, board))
+        {
             return Err(Hold::MayStillRun {
                 relay: rival.clone(),
             });

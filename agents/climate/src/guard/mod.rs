@@ -174,7 +174,10 @@ impl Guard {
     }
 
     pub fn take_commands(&mut self) -> Vec<RelayCommand> {
-        std::mem::take(&mut self.board.commands)
+        let mut commands = std::mem::take(&mut self.board.commands);
+        // One that dropped out, and needs no rest, has been told on again already.
+        commands.retain(|it| it.cause != Cause::Dropout || !self.board.is_on(&it.id));
+        commands
     }
 
     /// All claims on power are in before any is met, so that the first to ask gains nothing.
@@ -291,6 +294,13 @@ impl Guard {
 
     pub fn is_on(&self, relay: &Id) -> bool {
         self.board.is_on(relay)
+    }
+
+    /// Whether some stage of this way runs, or could be told to.
+    pub fn can_reach(&self, owner: &Owner, way: Direction) -> bool {
+        let stages = self.circuits.get(owner).map(|it| &it.equipment.stages[way]);
+        let mut relays = (stages.into_iter().flatten()).filter_map(|it| self.board.get(&it.relay));
+        relays.any(|relay| relay.is_on() || relay.is_reachable())
     }
 
     /// No stage runs, and nothing runs on after one.

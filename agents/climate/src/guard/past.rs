@@ -41,20 +41,30 @@ impl Circuit {
     pub fn track(&mut self, board: &Switchboard) {
         let any = |test: &dyn Fn(&Id) -> bool| {
             let mut stages = self.equipment.stage_relays();
-            stages.any(|stage| board.may_be_on(stage) && test(stage))
+            stages.any(|stage| self.may_run(stage, board) && test(stage))
         };
         let (mut past, now) = (self.past, board.now);
         for way in Direction::BOTH {
             let is_running = any(&|stage| self.way_of(stage) == way);
             past.ways[way].note(is_running, now);
-            past.last_way = is_running.then_some(way).or(past.last_way);
+            if any(&|stage| self.way_of(stage) == way && !board.is_untold(stage)) {
+                past.last_way = Some(way);
+            }
         }
-        let blown = any(&|stage| self.needs_fan(stage, board));
+        let blown = any(&|stage| self.needs_fan(stage, board) && !board.is_untold(stage));
         let compressors = any(&|stage| self.is_compressor(stage, board));
-        past.any.note(any(&|_| true), now);
+        past.any.note(any(&|stage| !board.is_untold(stage)), now);
         past.blown.note(blown, now);
         past.compressors.note(compressors, now);
         self.past = past;
+    }
+
+    /// A stage that the last run left behind may be on only if its way is the one that ran.
+    pub fn may_run(&self, stage: &Id, board: &Switchboard) -> bool {
+        let has_run =
+            |way| self.equipment.has_stage(way, stage) && self.past.ways[way] != Activity::Never;
+        board.may_be_on(stage)
+            && (!board.is_untold(stage) || Direction::BOTH.into_iter().any(has_run))
     }
 
     /// It may have been running this way until `now`; `None` is either way.

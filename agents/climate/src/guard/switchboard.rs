@@ -60,6 +60,10 @@ impl Switchboard {
         self.get(id).is_some_and(Contactor::may_be_on)
     }
 
+    pub fn is_untold(&self, id: &Id) -> bool {
+        self.get(id).is_some_and(Contactor::is_untold)
+    }
+
     pub fn is_running(&self, id: &Id) -> bool {
         self.get(id).is_some_and(Contactor::is_running)
     }
@@ -197,10 +201,9 @@ impl Switchboard {
         }
         for (id, relay) in &house.relays {
             if !self.contactors.contains_key(id) {
-                self.contactors.insert(
-                    id.clone(),
-                    Contactor::new(Rc::new(relay.clone()), self.connected, self.now),
-                );
+                let contactor = Contactor::new(Rc::new(relay.clone()), self.connected, self.now);
+                self.watts += contactor.draw();
+                self.contactors.insert(id.clone(), contactor);
                 self.with(id, |_, _| {});
             }
         }

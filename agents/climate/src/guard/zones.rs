@@ -140,7 +140,8 @@ impl Zones {
                 .as_ref()
                 .is_some_and(|valve| order.exercise.contains(valve));
             let at_rest = self.idle_open || order.fans.contains(id) || exercised;
-            zone.served || (!is_called && at_rest && !zone.is_barred(flow.direction))
+            // A room that is served one way may be at its limit for the way that has yet to stop.
+            (zone.served || (!is_called && at_rest)) && !zone.is_barred(flow.direction)
         };
         let wanted: Vec<bool> = self.rooms.iter().map(is_wanted).collect();
         let keeper = self.keeper(&wanted, flow, board);

@@ -24,11 +24,13 @@ pub(super) struct Habits {
 }
 
 beliefs! {
-    Turn { direction: Direction, since: Time },
+    pub(super) Turn { pub direction: Direction, pub since: Time },
     /// The valves and the pump that have stood still too long, and a valve for the pump to push through.
     pub(super) Stiff(pub Vec<Id>),
     /// No stage runs, and nothing runs on after one.
     pub(super) Quiet(pub bool),
+    /// The ways that have no stage within reach.
+    pub(super) CutOff(pub Vec<Direction>),
     /// When a call that can wait may next start the plant.
     pub(super) NextStart(pub Time),
 }
@@ -36,7 +38,7 @@ beliefs! {
 goals! {
     pub(super) Serve(pub Direction),
     pub(super) Exercise(pub Vec<Id>),
-    Rest,
+    pub(super) Rest,
 }
 
 impl Belief for Habits {}
@@ -48,7 +50,8 @@ pub(super) fn plant_agent(id: &Id) -> Agent {
         .bounds(|bounds| (bounds.mailbox, bounds.beliefs) = (MAILBOX, MAILBOX))
         .skill(Hvac::default())
         .desire("frost", |beliefs| {
-            fears_frost(beliefs).then_some(Serve(Direction::Heat))
+            let can_heat = !is_cut_off(beliefs, Direction::Heat);
+            (fears_frost(beliefs) && can_heat).then_some(Serve(Direction::Heat))
         })
         .desire("service", whose_turn)
         .desire("exercise", exercise)
@@ -148,7 +151,14 @@ fn fears_frost(beliefs: &Beliefs) -> bool {
         .any(|call: &Call| call.rank.frost && call.direction.is_some())
 }
 
+fn is_cut_off(beliefs: &Beliefs, way: Direction) -> bool {
+    beliefs
+        .get()
+        .is_some_and(|CutOff(ways)| ways.contains(&way))
+}
+
 /// A way keeps the plant until its rooms are content, or until its turn is up and others wait.
+/// One that is cut off has it only while the other does not call.
 fn whose_turn(beliefs: &Beliefs) -> Option<Serve> {
     let may_start = |way| {
         beliefs
@@ -172,7 +182,8 @@ fn whose_turn(beliefs: &Beliefs) -> Option<Serve> {
     };
     [first, first.opposite()]
         .into_iter()
-        .find(is_called)
+        .filter(is_called)
+        .min_by_key(|&way| is_cut_off(beliefs, way))
         .map(Serve)
 }
 

@@ -1,0 +1,118 @@
+//! What `hearth replay` has no words for, played on the gateway itself: a start with no broker,
+//! and a pin that cannot be written.
+
+use std::{path::Path, time::Duration};
+
+use bdi::Time;
+use hearth::gateway::{Action, Event, Gateway, Restored};
+use hearth_config::House;
+use jiff::Timestamp;
+
+use crate::{
+    common::house_file,
+    harness::{COOLING, HEAT_COOL, NETWORK_HEATER, ONE_ROOM},
+};
+
+const PATIENT: &str = "sensors.room.timeout = '3h'";
+
+struct Run {
+    gateway: Gateway,
+    now: Time,
+    saved: Restored,
+    /// The minutes at which the wired relay `ac` was told on.
+    cooled: Vec<u64>,
+}
+
+impl Run {
+    fn start(layers: &[&str], saved: Restored) -> Self {
+        let file = house_file(&[&[ONE_ROOM, COOLING, HEAT_COOL, PATIENT], layers].concat());
+        let house = House::parse(&file, Path::new("hearth.toml")).expect("a valid house");
+        Self {
+            gateway: Gateway::start(house, saved.clone(), Timestamp::UNIX_EPOCH),
+            now: Time::ZERO,
+            saved,
+            cooled: Vec::new(),
+        }
+    }
+
+    fn at(&mut self, minute: u64, event: Event) {
+        let time = Time::from_start(Duration::from_mins(minute));
+        while let Some(due) = self.gateway.deadline().filter(|due| *due <= time) {
+            self.now = due;
+            self.gateway.advance(due);
+            self.act();
+        }
+        self.now = time;
+        self.gateway.handle(time, event);
+        self.act();
+    }
+
+    fn act(&mut self) {
+        while let Some(action) = self.gateway.poll() {
+            match action {
+                Action::Switch { relay, on: true } if relay.as_str() == "ac" => {
+                    self.cooled.push(self.now.since_start().as_secs() / 60);
+                }
+                Action::Save { state, .. } => self.saved = Restored::State(state),
+                _ => {}
+            }
+        }
+    }
+}
+
+fn reading(degrees: u8) -> Event {
+    Event::Message {
+        topic: "t/room".into(),
+        payload: degrees.to_string().into(),
+        retained: false,
+    }
+}
+
+/// The room is hot from minute 1, and the broker is away until minute 30.
+fn minutes_cooled_after(layers: &[&str], saved: Restored) -> Vec<u64> {
+    let mut run = Run::start(layers, saved);
+    run.at(1, reading(28));
+    run.at(30, Event::Connected(true));
+    run.at(40, reading(28));
+    run.cooled
+}
+
+#[test]
+fn after_a_start_with_no_broker_cooling_waits_for_the_heater_that_ran_last() {
+    let mut before = Run::start(&[NETWORK_HEATER], Restored::Fresh);
+    before.at(0, Event::Connected(true));
+    before.at(1, reading(18));
+    assert_eq!(minutes_cooled_after(&[NETWORK_HEATER], before.saved), [35]);
+}
+
+#[test]
+fn after_a_start_with_no_broker_cooling_does_not_wait_for_a_heater_that_never_ran() {
+    assert_eq!(
+        minutes_cooled_after(&[NETWORK_HEATER], Restored::Fresh),
+        [1]
+    );
+}
+
+#[test]
+fn after_a_start_with_no_broker_network_relays_count_towards_the_power_limit() {
+    let power = "power_limit = 3000\nrelays.heater.power = 2000\nrelays.ac.power = 2000";
+    assert_eq!(
+        minutes_cooled_after(&[NETWORK_HEATER, power], Restored::Fresh),
+        [30]
+    );
+}
+
+#[test]
+fn cooling_waits_for_a_heater_whose_pin_could_not_be_switched_off() {
+    let health = |working| Event::RelayHealth {
+        relay: "heater".parse().expect("a valid id"),
+        working,
+    };
+    let mut run = Run::start(&[], Restored::Fresh);
+    run.at(1, reading(18));
+    run.at(10, reading(28));
+    run.at(10, health(false));
+    run.at(30, health(true));
+    run.at(40, reading(28));
+    assert_eq!(run.cooled, [35]);
+}
