@@ -74,6 +74,24 @@ fn setting() -> impl Strategy<Value = String> {
     (one_of(KEYS), one_of(VALUES)).prop_map(|(key, value)| format!("{key} = {value}"))
 }
 
+/// Loses, doubles or moves a line, or loses a word, or puts another or an odd value in its place.
+fn slip(text: &str, kind: u8, [here, there]: [sample::Index; 2]) -> String {
+    let mut parts: Vec<_> = match kind {
+        0..3 => text.split_inclusive('\n').collect(),
+        _ => text.split_inclusive([' ', '\n', '"', ',']).collect(),
+    };
+    let (at, other) = (here.index(parts.len()), there.index(parts.len()));
+    let odd = format!("{} ", there.get(&Vec::from_iter(VALUES.split(' '))));
+    match kind {
+        0 | 3 => parts[at] = "",
+        1 => parts.insert(other, parts[at]),
+        2 => parts.swap(at, other),
+        4 => parts[at] = parts[other],
+        _ => parts[at] = &odd,
+    }
+    parts.concat()
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 1000,
@@ -103,6 +121,15 @@ proptest! {
         let at = at.index(lines.len());
         lines[at] = &setting;
         check(&lines.join("\n"));
+    }
+
+    #[test]
+    fn any_slips_in_an_example_are_accepted_or_explained(
+        example in sample::select(&EXAMPLES[..]),
+        slips in prop::collection::vec((0..6_u8, any::<[sample::Index; 2]>()), 1..4),
+    ) {
+        let slipped = |text: String, (kind, places)| slip(&text, kind, places);
+        check(&slips.into_iter().fold(example.into(), slipped));
     }
 
     #[test]

@@ -1,0 +1,28 @@
+//! The fault simulation's quick set, and the fuzzing of what Hearth reads. See `docs/faults.md`.
+
+mod fuzz;
+mod simulation;
+
+use simulation::campaign::{self, Coverage};
+
+#[track_caller]
+fn live(seeds: std::ops::Range<u64>) -> Coverage {
+    let findings = campaign::run(seeds, None, |so_far| !so_far.failures.is_empty());
+    if let Some(failure) = findings.failures.first() {
+        panic!("{failure}");
+    }
+    findings.coverage
+}
+
+#[test]
+fn no_rule_is_broken_in_houses_that_meet_every_kind_of_fault() {
+    let coverage = live(0..40);
+    assert_eq!(coverage.missed(), [], "{coverage}");
+}
+
+#[test]
+fn one_seed_gives_one_trace() {
+    let first = live(40..41);
+    assert_eq!(live(40..41), first);
+    assert_ne!(live(41..42).fingerprint, first.fingerprint);
+}

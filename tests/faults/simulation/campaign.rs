@@ -1,0 +1,151 @@
+//! Living many lives, on every core, and adding up what they covered.
+
+use std::{
+    collections::BTreeMap,
+    fmt,
+    ops::Range,
+    panic::{self, AssertUnwindSafe},
+    sync::Mutex,
+    thread,
+};
+
+use super::{
+    DAY, Ms,
+    trace::moment,
+    world::{Fault, World},
+};
+
+const REPLAY: &str = "cargo run --profile faults --example faults -- --seed";
+const EVENTS_SHOWN: usize = 40;
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Coverage {
+    pub houses: u64,
+    pub lived: Ms,
+    pub events: u64,
+    pub switchings: u64,
+    pub commands: u64,
+    pub faults: BTreeMap<Fault, u64>,
+    /// Of every trace, in any order.
+    pub fingerprint: u64,
+}
+
+pub struct Failure {
+    pub seed: u64,
+    /// The rule that was broken, and how.
+    pub breach: String,
+    /// The house file at that moment.
+    pub house: String,
+    pub last_events: String,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    pub coverage: Coverage,
+    pub failures: Vec<Failure>,
+}
+
+/// Lives each seed's life, until `is_enough`. A failure keeps so many `events`.
+pub fn run(
+    seeds: Range<u64>,
+    events: Option<usize>,
+    is_enough: impl Fn(&Findings) -> bool + Sync,
+) -> Findings {
+    let shared = Mutex::new((seeds, Findings::default()));
+    let lock = || shared.lock().expect("a life's panic is caught");
+    let next = || Some(lock()).filter(|it| !is_enough(&it.1))?.0.next();
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(|| {
+                while let Some(seed) = next() {
+                    let (coverage, failure) = live(seed, events.unwrap_or(EVENTS_SHOWN));
+                    let findings = &mut lock().1;
+                    findings.coverage.add(coverage);
+                    findings.failures.extend(failure);
+                }
+            });
+        }
+    });
+    let mut findings = std::mem::take(&mut lock().1);
+    findings.failures.sort_by_key(|failure| failure.seed);
+    findings
+}
+
+fn live(seed: u64, events: usize) -> (Coverage, Option<Failure>) {
+    let mut world = World::new(seed, events);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| world.live()));
+    let breach = outcome.unwrap_or_else(|_| Err("panic: its message is above".into()));
+    let failure = breach.err().map(|breach| Failure {
+        seed,
+        breach: format!("{breach} (at {})", moment(world.now)),
+        house: world.plan.to_string(),
+        last_events: world.trace.to_string(),
+    });
+    let coverage = Coverage {
+        houses: 1,
+        lived: world.now,
+        fingerprint: world.trace.fingerprint(),
+        ..world.coverage
+    };
+    (coverage, failure)
+}
+
+impl Coverage {
+    pub fn years(&self) -> f64 {
+        self.lived as f64 / (365.25 * DAY as f64)
+    }
+
+    /// The kinds of fault that never happened.
+    pub fn missed(&self) -> Vec<Fault> {
+        let all = Fault::ALL.into_iter();
+        all.filter(|it| !self.faults.contains_key(it)).collect()
+    }
+
+    fn add(&mut self, other: Self) {
+        self.houses += other.houses;
+        self.lived += other.lived;
+        self.events += other.events;
+        self.switchings += other.switchings;
+        self.commands += other.commands;
+        self.fingerprint ^= other.fingerprint;
+        for (fault, count) in other.faults {
+            *self.faults.entry(fault).or_default() += count;
+        }
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "{:>12.2} house-years, in {} houses",
+            self.years(),
+            self.houses
+        )?;
+        writeln!(
+            f,
+            "{:>12} events, with the fingerprint {:016x}",
+            self.events, self.fingerprint
+        )?;
+        writeln!(f, "{:>12} switchings", self.switchings)?;
+        writeln!(f, "{:>12} commands from the owner", self.commands)?;
+        writeln!(f, "{:>12} faults:", self.faults.values().sum::<u64>())?;
+        for (fault, count) in &self.faults {
+            writeln!(f, "{count:>12}   {fault:?}")?;
+        }
+        (self.missed().iter()).try_for_each(|fault| writeln!(f, "{:>12}   {fault:?}", 0))
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            seed,
+            breach,
+            house,
+            last_events,
+        } = self;
+        writeln!(f, "{house}\n{last_events}\nseed {seed} broke {breach}")?;
+        write!(f, "replay it with: {REPLAY} {seed}")
+    }
+}

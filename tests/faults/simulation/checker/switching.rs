@@ -1,0 +1,192 @@
+//! What must hold at the moment when a relay is told to move.
+
+use super::{
+    Checker, Phase, Verdict,
+    relays::{Account, CROSSING},
+};
+use crate::simulation::{
+    Ms,
+    plan::{Stage, Way},
+};
+
+impl Checker {
+    pub fn command(&mut self, now: Ms, relay: usize, on: bool) -> Verdict {
+        self.pass_time(now);
+        let watch = &self.relays[relay];
+        let is_news = watch.told != on;
+        if on && !watch.is_closed() && watch.is_reachable() {
+            self.by_both_accounts(|account| self.has_rested(relay, account))?;
+        }
+        if is_news && on {
+            self.set_way(relay, true);
+            self.by_both_accounts(|account| self.may_start(relay, account))?;
+        } else if is_news && self.phase == Phase::Running && watch.is_driven() {
+            self.may_stop(relay)?;
+        }
+        if is_news && self.phase == Phase::Running {
+            self.by_both_accounts(|account| self.may_reverse(relay, account))?;
+        }
+        self.relays[relay].command(now, on, &self.plan.relays[relay]);
+        self.set_way(relay, false);
+        Ok(())
+    }
+
+    pub(super) fn way_of(&self, circuit: usize, stage: &Stage) -> Way {
+        self.plan.circuits[circuit].way_of(stage, self.circuits[circuit].is_reversed)
+    }
+
+    /// A compressor keeps the way that it started in, even if its valve drops out under it.
+    fn set_way(&mut self, relay: usize, is_starting: bool) {
+        let circuit = self.plan.relays[relay].circuit;
+        let equipment = &self.plan.circuits[circuit];
+        let Some((valve, _)) = equipment.reversing else {
+            return;
+        };
+        let compressor = equipment.stages[0].relay;
+        let is_still = self.relays[compressor].by(Account::Evidence).off.is_some();
+        if (relay == valve && is_still) || (relay == compressor && is_starting) {
+            self.circuits[circuit].is_reversed = self.relays[valve].told;
+        }
+    }
+
+    /// Nothing has moved since the last moment, so what may be on now has been until now.
+    pub(super) fn note_runs(&mut self) {
+        for (place, circuit) in self.plan.circuits.iter().enumerate() {
+            for stage in &circuit.stages {
+                let way = circuit.way_of(stage, self.circuits[place].is_reversed);
+                for account in [Account::Contact, Account::Evidence] {
+                    let watch = &self.relays[stage.relay];
+                    // Hearth cannot be seen to give up on a relay that it cannot reach.
+                    let is_seen = account == Account::Contact || watch.is_reachable();
+                    if is_seen && watch.by(account).off.is_none() {
+                        self.circuits[place].ran[account as usize][way as usize] = self.now;
+                    }
+                }
+            }
+        }
+    }
+
+    fn has_rested(&self, relay: usize, account: Account) -> Verdict {
+        let watch = &self.relays[relay];
+        let off = watch.by(account).off;
+        let rests_since = match account {
+            Account::Contact => off,
+            Account::Evidence if watch.told => watch.vanished_at,
+            Account::Evidence => off.map(|since| since.max(watch.overdue_off_at)),
+        };
+        match rests_since {
+            Some(since) if self.now < since + self.plan.relays[relay].min_off => Err(format!(
+                "min_off: {} rested {} ms",
+                self.name(relay),
+                self.now - since
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn may_start(&self, relay: usize, account: Account) -> Verdict {
+        let (name, place) = (self.name(relay), self.plan.relays[relay].circuit);
+        let may_be_on = |relay: usize| self.relays[relay].by(account).off.is_none();
+        let drawing = (0..self.relays.len()).filter(|it| *it == relay || may_be_on(*it));
+        let watts: i64 = drawing.map(|it| self.plan.relays[it].watts).sum();
+        let adds = self.plan.relays[relay].watts > 0 && !may_be_on(relay);
+        if adds && self.plan.power_limit.is_some_and(|limit| watts > limit) {
+            return Err(format!("power_limit: {name} takes the house to {watts} W"));
+        }
+        let circuit = &self.plan.circuits[place];
+        let Some(stage) = circuit.stages.iter().find(|it| it.relay == relay) else {
+            return Ok(());
+        };
+        let way = self.way_of(place, stage);
+        for other in circuit
+            .stages
+            .iter()
+            .filter(|it| it.relay != relay && may_be_on(it.relay))
+        {
+            if self.way_of(place, other) != way {
+                return Err(format!(
+                    "both ways: {name} starts against {}",
+                    self.name(other.relay)
+                ));
+            }
+            if stage.alone || other.alone {
+                return Err(format!(
+                    "alone: {name} starts beside {}",
+                    self.name(other.relay)
+                ));
+            }
+        }
+        let rest = self.now - self.circuits[place].ran[account as usize][way.opposite() as usize];
+        // Excuse: a report that may have crossed its command does not move the time of the stop.
+        let is_exact = account == Account::Contact || self.is_all_wired(place);
+        match rest + if is_exact { 0 } else { CROSSING } < circuit.changeover {
+            true => Err(format!(
+                "changeover: {name} starts {rest} ms after the other way"
+            )),
+            false => Ok(()),
+        }
+    }
+
+    fn is_all_wired(&self, circuit: usize) -> bool {
+        self.relays_of(circuit)
+            .all(|(relay, _)| self.is_wired(relay))
+    }
+
+    fn may_stop(&self, relay: usize) -> Verdict {
+        let (name, place) = (self.name(relay), self.plan.relays[relay].circuit);
+        let circuit = &self.plan.circuits[place];
+        if self.must_stop_for_its_equipment(place) {
+            return Ok(());
+        }
+        let run = self.now - self.relays[relay].told_at;
+        let may_be_barred = circuit.rooms.iter().any(|room| !self.is_surely_free(*room));
+        if run < self.plan.relays[relay].min_on && !may_be_barred && !self.may_be_overloaded() {
+            return Err(format!("min_on: {name} ran {run} ms"));
+        }
+        let mut served = circuit
+            .stages
+            .iter()
+            .filter(|it| circuit.supports(it).any(|it| it == relay));
+        served.try_for_each(|stage| {
+            self.by_both_accounts(|account| match self.relays[stage.relay].by(account).off {
+                Some(since) if since + circuit.overrun <= self.now || since < self.booted_at => {
+                    Ok(())
+                }
+                _ => Err(format!(
+                    "overrun: {name} stops too soon after {}",
+                    self.name(stage.relay)
+                )),
+            })
+        })
+    }
+
+    /// The safety stops that are no room's: a relay of the circuit is in doubt, or a reload has
+    /// changed what the relays are for or how long a valve takes.
+    fn must_stop_for_its_equipment(&self, circuit: usize) -> bool {
+        let is_slower = self.reloaded_at == self.now && self.plan.circuits[circuit].valve_time > 0;
+        let mut relays = self.relays_of(circuit);
+        self.circuits[circuit].rewired_at == self.now
+            || is_slower
+            || relays.any(|(_, it)| it.is_suspect() || it.surprised_at == self.now)
+    }
+
+    fn may_be_overloaded(&self) -> bool {
+        let relays = self.relays.iter().zip(&self.plan.relays);
+        let drawing = relays
+            .filter(|(it, _)| it.told || it.is_suspect() || it.by(Account::Evidence).off.is_none());
+        let watts: i64 = drawing.map(|(_, about)| about.watts).sum();
+        self.plan.power_limit.is_some_and(|limit| watts > limit)
+    }
+
+    fn may_reverse(&self, relay: usize, account: Account) -> Verdict {
+        let circuit = &self.plan.circuits[self.plan.relays[relay].circuit];
+        let watch = &self.relays[relay];
+        let moves = watch.is_reachable() && watch.by(account).off.is_some() != watch.told;
+        let compressor = circuit.stages[0].relay;
+        let is_valve = circuit.reversing.is_some_and(|(valve, _)| valve == relay);
+        match is_valve && moves && self.relays[compressor].by(account).off.is_none() {
+            true => Err(format!("reversing: {} moves under load", self.name(relay))),
+            false => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! A seed picks a house, its faults and its owner, and lives its life against the real gateway.
+//!
+//! The [`world`] plays rooms, devices, broker and disk. The [`checker`] watches, and knows Hearth
+//! only from the manual. See `docs/faults.md`.
+
+pub mod campaign;
+mod checker;
+mod dice;
+mod message;
+mod plan;
+mod trace;
+mod world;
+
+use jiff::{SignedDuration, Timestamp};
+
+/// A moment since the house was first switched on, or a length of time, in milliseconds.
+type Ms = i64;
+
+const SECOND: Ms = 1000;
+const MINUTE: Ms = 60 * SECOND;
+const HOUR: Ms = 60 * MINUTE;
+const DAY: Ms = 24 * HOUR;
+
+/// Lives begin on 8 March 2027, shortly before summer time does.
+fn true_time(now: Ms) -> Timestamp {
+    Timestamp::constant(1_804_464_000, 0) + SignedDuration::from_millis(now)
+}

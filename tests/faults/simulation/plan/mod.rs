@@ -1,0 +1,165 @@
+//! A house as its installer knows it. Hearth sees it only as the text of a house file.
+//!
+//! Things refer to each other by their place in a list, which is also the number in their name.
+
+mod draw;
+mod edit;
+mod text;
+
+use super::Ms;
+
+/// Every room's frost line, in degrees.
+pub const FROST: i64 = 7;
+
+#[derive(Debug, Clone, Default)]
+pub struct Plan {
+    pub rooms: Vec<Room>,
+    pub circuits: Vec<Circuit>,
+    pub relays: Vec<Relay>,
+    pub sensors: Vec<Sensor>,
+    pub power_limit: Option<i64>,
+    pub has_rules: bool,
+    timezone: &'static str,
+    outdoor: Option<usize>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Way {
+    Heat,
+    Cool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Link {
+    Wired,
+    /// Plain MQTT, with no topic for its availability, nor for a relay's state.
+    Mute,
+    Mqtt,
+    Zigbee,
+    Tasmota,
+    Shelly,
+}
+
+#[derive(Debug, Clone)]
+pub struct Room {
+    pub name: String,
+    pub circuit: usize,
+    pub valve: Option<usize>,
+    pub sensors: Vec<usize>,
+    pub limit: Option<Limit>,
+    pub fallback_percent: i64,
+    pub has_window: bool,
+    pub priority: i64,
+    target: i64,
+    combine: &'static str,
+    adaptive: bool,
+    scheduled: bool,
+}
+
+/// In degrees.
+#[derive(Debug, Clone, Copy)]
+pub struct Limit {
+    pub sensor: usize,
+    pub min: i64,
+    pub max: i64,
+}
+
+/// A room's own equipment, or a plant's.
+#[derive(Debug, Clone, Default)]
+pub struct Circuit {
+    /// A plant's name.
+    pub plant: Option<String>,
+    pub rooms: Vec<usize>,
+    pub stages: Vec<Stage>,
+    pub fan: Option<usize>,
+    pub pump: Option<usize>,
+    /// The valve, and the way for which it is on.
+    pub reversing: Option<(usize, Way)>,
+    pub overrun: Ms,
+    pub changeover: Ms,
+    pub valve_time: Ms,
+    idle_open: bool,
+    exercise: &'static str,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Stage {
+    pub relay: usize,
+    /// `None` for a heat pump's compressor, which goes both ways.
+    pub way: Option<Way>,
+    pub needs_fan: bool,
+    pub alone: bool,
+    /// When it joins a heating run, as TOML.
+    keys: &'static str,
+}
+
+#[derive(Debug, Clone)]
+pub struct Relay {
+    pub name: String,
+    pub circuit: usize,
+    pub link: Link,
+    pub invert: bool,
+    pub lease: Option<Ms>,
+    pub refresh: Ms,
+    pub min_on: Ms,
+    pub min_off: Ms,
+    pub watts: i64,
+    load: &'static str,
+}
+
+#[derive(Debug, Clone)]
+pub struct Sensor {
+    pub name: String,
+    pub link: Link,
+    pub place: Place,
+    pub every: Ms,
+    pub timeout: Ms,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Place {
+    Air(usize),
+    Floor(usize),
+    Outdoors,
+}
+
+impl Way {
+    pub const BOTH: [Self; 2] = [Self::Heat, Self::Cool];
+
+    pub fn opposite(self) -> Self {
+        match self {
+            Self::Heat => Self::Cool,
+            Self::Cool => Self::Heat,
+        }
+    }
+}
+
+impl Link {
+    /// Whether the device says when it comes and goes, and a relay how it stands.
+    pub fn reports(self) -> bool {
+        !matches!(self, Self::Wired | Self::Mute)
+    }
+}
+
+impl Circuit {
+    /// Every circuit heats.
+    pub fn cools(&self) -> bool {
+        self.stages.iter().any(|stage| stage.way != Some(Way::Heat))
+    }
+
+    /// The pump and the fan, as far as this stage needs them.
+    pub fn supports(&self, stage: &Stage) -> impl Iterator<Item = usize> + use<> {
+        self.pump
+            .into_iter()
+            .chain(self.fan.filter(|_| stage.needs_fan))
+    }
+
+    /// The way that a stage works while the reversing valve's relay is on, or off.
+    pub fn way_of(&self, stage: &Stage, is_reversed: bool) -> Way {
+        match (stage.way, self.reversing) {
+            (Some(way), _) => way,
+            (None, Some((_, on))) if !is_reversed => on.opposite(),
+            (None, reversing) => reversing.map_or(Way::Heat, |(_, on)| on),
+        }
+    }
+}

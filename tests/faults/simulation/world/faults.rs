@@ -1,0 +1,173 @@
+//! What goes wrong, how often, and for how long.
+
+use super::{Due, World, sensors::Ailment};
+use crate::simulation::{
+    DAY, HOUR, MINUTE, Ms,
+    checker::Verdict,
+    message::{Device, Message},
+    plan::Link,
+    trace::Note,
+};
+
+macro_rules! faults {
+    ($($name:ident),* $(,)?) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Fault { $($name),* }
+
+        impl Fault {
+            pub const ALL: [Self; [$(Self::$name),*].len()] = [$(Self::$name),*];
+        }
+    };
+}
+
+faults! {
+    SensorSilent, SensorOffline, SensorFrozen, SensorSpiking, SensorLying, SensorJunk,
+    RelayWelded, RelayLate, RelayReset, RelayOffline, RelayFlipped, PinUnwritable,
+    BrokerDown, MessagesRepeated, MessagesReordered, MessagesLost, CommandRetained,
+    ClockStep, PowerCut, PowerCutAtWrite, WriteLost, WriteTorn, DiskFull, Restart,
+    GoodReload, BadReload,
+}
+
+/// Each storm has only some kinds of fault, so that rare pairs meet often in some of them.
+#[derive(Default)]
+pub struct Storm {
+    pub ends: Ms,
+    kinds: Vec<Fault>,
+    mean_gap: Ms,
+}
+
+impl World {
+    pub(super) fn is_stormy(&self) -> bool {
+        self.now < self.storm.ends
+    }
+
+    pub(super) fn begin_storm(&mut self, length: Ms) {
+        let share = self.dice.pick(&[15, 40, 100]);
+        let mut kinds = Vec::from(Fault::ALL);
+        kinds.retain(|_| self.dice.percent(share));
+        kinds.push(self.dice.pick(&Fault::ALL));
+        self.storm = Storm {
+            ends: self.now + length,
+            kinds,
+            mean_gap: self.dice.pick(&[30 * MINUTE, 2 * HOUR, 8 * HOUR]),
+        };
+        self.after(self.storm.mean_gap, Due::Strike);
+    }
+
+    pub(super) fn strike(&mut self) -> Verdict {
+        if !self.is_stormy() {
+            return Ok(());
+        }
+        // Troubles come in bursts.
+        let gap = self.dice.span(8 * self.storm.mean_gap);
+        if self.now + gap < self.storm.ends {
+            self.after(gap, Due::Strike);
+        }
+        let fault = self.dice.pick(&self.storm.kinds);
+        let Some(target) = self.target_of(fault) else {
+            return Ok(());
+        };
+        self.count(fault, target);
+        let length = self.dice.span(DAY).min(self.storm.ends - self.now);
+        self.after(length, Due::End(fault, target));
+        self.begin(fault, target)
+    }
+
+    pub(super) fn count(&mut self, fault: Fault, target: usize) {
+        *self.coverage.faults.entry(fault).or_default() += 1;
+        self.note(Note::Begins(fault, target));
+    }
+
+    /// `None` if it has drawn something that cannot fail in this way.
+    fn target_of(&mut self, fault: Fault) -> Option<usize> {
+        use Fault::*;
+        let (sensor, relay) = (
+            self.dice.below(self.sensors.len()),
+            self.dice.below(self.relays.len()),
+        );
+        let (sensor_link, link) = (self.plan.sensors[sensor].link, self.plan.relays[relay].link);
+        match fault {
+            SensorSilent | SensorFrozen | SensorSpiking | SensorLying => Some(sensor),
+            SensorOffline | SensorJunk => (sensor_link != Link::Wired).then_some(sensor),
+            RelayWelded => Some(relay),
+            RelayLate | RelayReset | RelayOffline | RelayFlipped => {
+                (link != Link::Wired).then_some(relay)
+            }
+            PinUnwritable => (link == Link::Wired).then_some(relay),
+            // These are what a power cut does to a write.
+            WriteLost | WriteTorn => None,
+            ClockStep | PowerCut | Restart | GoodReload | BadReload => {
+                self.host.is_up().then_some(0)
+            }
+            _ => Some(0),
+        }
+    }
+
+    fn begin(&mut self, fault: Fault, target: usize) -> Verdict {
+        match fault {
+            Fault::SensorSilent => self.sensors[target].ailment = Some(Ailment::Silent),
+            Fault::SensorFrozen => self.sensors[target].ailment = Some(Ailment::Frozen),
+            Fault::SensorSpiking => self.sensors[target].ailment = Some(Ailment::Spiking),
+            Fault::SensorJunk => self.sensors[target].ailment = Some(Ailment::Junk),
+            Fault::SensorLying => {
+                self.sensors[target].ailment = Some(Ailment::Lying(self.dice.within(-200..=200)));
+            }
+            Fault::SensorOffline => self.drop_off(Device::Sensor(target)),
+            Fault::RelayWelded => self.relays[target].is_welded = true,
+            Fault::RelayLate => self.relays[target].lag = self.dice.span(10 * MINUTE),
+            Fault::RelayReset => {
+                self.drop_off(Device::Relay(target));
+                self.set_coil(target, false);
+            }
+            Fault::RelayOffline => self.drop_off(Device::Relay(target)),
+            Fault::RelayFlipped => self.obey(target, !self.relays[target].is_closed, None),
+            Fault::PinUnwritable => self.relays[target].is_unwritable = true,
+            Fault::BrokerDown => self.lose_broker(),
+            Fault::MessagesRepeated => self.broker.repeats = true,
+            Fault::MessagesReordered => self.broker.reorders = true,
+            Fault::MessagesLost => self.broker.loses = true,
+            Fault::CommandRetained => {
+                let room = self.dice.below(self.plan.rooms.len());
+                let wish = self.lasting_wish(room);
+                self.broker.retain(Message::Command { room, wish });
+            }
+            Fault::ClockStep => {
+                let error = self.dice.span(60 * DAY) >> self.dice.pick(&[0, 8]);
+                let sign = self.dice.pick(&[-1, 1]);
+                return self.step_clock(sign * error);
+            }
+            Fault::PowerCut => self.cut_power(),
+            Fault::PowerCutAtWrite => self.disk.is_doomed = true,
+            Fault::DiskFull => self.disk.is_full = true,
+            Fault::Restart => return self.restart(),
+            Fault::GoodReload => return self.reload(),
+            Fault::BadReload => return self.reload_badly(),
+            Fault::WriteLost | Fault::WriteTorn => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn end(&mut self, fault: Fault, target: usize) {
+        use Fault::*;
+        match fault {
+            SensorSilent | SensorFrozen | SensorSpiking | SensorLying | SensorJunk => {
+                self.sensors[target].ailment = None;
+            }
+            SensorOffline => self.come_back(Device::Sensor(target)),
+            RelayWelded => self.free_weld(target),
+            RelayLate => self.relays[target].lag = 0,
+            RelayReset | RelayOffline => self.come_back(Device::Relay(target)),
+            PinUnwritable => self.mend_pin(target),
+            BrokerDown => self.regain_broker(),
+            MessagesRepeated => self.broker.repeats = false,
+            MessagesReordered => self.broker.reorders = false,
+            MessagesLost => self.broker.loses = false,
+            PowerCutAtWrite => self.disk.is_doomed = false,
+            DiskFull => self.disk.is_full = false,
+            ClockStep => self.after(0, Due::SetClock),
+            RelayFlipped | CommandRetained | PowerCut | WriteLost | WriteTorn | Restart
+            | GoodReload | BadReload => return,
+        }
+        self.note(Note::Ends(fault, target));
+    }
+}

@@ -1,0 +1,209 @@
+//! Everything around the gateway, as one queue of things that fall due.
+//!
+//! A life is a few rounds of a storm, in which faults strike, and a calm, in which none does.
+
+mod broker;
+mod disk;
+mod faults;
+mod host;
+mod owner;
+mod relays;
+mod rooms;
+mod sensors;
+
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+pub use self::faults::Fault;
+use self::{
+    broker::Broker, disk::Disk, faults::Storm, host::Host, relays::Relay, rooms::Building,
+    sensors::Sensor,
+};
+use super::{
+    DAY, HOUR, Ms,
+    campaign::Coverage,
+    checker::{Checker, Verdict},
+    dice::Dice,
+    message::{Device, Message},
+    plan::Plan,
+    trace::{Note, Trace},
+};
+
+const CALM: Ms = 36 * HOUR;
+/// The end of a calm, in which each room must be at its target.
+const PROOF: Ms = 12 * HOUR;
+/// More than this in one millisecond is a loop.
+const MOST_EVENTS_AT_ONCE: u32 = 1000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Due {
+    Storm,
+    Calm,
+    Tidy,
+    Proof,
+    Verdict,
+    Weather,
+    Owner,
+    Strike,
+    End(Fault, usize),
+    Measure(usize),
+    Obey {
+        relay: usize,
+        on: bool,
+        lease: Option<Ms>,
+    },
+    LeaseEnd(usize),
+    Health(usize),
+    Will(Device),
+    Deliver {
+        message: Message,
+        retained: bool,
+        session: u32,
+    },
+    Disconnect {
+        session: u32,
+    },
+    Connect,
+    Written {
+        boot: u32,
+    },
+    SetClock,
+    PowerCut,
+    Boot,
+}
+
+pub struct World {
+    pub now: Ms,
+    pub plan: Plan,
+    pub trace: Trace,
+    pub coverage: Coverage,
+    dice: Dice,
+    /// By time, and then in the order of asking.
+    queue: BinaryHeap<Reverse<(Ms, u64, Due)>>,
+    queued: u64,
+    rounds_left: u32,
+    storm: Storm,
+    building: Building,
+    relays: Vec<Relay>,
+    sensors: Vec<Sensor>,
+    broker: Broker,
+    disk: Disk,
+    host: Host,
+    checker: Checker,
+}
+
+impl World {
+    pub fn new(seed: u64, events_kept: usize) -> Self {
+        let mut dice = Dice::new(seed);
+        let plan = Plan::draw(&mut dice);
+        Self {
+            now: 0,
+            trace: Trace::keeping(events_kept),
+            coverage: Coverage::default(),
+            queue: BinaryHeap::new(),
+            queued: 0,
+            // One life in 200 lasts about a year, so that a slow leak shows.
+            rounds_left: if seed % 200 == 199 {
+                64
+            } else {
+                dice.pick(&[1, 2, 3])
+            },
+            storm: Storm::default(),
+            building: Building::draw(&plan, &mut dice),
+            relays: vec![Relay::default(); plan.relays.len()],
+            sensors: vec![Sensor::default(); plan.sensors.len()],
+            broker: Broker::default(),
+            disk: Disk::default(),
+            host: Host::default(),
+            checker: Checker::new(&plan),
+            plan,
+            dice,
+        }
+    }
+
+    pub fn live(&mut self) -> Verdict {
+        for due in [Due::Storm, Due::Weather, Due::Boot] {
+            self.after(0, due);
+        }
+        (0..self.sensors.len()).for_each(|sensor| self.after(0, Due::Measure(sensor)));
+        let mut at_once = 0;
+        while self.rounds_left > 0 {
+            let next = self.queue.peek().map_or(Ms::MAX, |Reverse((at, ..))| *at);
+            let deadline = self.host.deadline().filter(|at| *at <= next);
+            let now = deadline.unwrap_or(next).max(self.now);
+            at_once += 1;
+            if now > self.now {
+                // Whatever is late shows now, before the next event can make up for it.
+                self.checker.look(now - 1)?;
+                (self.now, at_once) = (now, 0);
+            } else if at_once > MOST_EVENTS_AT_ONCE {
+                return Err("progress: time stands still".into());
+            }
+            if deadline.is_some() {
+                self.wake()?;
+            } else if let Some(Reverse((.., due))) = self.queue.pop() {
+                self.happen(due)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn happen(&mut self, due: Due) -> Verdict {
+        match due {
+            Due::Storm => {
+                let length = self.dice.within(DAY..=7 * DAY);
+                self.begin_storm(length);
+                self.after(0, Due::Owner);
+                // The last fault has ended by then, and a slow boot is over.
+                self.after(length + HOUR, Due::Calm);
+            }
+            Due::Calm => {
+                self.say("the faults have stopped");
+                self.after(0, Due::Tidy);
+                self.after(CALM - PROOF, Due::Proof);
+                self.after(CALM, Due::Verdict);
+            }
+            Due::Tidy => self.tidy(),
+            Due::Proof => self.checker.begin_proof(),
+            Due::Verdict => {
+                self.checker.end_proof(self.host.weight())?;
+                self.rounds_left -= 1;
+                self.after(0, Due::Storm);
+            }
+            Due::Weather => self.change_weather(),
+            Due::Owner => self.act_as_owner(),
+            Due::Strike => return self.strike(),
+            Due::End(fault, target) => self.end(fault, target),
+            Due::Measure(sensor) => return self.measure(sensor),
+            Due::Obey { relay, on, lease } => self.obey(relay, on, lease),
+            Due::LeaseEnd(relay) => self.end_lease(relay),
+            Due::Health(relay) => return self.report_health(relay),
+            Due::Will(device) => self.publish_will(device),
+            Due::Deliver {
+                message,
+                retained,
+                session,
+            } => return self.deliver(message, retained, session),
+            Due::Disconnect { session } => return self.disconnect(session),
+            Due::Connect => return self.connect(),
+            Due::Written { boot } => return self.finish_write(boot),
+            Due::SetClock => return self.step_clock(0),
+            Due::PowerCut => self.cut_power(),
+            Due::Boot => return self.boot(),
+        }
+        Ok(())
+    }
+
+    fn after(&mut self, delay: Ms, due: Due) {
+        self.queued += 1;
+        self.queue
+            .push(Reverse((self.now + delay, self.queued, due)));
+    }
+
+    fn note(&mut self, note: Note) {
+        self.trace.note(self.now, note);
+    }
+
+    fn say(&mut self, text: impl Into<String>) {
+        self.note(Note::Text(text.into()));
+    }
+}

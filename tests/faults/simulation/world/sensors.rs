@@ -1,0 +1,78 @@
+//! Thermometers, well and ill.
+
+use hearth::gateway::Event;
+use hearth_config::Temperature;
+use hearth_drivers::Reading;
+
+use super::{Due, World};
+use crate::simulation::{
+    checker::Verdict,
+    message::{Message, Tenths},
+    plan::{Link, Place},
+    trace::Note,
+};
+
+/// Two are out of range, as a DS18B20's error codes are.
+const SPIKES: [Tenths; 6] = [850, -1270, 0, -250, 360, 450];
+
+#[derive(Clone, Default)]
+pub struct Sensor {
+    pub ailment: Option<Ailment>,
+    pub is_offline: bool,
+    last: Tenths,
+}
+
+#[derive(Clone, Copy)]
+pub enum Ailment {
+    Silent,
+    Frozen,
+    Spiking,
+    Lying(Tenths),
+    Junk,
+}
+
+impl World {
+    pub(super) fn measure(&mut self, sensor: usize) -> Verdict {
+        let about = &self.plan.sensors[sensor];
+        let (place, link, every) = (about.place, about.link, about.every);
+        let jitter = self.dice.within(0..=every / 10);
+        self.after(every - jitter, Due::Measure(sensor));
+        let truth = (self.building.temperature(place, self.now) * 10.0).round() as Tenths;
+        if let Place::Air(room) = place {
+            self.feel(room);
+        }
+        let state = &mut self.sensors[sensor];
+        let value = match state.ailment {
+            _ if state.is_offline => return Ok(()),
+            Some(Ailment::Silent) => return Ok(()),
+            Some(Ailment::Junk) => {
+                self.publish(Message::Junk { sensor });
+                return Ok(());
+            }
+            Some(Ailment::Frozen) => state.last,
+            Some(Ailment::Spiking) if self.dice.percent(40) => self.dice.pick(&SPIKES),
+            Some(Ailment::Lying(error)) => truth + error,
+            Some(Ailment::Spiking) | None => truth,
+        };
+        state.last = value;
+        let message = Message::Reading {
+            sensor,
+            value,
+            taken: self.now,
+        };
+        if link != Link::Wired {
+            self.publish(message);
+            return Ok(());
+        }
+        self.note(Note::Hears(message));
+        self.checker.hear(self.now, message, false);
+        let temperature = Temperature::from_celsius(value as f64 / 10.0).expect("a finite number");
+        self.tell(Event::Reading {
+            sensor: self.plan.sensors[sensor].name.parse().expect("a valid id"),
+            reading: Reading {
+                temperature,
+                humidity: None,
+            },
+        })
+    }
+}
