@@ -6,6 +6,7 @@ pub mod cli;
 #[cfg(feature = "mock-hw")]
 pub mod demo;
 pub mod gateway;
+pub mod history_file;
 mod last_house;
 pub mod load;
 mod logging;

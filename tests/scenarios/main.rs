@@ -7,6 +7,7 @@ mod common;
 mod harness;
 
 mod beyond_replay;
+mod asking;
 mod changeover;
 mod commands;
 mod dampers;
@@ -19,6 +20,7 @@ mod doubtful_relays;
 mod exercise;
 mod fallback;
 mod heat_pumps;
+mod history;
 mod house_file;
 mod hysteresis;
 mod limits;

@@ -126,6 +126,11 @@ impl Agent {
         self.cx.mind.trace.borrow().iter().cloned().collect()
     }
 
+    /// From now on keeps the last `lines` of its trace. With 0 it stops, and keeps what it has.
+    pub fn set_trace(&mut self, lines: usize) {
+        self.cx.mind.trace_length.set(lines);
+    }
+
     /// What it has dropped or failed at.
     pub fn losses(&self) -> Losses {
         *self.cx.mind.losses.borrow()

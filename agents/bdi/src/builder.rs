@@ -167,8 +167,8 @@ impl Builder {
 
     /// Keeps the last `lines` of its [trace](Agent::trace).
     #[must_use]
-    pub fn trace(mut self, lines: usize) -> Self {
-        self.mind.trace_length = lines;
+    pub fn trace(self, lines: usize) -> Self {
+        self.mind.trace_length.set(lines);
         self
     }
 

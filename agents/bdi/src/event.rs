@@ -45,7 +45,7 @@ impl Mind {
         subject: &T,
         source: &Source,
     ) -> Result {
-        let is_watched = self.trace_length > 0
+        let is_watched = self.trace_length.get() > 0
             || trigger != Trigger::Forget && self.stacks.borrow().has_listeners();
         if is_watched {
             self.show_copy(now, trigger, subject);

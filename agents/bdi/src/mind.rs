@@ -54,7 +54,7 @@ pub(crate) struct Mind {
     pub has_news: Cell<bool>,
     pub losses: RefCell<Losses>,
     pub trace: RefCell<VecDeque<TraceEntry>>,
-    pub trace_length: usize,
+    pub trace_length: Cell<usize>,
 }
 
 impl Mind {
@@ -77,7 +77,7 @@ impl Mind {
             has_news: Cell::new(false),
             losses: RefCell::default(),
             trace: RefCell::default(),
-            trace_length: 0,
+            trace_length: Cell::new(0),
         }
     }
 
@@ -274,21 +274,21 @@ impl Mind {
 
     #[inline]
     pub fn record(&self, line: impl FnOnce() -> Traced) {
-        if self.trace_length > 0 {
+        if self.trace_length.get() > 0 {
             self.record_at(self.now(), line);
         }
     }
 
     #[inline]
     pub fn record_at(&self, now: Time, line: impl FnOnce() -> Traced) {
-        if self.trace_length > 0 {
+        if self.trace_length.get() > 0 {
             self.append_to_trace(now, line());
         }
     }
 
     fn append_to_trace(&self, now: Time, line: Traced) {
         let mut trace = self.trace.borrow_mut();
-        if trace.len() == self.trace_length {
+        while trace.len() >= self.trace_length.get() {
             trace.pop_front();
         }
         trace.push_back((now, line));

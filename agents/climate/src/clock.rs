@@ -23,7 +23,8 @@ impl Clock {
 
     pub fn wall(&self, at: Time) -> Timestamp {
         self.set_to
-            .checked_add(at - self.set_at)
+            .checked_add(at.max(self.set_at) - self.set_at)
+            .and_then(|wall| wall.checked_sub(self.set_at - at.min(self.set_at)))
             .unwrap_or(Timestamp::MAX)
     }
 

@@ -23,6 +23,7 @@ mod room;
 mod schedule;
 mod thermometer;
 mod view;
+mod why;
 mod words;
 
 pub use choices::{Command, Lasts, Refusal, Setpoint, Targets};
@@ -32,3 +33,4 @@ pub use learning::Learned;
 pub use memory::Memory;
 pub use thermometer::{Age, Doubt, Measurement, Sensed};
 pub use view::{Activity, Alarm, RoomView};
+pub use why::{Block, Errand, Standing, Thought, ThoughtKind, Why, Wish};

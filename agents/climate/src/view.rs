@@ -43,6 +43,16 @@ pub enum Alarm {
 }
 
 impl Alarm {
+    pub const ALL: [Self; 7] = [
+        Self::SensorLost,
+        Self::Degraded,
+        Self::RelayFault,
+        Self::Frost,
+        Self::Limit,
+        Self::NoEffect,
+        Self::Storage,
+    ];
+
     /// The word in a room's state.
     pub fn code(self) -> &'static str {
         match self {

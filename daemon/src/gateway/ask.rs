@@ -34,7 +34,10 @@ impl Gateway {
         let now = self.now.max(now);
         match question {
             Question::House => Ok(self.describe_house(now)),
-            _ => Err("there is no such answer".into()),
+            Question::Why(about) => self.explain(now, about),
+            Question::History { room, week } => self.chart(now, room, *week),
+            Question::Schedule { room } => self.describe_schedule(room),
+            Question::Metrics => Ok(self.metrics(now)),
         }
     }
 

@@ -4,7 +4,7 @@ use hearth_config::{House, Id};
 use hearth_drivers::Reading;
 use jiff::Timestamp;
 
-use super::{Rejection, SavedState};
+use super::{Archive, Rejection, SavedState};
 
 /// Payloads past this size are dropped unread.
 pub const LARGEST_PAYLOAD: usize = 256 * 1024;
@@ -35,6 +35,9 @@ pub enum Event {
     RelayHealth { relay: Id, working: bool },
     /// The answer to [`Action::Save`]; it answers every earlier revision too.
     Saved { revision: u64, ok: bool },
+    /// The history that was on disk. From now on the gateway keeps it, and the shell
+    /// [takes](super::Gateway::take_history) what is new.
+    History(Archive),
     /// The house file was read again, and is valid.
     Reload(Box<House>),
 }

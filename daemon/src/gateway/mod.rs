@@ -9,9 +9,11 @@ mod answers;
 mod ask;
 mod command;
 mod discovery;
+mod history;
 mod inbound;
 mod io;
 mod ledger;
+mod logbook;
 mod obey;
 mod outbound;
 mod presence;
@@ -27,11 +29,12 @@ use std::collections::{BTreeSet, VecDeque};
 
 use bdi::Time;
 use hearth_climate::{Age, Climate, ContactNews, Memory, RelayNews};
-use hearth_config::{House, Id};
+use hearth_config::{House, Id, Temperature};
 use jiff::Timestamp;
 
 pub use self::{
     ask::{About, Question, Rejection},
+    history::{Archive, Stretch},
     io::{Action, Entry, Event, LARGEST_PAYLOAD, Publication},
     routes::Listener,
     rules::{LARGEST_RULE, Remark, RuleView, compile_rule},
@@ -55,6 +58,10 @@ pub struct Gateway {
     /// The "off" of relays that a reload removed while the broker was away.
     farewells: Vec<Publication>,
     waiting: Vec<reply::Waiting>,
+    history: history::History,
+    logbook: logbook::Logbook,
+    outdoors: Option<Temperature>,
+    refusals: u64,
     changes: u64,
     actions: VecDeque<Action>,
 }
@@ -80,6 +87,10 @@ impl Gateway {
             unshown: BTreeSet::new(),
             farewells: Vec::new(),
             waiting: Vec::new(),
+            history: history::History::default(),
+            logbook: logbook::Logbook::default(),
+            outdoors: None,
+            refusals: 0,
             changes: 0,
             actions: VecDeque::new(),
         };
@@ -107,6 +118,7 @@ impl Gateway {
         self.advance(now);
         match event {
             Event::Clock(wall) => {
+                self.step_history(wall);
                 self.climate.set_clock(wall);
                 self.rules.set_clock(self.now, wall);
             }
@@ -145,6 +157,7 @@ impl Gateway {
                     self.climate.confirm_stored();
                 }
             }
+            Event::History(archive) => self.begin_history(archive),
             Event::Reload(house) => self.reload(*house),
         }
         self.carry_out();
@@ -183,6 +196,7 @@ impl Gateway {
         self.ledger.want_save();
         self.ledger.release_all();
         self.carry_out();
+        self.end_history();
         self.publish(last_will(self.house()));
     }
 
@@ -226,7 +240,9 @@ impl Gateway {
         self.changes += 1;
         self.routes.reload(&house);
         self.complaints = Complaints::default();
+        self.logbook.keep_only(&house);
         self.climate.reload(house);
+        self.track_house(Archive::default());
         self.load_rules();
         self.greet();
     }

@@ -102,6 +102,7 @@ impl Gateway {
     }
 
     pub(super) fn note_refusal(&mut self, room: Option<&str>, cause: &str) {
+        self.refusals += 1;
         self.complain(self.subject(room), || format!("refused a command: {cause}"));
     }
 

@@ -21,6 +21,7 @@ impl Gateway {
                 } => self.drive(command, owner, &reason),
                 Outcome::Room(room) => {
                     self.rules.note_room(&room);
+                    self.track_room(&room);
                     self.unshown.insert(room);
                 }
                 Outcome::Remember => self.ledger.want_save(),
@@ -51,6 +52,11 @@ impl Gateway {
                     );
                 }
             }
+        }
+        let outdoors = self.climate.outdoors().known();
+        if std::mem::replace(&mut self.outdoors, outdoors) != outdoors {
+            self.changes += 1;
+            self.track_outdoors();
         }
         if self.roster.take_question(self.now) {
             self.announce();
@@ -118,6 +124,7 @@ impl Gateway {
         };
         match cause {
             Cause::Switching => {
+                self.logbook.note(self.now, &id, on, reason);
                 let state = if on { "on" } else { "off" };
                 self.log(
                     subject,
@@ -143,6 +150,8 @@ impl Gateway {
     }
 
     pub(super) fn log(&mut self, subject: Subject, level: Level, text: String) {
+        // What a rule says is its summary.
+        self.changes += 1;
         self.actions
             .push_back(Action::Log(subject.entry(level, text)));
     }

@@ -15,6 +15,7 @@ use tokio::{
 
 use super::{
     Daemon, Observer,
+    archivist::Archivist,
     clock::Clock,
     link::Link,
     mailbox::{Mailbox, Source},
@@ -83,6 +84,7 @@ struct Control {
     link: Link,
     desk: Desk,
     saver: Saver,
+    archivist: Archivist,
     recorder: Recorder,
     observer: Observer,
     /// Not logged yet.
@@ -96,6 +98,8 @@ impl Control {
         let (store, restored) = Store::open(&daemon.state_dir)?;
         let saver = Saver::spawn(store, mailbox.clone()).context("cannot start a thread")?;
         let desk = web::spawn(&house.web, daemon.config_path.as_deref(), daemon.demo)
+            .context("cannot start a thread")?;
+        let archivist = Archivist::spawn(&daemon.state_dir, mailbox.clone())
             .context("cannot start a thread")?;
         let recorder = Recorder::spawn(daemon.state_dir).context("cannot start a thread")?;
         recorder.note(&house);
@@ -112,6 +116,7 @@ impl Control {
             mailbox,
             desk,
             saver,
+            archivist,
             recorder,
             observer: daemon.observer,
             story: Vec::new(),
@@ -155,6 +160,7 @@ impl Control {
             self.attend(call);
         }
         self.link.send();
+        self.archivist.save(self.gateway.take_history(now));
     }
 
     fn attend(&mut self, call: Call) {
@@ -255,7 +261,9 @@ impl Control {
         service::stopping();
         self.tell_story();
 
-        if timeout(PATIENCE, self.saver.finish()).await.is_err() {
+        self.archivist.save(self.gateway.take_history(now));
+        let disk = async { tokio::join!(self.saver.finish(), self.archivist.finish()) };
+        if timeout(PATIENCE, disk).await.is_err() {
             warn!("the disk did not take the last state in time");
         }
         for state in states {

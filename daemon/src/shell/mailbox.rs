@@ -14,6 +14,7 @@ pub enum Source {
     Contact(Id),
     Relay(Id),
     Disk,
+    History,
     HouseFile,
 }
 

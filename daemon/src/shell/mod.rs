@@ -4,6 +4,7 @@
 //! a change of thread. Whatever can block (a bus, the disk, the log, the house file) has a
 //! thread of its own behind a bounded queue.
 
+mod archivist;
 mod clock;
 mod control;
 mod link;

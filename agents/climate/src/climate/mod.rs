@@ -59,6 +59,7 @@ enum Timer {
     Room(Id),
     Plant(Id),
     Lessons,
+    Trace(Owner),
 }
 
 #[derive(Debug)]
@@ -171,6 +172,7 @@ impl Climate {
                     self.outcomes.extend(is_new.then_some(Outcome::Remember));
                     self.plan_to_note_lessons();
                 }
+                Timer::Trace(whose) => drop(self.set_trace(&whose, 0)),
                 Timer::Room(id) => self.unsettle(&id),
                 Timer::Plant(id) => drop(self.unsettled_plants.insert(id)),
             }

@@ -135,3 +135,16 @@ pub(crate) enum Hold {
         ahead: Vec<Owner>,
     },
 }
+
+impl Hold {
+    /// When it ends, if that is known.
+    pub fn until(&self) -> Option<Time> {
+        match self {
+            Self::Resting { until, .. }
+            | Self::MinimumRun { until, .. }
+            | Self::Changeover { until }
+            | Self::Moving { until, .. } => Some(*until),
+            _ => None,
+        }
+    }
+}

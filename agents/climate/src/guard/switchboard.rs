@@ -3,6 +3,7 @@
 use std::{cell::Cell, rc::Rc, time::Duration};
 
 use bdi::Time;
+use foldhash::fast::FixedState;
 use hearth_config::{House, Id, Load, Relay};
 use indexmap::IndexMap;
 
@@ -26,7 +27,8 @@ pub struct RelayCommand {
 
 #[derive(Debug)]
 pub(super) struct Switchboard {
-    contactors: IndexMap<Id, Contactor>,
+    /// Looked up a hundred times a switching, and only by ids of the house file: so a quick hash.
+    contactors: IndexMap<Id, Contactor, FixedState>,
     deadlines: Deadlines<Id>,
     connected: bool,
     /// Of all that may be on.
@@ -161,7 +163,7 @@ impl Switchboard {
 impl Switchboard {
     pub fn new() -> Self {
         Self {
-            contactors: IndexMap::new(),
+            contactors: IndexMap::default(),
             deadlines: Deadlines::new(),
             connected: false,
             watts: 0,

@@ -2,16 +2,17 @@
 
 mod agent;
 mod starts;
+mod told;
 mod wear;
 
 use std::time::Duration;
 
 use bdi::{Agent, Time};
-use hearth_config::{House, Id, Plant};
+use hearth_config::{Direction, House, Id, Plant};
 
 pub(crate) use self::wear::Wear;
 use self::{
-    agent::{Exercise, Habits, NextStart, Quiet, Serve, Stiff, plant_agent},
+    agent::{CutOff, Exercise, Habits, NextStart, Quiet, Serve, Stiff, plant_agent},
     starts::Starts,
 };
 use crate::{
@@ -97,6 +98,9 @@ impl PlantAgent {
             stiff.extend(self.valves.first().cloned());
         }
         self.agent.believe(now, Stiff(stiff));
+        let mut cut_off = Vec::from(Direction::BOTH);
+        cut_off.retain(|&way| !guard.can_reach(&owner, way));
+        self.agent.believe(now, CutOff(cut_off));
         self.agent.believe(now, Quiet(guard.is_quiet(&owner)));
         self.agent.believe(
             now,

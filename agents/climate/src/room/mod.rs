@@ -6,6 +6,7 @@ mod desires;
 mod effect;
 mod reason;
 mod steady;
+mod told;
 mod windows;
 
 use std::time::Duration;

@@ -66,12 +66,11 @@ struct RuleCard {
 impl Gateway {
     pub(in crate::gateway) fn describe_house(&self, now: Time) -> String {
         let house = self.house();
-        let outdoors = self.climate.outdoors().known();
         let rooms = house.rooms.keys();
         let plants = house.plants.iter();
-        let rules = self.rules().into_iter().map(|mut rule| RuleCard {
-            summary: rule.recent.pop().map(|it| it.text).unwrap_or_default(),
-            id: rule.id,
+        let rules = house.agents.keys().map(|id| RuleCard {
+            id: id.clone(),
+            summary: self.rule_summary(id),
         });
         json(&HouseCard {
             units: match house.units {
@@ -79,7 +78,7 @@ impl Gateway {
                 Units::Fahrenheit => "F",
             },
             time: local(house, self.climate.wall(now)),
-            outdoors: outdoors.and_then(|it| number(house.units.number(it))),
+            outdoors: self.outdoors.and_then(|it| number(house.units.number(it))),
             broker: self.connected,
             version: env!("CARGO_PKG_VERSION"),
             rooms: rooms.filter_map(|id| self.room_card(id)).collect(),

@@ -1,6 +1,9 @@
 //! The answer to each [question](super::Question).
 
 mod house;
+mod metrics;
+mod schedule;
+mod why;
 
 use hearth_climate::Refusal;
 use hearth_config::{House, Id};
@@ -9,18 +12,18 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 /// Such as `2027-01-11T07:00:00+01:00`.
-fn local(house: &House, at: Timestamp) -> String {
+pub(super) fn local(house: &House, at: Timestamp) -> String {
     format!(
         "{:.0}",
         at.display_with_offset(house.timezone.to_offset(at))
     )
 }
 
-pub(super) fn json(answer: &impl Serialize) -> String {
+fn json(answer: &impl Serialize) -> String {
     serde_json::to_string(answer).unwrap_or_default()
 }
 
-fn find<'a, T>(
+pub(super) fn find<'a, T>(
     kind: &str,
     name: &str,
     among: &'a IndexMap<Id, T>,

@@ -6,6 +6,7 @@
 mod actions;
 mod allowance;
 mod calendar;
+mod explain;
 mod fence;
 mod mail;
 mod percepts;

@@ -61,7 +61,7 @@ pub(super) struct Rule {
     pub id: Id,
     pub config: hearth_config::Agent,
     pub purse: Rc<RefCell<Purse>>,
-    agent: Agent,
+    pub agent: Agent,
     perceived: BTreeMap<Origin, Vec<Term>>,
     outdated: BTreeSet<Origin>,
     has_news: bool,
@@ -72,7 +72,7 @@ pub(super) struct Rule {
     prints: Allowance,
     failures: Allowance,
     troubles: Troubles,
-    recent: VecDeque<Remark>,
+    pub recent: VecDeque<Remark>,
 }
 
 impl Rule {

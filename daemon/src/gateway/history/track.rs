@@ -1,0 +1,109 @@
+//! One place's present, as it is summed up into samples. It needs no timer: what has held since
+//! the last change is filled in at the next.
+
+use super::archive::{Place, SLOT_SECONDS, Sample, Series, Slot, Stretch};
+
+/// What holds until further notice.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) struct Present {
+    /// The temperature, and the targets for heating and cooling.
+    pub celsius: [Option<f64>; 3],
+    /// Heating, and cooling.
+    pub runs: [bool; 2],
+}
+
+/// The slot that is being filled.
+#[derive(Debug, Default)]
+struct Sums {
+    seconds: f64,
+    seconds_read: f64,
+    degree_seconds: f64,
+    seconds_run: [f64; 2],
+}
+
+#[derive(Debug)]
+pub(super) struct Track {
+    place: Place,
+    pub series: Series,
+    pub present: Present,
+    /// In seconds of wall time.
+    summed_to: u64,
+    sums: Sums,
+    pub unsaved: Vec<Stretch>,
+}
+
+pub(super) fn slot_of(second: u64) -> Slot {
+    Slot::try_from(second / u64::from(SLOT_SECONDS)).unwrap_or(Slot::MAX)
+}
+
+impl Track {
+    pub fn new(place: Place, series: Series, second: u64) -> Self {
+        Self {
+            place,
+            series,
+            present: Present::default(),
+            summed_to: second,
+            sums: Sums::default(),
+            unsaved: Vec::new(),
+        }
+    }
+
+    pub fn advance(&mut self, second: u64) {
+        while self.summed_to < second {
+            let end = (self.summed_to + 1).next_multiple_of(SLOT_SECONDS.into());
+            self.sum_up((second.min(end) - self.summed_to) as f64);
+            if end <= second {
+                self.write_down();
+                self.sums = Sums::default();
+            }
+            self.summed_to = second.min(end);
+        }
+    }
+
+    /// Advances, and writes down the unfinished slot too.
+    pub fn catch_up(&mut self, second: u64) {
+        self.advance(second);
+        self.write_down();
+    }
+
+    /// The wall clock has stepped.
+    pub fn leap(&mut self, from: u64, to: u64) {
+        self.catch_up(from);
+        if slot_of(from) != slot_of(to) {
+            self.sums = Sums::default();
+        }
+        self.summed_to = to;
+    }
+
+    fn sum_up(&mut self, seconds: f64) {
+        let sums = &mut self.sums;
+        sums.seconds += seconds;
+        if let [Some(celsius), ..] = self.present.celsius {
+            sums.seconds_read += seconds;
+            sums.degree_seconds += celsius * seconds;
+        }
+        for (sum, runs) in sums.seconds_run.iter_mut().zip(self.present.runs) {
+            *sum += if runs { seconds } else { 0.0 };
+        }
+    }
+
+    fn write_down(&mut self) {
+        let (sums, [latest, low, high]) = (&self.sums, self.present.celsius);
+        let mean = (sums.seconds_read > 0.0).then(|| sums.degree_seconds / sums.seconds_read);
+        let shares = sums.seconds_run.map(|run| run / sums.seconds.max(1.0));
+        let sample = Sample::new([mean.or(latest), low, high], shares);
+        let slot = slot_of(self.summed_to);
+        self.series.put(slot, sample);
+
+        if let Some(Stretch(_, first, samples)) = self.unsaved.last_mut()
+            && let Some(index) = slot.checked_sub(*first).map(|it| it as usize)
+            && index <= samples.len()
+        {
+            samples.truncate(index);
+            samples.push(sample);
+        } else {
+            let stretch = Stretch(self.place.clone(), slot, vec![sample]);
+            self.unsaved.push(stretch);
+        }
+    }
+}
