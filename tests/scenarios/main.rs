@@ -6,8 +6,8 @@
 mod common;
 mod harness;
 
-mod beyond_replay;
 mod asking;
+mod beyond_replay;
 mod changeover;
 mod commands;
 mod dampers;
