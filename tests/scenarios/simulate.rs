@@ -24,9 +24,12 @@ struct Figures {
 
 impl Run {
     fn figures(&self, control: &str) -> Figures {
-        let (_, rest) = self.report.split_once(&format!("  {control}")).unwrap();
+        let (_, rest) = self
+            .report
+            .split_once(&format!("  {control}"))
+            .expect("a row for the control");
         let words: Vec<&str> = rest.split_whitespace().collect();
-        let [error, starts, hours] = [0, 3, 5].map(|place| words[place].parse().unwrap());
+        let [error, starts, hours] = [0, 3, 5].map(|place| words[place].parse().expect("a number"));
         Figures {
             error,
             starts,
@@ -37,26 +40,29 @@ impl Run {
 
 /// The error is what was said on a refusal.
 fn simulate_file(file: &Path, weather: Option<&[u8]>, flags: &str) -> Result<Run, String> {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = tempfile::tempdir().expect("a temporary folder");
     let mut command = hearth("simulate");
     command.current_dir(&folder).arg("--config").arg(file);
     if let Some(weather) = weather {
-        fs::write(folder.path().join("town.epw"), weather).unwrap();
+        fs::write(folder.path().join("town.epw"), weather).expect("the weather is written");
         command.args(["--weather", "town.epw"]);
     }
-    let output = command.args(flags.split_whitespace()).output().unwrap();
+    let output = command
+        .args(flags.split_whitespace())
+        .output()
+        .expect("hearth runs");
     if !output.status.success() {
-        return Err(String::from_utf8(output.stderr).unwrap());
+        return Err(String::from_utf8(output.stderr).expect("text"));
     }
     Ok(Run {
-        report: String::from_utf8(output.stdout).unwrap(),
-        chart: fs::read_to_string(folder.path().join("hearth-simulation.svg")).unwrap(),
+        report: String::from_utf8(output.stdout).expect("text"),
+        chart: fs::read_to_string(folder.path().join("hearth-simulation.svg")).expect("a chart"),
     })
 }
 
 fn simulate(changes: &str, weather: Option<&[u8]>, flags: &str) -> Result<Run, String> {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&file, house_file(&[ROOM, changes])).unwrap();
+    let file = tempfile::NamedTempFile::new().expect("a temporary file");
+    fs::write(&file, house_file(&[ROOM, changes])).expect("the house file is written");
     simulate_file(file.path(), weather, flags)
 }
 
