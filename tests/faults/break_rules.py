@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Breaks each rule in turn, in a copy of the tree, and prints how the fault simulation notices."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -11,6 +12,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 SIMULATE = "cargo run --quiet --profile faults --example faults -- --seeds 450".split()
+# Each patch is built once and runs for seconds, so a quick build matters more than a quick program.
+QUICK_BUILD = {"CARGO_INCREMENTAL": "1", "CARGO_PROFILE_FAULTS_CODEGEN_UNITS": "16"}
 
 
 def copy_tree() -> Path:
@@ -28,7 +31,14 @@ def first_breach(tree: Path, patch: dict[str, str]) -> re.Match[str] | None:
         sys.exit(f"{patch['file']} does not have this exactly once: {patch['old']}")
     path.write_text(sound.replace(patch["old"], patch["new"]), encoding="utf-8")
     try:
-        run = subprocess.run(SIMULATE, cwd=tree, capture_output=True, text=True, check=False)
+        run = subprocess.run(
+            SIMULATE,
+            cwd=tree,
+            env=os.environ | QUICK_BUILD,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
     finally:
         path.write_text(sound, encoding="utf-8")
     if "house-years" not in run.stdout:

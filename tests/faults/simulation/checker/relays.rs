@@ -229,7 +229,7 @@ impl Watch {
             && let Some(end) = self.lease_ends.take_if(|end| *end <= now)
         {
             self.evidence = Position::of(false, self.evidence.off.unwrap_or(end));
-            (self.told, self.doubted_since) = (false, None);
+            (self.told, self.doubted_since, self.is_given_up) = (false, None, false);
         }
         if let Some(since) = self
             .doubted_since
