@@ -1,4 +1,5 @@
 // Turn every room down when the house has been empty for ten minutes, and up when someone is back.
+// Any report of someone at home also ends an `away` that was chosen by hand, such as a holiday.
 
 +people(0) <- .drop_intention(leave); !!leave.
 +people(N) : .number(N) & N > 0 <- .drop_intention(leave); !return.

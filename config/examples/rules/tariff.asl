@@ -1,4 +1,5 @@
 // Let the rooms that can spare it cool while power is dear.
+// A cheap price also ends an `eco` that was chosen by hand in those rooms.
 
 dear(0.35).
 spare(study).
