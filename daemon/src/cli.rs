@@ -16,6 +16,9 @@ use log::Level;
 use crate::{logging, manuals, relays_off, replay, scan, shell::Daemon};
 
 pub(crate) const USUAL_HOUSE_FILE: &str = "/etc/hearth/hearth.toml";
+pub(crate) const USUAL_STATE_DIR: &str = "/var/lib/hearth";
+/// Set by systemd.
+pub(crate) const STATE_VARIABLE: &str = "STATE_DIRECTORY";
 
 /// Runs a home's heating and cooling.
 ///
@@ -95,8 +98,9 @@ enum Command {
     /// Run AgentSpeak programs together, on virtual time
     ///
     /// Each file is one agent, named after it, and `.print` writes `[name] text`. It exits with 0 at
-    /// `.stopMAS` or when nothing is left to do, or with 1 if a file has a mistake. A goal that fails
-    /// with no failure plan is reported on standard error.
+    /// `.stopMAS` or when nothing is left to do, or with 1 if a file has a mistake or at the step
+    /// limit, which ends agents that never pause. A goal that fails with no failure plan is reported
+    /// on standard error.
     Agent {
         /// The programs
         #[arg(value_name = "FILE.asl", required = true)]
@@ -132,8 +136,8 @@ struct StateDir {
     #[arg(
         long = "state",
         value_name = "DIR",
-        env = "STATE_DIRECTORY",
-        default_value = "/var/lib/hearth"
+        env = STATE_VARIABLE,
+        default_value = USUAL_STATE_DIR
     )]
     path: PathBuf,
 }

@@ -119,6 +119,30 @@ fn a_setting_survives_a_kill_and_with_no_daemon_they_say_so() {
 }
 
 #[test]
+fn they_find_the_daemon_by_its_house_file_its_state_folder_or_both() {
+    let daemon = answering(Broker::start().port, "");
+    let run = |line: &str, variable: &str| {
+        let mut words = line.split(' ');
+        let mut command = hearth(words.next().unwrap());
+        command.args(words).env("STATE_DIRECTORY", variable);
+        command.current_dir(daemon.folder()).output().unwrap()
+    };
+    for flags in [
+        "--config hearth.toml",
+        "--state state",
+        "--state ./state/../state/",
+        "--config hearth.toml --state state",
+    ] {
+        for line in ["status --json", "why hall", "set hall 21"] {
+            says(run(&format!("{line} {flags}"), "other"), 0, &["hall"]);
+        }
+    }
+    says(run("status", "state"), 0, &["heat to 21 °C"]);
+    let another = run("set hall 9 --config hearth.toml --state other", "state");
+    says(another, 1, &["no daemon has other as its state folder"]);
+}
+
+#[test]
 fn they_reach_the_demo_and_its_plant() {
     let own = TempDir::new().unwrap();
     let command = |name, args: &[&str]| {

@@ -1,6 +1,7 @@
 //! Finding the daemon, and one request to it.
 
 use std::{
+    env,
     io::{self, ErrorKind},
     path::{Path, PathBuf},
     time::Duration,
@@ -17,7 +18,10 @@ use tokio::{
     time::timeout,
 };
 
-use crate::{cli::USUAL_HOUSE_FILE, web};
+use crate::{
+    cli::{STATE_VARIABLE, USUAL_HOUSE_FILE, USUAL_STATE_DIR},
+    web,
+};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 const LARGEST_ANSWER: u64 = 16 << 20;
@@ -27,9 +31,49 @@ pub struct Choice {
     /// The house file that the daemon runs; it is not read [default: /etc/hearth/hearth.toml]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// The daemon's state folder, which finds it too, and outranks --config; it is not read
+    #[arg(long, value_name = "DIR")]
+    state: Option<PathBuf>,
     /// Ask `hearth demo`, even if a real daemon runs too
-    #[arg(long, conflicts_with = "config", hide = !cfg!(feature = "mock-hw"))]
+    #[arg(long, conflicts_with_all = ["config", "state"], hide = !cfg!(feature = "mock-hw"))]
     demo: bool,
+}
+
+impl Choice {
+    /// Where the daemon may be, likeliest first. What is named is never swapped for another.
+    fn sockets(&self) -> Vec<PathBuf> {
+        match (&self.state, &self.config) {
+            _ if self.demo => vec![web::demo_socket()],
+            // Two daemons can share a house file, but never a state folder.
+            (Some(folder), _) => vec![web::state_socket(folder)],
+            (None, Some(file)) => vec![web::local_socket(file)],
+            (None, None) => {
+                let given = env::var_os(STATE_VARIABLE).map(|it| web::state_socket(it.as_ref()));
+                let usual = [
+                    web::local_socket(Path::new(USUAL_HOUSE_FILE)),
+                    web::state_socket(Path::new(USUAL_STATE_DIR)),
+                ];
+                let demo = cfg!(feature = "mock-hw").then(web::demo_socket);
+                given.into_iter().chain(usual).chain(demo).collect()
+            }
+        }
+    }
+
+    fn absence(&self) -> anyhow::Error {
+        if self.demo {
+            return anyhow!("the demo is not running; start it with `hearth demo`");
+        }
+        let file = (self.config.as_deref()).unwrap_or(Path::new(USUAL_HOUSE_FILE));
+        let (path, role, flag) = match self.state.as_deref() {
+            Some(folder) => (folder, "state folder", "--state"),
+            None => (file, "house file", "--config"),
+        };
+        anyhow!(
+            "Hearth is not running: no daemon has {} as its {role}.\n\
+             Start it with `sudo systemctl start hearth`, or name its {role} with {flag}.",
+            path.display()
+        )
+    }
 }
 
 #[derive(Deserialize)]
@@ -47,23 +91,13 @@ impl Client {
         let runtime = runtime::Builder::new_current_thread()
             .enable_all()
             .build()?;
-        let file = (choice.config.as_deref()).unwrap_or(Path::new(USUAL_HOUSE_FILE));
-        let daemon = (!choice.demo).then(|| web::local_socket(file));
-        let may_be_demo = choice.demo || (cfg!(feature = "mock-hw") && choice.config.is_none());
-        let mut sockets = daemon.into_iter().chain(may_be_demo.then(web::demo_socket));
         let is_there = |socket: &PathBuf| {
             let connected = runtime.block_on(UnixStream::connect(socket));
             !connected.is_err_and(|cause| cause.kind() == ErrorKind::ConnectionRefused)
         };
-        match sockets.find(is_there) {
-            Some(socket) => Ok(Self { runtime, socket }),
-            None if choice.demo => bail!("the demo is not running; start it with `hearth demo`"),
-            None => bail!(
-                "Hearth is not running: no daemon has {} as its house file.\n\
-                 Start it with `sudo systemctl start hearth`, or name its file with --config.",
-                file.display()
-            ),
-        }
+        let socket = choice.sockets().into_iter().find(is_there);
+        let socket = socket.ok_or_else(|| choice.absence())?;
+        Ok(Self { runtime, socket })
     }
 
     pub fn get(&self, path: &str) -> anyhow::Result<String> {

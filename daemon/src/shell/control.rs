@@ -97,7 +97,8 @@ impl Control {
         // The lock comes first: a second daemon must not touch the relays of the running one.
         let (store, restored) = Store::open(&daemon.state_dir)?;
         let saver = Saver::spawn(store, mailbox.clone()).context("cannot start a thread")?;
-        let desk = web::spawn(&house.web, daemon.config_path.as_deref(), daemon.demo)
+        let file = daemon.config_path.as_deref();
+        let desk = web::spawn(&house.web, file, &daemon.state_dir, daemon.demo)
             .context("cannot start a thread")?;
         let archivist = Archivist::spawn(&daemon.state_dir, mailbox.clone())
             .context("cannot start a thread")?;

@@ -1,4 +1,5 @@
-//! The two ways in: the address in `[web]`, and a local socket named after the house file.
+//! The two ways in: the address in `[web]`, and local sockets named after the house file and the
+//! state folder.
 
 use std::{
     env,
@@ -46,6 +47,11 @@ pub fn local_socket(file: &Path) -> PathBuf {
     OsString::from_vec([b"\0hearth:", tail].concat()).into()
 }
 
+/// The socket of the daemon that keeps its state in `folder`, which need not be readable.
+pub fn state_socket(folder: &Path) -> PathBuf {
+    local_socket(&folder.join(":state"))
+}
+
 pub fn demo_socket() -> PathBuf {
     local_socket(&env::temp_dir().join("hearth-demo"))
 }
@@ -57,7 +63,7 @@ pub async fn serve_local(
     settings: watch::Receiver<Web>,
 ) {
     let what = "`hearth status`, `why` and `set`";
-    let advice = "Check whether another Hearth runs this house file";
+    let advice = "Check whether another Hearth runs this house file; if so, give them --state";
     let bind = || (bound.take()).map_or_else(|| UnixListener::bind(&socket), Ok);
     let listener = insist(what, advice, bind).await;
     let user = |stream: &UnixStream| Some(stream.peer_cred().ok()?.uid());

@@ -1,4 +1,4 @@
-//! The web page, its API, and the local socket that the command line uses.
+//! The web page, its API, and the local sockets that the command line uses.
 //!
 //! All of it runs on one thread of its own. It meets the control loop only at the [`Desk`], where
 //! the loop takes one call a turn and never waits for a client.
@@ -22,7 +22,7 @@ use tokio::{net::UnixListener, runtime, task::LocalSet};
 
 pub(crate) use self::{
     desk::{Call, Desk},
-    listeners::{demo_socket, local_socket},
+    listeners::{demo_socket, local_socket, state_socket},
 };
 
 /// What the demo adds to the server.
@@ -46,22 +46,31 @@ pub struct Retiming {
 }
 
 /// Serves until the desk is dropped. An address that is busy is no error: it is tried again.
-pub(crate) fn spawn(web: &Web, file: Option<&Path>, demo: Option<Demo>) -> io::Result<Desk> {
+pub(crate) fn spawn(
+    web: &Web,
+    file: Option<&Path>,
+    state_dir: &Path,
+    demo: Option<Demo>,
+) -> io::Result<Desk> {
     let (desk, line, settings) = Desk::open(web.clone());
     let (listener, controls) = demo.map(|demo| (demo.listener, demo.controls)).unzip();
-    let socket = (file.map(local_socket)).or_else(|| controls.is_some().then(demo_socket));
+    let sockets = match file {
+        Some(file) => vec![local_socket(file), state_socket(state_dir)],
+        None => Vec::from_iter(controls.is_some().then(demo_socket)),
+    };
     let runtime = runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
     // Here, so that `hearth status` finds the daemon as soon as systemd calls it started.
-    let bound = socket.as_ref().and_then(|socket| {
+    let bind = |socket| {
         let _inside = runtime.enter();
         UnixListener::bind(socket).ok()
-    });
+    };
+    let bound: Vec<_> = sockets.iter().map(bind).collect();
     thread::Builder::new().name("web".into()).spawn(move || {
         let site = Rc::new(routes::Site::new(line, controls));
         let tasks = LocalSet::new();
-        if let Some(socket) = socket {
+        for (socket, bound) in sockets.into_iter().zip(bound) {
             let local = listeners::serve_local(socket, bound, site.clone(), settings.clone());
             tasks.spawn_local(local);
         }

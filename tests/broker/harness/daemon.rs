@@ -76,6 +76,11 @@ impl Daemon {
         command.output().expect("it runs")
     }
 
+    /// Holds `hearth.toml` and `state`.
+    pub fn folder(&self) -> &std::path::Path {
+        self.folder.path()
+    }
+
     pub fn page(&self) -> Page {
         Page::named_in(|| self.log())
     }
