@@ -21,6 +21,23 @@ struct Sums {
     seconds_run: [f64; 2],
 }
 
+impl Sums {
+    /// Takes a sample up again at `second`, so that a restart adds to it and does not replace it.
+    fn behind(sample: Sample, second: u64) -> Self {
+        let ([celsius, ..], [Some(heating), Some(cooling)]) = (sample.celsius(), sample.shares())
+        else {
+            return Self::default();
+        };
+        let seconds = (second % u64::from(SLOT_SECONDS)).max(1) as f64;
+        Self {
+            seconds,
+            seconds_read: celsius.map_or(0.0, |_| seconds),
+            degree_seconds: celsius.unwrap_or_default() * seconds,
+            seconds_run: [heating * seconds, cooling * seconds],
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Track {
     place: Place,
@@ -38,12 +55,13 @@ pub(super) fn slot_of(second: u64) -> Slot {
 
 impl Track {
     pub fn new(place: Place, series: Series, second: u64) -> Self {
+        let sums = Sums::behind(series.get(slot_of(second)), second);
         Self {
             place,
             series,
             present: Present::default(),
             summed_to: second,
-            sums: Sums::default(),
+            sums,
             unsaved: Vec::new(),
         }
     }
@@ -105,5 +123,24 @@ impl Track {
             let stretch = Stretch(self.place.clone(), slot, vec![sample]);
             self.unsaved.push(stretch);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_restart_within_a_slot_keeps_what_the_slot_held() {
+        let mut before = Track::new(None, Series::default(), 3000);
+        before.present = Present {
+            celsius: [Some(18.0), None, None],
+            runs: [true, false],
+        };
+        before.catch_up(3150);
+        let mut after = Track::new(None, before.series, 3150);
+        after.advance(3300);
+        let expected = Sample::new([Some(18.0), None, None], [0.5, 0.0]);
+        assert_eq!(after.series.get(10), expected);
     }
 }
