@@ -3,7 +3,8 @@
 use std::{fs, time::Duration};
 
 use bdi::Time;
-use hearth::gateway::{Action, Event, Gateway, Restored};
+use hearth::gateway::{About, Action, Event, Gateway, Question, Restored};
+use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::common::house_file;
@@ -32,6 +33,12 @@ fn load(programs: &[(&str, &str)]) -> hearth_config::House {
 }
 
 impl Rig {
+    fn why(&mut self, rule: &str) -> Value {
+        let question = Question::Why(About::Rule(rule.into()));
+        let answer = self.gateway.answer(self.now, &question).expect("a rule");
+        serde_json::from_str(&answer).expect("JSON")
+    }
+
     fn start(programs: &[(&str, &str)]) -> Self {
         let noon = "2027-01-11T12:00:00Z".parse().expect("a time");
         let mut rig = Self {
@@ -147,7 +154,9 @@ fn two_rules_that_answer_each_other_for_ever_are_named_in_the_log() {
     let mut rig = Rig::start(&[("a", ping), ("b", "+!hit <- .send(a, achieve, hit).")]);
     rig.until(60);
     assert_eq!(rig.logged("is slowed").len(), 2);
-    assert!(rig.gateway.rules().iter().all(|rule| rule.is_slowed));
+    for rule in ["a", "b"] {
+        assert!(rig.why(rule)["blocked"].is_object(), "{rule}");
+    }
 }
 
 #[test]
@@ -157,8 +166,7 @@ fn a_busy_topic_is_no_runaway() {
         rig.until(count / 10);
         rig.send("x", count);
     }
-    let beliefs = &rig.gateway.rules()[0].beliefs;
-    assert!(beliefs.iter().any(|it| it.starts_with("n(3000)")));
+    assert!(rig.why("sum")["beliefs"].to_string().contains("n(3000)"));
     assert_eq!(rig.logged("slowed"), [""; 0]);
 }
 
@@ -223,9 +231,10 @@ fn a_flood_of_beliefs_meets_its_limit_and_is_noted_and_blinds_no_rule() {
         rig.send("hearth/agents/rule/inbox", tell);
     }
     rig.send("x", 23);
-    assert!(rig.gateway.rules()[0].beliefs.len() < 5010);
-    let recent = &rig.gateway.rules()[0].recent;
-    assert!(recent.iter().any(|it| it.text.contains("had no room for")));
+    let why = rig.why("rule");
+    let unlisted = why["beliefs"][200].as_str().unwrap().split(' ').nth(1);
+    assert!(200 + unlisted.unwrap().parse::<usize>().unwrap() < 5010);
+    assert!(why["trace"].to_string().contains("had no room for"));
     assert_eq!(rig.logged("set target 23").len(), 1);
 }
 
@@ -250,17 +259,17 @@ fn a_rules_mind_can_be_read() {
     let program = "+x(X) <- .print(hello); !!nap; set_target(room, X).\n+!nap <- .wait(9000).";
     let mut rig = Rig::start(&[("rule", program)]);
     rig.send("x", 90);
-    let [rule] = &rig.gateway.rules()[..] else {
-        panic!("not one rule");
+    let why = rig.why("rule");
+    let beliefs = why["beliefs"].to_string();
+    assert!(beliefs.contains("x(90)[source(percept)]"), "{why}");
+    assert!(!beliefs.contains("time("), "a clock that it does not watch");
+    assert!(why["intentions"][0]["goals"].to_string().contains("nap"));
+    let said = |kind: &str| {
+        let mut trace = why["trace"].as_array().unwrap().iter();
+        trace.find(|it| it["kind"] == kind).unwrap()["text"].clone()
     };
-    assert_eq!(rule.id.as_str(), "rule");
-    assert!(rule.beliefs.contains(&"x(90)[source(percept)]".into()));
-    assert!(rule.intentions[0][0].contains("nap"), "{rule:?}");
-    let [printed, failed] = &rule.recent[..] else {
-        panic!("{rule:?}");
-    };
-    assert_eq!((&*printed.text, printed.is_failure), ("hello", false));
-    assert!(failed.is_failure && failed.text.contains("rule.asl:1"));
+    assert_eq!(said("print"), "hello");
+    assert!(said("failure").to_string().contains("rule.asl:1"));
     assert_eq!(rig.logged("rule.asl:1").len(), 1);
 }
 

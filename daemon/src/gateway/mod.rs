@@ -37,7 +37,7 @@ pub use self::{
     history::{Archive, Stretch},
     io::{Action, Entry, Event, LARGEST_PAYLOAD, Publication},
     routes::Listener,
-    rules::{LARGEST_RULE, Remark, RuleView, compile_rule},
+    rules::{LARGEST_RULE, compile_rule},
     saved::{Restored, SavedState, Unreadable},
     topics::last_will,
 };

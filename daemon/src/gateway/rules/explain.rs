@@ -33,7 +33,7 @@ impl Gateway {
             by: "it has used up its steps, perhaps in a loop".into(),
             until: rule.due().map(wall),
         });
-        let beliefs = agentspeak::beliefs(&rule.agent);
+        let beliefs = rule.beliefs(&self.rules.world);
         let shown = beliefs.iter().take(MOST_LINES);
         why.beliefs = shown.map(|it| one_line(&it.to_string())).collect();
         if beliefs.len() > MOST_LINES {

@@ -24,11 +24,8 @@ use indexmap::IndexMap;
 use jiff::Timestamp;
 use log::Level;
 
+pub use self::program::{LARGEST_RULE, compile_rule};
 use self::{actions::Desk, percepts::World, rooms::Changes, rule::Rule};
-pub use self::{
-    program::{LARGEST_RULE, compile_rule},
-    rule::{Remark, RuleView},
-};
 use super::{Gateway, Publication, story::Subject};
 
 #[derive(Debug)]
@@ -76,14 +73,6 @@ impl Rules {
 }
 
 impl Gateway {
-    /// Each house rule as it stands, in the order of the house file.
-    pub fn rules(&self) -> Vec<RuleView> {
-        let running = self.rules.running.values();
-        running
-            .map(|rule| rule.view(self.now, &self.rules.world))
-            .collect()
-    }
-
     /// Starts the rules that are new or edited. The others go on undisturbed.
     pub(super) fn load_rules(&mut self) {
         let (house, rules) = (self.climate.house(), &mut self.rules);

@@ -12,7 +12,6 @@ use agentspeak::{Percepts, Term};
 use bdi::{Agent, Message, Time};
 use hearth_config::{House, Id};
 use jiff::Timestamp;
-use serde::Serialize;
 
 use super::{
     actions::{self, Desk, Purse},
@@ -35,22 +34,9 @@ const PRINTS: Allowance = Allowance::new(60, Duration::from_secs(30));
 const FAILURES: Allowance = Allowance::new(10, Duration::from_mins(5));
 const REMARKS_KEPT: usize = 20;
 
-/// A rule as it stands, for people to read.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct RuleView {
-    pub id: Id,
-    pub beliefs: Vec<String>,
-    /// The goals of each, outermost first.
-    pub intentions: Vec<Vec<String>>,
-    /// Oldest first.
-    pub recent: Vec<Remark>,
-    /// It has used up its turns, and gets new ones only at a trickle.
-    pub is_slowed: bool,
-}
-
 /// What a rule printed, or a failure that none of its plans handled.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Remark {
+#[derive(Debug)]
+pub(super) struct Remark {
     pub at: Timestamp,
     pub is_failure: bool,
     pub text: String,
@@ -208,8 +194,8 @@ impl Rule {
         }
     }
 
-    pub fn view(&self, now: Time, world: &World) -> RuleView {
-        let goals = |it: &bdi::Intention| it.goals.iter().map(|goal| format!("{goal:?}")).collect();
+    /// As people should see them.
+    pub fn beliefs(&self, world: &World) -> Vec<Term> {
         let mut beliefs = agentspeak::beliefs(&self.agent);
         if !self.watches_clock(world) {
             // The time of its last turn would look like a clock that has stopped.
@@ -218,12 +204,6 @@ impl Rule {
                 |a: &Term, b: &Term| a.name() == b.name() && a.arguments() == b.arguments();
             beliefs.retain(|belief| !clock.clone().any(|it| is_same(it, belief)));
         }
-        RuleView {
-            id: self.id.clone(),
-            beliefs: beliefs.iter().map(Term::to_string).collect(),
-            intentions: self.agent.intentions().iter().map(goals).collect(),
-            recent: self.recent.iter().cloned().collect(),
-            is_slowed: self.is_slowed(now),
-        }
+        beliefs
     }
 }

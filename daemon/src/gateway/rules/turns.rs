@@ -3,7 +3,10 @@
 use hearth_config::Id;
 use log::Level;
 
-use super::{Remark, actions::Deed, rule::Rule};
+use super::{
+    actions::Deed,
+    rule::{Remark, Rule},
+};
 use crate::gateway::{Gateway, story::Subject};
 
 /// After this many turns, and the end of the round, the shell has the gateway back.
