@@ -128,6 +128,8 @@ fn why_gives_the_winner_the_losers_and_the_block_in_the_house_s_units() {
         assert!(desires.contains(&desire), "{why:#}");
     }
     assert_eq!(why["blocked"]["until"], "2027-01-11T12:20:00+00:00");
+    let by = why["blocked"]["by"].as_str().unwrap();
+    assert!(by.ends_with(" rests"), "the time is said once: {by}");
     assert_eq!(why["beliefs"][0], "indoors 60 °F");
     assert_eq!(why["switchings"][0]["reason"], "60 °F is below 68 °F");
     assert_eq!(why["switchings"][1]["on"], false);
@@ -164,6 +166,28 @@ fn a_plant_says_who_calls_and_its_rooms_show_its_switchings() {
         "serve the calls for heating"
     );
     assert!(rig.why()["switchings"].to_string().contains("burner"));
+}
+
+#[test]
+fn a_plant_tells_its_habits_and_when_its_stages_are_out_of_reach() {
+    let remote = "relays.far = { type = 'mqtt', topic = 'r/far' }\nplants.boiler.heat = 'far'";
+    let beliefs = |layers: &[&str]| {
+        let why = Rig::start(layers, 0).ask(Question::Why(About::Plant("boiler".into())));
+        why["beliefs"].to_string()
+    };
+    let (wired, with_no_broker) = (beliefs(&[BOILER]), beliefs(&[BOILER, remote]));
+    let cut_off = "no working stage for heating";
+    assert!(wired.contains("a valve takes 180 seconds"), "{wired}");
+    assert!(!wired.contains(cut_off), "{wired}");
+    assert!(with_no_broker.contains(cut_off), "{with_no_broker}");
+}
+
+#[test]
+fn an_adaptive_room_tells_its_season() {
+    let mut rig = Rig::start(&[ONE_ROOM, "rooms.room.control = 'adaptive'"], 0);
+    rig.feel("room", 15);
+    let beliefs = rig.why()["beliefs"].to_string();
+    assert!(beliefs.contains("the season for heating"), "{beliefs}");
 }
 
 #[test]

@@ -45,14 +45,16 @@ impl Climate {
             units: self.house.units,
             clock: &self.clock,
         };
-        match whose {
+        let mut why = match whose {
             Owner::Room(id) => self.why_room(id, now, words),
             Owner::Plant(id) => Some(Why {
                 reason: self.plant_reason(id)?,
                 blocked: self.plant_block(id, now, words),
                 ..self.plants.get(id)?.why(words)
             }),
-        }
+        }?;
+        why.blocked = why.blocked.map(Block::without_time_in_words);
+        Some(why)
     }
 
     pub(super) fn set_trace(&mut self, whose: &Owner, lines: usize) -> Option<()> {
@@ -84,7 +86,7 @@ impl Climate {
     fn plant_block(&self, id: &Id, now: Time, words: Narrator<'_>) -> Option<Block> {
         if let Some(start) = self.plants.get(id)?.puts_off_until(now) {
             return Some(Block {
-                by: format!("it spaces out its starts, until {}", words.time(start)),
+                by: "it spaces out its starts".into(),
                 until: Some(self.wall(start)),
             });
         }

@@ -4,7 +4,7 @@ use bdi::Time;
 
 use super::{
     PlantAgent,
-    agent::{Exercise, NextStart, Quiet, Rest, Serve, Stiff, Turn},
+    agent::{CutOff, Exercise, Habits, NextStart, Quiet, Rest, Serve, Stiff, Turn},
 };
 use crate::{
     call::{Call, OthersTurn},
@@ -16,16 +16,28 @@ const VOCABULARY: &[Term] = &[
     Term::belief::<Turn>(),
     Term::belief::<Quiet>(),
     Term::belief::<Stiff>(),
+    Term::belief::<CutOff>(),
     Term::belief::<Call>(),
+    Term::belief::<Exercise>(),
+    Term::belief::<Habits>(),
     Term::goal::<OthersTurn>(),
     Term::goal::<Serve>(),
-    Term::goal::<Exercise>(),
     Term::goal::<Rest>(),
 ];
 
 impl PlantAgent {
     pub fn why(&self, words: Narrator<'_>) -> Why {
-        why::lay_open(&self.agent, VOCABULARY, words)
+        let mut why = why::lay_open(&self.agent, VOCABULARY, words);
+        // It moves with every thought, so in the vocabulary it would flood the trace.
+        let beliefs = self.agent.beliefs();
+        if let Some(&NextStart(at)) = beliefs.get()
+            && at > beliefs.now()
+        {
+            let at = words.time(at);
+            why.beliefs
+                .push(format!("a call that can wait may start it at {at}"));
+        }
+        why
     }
 
     /// When it will start, if rooms call and it only waits to space out its starts.
@@ -83,6 +95,22 @@ impl Told for Quiet {
 impl Told for Stiff {
     fn tell(&self, _: Narrator<'_>) -> Option<String> {
         (!self.0.is_empty()).then(|| format!("unused for long: {}", listed(&self.0)))
+    }
+}
+
+impl Told for CutOff {
+    fn tell(&self, _: Narrator<'_>) -> Option<String> {
+        let ways: Vec<_> = self.0.iter().map(ToString::to_string).collect();
+        (!ways.is_empty()).then(|| format!("it has no working stage for {}", ways.join(" or ")))
+    }
+}
+
+impl Told for Habits {
+    fn tell(&self, _: Narrator<'_>) -> Option<String> {
+        let (turn, travel) = (self.turn.as_secs() / 60, self.valve_time.as_secs());
+        Some(format!(
+            "a turn lasts {turn} minutes, and a valve takes {travel} seconds to open"
+        ))
     }
 }
 

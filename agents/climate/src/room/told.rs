@@ -4,7 +4,7 @@ use hearth_config::Direction;
 
 use super::{
     RoomAgent,
-    beliefs::{Doubted, Effort, Habits, Indoors, OpenWindow, Outdoors},
+    beliefs::{Doubted, Effort, Habits, Indoors, OpenWindow, Outdoors, Season},
     desires::{Ask, HeatBlind, KeepFromFrost, Reach, Rest},
     steady::{FollowDuty, HoldSteady},
 };
@@ -26,6 +26,7 @@ const VOCABULARY: &[Term] = &[
     Term::belief::<HvacStatus>(),
     Term::belief::<Course>(),
     Term::belief::<Outlook>(),
+    Term::belief::<Season>(),
     Term::belief::<Doubted>(),
     Term::belief::<Habits>(),
     // The plant never takes this back, so it counts only as news, or as a block.
@@ -150,6 +151,12 @@ impl Told for Outlook {
             "the next target is {next}, at {}",
             words.time(*from)
         ))
+    }
+}
+
+impl Told for Season {
+    fn tell(&self, _: Narrator<'_>) -> Option<String> {
+        Some(format!("it is the season for {}", self.0))
     }
 }
 
