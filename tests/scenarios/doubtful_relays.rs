@@ -6,7 +6,7 @@ const WATCHED: &str = "relays.heater.availability_topic = 'r/status'";
 const COMPRESSOR: &str = "relays.heater = { min_off = '5m', refresh = '1m' }";
 
 /// Heating, as the relay has confirmed, from minute 10 to minute 20.
-fn heating(layers: &[&str]) -> House {
+pub fn heating(layers: &[&str]) -> House {
     let mut house = House::start(&[&[ONE_ROOM, NETWORK_HEATER, WATCHED], layers].concat());
     house.feel_at("room", &[(10, 18.0)]);
     house.send("r/state", "ON");

@@ -1,18 +1,9 @@
 //! Commands that may not have arrived, and reports that may be stale.
 
+use crate::doubtful_relays::heating;
 use crate::harness::*;
 
-const WATCHED: &str = "relays.heater.availability_topic = 'r/status'";
 const RESTS: &str = "relays.heater.min_off = '5m'";
-
-/// Heating, as the relay has confirmed, from minute 10 to minute 20.
-fn heating(layers: &[&str]) -> House {
-    let mut house = House::start(&[&[ONE_ROOM, NETWORK_HEATER, WATCHED], layers].concat());
-    house.feel_at("room", &[(10, 18.0)]);
-    house.send("r/state", "ON");
-    house.until(20);
-    house
-}
 
 #[test]
 fn a_relay_that_reports_off_unasked_is_told_off_in_case_the_report_was_stale() {

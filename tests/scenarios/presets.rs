@@ -87,3 +87,13 @@ fn a_room_that_cannot_follow_the_house_does_not_hold_the_others_back() {
     house.shows(json!({ "target": 20 }));
     assert_eq!(house.errors().len(), 1);
 }
+
+#[test]
+fn resuming_the_schedule_ends_all_that_was_set_against_it() {
+    let mut house = House::start(&[ONE_ROOM, DAILY]);
+    house.set("target", 22);
+    house.set("preset", "eco");
+    house.command(json!({ "mode": "off", "target": 25, "for": "2h" }));
+    house.set("schedule", "resume");
+    house.shows(json!({ "mode": "heat", "preset": "none", "target": 21, "until": null }));
+}

@@ -5,7 +5,7 @@ use crate::{reader::Value, spelling::printable};
 /// Mosquitto hangs up past 200.
 const MOST_LEVELS: usize = 100;
 /// The levels under `base_topic` that carry Hearth's own state and commands.
-const OWN_LEVELS: [&str; 4] = ["status", "set", "rooms", "agents"];
+const OWN_LEVELS: [&str; 5] = ["status", "set", "error", "rooms", "agents"];
 
 /// The `base_topic`.
 pub(super) fn base(value: &Value) -> Option<String> {

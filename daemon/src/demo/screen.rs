@@ -24,7 +24,7 @@ Type a line and press Enter:
 
   open living, close living       open or close a window
   unplug bedroom, plug bedroom    pull a sensor out, or put it back
-  living preset away              choose comfort, eco or away; none returns to the schedule
+  living preset away              choose comfort, eco or away; none clears it
   living target 23                or: studio mode off
   weather -10                     change the temperature outside
   bedroom 12                      chill a room at once

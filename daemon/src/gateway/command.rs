@@ -4,7 +4,7 @@ use hearth_climate::{Command, Lasts, Refusal};
 use hearth_config::{Mode, Temperature, Units, parse_duration};
 use serde_json::Value;
 
-pub(super) const KEYS: [&str; 8] = [
+pub(super) const KEYS: [&str; 9] = [
     "mode",
     "target",
     "target_low",
@@ -12,6 +12,7 @@ pub(super) const KEYS: [&str; 8] = [
     "preset",
     "fan_mode",
     "heat_source",
+    "schedule",
     "learning",
 ];
 
@@ -107,6 +108,8 @@ fn set(command: &mut Command, key: &str, text: &str, units: Units) -> Result<(),
         "target_low" => command.targets.low = Some(degrees()?),
         "target_high" => command.targets.high = Some(degrees()?),
         "preset" => command.preset = Some(word),
+        "schedule" if word == "resume" => command.resume = true,
+        "schedule" => return Err(Refusal::unknown("schedule command", &word, ["resume"])),
         "learning" if word == "reset" => command.forget = true,
         "learning" => return Err(Refusal::unknown("learning command", &word, ["reset"])),
         "fan_mode" => command.fan = Some(auto_or("on", key, &word)?),

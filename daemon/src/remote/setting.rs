@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::house::Room;
 
 /// Each key, and what else people call it.
-const KEYS: [(&str, &[&str]); 10] = [
+const KEYS: [(&str, &[&str]); 11] = [
     ("mode", &[]),
     ("target", &["temperature", "temp", "setpoint"]),
     ("target_low", &["low"]),
@@ -15,6 +15,7 @@ const KEYS: [(&str, &[&str]); 10] = [
     ("preset", &[]),
     ("fan_mode", &["fan"]),
     ("heat_source", &["source"]),
+    ("schedule", &[]),
     ("learning", &[]),
     ("for", &[]),
     ("until", &[]),

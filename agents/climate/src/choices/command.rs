@@ -21,6 +21,8 @@ pub struct Command {
     pub backup: Option<bool>,
     /// An adaptive room is to forget what it has learned.
     pub forget: bool,
+    /// Every preset and timed command ends, and so does a target set against a schedule.
+    pub resume: bool,
     pub lasts: Option<Lasts>,
 }
 
@@ -150,6 +152,7 @@ impl Command {
                 .map(|on| format!("heat_source {}", if on { "backup" } else { "auto" })),
         );
         parts.extend(self.forget.then(|| "learning reset".into()));
+        parts.extend(self.resume.then(|| "schedule resume".into()));
         parts.extend(self.lasts.map(|lasts| match lasts {
             Lasts::For(span) => format!(
                 "for {:#}",

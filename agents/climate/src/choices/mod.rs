@@ -185,6 +185,9 @@ impl Choices {
             is_counted: matches!(command.lasts, Some(Lasts::For(_))),
         });
 
+        if command.resume {
+            self.resume(room);
+        }
         if let Some(value) = lay(&mut self.timed.mode, command.mode, end) {
             self.mode = Some(Choice {
                 value,
@@ -207,6 +210,13 @@ impl Choices {
             self.set_by_hand(targets, command.lasts.is_some(), programme, now);
         }
         Ok(())
+    }
+
+    fn resume(&mut self, room: &Room) {
+        (self.preset, self.timed) = (None, Overrides::default());
+        if room.schedule.is_some() {
+            (self.target, self.target_low, self.target_high) = (None, None, None);
+        }
     }
 
     fn choose_preset(&mut self, preset: Option<Id>, end: Option<End>, room: &Room) {

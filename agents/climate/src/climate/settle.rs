@@ -32,7 +32,7 @@ impl Climate {
             let reason = match &owner {
                 _ if self.stopped => Some(super::STOPPED.into()),
                 Some(Owner::Room(room)) => self.view(room.as_str()).map(|view| view.reason.clone()),
-                Some(Owner::Plant(plant)) => self.plants.get(plant).map(|plant| plant.reason()),
+                Some(Owner::Plant(plant)) => self.cause_in_plant(plant),
                 None => None,
             };
             let reason = reason.unwrap_or_else(|| "no room uses it".into());

@@ -59,6 +59,32 @@ impl Climate {
         })
     }
 
+    /// With what holds its stages back, since that may be why a pump stops while heat is wanted.
+    pub(super) fn cause_in_plant(&self, id: &Id) -> Option<String> {
+        let narrator = Narrator {
+            units: self.house.units,
+            clock: &self.clock,
+        };
+        let rooms = self
+            .house
+            .rooms
+            .iter()
+            .filter(|(_, room)| room.plant.as_ref() == Some(id));
+        let mut served = rooms
+            .filter_map(|(room, _)| self.guard.status(room))
+            .filter(|it| it.is_served);
+        let hold = served
+            .next()
+            .filter(|it| it.stages == 0)
+            .and_then(|it| it.hold.as_ref());
+        let mut parts = vec![self.plants.get(id)?.reason()];
+        parts.extend(
+            hold.filter(|_| served.all(|it| it.stages == 0))
+                .map(|hold| narrator.hold(hold)),
+        );
+        Some(parts.join("; "))
+    }
+
     fn reason(&self, id: &Id, agent: &RoomAgent) -> String {
         if self.stopped {
             return super::STOPPED.into();

@@ -61,8 +61,9 @@ export function modes({ orders, room }) {
 /** @param {Subject} subject */
 export function presets({ orders, room }) {
   const element = html('div', { class: 'chips', role: 'group', 'aria-label': 'Presets' })
+  const resume = () => orders.send({ schedule: 'resume' })
   const show = keyed(element, String, (/** @type {string} */ preset) => {
-    if (preset === 'none') return { element: button({ class: 'chip plain' }, () => orders.send({ preset }), 'Resume') }
+    if (preset === 'none') return { element: button({ class: 'chip plain' }, resume, 'Resume') }
     const chip = button({ class: 'chip' }, () => orders.send({ preset }), title(preset))
     return { element: chip, update: () => setPressed(chip, room().preset === preset) }
   })
