@@ -3,6 +3,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-SIMULATE = "cargo run --quiet --profile faults --example faults -- --seeds 450".split()
+SIMULATE = shlex.split("cargo run --quiet --profile faults --example faults -- --seeds 450")
 # Each patch is built once and runs for seconds, so a quick build matters more than a quick program.
 QUICK_BUILD = {"CARGO_INCREMENTAL": "1", "CARGO_PROFILE_FAULTS_CODEGEN_UNITS": "16"}
 

@@ -1,6 +1,6 @@
 //! The web page, its API, and the local sockets that the command line uses.
 //!
-//! All of it runs on one thread of its own. It meets the control loop only at the [`Desk`], where
+//! All of it runs on one thread of its own. It meets the control loop only at the `Desk`, where
 //! the loop takes one call a turn and never waits for a client.
 
 mod assets;

@@ -11,10 +11,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import agentspeak  # type: ignore[import-untyped]
-import agentspeak.stdlib  # type: ignore[import-untyped]
+import agentspeak
+import agentspeak.stdlib
 from agentspeak import GoalType, Literal, Trigger
-from agentspeak.runtime import Environment, Intention  # type: ignore[import-untyped]
+from agentspeak.runtime import Environment, Intention
 
 POWER = {"off": 0.0, "heating": 0.4, "cooling": -0.4}
 DEPTH = 50
