@@ -136,7 +136,9 @@ impl Gateway {
                 format!("relay {id} reports on, and is told off again")
             }),
             Cause::Dropout => {
-                let text = format!("{plant}relay {id} off: it reports having stopped by itself");
+                let reason = "it reports having stopped by itself";
+                self.logbook.note(self.now, &id, on, reason);
+                let text = format!("{plant}relay {id} off: {reason}");
                 self.log(subject, Level::Warn, text);
             }
             Cause::Reminder => {}
