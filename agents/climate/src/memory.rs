@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use hearth_config::Id;
+use hearth_learning::Lesson;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{choices::Choices, guard::GuardMemory, learning::Lesson};
+use crate::{choices::Choices, guard::GuardMemory};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Memory {

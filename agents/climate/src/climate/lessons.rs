@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use bdi::Time;
 use hearth_config::{Control, EachWay};
+use hearth_learning::Outlook;
 
 use super::{Climate, Timer};
 use crate::{
     choices::{Choices, Programme},
     clock::Clock,
-    learning::Outlook,
 };
 
 const SAVE_EVERY: Duration = Duration::from_secs(3600);

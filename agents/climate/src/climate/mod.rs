@@ -12,6 +12,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use bdi::Time;
 use hearth_config::{House, Id};
+use hearth_learning::Lesson;
 use jiff::Timestamp;
 
 pub use self::events::ContactNews;
@@ -21,7 +22,6 @@ use crate::{
     clock::Clock,
     deadlines::Deadlines,
     guard::{Guard, GuardMemory},
-    learning::Lesson,
     plant::{PlantAgent, Wear},
     room::RoomAgent,
     thermometer::Thermometer,

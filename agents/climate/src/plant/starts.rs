@@ -4,8 +4,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use bdi::Time;
 use hearth_config::{Equipment, House, Id};
-
-use crate::learning::Allowance;
+use hearth_learning::Allowance;
 
 #[derive(Debug, Default)]
 pub(super) struct Starts {

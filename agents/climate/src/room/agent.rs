@@ -5,6 +5,7 @@ use hearth_config::{
     Direction::{self, Cool, Heat},
     Id,
 };
+use hearth_learning::RoomModel;
 
 use super::{
     beliefs::Effort,
@@ -14,7 +15,6 @@ use super::{
 use crate::{
     call::{self, Hvac},
     guard::HvacStatus,
-    learning::RoomModel,
 };
 
 /// Only an adaptive room has a `model`, and only then is it shown an outlook to hold steady by.

@@ -5,11 +5,7 @@ use std::time::Duration;
 use bdi::Belief;
 use hearth_config::{Delta, Direction, House, Id, Relay, Room, Temperature};
 
-use crate::{
-    Sensed, Setpoint,
-    guard::HvacStatus,
-    learning::{Course, Outlook},
-};
+use crate::{Sensed, Setpoint, guard::HvacStatus};
 
 const FALLBACK_PERIOD: Duration = Duration::from_secs(30 * 60);
 
@@ -60,8 +56,6 @@ pub(super) struct Doubted(pub bool);
 
 impl Belief for Season {}
 impl Belief for Doubted {}
-impl Belief for Outlook {}
-impl Belief for Course {}
 impl Belief for Indoors {}
 impl Belief for Outdoors {}
 impl Belief for OpenWindow {}

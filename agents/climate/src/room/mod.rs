@@ -13,6 +13,7 @@ use std::time::Duration;
 
 use bdi::{Agent, Time};
 use hearth_config::{Control, Direction, EachWay, House, Id, Room};
+use hearth_learning::{Course, Learned, Lesson, Outlook, RoomModel, Surroundings};
 
 use self::{
     agent::room_agent,
@@ -20,12 +21,7 @@ use self::{
     effect::Effect,
     windows::Windows,
 };
-use crate::{
-    Sensed, Setpoint,
-    guard::HvacStatus,
-    learning::{Course, Learned, Lesson, Outlook, RoomModel, Surroundings},
-    words::Narrator,
-};
+use crate::{Sensed, Setpoint, guard::HvacStatus, words::Narrator};
 
 /// All that the agent is shown of its room at one moment.
 #[derive(Debug, Clone, Copy)]

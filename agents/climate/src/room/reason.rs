@@ -2,13 +2,14 @@
 
 use bdi::{Agent, Beliefs, Intention};
 use hearth_config::{Direction, Temperature};
+use hearth_learning::Course;
 
 use super::{
     beliefs::{Doubted, Effort, Habits, Indoors},
     desires::{self, HeatBlind, KeepFromFrost, Reach, Rest},
     steady::HoldSteady,
 };
-use crate::{call::OthersTurn, guard::HvacStatus, learning::Course, words::Narrator};
+use crate::{call::OthersTurn, guard::HvacStatus, words::Narrator};
 
 /// The goal that won.
 pub(super) fn goal(agent: &Agent, words: Narrator<'_>) -> String {

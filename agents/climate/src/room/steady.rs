@@ -4,12 +4,10 @@ use std::time::Duration;
 
 use bdi::{Beliefs, Cx, Failure, Time, goals};
 use hearth_config::{Direction, Temperature};
+use hearth_learning::{Course, Outlook, RoomModel};
 
 use super::beliefs::{Effort, Habits, Indoors, Season};
-use crate::{
-    guard::HvacStatus,
-    learning::{Course, Outlook, RoomModel},
-};
+use crate::guard::HvacStatus;
 
 const REPLAN_EVERY: Duration = Duration::from_secs(5 * 60);
 /// Keeps a relay with no minimum times from chattering.

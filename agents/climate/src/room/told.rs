@@ -1,6 +1,7 @@
 //! A room's goals and beliefs, each in a few words.
 
 use hearth_config::Direction;
+use hearth_learning::{Course, Outlook};
 
 use super::{
     RoomAgent,
@@ -12,7 +13,6 @@ use crate::{
     Sensed, Setpoint,
     call::{Call, OthersTurn},
     guard::HvacStatus,
-    learning::{Course, Outlook},
     why::{self, Block, Term, Told, Why},
     words::Narrator,
 };

@@ -7,6 +7,7 @@
 //! ```
 //!
 //! [`RoomModel`] is a skill of the room's agent, which decides when to follow it.
+#![deny(clippy::disallowed_methods)]
 
 mod filter;
 mod knowledge;
@@ -24,10 +25,9 @@ mod trust;
 
 use std::time::Duration;
 
-use bdi::Time;
+use bdi::{Belief, Time};
 use hearth_config::{Direction, EachWay, House, Load, Relay, Room, Temperature};
 
-pub use self::summary::Learned;
 use self::{
     knowledge::Knowledge,
     model::{AIR, BODY, Body, Forces, Loads, SENSOR, sign},
@@ -35,8 +35,11 @@ use self::{
     planner::Situation,
     pulses::Pulses,
 };
-pub(crate) use self::{
-    observer::Surroundings, outlook::Outlook, pulses::Allowance, summary::Lesson,
+pub use self::{
+    observer::Surroundings,
+    outlook::Outlook,
+    pulses::Allowance,
+    summary::{Learned, Lesson},
 };
 
 const HOUR: Duration = Duration::from_secs(3600);
@@ -51,7 +54,7 @@ const HARDLY_SHORT: f64 = 0.5;
 
 /// What the model means to do for the next few minutes.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Course {
+pub struct Course {
     pub way: Direction,
     pub duty: f64,
     /// The duty as it is told to people, which stands until it is well out.
@@ -60,8 +63,10 @@ pub(crate) struct Course {
     pub preparing: Option<(Temperature, Time)>,
 }
 
+impl Belief for Course {}
+
 #[derive(Debug)]
-pub(crate) struct RoomModel {
+pub struct RoomModel {
     observer: Observer,
     pulses: EachWay<Option<Pulses>>,
     /// The way that the agent last set out to hold the room.

@@ -1,13 +1,15 @@
 //! The targets that a room can see coming.
 
-use bdi::Time;
+use bdi::{Belief, Time};
 use hearth_config::{Delta, Direction, EachWay, Temperature};
 
 use super::{HOUR, planner::Leg};
 
 /// Each entry holds from its time until the next. The first holds already.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Outlook(pub Vec<(Time, EachWay<Option<Temperature>>)>);
+pub struct Outlook(pub Vec<(Time, EachWay<Option<Temperature>>)>);
+
+impl Belief for Outlook {}
 
 impl Outlook {
     pub fn target(&self, way: Direction, at: Time) -> Option<Temperature> {

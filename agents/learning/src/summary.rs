@@ -13,7 +13,7 @@ use super::{
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Stored")]
-pub(crate) struct Lesson {
+pub struct Lesson {
     loads: Loads,
     pub(super) hours: u32,
     pub(super) knowledge: Knowledge,

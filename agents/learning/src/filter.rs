@@ -96,6 +96,8 @@ impl Filter {
     }
 
     /// Moves on by one step. The gain in `forces` is the filter's own to fill in.
+    // Inlined into a caller that is built for size, its loops would not be vectorised.
+    #[inline(never)]
     pub fn predict(
         &mut self,
         physics: &Physics,
