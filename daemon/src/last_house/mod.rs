@@ -26,6 +26,7 @@ use crate::load;
 
 const FILE: &str = "last-house.json";
 const DRAFT: &str = "last-house.json.new";
+const FORMAT: u32 = 1;
 /// At exit, for a copy that is still on its way to the disk.
 const PATIENCE: Duration = Duration::from_secs(2);
 /// All that switching off needs. The rest must not be able to stand in its way.
@@ -33,6 +34,7 @@ const RELAY_TABLES: [&str; 3] = ["mqtt", "gpio", "relays"];
 
 #[derive(Serialize, Deserialize)]
 struct Kept {
+    format: u32,
     house: Arc<Source>,
     rules: BTreeMap<PathBuf, Arc<str>>,
 }
@@ -103,8 +105,15 @@ fn read(state_dir: &Path) -> anyhow::Result<Option<Kept>> {
         Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
         bytes => bytes.with_context(|| format!("cannot read {}", path.display()))?,
     };
-    let kept = serde_json::from_slice(&bytes).ok();
-    kept.context(damaged(state_dir)).map(Some)
+    let kept: Option<Kept> = serde_json::from_slice(&bytes).ok();
+    let kept = kept.context(damaged(state_dir))?;
+    ensure!(
+        kept.format == FORMAT,
+        "{} has format {}, which this version of Hearth cannot read",
+        path.display(),
+        kept.format
+    );
+    Ok(Some(kept))
 }
 
 fn damaged(state_dir: &Path) -> String {
@@ -138,6 +147,7 @@ impl Recorder {
             let rules = (house.agents.values().flat_map(|agent| &agent.sources))
                 .filter_map(|(file, text)| Some((path::absolute(file).ok()?, text.clone())));
             let _ = houses.send(Kept {
+                format: FORMAT,
                 house: source,
                 rules: rules.collect(),
             });

@@ -82,6 +82,15 @@ fn with_a_damaged_copy_or_none_the_mistakes_end_the_run() {
 }
 
 #[test]
+fn a_copy_of_a_newer_format_does_not_stand_in() {
+    let pi = Pi::after_a_run();
+    let copy = fs::read_to_string(pi.path(FILE)).unwrap();
+    pi.write(FILE, &copy.replace(r#""format": 1"#, r#""format": 2"#));
+    pi.write("hearth.toml", "[[[");
+    assert!(pi.run().unwrap_err().contains("has format 2"));
+}
+
+#[test]
 fn the_copy_is_of_what_was_parsed_though_the_file_changed_since() {
     let pi = Pi::after_a_run();
     pi.write("hearth.toml", &HOUSE.replace("hall", "parsed"));
