@@ -10,6 +10,7 @@ mod harness;
 mod command_line;
 mod control;
 mod demo;
+mod flood;
 mod large_payloads;
 mod outages;
 mod relays_off;

@@ -15,18 +15,21 @@ from types import MappingProxyType
 from typing import Any
 
 from homeassistant import bootstrap, config_entries, core, loader
+from homeassistant.config import async_hass_config_yaml
 from homeassistant.core_config import async_process_ha_core_config
 from homeassistant.helpers import device_registry
 from homeassistant.runner import create_event_loop
 from homeassistant.setup import async_setup_component
 
 
-async def start(folder: str, port: int, units: str) -> Any:
-    Path(folder, "configuration.yaml").write_text("{}")
+async def start(folder: str, port: int, units: str, domains: list[str], config: Any) -> Any:
+    # The MQTT integration reads the file itself. JSON is valid YAML.
+    Path(folder, "configuration.yaml").write_text(json.dumps(config))
     hass = core.HomeAssistant(folder)
     hass.config.skip_pip = True
     loader.async_setup(hass)
-    hass.config_entries = config_entries.ConfigEntries(hass, {})
+    config = await async_hass_config_yaml(hass)
+    hass.config_entries = config_entries.ConfigEntries(hass, config)
     await loader.async_get_custom_components(hass)
     await bootstrap.async_load_base_functionality(hass)
     await async_process_ha_core_config(hass, {"unit_system": units, "time_zone": "UTC"})
@@ -34,8 +37,8 @@ async def start(folder: str, port: int, units: str) -> Any:
     # MQTT wants these only for uploading certificates, and the real `http` would open a port.
     hass.config.components.add("http")
     hass.config.components.add("file_upload")
-    for domain in ("homeassistant", "mqtt", "sensor", "binary_sensor", "select", "climate"):
-        if not await async_setup_component(hass, domain, {}):
+    for domain in ("homeassistant", "mqtt", *domains):
+        if not await async_setup_component(hass, domain, config):
             raise RuntimeError(f"could not set up {domain}")
 
     if not hass.config_entries.async_entries("mqtt"):
@@ -72,7 +75,8 @@ async def answer(hass: Any, request: dict[str, Any]) -> dict[str, Any]:
 
 
 async def main(folder: str, port: str, units: str) -> None:
-    hass = await start(folder, int(port), units)
+    domains = ["sensor", "binary_sensor", "select", "climate"]
+    hass = await start(folder, int(port), units, domains, {})
     try:
         while line := await asyncio.to_thread(sys.stdin.readline):
             print(json.dumps(await answer(hass, json.loads(line)), default=str), flush=True)

@@ -31,7 +31,9 @@ class Broker:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port: int = probe.getsockname()[1]
         settings = folder / "mosquitto.conf"
-        settings.write_text(f"listener {self.port} 127.0.0.1\nallow_anonymous true\n")
+        settings.write_text(
+            f"listener {self.port} 127.0.0.1\nallow_anonymous true\nset_tcp_nodelay true\n"
+        )
         self.process = subprocess.Popen(["mosquitto", "-c", settings], stderr=subprocess.DEVNULL)
         self.latest: dict[str, str] = {}
         self.client = Client(CallbackAPIVersion.VERSION2)

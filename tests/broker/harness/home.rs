@@ -68,6 +68,15 @@ impl Home {
         self.send(topic, payload.into(), true);
     }
 
+    /// Repeats a message without waiting for the broker.
+    pub fn pour(&self, topic: &str, payload: &str, times: usize) {
+        for _ in 0..times {
+            self.client
+                .publish(topic, QoS::AtMostOnce, false, payload)
+                .expect("the client runs");
+        }
+    }
+
     fn send(&self, topic: &str, payload: Vec<u8>, retain: bool) {
         self.client
             .publish(topic, QoS::AtLeastOnce, retain, payload)

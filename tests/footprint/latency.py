@@ -1,0 +1,115 @@
+"""Times any thermostat from its start to its first answers, and from a reading to its command.
+
+One reading is in flight at a time, going round the rooms, and each one switches a relay. Before
+each, a message is echoed off the broker, which gives the floor under the same noise. The echo
+crosses the broker once; a reading and its command cross it twice.
+"""
+
+import socket
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median, quantiles
+from typing import Any, NamedTuple
+
+from paho.mqtt.client import CallbackAPIVersion, Client
+from programs import PATIENCE
+from rig import counter, mosquitto, running, scratch
+
+READING = {"ON": 15, "OFF": 25}
+WARM_UP, SAMPLES = 50, 500
+# In seconds: the rest after the start, between messages, and before an unanswered first reading
+# is sent again.
+SETTLE, GAP, RETRY = 6, 0.005, 0.02
+
+# From a folder, the broker's port and a number of rooms, to the command that runs it.
+Thermostat = Callable[[Path, int, int], list[str]]
+
+
+class Figures(NamedTuple):
+    p50_ms: float
+    p99_ms: float
+    echo_ms: float
+    over_echo: float
+    resident_mib: float
+    start_s: float
+
+
+class Bench:
+    """Thermometers and relays on one connection, with no background thread."""
+
+    def __init__(self, port: int, rooms: int) -> None:
+        self.latest: dict[str, tuple[str, float]] = {}
+        self.client = Client(CallbackAPIVersion.VERSION2)
+        self.client.on_message = self.hear
+        self.client.connect("127.0.0.1", port)
+        self.client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.client.subscribe([("bench/+/relay/set", 0), ("bench/echo", 0)])
+        for n in range(rooms):
+            self.client.publish(f"bench/{n}/relay", "OFF", retain=True)
+        self.echo()
+
+    def hear(self, _client: object, _user: object, message: Any) -> None:
+        self.latest[message.topic] = (message.payload.decode(), time.perf_counter())
+        if message.topic.endswith("/set"):
+            self.client.publish(message.topic.removesuffix("/set"), message.payload)
+
+    def carries(self, topic: str, payload: str) -> bool:
+        return topic in self.latest and self.latest[topic][0] == payload
+
+    def serve(self, seconds: float, topic: str = "", payload: str = "") -> bool:
+        """Until the time is up, or `topic` carries `payload`. Says whether it does."""
+        deadline = time.perf_counter() + seconds
+        while not self.carries(topic, payload):
+            if (left := deadline - time.perf_counter()) <= 0:
+                return False
+            if self.client.loop(min(left, 1)):
+                raise ConnectionError("lost the broker")
+        return True
+
+    def round_trip(self, topic: str, payload: object, answer_topic: str, answer: str) -> float:
+        """In milliseconds."""
+        self.latest.pop(answer_topic, None)
+        start = time.perf_counter()
+        self.client.publish(topic, payload)
+        if not self.serve(PATIENCE, answer_topic, answer):
+            raise TimeoutError(f"no {answer} on {answer_topic}")
+        return (self.latest[answer_topic][1] - start) * 1000
+
+    def echo(self) -> float:
+        return self.round_trip("bench/echo", "x", "bench/echo", "x")
+
+    def switch(self, n: int, state: str) -> float:
+        return self.round_trip(f"bench/{n}/temp", READING[state], f"bench/{n}/relay/set", state)
+
+    def wake(self, n: int) -> None:
+        for tries in range(int(PATIENCE / RETRY)):
+            # A thermostat may ignore a repeated value.
+            self.client.publish(f"bench/{n}/temp", READING["ON"] - tries % 2)
+            if self.serve(RETRY, f"bench/{n}/relay/set", "ON"):
+                return
+        raise TimeoutError(f"room {n} never answered")
+
+
+def measure(thermostat: Thermostat, rooms: int, rest: float) -> Figures:
+    """Memory is read after `rest` idle seconds, in which a garbage collector may give some back."""
+    with scratch() as folder, mosquitto(folder) as port:
+        bench, command = Bench(port, rooms), thermostat(folder, port, rooms)
+        started = time.perf_counter()
+        with running(command, folder) as process:
+            for n in range(rooms):
+                bench.wake(n)
+            start = time.perf_counter() - started
+            bench.serve(SETTLE)
+
+            echoes, answers = [], []
+            for sample in range(WARM_UP + SAMPLES):
+                lap, n = divmod(sample, rooms)
+                bench.serve(GAP)
+                echoes.append(bench.echo())
+                bench.serve(GAP)
+                answers.append(bench.switch(n, "ON" if lap % 2 else "OFF"))
+            bench.serve(rest)
+            resident = counter(process.pid, "status", "VmRSS") / 1024
+    p50, echo = median(answers[WARM_UP:]), median(echoes[WARM_UP:])
+    return Figures(p50, quantiles(answers[WARM_UP:], n=100)[-1], echo, p50 / echo, resident, start)
