@@ -1,6 +1,9 @@
 //! Taking on a house. A relay runs on through a reload only if it does the same job as before.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use bdi::Time;
 use hearth_config::{Direction, Equipment, House, Id};
@@ -21,6 +24,7 @@ type Jobs<'a> = BTreeMap<&'a Id, Job<'a>>;
 impl Guard {
     pub fn configure(&mut self, house: &House) {
         let mut next = circuits(house);
+        let still_reversing = self.hand_on_reversing_valves(&mut next);
         for (owner, old) in &self.circuits {
             let jobs_now = next.get(owner).map(jobs).unwrap_or_default();
             let stays = |relay: &Id, job: &Job<'_>| {
@@ -41,6 +45,7 @@ impl Guard {
             stages
                 .iter()
                 .chain(&supports)
+                .filter(|(relay, _)| !still_reversing.contains(**relay))
                 .for_each(|(relay, _)| self.board.cut(relay));
         }
         self.board.configure(house);
@@ -84,6 +89,26 @@ impl Guard {
             &self.circuits,
         );
         self.unsettle_all();
+    }
+
+    /// Gives the valves that keep their job under a new owner. They stay as they are, since the
+    /// compressor has yet to run down, or may not stop at all.
+    fn hand_on_reversing_valves(&self, next: &mut BTreeMap<Owner, Circuit>) -> BTreeSet<Id> {
+        let mut valves = BTreeSet::new();
+        for circuit in next.values_mut() {
+            let Some(reversing) = &circuit.equipment.reversing else {
+                continue;
+            };
+            let old = (self.relay_owners.get(&reversing.valve))
+                .and_then(|owner| self.circuits.get(owner))
+                .filter(|old| old.equipment.reversing.as_ref() == Some(reversing));
+            if let Some(old) = old {
+                circuit.past.compressors = old.past.compressors;
+                circuit.past.set_for = old.past.set_for;
+                valves.insert(reversing.valve.clone());
+            }
+        }
+        valves
     }
 }
 
