@@ -1,5 +1,5 @@
 //! What `hearth replay` has no words for, played on the gateway itself: a start with no broker,
-//! and a pin that cannot be written.
+//! a pin that cannot be written, a slow disk and a reload.
 
 use std::{path::Path, time::Duration};
 
@@ -19,6 +19,7 @@ struct Run {
     gateway: Gateway,
     now: Time,
     saved: Restored,
+    disk_answers: bool,
     /// The minutes at which the wired relay `ac` was told on.
     cooled: Vec<u64>,
 }
@@ -31,12 +32,14 @@ impl Run {
             gateway: Gateway::start(house, saved.clone(), Timestamp::UNIX_EPOCH),
             now: Time::ZERO,
             saved,
+            disk_answers: true,
             cooled: Vec::new(),
         }
     }
 
     fn at(&mut self, minute: u64, event: Event) {
         let time = Time::from_start(Duration::from_mins(minute));
+        self.act();
         while let Some(due) = self.gateway.deadline().filter(|due| *due <= time) {
             self.now = due;
             self.gateway.advance(due);
@@ -53,7 +56,11 @@ impl Run {
                 Action::Switch { relay, on: true } if relay.as_str() == "ac" => {
                     self.cooled.push(self.now.since_start().as_secs() / 60);
                 }
-                Action::Save { state, .. } => self.saved = Restored::State(state),
+                Action::Save { revision, state } if self.disk_answers => {
+                    self.saved = Restored::State(state);
+                    let saved = Event::Saved { revision, ok: true };
+                    self.gateway.handle(self.now, saved);
+                }
                 _ => {}
             }
         }
@@ -115,4 +122,50 @@ fn cooling_waits_for_a_heater_whose_pin_could_not_be_switched_off() {
     run.at(30, health(true));
     run.at(40, reading(28));
     assert_eq!(run.cooled, [35]);
+}
+
+#[test]
+fn until_the_disk_answers_either_way_may_have_run() {
+    let mut run = Run::start(&[], Restored::Fresh);
+    run.disk_answers = false;
+    run.at(1, reading(28));
+    run.at(10, reading(28));
+    assert_eq!(run.cooled, [5]);
+}
+
+#[test]
+fn renaming_a_heat_pumps_room_stops_the_compressor_and_leaves_the_reversing_valve() {
+    let house = |room: &str| {
+        let file = format!(
+            r#"
+            sensors.room = {{ type = "mqtt", topic = "t/room" }}
+            relays.ac = {{ type = "gpio", pin = 5 }}
+            relays.ob = {{ type = "gpio", pin = 6 }}
+            [rooms.{room}]
+            sensor = "room"
+            heat = "ac"
+            cool = "ac"
+            reversing_valve = "ob"
+            mode = "heat_cool"
+            "#
+        );
+        House::parse(&file, Path::new("hearth.toml")).expect("a valid house")
+    };
+    // Even a room that now wants the other way must let the compressor run down.
+    for degrees in [28, 15] {
+        let mut run = Run::start(&[], Restored::Fresh);
+        run.gateway = Gateway::start(house("den"), Restored::Fresh, Timestamp::UNIX_EPOCH);
+        run.at(10, reading(28));
+        run.at(11, reading(degrees));
+        assert_eq!(run.cooled, [10]);
+
+        (run.gateway).handle(run.now, Event::Reload(Box::new(house("study"))));
+        let switched: Vec<_> = std::iter::from_fn(|| run.gateway.poll())
+            .filter_map(|action| match action {
+                Action::Switch { relay, on } => Some((relay.to_string(), on)),
+                _ => None,
+            })
+            .collect();
+        assert_eq!(switched, [("ac".into(), false)], "at {degrees}");
+    }
 }

@@ -1,6 +1,10 @@
 //! Heating and cooling are never on together, and rest between.
 
+use std::{fs, path::PathBuf};
+
 use crate::harness::*;
+
+const LONG_REST: &str = "rooms.room.changeover = '30m'";
 
 #[test]
 fn one_target_heats_and_cools_with_a_rest_between() {
@@ -63,4 +67,52 @@ fn a_power_cut_does_not_shorten_the_rest() {
             "{second} started late"
         );
     }
+}
+
+/// The store writes a draft first. A folder in its place stops root too, and leaves the old state.
+fn block_saves(house: &House) -> PathBuf {
+    let draft = house.state_dir().join("state.json.new");
+    fs::create_dir(&draft).expect("a folder takes the draft's place");
+    draft
+}
+
+#[test]
+fn a_restart_does_not_shorten_the_rest_when_nothing_can_be_saved() {
+    for (before, after, second) in [(15.0, 28.0, "ac"), (28.0, 15.0, "heater")] {
+        let mut house = House::start(&[ONE_ROOM, COOLING, HEAT_COOL, LONG_REST]);
+        block_saves(&house);
+        house.feel_at("room", &[(10, before)]);
+        house.until(20);
+        house.shut_down();
+        house.boot_after(1);
+        house.feel("room", after);
+        house.until(60);
+        house.switched(second, [51]);
+    }
+}
+
+#[test]
+fn doubt_about_the_last_way_outlasts_a_second_restart() {
+    let mut house = House::start(&[ONE_ROOM, COOLING, HEAT_COOL, LONG_REST]);
+    let draft = block_saves(&house);
+    house.feel_at("room", &[(10, 15.0)]);
+    house.until(20);
+    house.power_cut(1);
+    fs::remove_dir(draft).unwrap();
+    house.until(27);
+    house.no_alarm("storage");
+    house.power_cut(1);
+    house.feel("room", 28);
+    house.until(60);
+    house.switched("ac", [58]);
+}
+
+#[test]
+fn a_room_that_only_heats_does_not_wait_when_nothing_can_be_saved() {
+    let mut house = House::start(&[ONE_ROOM, LONG_REST]);
+    block_saves(&house);
+    house.power_cut(1);
+    house.feel("room", 15);
+    house.alarm("storage");
+    house.switched("heater", [1]);
 }

@@ -153,9 +153,7 @@ impl Gateway {
             }
             Event::Saved { revision, ok } => {
                 self.ledger.answer(self.now, revision, ok);
-                if ok {
-                    self.climate.confirm_stored();
-                }
+                self.climate.hear_stored(ok);
             }
             Event::History(archive) => self.begin_history(archive),
             Event::Reload(house) => self.reload(*house),

@@ -122,11 +122,13 @@ impl Climate {
         }
     }
 
-    /// A memory of this run is on disk. Only now may the last run's rests count: had the power
-    /// gone before, the next start would have believed them again, whatever ran meanwhile.
-    pub fn confirm_stored(&mut self) {
-        if let Some(memory) = self.unconfirmed.take() {
-            self.guard.credit_rests(&memory);
+    /// Whether a memory of this run has reached the disk. The first answer decides if the last
+    /// run's counts: until it is overwritten, each start would believe it, whatever ran meanwhile.
+    pub fn hear_stored(&mut self, ok: bool) {
+        match self.unconfirmed.take() {
+            Some(memory) if ok => self.guard.trust(&memory),
+            Some(_) => self.guard.distrust(),
+            None => {}
         }
     }
 

@@ -8,7 +8,7 @@ use hearth_config::{Direction, EachWay, Equipment, Id};
 
 use super::{
     Changes, Hold, Order,
-    past::{Activity, Past},
+    past::{Activity, Past, Remembered},
     rota::Rota,
     staging::Staging,
     switchboard::Switchboard,
@@ -22,8 +22,8 @@ pub(super) struct Circuit {
     pub zones: Zones,
     pub order: Order,
     pub past: Past,
-    /// The last way, as it was last reported for saving.
-    pub remembered: Option<Direction>,
+    /// As it was last reported for saving.
+    pub remembered: Remembered,
     pub staging: Staging,
     /// The way that is ordered and allowed, and the stages that it calls for.
     pub direction: Option<Direction>,
@@ -40,7 +40,7 @@ impl Circuit {
             zones,
             order: Order::default(),
             past: Past::default(),
-            remembered: None,
+            remembered: Remembered::Neither,
             staging: Staging::default(),
             direction: None,
             wanted: Vec::new(),

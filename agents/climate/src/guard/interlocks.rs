@@ -30,7 +30,7 @@ impl Circuit {
                 relay: rival.clone(),
             });
         }
-        if let Activity::StoppedAt(at) = self.past.ways[way.opposite()] {
+        if let Some(at) = self.stop_of(way.opposite()) {
             let until = at + self.equipment.changeover;
             if !board.has_passed(until) {
                 return Err(Hold::Changeover { until });

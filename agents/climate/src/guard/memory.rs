@@ -1,18 +1,25 @@
 //! What the guard must know after a restart. None of it rests on the wall clock,
 //! which is wrong on a Pi that has just booted.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
+use bdi::Time;
 use hearth_config::{Direction, Id, Relay};
 use serde::{Deserialize, Serialize};
 
-use super::{Guard, limits::Bound};
+use super::{Guard, limits::Bound, past::Remembered};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct GuardMemory {
     /// By a stage's relay: the way that its equipment last ran, if it has two.
     last_ways: BTreeMap<Id, Direction>,
+    /// The stages of equipment that may have run either way.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    either_way: BTreeSet<Id>,
     /// By room.
     tripped: BTreeMap<Id, Vec<Bound>>,
     /// Written only at a clean exit.
@@ -34,10 +41,12 @@ impl Guard {
     pub fn memory(&self) -> GuardMemory {
         let mut memory = GuardMemory::default();
         for circuit in self.circuits.values() {
-            let stages = circuit.equipment.stage_relays();
-            memory
-                .last_ways
-                .extend(stages.filter_map(|relay| Some((relay.clone(), circuit.remembered?))));
+            let stages = circuit.equipment.stage_relays().cloned();
+            match circuit.remembered {
+                Remembered::Neither => {}
+                Remembered::One(way) => memory.last_ways.extend(stages.map(|it| (it, way))),
+                Remembered::Either => memory.either_way.extend(stages),
+            }
             let latches = circuit
                 .zones
                 .rooms
@@ -77,10 +86,13 @@ impl Guard {
                 .equipment
                 .stage_relays()
                 .find_map(|relay| memory.last_ways.get(relay).copied());
-            (circuit.past.last_way, circuit.remembered) = (last, last);
-            if last.is_some() {
-                circuit.assume_it_ran(last, now);
+            let is_either_way =
+                (circuit.equipment.stage_relays()).any(|relay| memory.either_way.contains(relay));
+            (circuit.past.last_way, circuit.past.is_unproven) = (last, true);
+            if last.is_some() || is_either_way {
+                circuit.assume_it_ran(last.filter(|_| !is_either_way), now);
             }
+            circuit.remembered = circuit.ways_to_remember();
             for (room, zone) in &mut circuit.zones.rooms {
                 zone.limits
                     .latch(memory.tripped.get(room).map_or(&[], Vec::as_slice));
@@ -88,8 +100,20 @@ impl Guard {
         }
     }
 
-    /// Counts the time that relays were off before the last exit towards their `min_off`.
-    pub fn credit_rests(&mut self, memory: &GuardMemory) {
+    /// The disk takes no writes, so what was recalled may be older than the last run.
+    pub fn distrust(&mut self) {
+        for circuit in self.circuits.values_mut() {
+            circuit.assume_it_ran(None, Time::ZERO);
+        }
+        self.unsettle_all();
+    }
+
+    /// The disk takes writes, so the way that was recalled stands, and the time that relays were
+    /// off before the last exit counts towards their `min_off`.
+    pub fn trust(&mut self, memory: &GuardMemory) {
+        for circuit in self.circuits.values_mut() {
+            circuit.past.is_unproven = false;
+        }
         for (id, rest) in &memory.rests {
             if self
                 .board

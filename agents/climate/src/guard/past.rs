@@ -1,5 +1,7 @@
 //! What a circuit's stages have been doing. Changeovers and overruns count from here.
 
+use std::time::Duration;
+
 use bdi::Time;
 use hearth_config::{Direction, EachWay, Id};
 
@@ -21,6 +23,21 @@ impl Activity {
             *self = Self::StoppedAt(now);
         }
     }
+
+    fn has_rested(self, span: Duration, now: Time) -> bool {
+        match self {
+            Self::Never => true,
+            Self::Running => false,
+            Self::StoppedAt(at) => now >= at + span,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Remembered {
+    Neither,
+    One(Direction),
+    Either,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -32,6 +49,10 @@ pub(super) struct Past {
     /// Of the stages that need the reversing valve to keep still.
     pub compressors: Activity,
     pub last_way: Option<Direction>,
+    /// The other way may have run as lately as the last, so a restart must wait for both.
+    pub is_either_way: bool,
+    /// It was read from a disk that has yet to show that it takes writes.
+    pub is_unproven: bool,
     /// The way that the reversing valve was last set for.
     pub set_for: Option<Direction>,
 }
@@ -49,6 +70,8 @@ impl Circuit {
             past.ways[way].note(is_running, now);
             if any(&|stage| self.way_of(stage) == way && !board.is_untold(stage)) {
                 past.last_way = Some(way);
+                past.is_either_way = any(&|stage| self.way_of(stage) != way)
+                    || !self.past.ways[way.opposite()].has_rested(self.equipment.changeover, now);
             }
         }
         let blown = any(&|stage| self.needs_fan(stage, board) && !board.is_untold(stage));
@@ -69,12 +92,38 @@ impl Circuit {
 
     /// It may have been running this way until `now`; `None` is either way.
     pub fn assume_it_ran(&mut self, direction: Option<Direction>, now: Time) {
-        let has_both = Direction::BOTH.iter().all(|&way| self.equipment.can(way));
+        if !self.has_both_ways() {
+            return;
+        }
+        self.past.is_either_way |= direction.is_none();
         for way in Direction::BOTH {
-            if has_both && direction.is_none_or(|it| it == way) {
-                self.past.ways[way] = Activity::StoppedAt(now);
+            let activity = &mut self.past.ways[way];
+            if direction.is_none_or(|it| it == way) && activity.has_rested(Duration::ZERO, now) {
+                *activity = Activity::StoppedAt(now);
             }
         }
+    }
+
+    /// Since when `changeover` counts, for a start against this way.
+    pub fn stop_of(&self, way: Direction) -> Option<Time> {
+        match self.past.ways[way] {
+            Activity::StoppedAt(at) => Some(at),
+            Activity::Never if self.past.is_unproven && self.has_both_ways() => Some(Time::ZERO),
+            Activity::Never | Activity::Running => None,
+        }
+    }
+
+    /// The ways that the next start must take to have run.
+    pub fn ways_to_remember(&self) -> Remembered {
+        match self.past.last_way {
+            _ if !self.has_both_ways() => Remembered::Neither,
+            _ if self.past.is_either_way => Remembered::Either,
+            last => last.map_or(Remembered::Neither, Remembered::One),
+        }
+    }
+
+    fn has_both_ways(&self) -> bool {
+        Direction::BOTH.iter().all(|&way| self.equipment.can(way))
     }
 
     /// Whether these stages run, or have stopped within `overrun`.
@@ -88,10 +137,6 @@ impl Circuit {
 
     /// Unlike [`Self::runs_on`], this sets no timer.
     pub fn is_quiet(&self, now: Time) -> bool {
-        match self.past.any {
-            Activity::Never => true,
-            Activity::Running => false,
-            Activity::StoppedAt(at) => now >= at + self.equipment.overrun,
-        }
+        self.past.any.has_rested(self.equipment.overrun, now)
     }
 }

@@ -50,8 +50,7 @@ impl Circuit {
             }
         }
 
-        let has_other = |way: &Direction| self.equipment.can(way.opposite());
-        let last = self.past.last_way.filter(has_other);
+        let last = self.ways_to_remember();
         changes.memory |= std::mem::replace(&mut self.remembered, last) != last;
     }
 }
