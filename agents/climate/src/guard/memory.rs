@@ -1,10 +1,7 @@
 //! What the guard must know after a restart. None of it rests on the wall clock,
 //! which is wrong on a Pi that has just booted.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    time::Duration,
-};
+use std::{collections::BTreeMap, time::Duration};
 
 use bdi::Time;
 use hearth_config::{Direction, Id, Relay};
@@ -15,11 +12,8 @@ use super::{Guard, limits::Bound, past::Remembered};
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct GuardMemory {
-    /// By a stage's relay: the way that its equipment last ran, if it has two.
-    last_ways: BTreeMap<Id, Direction>,
-    /// The stages of equipment that may have run either way.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    either_way: BTreeSet<Id>,
+    /// By a stage's relay: the way that its equipment last ran, if it has two. `None` is either.
+    last_ways: BTreeMap<Id, Option<Direction>>,
     /// By room.
     tripped: BTreeMap<Id, Vec<Bound>>,
     /// Written only at a clean exit.
@@ -41,12 +35,14 @@ impl Guard {
     pub fn memory(&self) -> GuardMemory {
         let mut memory = GuardMemory::default();
         for circuit in self.circuits.values() {
-            let stages = circuit.equipment.stage_relays().cloned();
-            match circuit.remembered {
-                Remembered::Neither => {}
-                Remembered::One(way) => memory.last_ways.extend(stages.map(|it| (it, way))),
-                Remembered::Either => memory.either_way.extend(stages),
-            }
+            let stages = circuit.equipment.stage_relays();
+            memory
+                .last_ways
+                .extend(stages.filter_map(|relay| match circuit.remembered {
+                    Remembered::Neither => None,
+                    Remembered::One(way) => Some((relay.clone(), Some(way))),
+                    Remembered::Either => Some((relay.clone(), None)),
+                }));
             let latches = circuit
                 .zones
                 .rooms
@@ -86,11 +82,9 @@ impl Guard {
                 .equipment
                 .stage_relays()
                 .find_map(|relay| memory.last_ways.get(relay).copied());
-            let is_either_way =
-                (circuit.equipment.stage_relays()).any(|relay| memory.either_way.contains(relay));
-            (circuit.past.last_way, circuit.past.is_unproven) = (last, true);
-            if last.is_some() || is_either_way {
-                circuit.assume_it_ran(last.filter(|_| !is_either_way), now);
+            (circuit.past.last_way, circuit.past.is_unproven) = (last.flatten(), true);
+            if last.is_some() {
+                circuit.assume_it_ran(last.flatten(), now);
             }
             circuit.remembered = circuit.ways_to_remember();
             for (room, zone) in &mut circuit.zones.rooms {
