@@ -11,21 +11,21 @@ use simulation::campaign;
 #[derive(Parser)]
 struct Options {
     /// Stop after this many house-years.
-    #[arg(long, default_value_t = 1000.0)]
+    #[arg(long, default_value_t = 1000.0, value_parser = above_zero)]
     years: f64,
     /// Stop after this many minutes.
-    #[arg(long, default_value_t = 60.0)]
+    #[arg(long, default_value_t = 60.0, value_parser = above_zero)]
     minutes: f64,
     /// The first seed.
-    #[arg(long, default_value_t = 0)]
+    #[arg(long, default_value_t = 0, value_parser = clap::value_parser!(u64).range(..u64::MAX))]
     from: u64,
     /// Stop after this many seeds.
-    #[arg(long)]
+    #[arg(long, value_parser = clap::value_parser!(u64).range(1..))]
     seeds: Option<u64>,
-    /// Only this seed.
+    /// Only this seed, with its house and its last events.
     #[arg(long, conflicts_with_all = ["from", "seeds"])]
     seed: Option<u64>,
-    /// How many events to show before a failure [default: 40].
+    /// How many events to show before a failure, or at the end of a `--seed` [default: 40].
     #[arg(long)]
     events: Option<usize>,
     /// Go on after a failure, and give each only a line.
@@ -33,22 +33,30 @@ struct Options {
     keep_going: bool,
 }
 
+/// A run that lives nothing must not pass.
+fn above_zero(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|it| *it > 0.0);
+    number.ok_or("it must be a number above zero")
+}
+
 fn main() -> ExitCode {
     let (options, began) = (Options::parse(), Instant::now());
-    let (first, count) = match options.seed {
-        Some(seed) => (seed, 1),
-        None => (options.from, options.seeds.unwrap_or(u64::MAX)),
-    };
     let minutes = || began.elapsed().as_secs_f64() / 60.0;
-    let findings = campaign::run(
-        first..first.saturating_add(count),
-        options.events,
-        |so_far| {
-            so_far.coverage.years() >= options.years
-                || minutes() >= options.minutes
+    let findings = if let Some(seed) = options.seed {
+        let (findings, story) = campaign::replay(seed, options.events);
+        // A failure tells its own.
+        if findings.failures.is_empty() {
+            println!("{story}");
+        }
+        findings
+    } else {
+        let end = (options.from).saturating_add(options.seeds.unwrap_or(u64::MAX));
+        campaign::run(options.from..end, options.events, |so_far| {
+            let is_spent = so_far.coverage.years() >= options.years || minutes() >= options.minutes;
+            (is_spent && so_far.coverage.houses > 0)
                 || !(options.keep_going || so_far.failures.is_empty())
-        },
-    );
+        })
+    };
     print!("{}", findings.coverage);
     println!(
         "{:>12} failures, in {:.1} minutes",

@@ -21,6 +21,15 @@ fn no_rule_is_broken_in_houses_that_meet_every_kind_of_fault() {
 }
 
 #[test]
+fn a_life_that_passes_is_replayed_with_its_house_and_events() {
+    let (findings, story) = campaign::replay(40, Some(7));
+    assert_eq!(findings.coverage, live(40..41));
+    assert!(story.contains("[rooms."), "{story}");
+    let events = story.lines().filter(|it| it.starts_with(char::is_numeric));
+    assert_eq!(events.count(), 7, "{story}");
+}
+
+#[test]
 fn one_seed_gives_one_trace() {
     let first = live(40..41);
     assert_eq!(live(40..41), first);

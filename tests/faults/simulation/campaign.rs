@@ -34,9 +34,8 @@ pub struct Failure {
     pub seed: u64,
     /// The rule that was broken, and how.
     pub breach: String,
-    /// The house file at that moment.
-    pub house: String,
-    pub last_events: String,
+    /// The house file at that moment, and the last events.
+    pub story: String,
 }
 
 #[derive(Default)]
@@ -58,7 +57,7 @@ pub fn run(
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
             scope.spawn(|| {
                 while let Some(seed) = next() {
-                    let (coverage, failure) = live(seed, events.unwrap_or(EVENTS_SHOWN));
+                    let (coverage, failure, _) = live(seed, events.unwrap_or(EVENTS_SHOWN));
                     let findings = &mut lock().1;
                     findings.coverage.add(coverage);
                     findings.failures.extend(failure);
@@ -71,15 +70,22 @@ pub fn run(
     findings
 }
 
-fn live(seed: u64, events: usize) -> (Coverage, Option<Failure>) {
+/// One life, and its story whether it fails or not.
+pub fn replay(seed: u64, events: Option<usize>) -> (Findings, String) {
+    let (coverage, failure, story) = live(seed, events.unwrap_or(EVENTS_SHOWN));
+    let failures = Vec::from_iter(failure);
+    (Findings { coverage, failures }, story)
+}
+
+fn live(seed: u64, events: usize) -> (Coverage, Option<Failure>, String) {
     let mut world = World::new(seed, events);
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| world.live()));
     let breach = outcome.unwrap_or_else(|_| Err("panic: its message is above".into()));
+    let story = format!("{}\n{}", world.plan, world.trace);
     let failure = breach.err().map(|breach| Failure {
         seed,
         breach: format!("{breach} (at {})", moment(world.now)),
-        house: world.plan.to_string(),
-        last_events: world.trace.to_string(),
+        story: story.clone(),
     });
     let coverage = Coverage {
         houses: 1,
@@ -87,7 +93,7 @@ fn live(seed: u64, events: usize) -> (Coverage, Option<Failure>) {
         fingerprint: world.trace.fingerprint(),
         ..world.coverage
     };
-    (coverage, failure)
+    (coverage, failure, story)
 }
 
 impl Coverage {
@@ -142,10 +148,9 @@ impl fmt::Display for Failure {
         let Self {
             seed,
             breach,
-            house,
-            last_events,
+            story,
         } = self;
-        writeln!(f, "{house}\n{last_events}\nseed {seed} broke {breach}")?;
+        writeln!(f, "{story}\nseed {seed} broke {breach}")?;
         write!(f, "replay it with: {REPLAY} {seed}")
     }
 }
