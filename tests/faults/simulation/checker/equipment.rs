@@ -6,7 +6,7 @@ use super::{
     Checker, Verdict,
     relays::{Account, CROSSING},
 };
-use crate::simulation::plan::Stage;
+use crate::simulation::{Ms, plan::Stage};
 
 impl Checker {
     pub(super) fn check_equipment(&self) -> Verdict {
@@ -64,7 +64,7 @@ impl Checker {
         Ok(())
     }
 
-    pub fn logs(&mut self, line: &str) {
+    pub fn logs(&mut self, now: Ms, line: &str) {
         let Some((_, switching)) = line.split_once("relay ") else {
             return;
         };
@@ -76,7 +76,11 @@ impl Checker {
         };
         let relay = self.plan.relays.iter().position(|it| it.name == name);
         if let Some(relay) = relay.filter(|_| !reason.trim().is_empty()) {
+            self.pass_time(now);
             self.relays[relay].explained = state == "on";
+            self.relays[relay].is_cut = state == "off"
+                && self.relays[relay].told
+                && self.must_stop_for_its_equipment(relay);
         }
     }
 

@@ -3,7 +3,10 @@
 //!
 //! A breach starts with the name of its rule. Each excuse is marked `Excuse:`.
 
+mod durability;
 mod equipment;
+mod fallback;
+mod latches;
 mod protection;
 mod recovery;
 mod relays;
@@ -12,28 +15,22 @@ mod state;
 mod switching;
 
 use self::{
+    durability::{Turn, Writes},
+    latches::Latches,
     protection::Exposure,
     recovery::Proof,
     relays::{Account, Watch},
     sensors::Heard,
-    state::{Settings, Writes},
+    state::Settings,
 };
 use super::{
     DAY, Ms,
     message::{Device, Message},
-    plan::{Link, Plan},
+    plan::{Link, Plan, Way},
 };
 
 /// An error names the rule that was broken, and says how.
 pub type Verdict = Result<(), String>;
-
-/// What a run failed to leave on the disk for the next.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Legacy {
-    pub lacks_last_write: bool,
-    pub lacks_whole_run: bool,
-    pub is_torn: bool,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Phase {
@@ -50,6 +47,9 @@ struct History {
     is_reversed: bool,
     /// When a reload last gave its relays new jobs.
     rewired_at: Ms,
+    /// When a reload last lengthened its `valve_time`.
+    slowed_at: Ms,
+    turn: Turn,
 }
 
 pub struct Checker {
@@ -57,12 +57,13 @@ pub struct Checker {
     now: Ms,
     phase: Phase,
     booted_at: Ms,
-    reloaded_at: Ms,
+    locked_out_since: Option<Ms>,
     clock_is_right: bool,
     relays: Vec<Watch>,
     sensors: Vec<Heard>,
     circuits: Vec<History>,
     exposures: Vec<Exposure>,
+    latches: Vec<Latches>,
     settings: Vec<Settings>,
     proofs: Vec<Proof>,
     writes: Writes,
@@ -74,18 +75,21 @@ impl Checker {
             ran: [[-DAY; 2]; 2],
             is_reversed: false,
             rewired_at: -DAY,
+            slowed_at: -DAY,
+            turn: Turn::default(),
         };
         Self {
             plan: plan.clone(),
             now: 0,
             phase: Phase::Down,
             booted_at: 0,
-            reloaded_at: -DAY,
+            locked_out_since: None,
             clock_is_right: true,
             relays: plan.relays.iter().map(Watch::new).collect(),
             sensors: vec![Heard::default(); plan.sensors.len()],
             circuits: vec![history; plan.circuits.len()],
             exposures: vec![Exposure::default(); plan.rooms.len()],
+            latches: vec![Latches::default(); plan.rooms.len()],
             settings: vec![Settings::default(); plan.rooms.len()],
             proofs: vec![Proof::default(); plan.rooms.len()],
             writes: Writes::default(),
@@ -100,6 +104,8 @@ impl Checker {
         }
         self.check_equipment()?;
         self.check_upkeep()?;
+        self.note_latches();
+        self.check_lockouts()?;
         self.check_protection()
     }
 
@@ -151,22 +157,14 @@ impl Checker {
         self.clock_is_right = is_right;
     }
 
-    pub fn boot(&mut self, now: Ms, legacy: Legacy, is_ruined: bool) -> Verdict {
+    pub fn boot(&mut self, now: Ms, is_torn: bool, is_ruined: bool) -> Verdict {
         self.pass_time(now);
         (self.phase, self.booted_at) = (Phase::Running, now);
         self.sensors.fill(Heard::default());
         self.exposures.fill(Exposure::default());
-        // Excuse: what never reached the disk cannot be known after a restart.
-        if legacy.lacks_last_write && !legacy.is_torn {
-            self.circuits
-                .iter_mut()
-                .for_each(|it| it.ran[Account::Evidence as usize] = [-DAY; 2]);
-            self.relays.iter_mut().for_each(Watch::presume_off);
-        }
-        if legacy.lacks_whole_run {
-            self.relays.iter_mut().for_each(Watch::forget);
-        }
-        self.check_restored(legacy, is_ruined)
+        self.locked_out_since = None;
+        self.take_stock(is_torn);
+        self.check_restored(is_torn, is_ruined)
     }
 
     pub fn begin_exit(&mut self) {
@@ -192,17 +190,31 @@ impl Checker {
             let plants = [&self.plan, plan].map(|it| &it.circuits[new.circuit].plant);
             if old.name != new.name || plants[0] != plants[1] {
                 self.circuits[new.circuit].rewired_at = now;
+                // New equipment starts from the weather as it is, with no dead band.
+                self.locked_out_since = None;
             }
-            if old.name != new.name || old.limit.map(|it| it.max) != new.limit.map(|it| it.max) {
+            if plan.circuits[new.circuit].valve_time > self.plan.circuits[new.circuit].valve_time {
+                self.circuits[new.circuit].slowed_at = now;
+            }
+            // Excuse: a new name is a new room, and a new `max` a new limit.
+            if old.name != new.name {
                 self.exposures[place] = Exposure::default();
+                self.latches[place] = Latches::default();
+            } else if old.limit.map(|it| it.max) != new.limit.map(|it| it.max) {
+                self.exposures[place].freezing_since = None;
+                self.latches[place].limits[Way::Heat as usize] = None;
             }
             self.settings[place].reload(old.name != new.name);
         }
-        (self.plan, self.reloaded_at) = (plan.clone(), now);
+        self.plan = plan.clone();
     }
 
     fn pass_time(&mut self, now: Ms) {
         if now > self.now {
+            if self.phase == Phase::Running {
+                self.note_blind_heat(now - self.now);
+                self.note_misses(now - self.now);
+            }
             self.now = now;
             self.relays.iter_mut().for_each(|it| it.pass_time(now));
             self.note_runs();

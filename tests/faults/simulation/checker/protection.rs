@@ -3,15 +3,17 @@
 //! Excuse: these go by what the sensors say. One that lies within its range cannot be told from
 //! the truth.
 
-use super::{Checker, Verdict, sensors::Knowledge};
+use super::{
+    Checker, Verdict,
+    latches::{CEILING, RECOVERY},
+    sensors::Knowledge,
+};
 use crate::simulation::{
     HOUR, Ms,
     message::Tenths,
     plan::{FROST, Way},
 };
 
-const CEILING: Tenths = 350;
-const RECOVERY: Tenths = 10;
 const TOLERANCE: Tenths = 5;
 /// A run, a rest, a changeover, a valve's travel and an overrun, each at its longest, and an hour
 /// of doubt about a cooler or of waiting for power.
@@ -19,24 +21,20 @@ const FROST_WAIT: Ms = 2 * HOUR;
 
 #[derive(Debug, Clone, Default)]
 pub struct Exposure {
-    /// For each way: whether its limit has tripped, and has not read 1 K back since.
-    tripped: [bool; 2],
-    freezing_since: Option<Ms>,
+    /// How far the heat that it is given blind is ahead of its share.
+    pub blind_heat: Ms,
+    pub freezing_since: Option<Ms>,
 }
 
 impl Checker {
     pub(super) fn check_protection(&mut self) -> Verdict {
         for room in 0..self.plan.rooms.len() {
             for way in Way::BOTH {
-                let tripped = self.exposures[room].tripped[way as usize];
-                self.exposures[room].tripped[way as usize] = match self.margin(room, way) {
-                    Some(Knowledge::Reads(margin)) => margin <= 0 || (tripped && margin < RECOVERY),
-                    _ => false,
-                };
                 if self.is_given(room, way) {
                     self.may_be_given(room, way)?;
                 }
             }
+            self.check_fallback(room)?;
             let is_waiting = self.is_freezing(room)
                 && !self.is_given(room, Way::Heat)
                 && self.can_be_heated(room);
@@ -66,10 +64,9 @@ impl Checker {
     /// How far the sensor of the room's limit is from it.
     fn margin(&self, room: usize, way: Way) -> Option<Knowledge> {
         let limit = self.plan.rooms[room].limit?;
-        Some(match (self.sensors[limit.sensor].at(self.now), way) {
-            (Knowledge::Reads(value), Way::Heat) => Knowledge::Reads(limit.max * 10 - value),
-            (Knowledge::Reads(value), Way::Cool) => Knowledge::Reads(value - limit.min * 10),
-            (unknown, _) => unknown,
+        Some(match self.sensors[limit.sensor].at(self.now) {
+            Knowledge::Reads(value) => Knowledge::Reads(limit.margin(value, way)),
+            unknown => unknown,
         })
     }
 
@@ -80,8 +77,12 @@ impl Checker {
             .map(|it| self.sensors[*it].at(self.now))
     }
 
+    pub(super) fn is_blind(&self, room: usize) -> bool {
+        self.own_sensors(room).all(|it| it == Knowledge::Nothing)
+    }
+
     /// Whether the room has a temperature, and it passes the test however its sensors are combined.
-    fn reads(&self, room: usize, test: impl Fn(Tenths) -> bool) -> bool {
+    pub(super) fn reads(&self, room: usize, test: impl Fn(Tenths) -> bool) -> bool {
         let mut left = self
             .own_sensors(room)
             .filter(|it| *it != Knowledge::Nothing)
@@ -90,7 +91,7 @@ impl Checker {
     }
 
     /// Whether Hearth holds a stage on, and the way from it to this room open.
-    fn is_given(&self, room: usize, way: Way) -> bool {
+    pub(super) fn is_given(&self, room: usize, way: Way) -> bool {
         let room = &self.plan.rooms[room];
         let mut stages = self.plan.circuits[room.circuit].stages.iter();
         room.valve
@@ -102,16 +103,15 @@ impl Checker {
     fn may_be_given(&self, place: usize, way: Way) -> Verdict {
         let room = &self.plan.rooms[place];
         let is_blind = |room: usize| {
-            self.own_sensors(room).all(|it| it == Knowledge::Nothing)
-                && (way == Way::Cool || self.plan.rooms[room].fallback_percent == 0)
+            self.is_blind(room) && (way == Way::Cool || self.plan.rooms[room].fallback_percent == 0)
         };
-        // A room with no valve takes what its neighbours are given.
+        // Excuse: a room with no valve takes what its neighbours are given.
         let neighbours = &self.plan.circuits[room.circuit].rooms;
-        let rule = if self.exposures[place].tripped[way as usize] {
+        let rule = if self.latches[place].limits[way as usize].is_some() {
             "limit"
         } else if self.margin(place, way) == Some(Knowledge::Nothing) {
             "limit's sensor"
-        } else if way == Way::Heat && self.reads(place, |it| it >= CEILING) {
+        } else if way == Way::Heat && self.latches[place].ceiling.is_some() {
             "ceiling"
         } else if is_blind(place)
             && (room.valve.is_some() || neighbours.iter().all(|it| is_blind(*it)))

@@ -1,9 +1,14 @@
 //! Once the faults have stopped, all is well again.
 
 use super::{Checker, Verdict, state::Shown};
+use crate::simulation::{HOUR, MINUTE, Ms, message::Tenths, plan::Way};
 
 /// How near a room must come to its target: the tolerance, and what a slow sensor misses.
 const NEAR: f64 = 1.0;
+/// How long a room may be driven further from its target: minimum runs, and a neighbour's valve.
+const MOST_WASTE: Ms = HOUR;
+/// How long it may fall short: half of the proof, since rooms take turns at the power.
+const MOST_WANT: Ms = 6 * HOUR;
 /// The gateway's description may be this long, and as much again for each room.
 const MOST_WEIGHT: usize = 30_000;
 
@@ -14,6 +19,11 @@ pub struct Proof {
     /// Its true temperatures since the proof began.
     coldest: f64,
     warmest: f64,
+    is_under_way: bool,
+    /// For how long it has been heated while it read too warm, or cooled while too cold.
+    waste: Ms,
+    /// For how long it has read too cold in winter, or too warm in summer with a means to cool.
+    want: Ms,
 }
 
 impl Checker {
@@ -24,6 +34,7 @@ impl Checker {
     pub fn begin_proof(&mut self) {
         for proof in &mut self.proofs {
             (proof.coldest, proof.warmest) = (f64::INFINITY, f64::NEG_INFINITY);
+            (proof.is_under_way, proof.waste, proof.want) = (true, 0, 0);
         }
     }
 
@@ -35,7 +46,37 @@ impl Checker {
         );
     }
 
-    pub fn end_proof(&self, weight: usize) -> Verdict {
+    /// Nothing has moved for so long.
+    pub(super) fn note_misses(&mut self, elapsed: Ms) {
+        for (place, room) in self.plan.rooms.iter().enumerate() {
+            let is_wasted = |way| {
+                // Excuse: a room with no valve takes what its neighbours need.
+                let mut sharers = (self.plan.circuits[room.circuit].rooms.iter())
+                    .filter(|it| **it == place || room.valve.is_none());
+                self.is_given(place, way) && sharers.all(|it| self.is_past_target(*it, way))
+            };
+            if !self.proofs[place].is_under_way {
+                return;
+            }
+            let is_cooled =
+                self.proofs[place].is_summer && self.plan.circuits[room.circuit].cools();
+            let falls_short =
+                self.is_past_target(place, if is_cooled { Way::Heat } else { Way::Cool });
+            self.proofs[place].waste += elapsed * Ms::from(Way::BOTH.into_iter().any(is_wasted));
+            self.proofs[place].want += elapsed * Ms::from(falls_short);
+        }
+    }
+
+    fn is_past_target(&self, room: usize, way: Way) -> bool {
+        let excess = |value: Tenths| value as f64 / 10.0 - self.proofs[room].target;
+        self.reads(room, |it| match way {
+            Way::Heat => excess(it) > NEAR,
+            Way::Cool => excess(it) < -NEAR,
+        })
+    }
+
+    pub fn end_proof(&mut self, weight: usize) -> Verdict {
+        (self.proofs.iter_mut()).for_each(|it| it.is_under_way = false);
         if weight > MOST_WEIGHT * (1 + self.plan.rooms.len()) {
             return Err(format!(
                 "memory: the gateway has grown to {weight} characters"
@@ -56,14 +97,23 @@ impl Checker {
                 is_summer,
                 coldest,
                 warmest,
+                waste,
+                want,
+                ..
             } = self.proofs[place];
+            if waste > MOST_WASTE {
+                return Err(format!(
+                    "recovery: {name} is driven past its target for {} minutes, and shows {state}",
+                    waste / MINUTE
+                ));
+            }
             let cools = self.plan.circuits[room.circuit].cools();
             // Excuse: a room overshoots when it has no valve to keep its neighbours' heat or cold
             // out, and it cannot come back by a way that it has no equipment or no mode for.
             let is_too_cold = warmest < target - NEAR && !(is_summer && cools);
             let is_too_warm =
                 coldest > target + NEAR && cools && (is_summer || room.valve.is_some());
-            if is_too_cold || is_too_warm {
+            if is_too_cold || is_too_warm || want > MOST_WANT {
                 return Err(format!(
                     "recovery: {name} is at {coldest:.1} to {warmest:.1}, and shows {state}"
                 ));

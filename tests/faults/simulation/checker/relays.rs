@@ -42,7 +42,7 @@ pub struct Watch {
     contact: Position,
     evidence: Position,
     pub told: bool,
-    /// When `told` last changed.
+    /// When `told` last changed, or its run began anew.
     pub told_at: Ms,
     /// When it was last told anything.
     pub reminded_at: Ms,
@@ -54,6 +54,8 @@ pub struct Watch {
     pub overdue_off_at: Ms,
     /// When it last did something unasked.
     pub surprised_at: Ms,
+    /// A safety stop befell it while it could not be told.
+    pub is_cut: bool,
     is_wired: bool,
     is_offline: bool,
     has_broker: bool,
@@ -77,6 +79,7 @@ impl Watch {
             vanished_at: None,
             overdue_off_at: -DAY,
             surprised_at: -DAY,
+            is_cut: false,
             is_wired: relay.link == Link::Wired,
             is_offline: false,
             has_broker: false,
@@ -113,14 +116,20 @@ impl Watch {
         !self.is_reachable() || self.reported == Some(!self.told) || self.vanished_at.is_some()
     }
 
+    /// It is suspect, or has this moment done something unasked or heard an overdue "off".
+    pub fn is_failing(&self, now: Ms) -> bool {
+        self.is_suspect() || self.surprised_at == now || self.overdue_off_at == now
+    }
+
     pub fn move_contact(&mut self, now: Ms, closed: bool) {
         self.contact = Position::of(closed, now);
     }
 
     pub fn command(&mut self, now: Ms, on: bool, relay: &Relay) {
         let is_news = std::mem::replace(&mut self.told, on) != on;
-        self.reminded_at = now;
-        if is_news {
+        (self.reminded_at, self.is_cut) = (now, false);
+        // One that dropped out, and needs no rest, begins a new run without being told off.
+        if is_news || (on && self.surprised_at == now) {
             (self.told_at, self.is_confirmed) = (now, false);
         }
         if !self.is_reachable() {
@@ -218,9 +227,11 @@ impl Watch {
         self.evidence.off.get_or_insert(-DAY);
     }
 
-    /// The evidence of its last run was lost with the disk.
-    pub fn forget(&mut self) {
-        self.evidence.off = self.evidence.off.map(|_| -DAY);
+    /// The disk still has the rest of an earlier exit, which only a wired relay is credited with.
+    pub fn forget_run_before(&mut self, boot: Ms) {
+        if self.is_wired && self.evidence.off.is_some_and(|since| since <= boot) {
+            self.evidence.off = Some(-DAY);
+        }
     }
 
     /// Out of reach, a relay is off when its lease ends, and counts as off after an hour.

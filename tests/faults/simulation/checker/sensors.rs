@@ -20,6 +20,8 @@ pub enum Knowledge {
 #[derive(Debug, Clone, Default)]
 pub struct Heard {
     value: Option<Tenths>,
+    /// The last reading that Hearth was free to take.
+    offered: Option<Tenths>,
     /// It cannot be lost before the first of these, and must be from the second on.
     lost_between: (Ms, Ms),
     has_spoken: bool,
@@ -33,6 +35,15 @@ impl Heard {
             Some(value) if now < self.lost_between.0 => Knowledge::Reads(value),
             _ => Knowledge::Unclear,
         }
+    }
+
+    pub fn offered(&self, now: Ms) -> Option<Tenths> {
+        self.offered.filter(|_| now < self.lost_between.1)
+    }
+
+    /// Whether it has given a reading or gone offline since the start.
+    pub fn has_been_heard(&self) -> bool {
+        self.has_spoken || self.offered.is_some()
     }
 
     /// `reading` is a value, and when it was taken.
@@ -56,6 +67,7 @@ impl Heard {
         }
         let is_stale = is_dated && (self.newest >= Some(taken) || !clock_is_right);
         self.value = Some(value).filter(|_| !retained && !is_stale);
+        self.offered = Some(value);
         let earliest = if is_dated { taken } else { now };
         self.lost_between = (earliest + sensor.timeout, now + sensor.timeout);
         self.newest = self.newest.max(Some(taken));

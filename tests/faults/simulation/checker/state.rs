@@ -1,20 +1,18 @@
-//! What Hearth shows and saves.
+//! What Hearth shows, and that no command which it has shown is lost.
 
-use hearth::gateway::SavedState;
 use serde::Deserialize;
 
-use super::{Checker, Legacy, Verdict};
-use crate::simulation::{DAY, Ms, message::Wish};
-
-const MOST_WRITES_A_DAY: u32 = 1000;
-const MOST_BYTES_A_DAY: usize = 5_000_000;
-/// Reading a state back costs more than all else, and a number that has gone bad stays so.
-const READ_BACK_EVERY: u32 = 16;
+use super::{Checker, Verdict};
+use crate::simulation::message::Wish;
 
 #[derive(Deserialize)]
 pub struct Shown<'a> {
     mode: &'a str,
     target: Option<f64>,
+    preset: &'a str,
+    fan_mode: &'a str,
+    heat_source: &'a str,
+    until: Option<&'a str>,
     #[serde(borrow)]
     pub alarms: Vec<&'a str>,
     reason: &'a str,
@@ -25,21 +23,43 @@ pub struct Shown<'a> {
 pub struct Settings {
     /// Modes and targets. `None` is any.
     candidates: Vec<(Option<&'static str>, Option<i64>)>,
+    fan_on: Toggle,
+    backup: Toggle,
+    away: Toggle,
     must_raise_storage: bool,
     pub last_shown: String,
 }
 
-#[derive(Default)]
-pub struct Writes {
-    day: Ms,
-    count: u32,
-    bytes: usize,
+/// The same for a setting with two values. It is empty until one has been acknowledged.
+#[derive(Debug, Clone, Default)]
+struct Toggle(Vec<bool>);
+
+impl Toggle {
+    fn ask(&mut self, value: bool) {
+        if self.0.last() == Some(&!value) {
+            self.0.push(value);
+        }
+    }
+
+    fn may_show(&mut self, value: bool, is_stored: bool) -> bool {
+        let place = self.0.iter().position(|it| *it == value);
+        match place {
+            Some(place) if is_stored => drop(self.0.drain(..place)),
+            None if !self.0.is_empty() => return false,
+            None if is_stored => self.0.push(value),
+            _ => {}
+        }
+        true
+    }
 }
 
 impl Default for Settings {
     fn default() -> Self {
         Self {
             candidates: vec![(None, None)],
+            fan_on: Toggle::default(),
+            backup: Toggle::default(),
+            away: Toggle::default(),
             must_raise_storage: false,
             last_shown: String::new(),
         }
@@ -50,12 +70,25 @@ impl Settings {
     pub fn ask(&mut self, wish: Wish) {
         self.must_raise_storage = false;
         match wish {
-            Wish::Set { mode, target } => self.candidates.push((Some(mode), Some(target))),
+            Wish::Set { mode, target } => {
+                self.candidates.push((Some(mode), Some(target)));
+                self.backup.ask(false);
+                self.away.ask(false);
+            }
             Wish::Bare {
-                key: "fan_mode" | "heat_source",
-                ..
-            } => {}
-            Wish::Boost { .. } | Wish::Bare { .. } => self.free_targets(),
+                key: "fan_mode",
+                value,
+            } => self.fan_on.ask(value == "on"),
+            Wish::Bare {
+                key: "heat_source",
+                value,
+            } => self.backup.ask(value == "backup"),
+            // The rest are presets, and targets, which end a preset.
+            Wish::Bare { value, .. } => {
+                self.away.ask(value == "away");
+                self.free_targets();
+            }
+            Wish::Boost { .. } => self.free_targets(),
         }
     }
 
@@ -105,7 +138,16 @@ impl Checker {
                 settings.candidates
             ));
         };
-        if !shown.alarms.contains(&"storage") {
+        let is_stored = !shown.alarms.contains(&"storage");
+        // Excuse: a house rule sets presets too, and a timed target hides one.
+        let hides_preset = has_rules || shown.until.is_some();
+        if !(settings.fan_on.may_show(shown.fan_mode == "on", is_stored)
+            && (settings.backup).may_show(shown.heat_source == "backup", is_stored)
+            && (hides_preset || settings.away.may_show(shown.preset == "away", is_stored)))
+        {
+            return Err(format!("command: {name} shows {state}, after {settings:?}"));
+        }
+        if is_stored {
             settings.candidates.drain(..place);
             // Whatever could have been in force, it is now this mode or one asked for since.
             let known = ["off", "heat", "cool", "heat_cool"]
@@ -120,39 +162,10 @@ impl Checker {
         Ok(())
     }
 
-    pub fn saves(&mut self, now: Ms, state: &SavedState, bytes: usize) -> Verdict {
-        let writes = &mut self.writes;
-        if writes.day != now / DAY {
-            *writes = Writes {
-                day: now / DAY,
-                ..Writes::default()
-            };
-        }
-        writes.count += 1;
-        writes.bytes += bytes;
-        if writes.count > MOST_WRITES_A_DAY || writes.bytes > MOST_BYTES_A_DAY {
+    pub(super) fn check_restored(&mut self, is_torn: bool, is_ruined: bool) -> Verdict {
+        if is_ruined != is_torn {
             return Err(format!(
-                "writes: {} in a day, of {} bytes",
-                writes.count, writes.bytes
-            ));
-        }
-        if writes.count % READ_BACK_EVERY == 2 {
-            let text = format!("{state:?}");
-            if ["NaN", "inf,", "inf]", "inf)", "inf }"]
-                .iter()
-                .any(|it| text.contains(it))
-            {
-                return Err(format!("finite: {text}"));
-            }
-            SavedState::decode(&state.encode()).map_err(|it| format!("saved state: {it}"))?;
-        }
-        Ok(())
-    }
-
-    pub(super) fn check_restored(&mut self, legacy: Legacy, is_ruined: bool) -> Verdict {
-        if is_ruined != legacy.is_torn {
-            return Err(format!(
-                "saved state: it is refused: {is_ruined}, with {legacy:?}"
+                "saved state: torn: {is_torn}, but refused: {is_ruined}"
             ));
         }
         for settings in &mut self.settings {

@@ -56,7 +56,7 @@ impl Checker {
                 let way = circuit.way_of(stage, self.circuits[place].is_reversed);
                 for account in [Account::Contact, Account::Evidence] {
                     let watch = &self.relays[stage.relay];
-                    // Hearth cannot be seen to give up on a relay that it cannot reach.
+                    // Excuse: Hearth cannot be seen to give up on a relay that it cannot reach.
                     let is_seen = account == Account::Contact || watch.is_reachable();
                     if is_seen && watch.by(account).off.is_none() {
                         self.circuits[place].ran[account as usize][way as usize] = self.now;
@@ -135,10 +135,12 @@ impl Checker {
     fn may_stop(&self, relay: usize) -> Verdict {
         let (name, place) = (self.name(relay), self.plan.relays[relay].circuit);
         let circuit = &self.plan.circuits[place];
-        if self.must_stop_for_its_equipment(place) {
+        let watch = &self.relays[relay];
+        if watch.is_cut || watch.is_failing(self.now) || self.must_stop_for_its_equipment(relay) {
             return Ok(());
         }
-        let run = self.now - self.relays[relay].told_at;
+        let run = self.now - watch.told_at;
+        // Excuse: a limit or a lost sensor in any of its rooms, or an overload, may be the cause.
         let may_be_barred = circuit.rooms.iter().any(|room| !self.is_surely_free(*room));
         if run < self.plan.relays[relay].min_on && !may_be_barred && !self.may_be_overloaded() {
             return Err(format!("min_on: {name} ran {run} ms"));
@@ -160,14 +162,34 @@ impl Checker {
         })
     }
 
-    /// The safety stops that are no room's: a relay of the circuit is in doubt, or a reload has
-    /// changed what the relays are for or how long a valve takes.
-    fn must_stop_for_its_equipment(&self, circuit: usize) -> bool {
-        let is_slower = self.reloaded_at == self.now && self.plan.circuits[circuit].valve_time > 0;
-        let mut relays = self.relays_of(circuit);
-        self.circuits[circuit].rewired_at == self.now
-            || is_slower
-            || relays.any(|(_, it)| it.is_suspect() || it.surprised_at == self.now)
+    /// Excuse: the safety stops that are no room's. A reload has changed what the relays are for,
+    /// or this one has lost something that it needs.
+    pub(super) fn must_stop_for_its_equipment(&self, relay: usize) -> bool {
+        let place = self.plan.relays[relay].circuit;
+        let circuit = &self.plan.circuits[place];
+        let is_failing = |relay: usize| self.relays[relay].is_failing(self.now);
+        let stage = circuit.stages.iter().find(|it| it.relay == relay);
+        let lacks_support = stage.is_some_and(|stage| {
+            let reverser = circuit.reversing.filter(|_| stage.way.is_none());
+            let mut needs = circuit.supports(stage).chain(reverser.map(|it| it.0));
+            needs.any(is_failing)
+        });
+        let pushes = stage.is_some() || [circuit.fan, circuit.pump].contains(&Some(relay));
+        self.circuits[place].rewired_at == self.now
+            || lacks_support
+            || (pushes && self.may_have_lost_way_round(place))
+    }
+
+    /// A valve that was open is failing, or `valve_time` has grown, and no room is without a valve.
+    fn may_have_lost_way_round(&self, place: usize) -> bool {
+        let rooms = self.plan.circuits[place].rooms.iter();
+        let valves = rooms.map(|room| self.plan.rooms[*room].valve);
+        let is_lost = |valve: usize| {
+            let watch = &self.relays[valve];
+            (watch.told || watch.told_at == self.now) && watch.is_failing(self.now)
+        };
+        valves.clone().all(|it| it.is_some())
+            && (self.circuits[place].slowed_at == self.now || valves.flatten().any(is_lost))
     }
 
     fn may_be_overloaded(&self) -> bool {

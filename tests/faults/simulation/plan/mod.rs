@@ -6,10 +6,12 @@ mod draw;
 mod edit;
 mod text;
 
-use super::Ms;
+use super::{Ms, message::Tenths};
 
 /// Every room's frost line, in degrees.
 pub const FROST: i64 = 7;
+/// A heat pump's compressor does not heat below this, in a house that has a sensor outdoors.
+pub const OUTDOOR_MIN: i64 = -5;
 
 #[derive(Debug, Clone, Default)]
 pub struct Plan {
@@ -20,7 +22,7 @@ pub struct Plan {
     pub power_limit: Option<i64>,
     pub has_rules: bool,
     timezone: &'static str,
-    outdoor: Option<usize>,
+    pub outdoor: Option<usize>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -138,6 +140,16 @@ impl Link {
     /// Whether the device says when it comes and goes, and a relay how it stands.
     pub fn reports(self) -> bool {
         !matches!(self, Self::Wired | Self::Mute)
+    }
+}
+
+impl Limit {
+    /// How far a reading is from the bound that bars this way.
+    pub fn margin(self, value: Tenths, way: Way) -> Tenths {
+        match way {
+            Way::Heat => self.max * 10 - value,
+            Way::Cool => value - self.min * 10,
+        }
     }
 }
 

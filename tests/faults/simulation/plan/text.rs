@@ -7,7 +7,7 @@ use std::{
 
 use hearth_config::House;
 
-use super::{Circuit, FROST, Link, Plan, Relay, Room, Sensor, Way};
+use super::{Circuit, FROST, Link, OUTDOOR_MIN, Plan, Relay, Room, Sensor, Way};
 use crate::simulation::{Ms, SECOND};
 
 const COMMON: &str = "
@@ -46,8 +46,8 @@ impl Plan {
             let stages: Vec<_> = stages
                 .map(|it| {
                     let lockout = match (self.outdoor, it.way, way) {
-                        (Some(_), None, Way::Heat) => ", outdoor_min = -5",
-                        _ => "",
+                        (Some(_), None, Way::Heat) => format!(", outdoor_min = {OUTDOOR_MIN}"),
+                        _ => String::new(),
                     };
                     format!(
                         "{{ relay = '{}'{}{lockout} }}",

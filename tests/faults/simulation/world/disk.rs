@@ -5,8 +5,18 @@ use hearth::gateway::{Event, Restored, SavedState};
 use super::{Due, Fault, World};
 use crate::simulation::{
     SECOND,
-    checker::{Legacy, Verdict},
+    checker::{Checker, Verdict},
 };
+
+/// Reading a state back costs more than all else, and a number that has gone bad stays so.
+const READ_BACK_EVERY: u64 = 16;
+
+struct Write {
+    /// The gateway's number for it, and the checker's.
+    revision: u64,
+    save: u64,
+    bytes: Vec<u8>,
+}
 
 #[derive(Default)]
 pub struct Disk {
@@ -14,18 +24,25 @@ pub struct Disk {
     /// The power will fail about the next write.
     pub is_doomed: bool,
     file: Option<Vec<u8>>,
-    /// With their revisions. The first is being written.
-    writes: Vec<(u64, Vec<u8>)>,
-    legacy: Legacy,
+    is_torn: bool,
+    /// The first is being written.
+    writes: Vec<Write>,
 }
 
 impl World {
     pub(super) fn save(&mut self, revision: u64, state: &SavedState) -> Verdict {
         let bytes = state.encode();
-        self.checker.saves(self.now, state, bytes.len())?;
-        self.disk.legacy.lacks_last_write = true;
+        let save = self.checker.saves(self.now, bytes.len())?;
+        if save % READ_BACK_EVERY == 2 {
+            Checker::check_finite(&format!("{state:?}"))?;
+            SavedState::decode(&bytes).map_err(|it| format!("saved state: {it}"))?;
+        }
         self.disk.writes.truncate(1);
-        self.disk.writes.push((revision, bytes));
+        self.disk.writes.push(Write {
+            revision,
+            save,
+            bytes,
+        });
         if self.disk.writes.len() == 1 {
             self.begin_write();
         }
@@ -58,15 +75,15 @@ impl World {
     }
 
     fn write(&mut self) -> (u64, bool) {
-        let (revision, bytes) = self.disk.writes.remove(0);
-        if !self.disk.is_full {
-            self.disk.file = Some(bytes);
-            self.disk.legacy = Legacy {
-                lacks_last_write: !self.disk.writes.is_empty(),
-                ..Legacy::default()
-            };
+        let write = self.disk.writes.remove(0);
+        if self.disk.is_full {
+            self.say("a write fails");
+            self.checker.write_fails();
+        } else {
+            self.disk.file = Some(write.bytes);
+            self.checker.write_lands(write.save);
         }
-        (revision, !self.disk.is_full)
+        (write.revision, !self.disk.is_full)
     }
 
     /// A clean exit waits for the disk.
@@ -83,17 +100,17 @@ impl World {
             self.count(Fault::WriteLost, 0);
         } else {
             self.count(Fault::WriteTorn, 0);
-            let mut bytes = self.disk.writes.remove(0).1;
+            let mut bytes = self.disk.writes.remove(0).bytes;
             let length = bytes.len();
             bytes.truncate(self.dice.below(length));
             bytes.resize(self.dice.pick(&[bytes.len(), length]), 0);
-            (self.disk.file, self.disk.legacy.is_torn) = (Some(bytes), true);
+            (self.disk.file, self.disk.is_torn) = (Some(bytes), true);
         }
         self.disk.writes.clear();
     }
 
-    /// As the store does it: a file that cannot be read is set aside.
-    pub(super) fn restore(&mut self) -> (Restored, Legacy) {
+    /// As the store does it: a file that cannot be read is set aside. Also gives whether it was torn.
+    pub(super) fn restore(&mut self) -> (Restored, bool) {
         let restored = match self.disk.file.as_deref().map(SavedState::decode) {
             None => Restored::Fresh,
             Some(Ok(state)) => Restored::State(state),
@@ -102,11 +119,6 @@ impl World {
                 Restored::Ruined
             }
         };
-        let next = Legacy {
-            lacks_last_write: true,
-            lacks_whole_run: true,
-            is_torn: false,
-        };
-        (restored, std::mem::replace(&mut self.disk.legacy, next))
+        (restored, std::mem::take(&mut self.disk.is_torn))
     }
 }

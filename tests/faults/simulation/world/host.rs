@@ -47,10 +47,14 @@ impl World {
     pub(super) fn boot(&mut self) -> Verdict {
         let house =
             Plan::load(&self.plan.to_string()).map_err(|errors| format!("house file: {errors}"))?;
-        let (restored, legacy) = self.restore();
-        self.say(format!("boots, with {legacy:?}"));
+        let (restored, is_torn) = self.restore();
+        self.say(if is_torn {
+            "boots, with a torn file"
+        } else {
+            "boots"
+        });
         self.checker
-            .boot(self.now, legacy, restored == Restored::Ruined)?;
+            .boot(self.now, is_torn, restored == Restored::Ruined)?;
         self.checker.set_clock(self.host.clock_error == 0);
         self.host.boots += 1;
         self.host.booted = self.now;
@@ -171,7 +175,7 @@ impl World {
                 Action::Publish(message) => self.pass_to_relay(&message)?,
                 Action::Save { revision, state } => self.save(revision, &state)?,
                 Action::Log(entry) => {
-                    self.checker.logs(&entry.text);
+                    self.checker.logs(self.now, &entry.text);
                     self.say(entry.text);
                 }
                 Action::Reply { .. } => {}
