@@ -78,9 +78,9 @@ impl Checker {
         if let Some(relay) = relay.filter(|_| !reason.trim().is_empty()) {
             self.pass_time(now);
             self.relays[relay].explained = state == "on";
-            self.relays[relay].is_cut = state == "off"
-                && self.relays[relay].told
-                && self.must_stop_for_its_equipment(relay);
+            if state == "off" && self.relays[relay].told {
+                self.relays[relay].waiver = self.waiver_for(relay);
+            }
         }
     }
 

@@ -163,6 +163,8 @@ impl Checker {
         self.sensors.fill(Heard::default());
         self.exposures.fill(Exposure::default());
         self.locked_out_since = None;
+        // Every reversing valve is told off, even under a compressor that is welded.
+        (self.circuits.iter_mut()).for_each(|it| it.is_reversed = false);
         self.take_stock(is_torn);
         self.check_restored(is_torn, is_ruined)
     }

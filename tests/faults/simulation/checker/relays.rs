@@ -16,6 +16,14 @@ pub enum Account {
     Evidence,
 }
 
+/// The times that a stop need not wait for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Waiver {
+    None,
+    MinOn,
+    MinOnAndOverrun,
+}
+
 /// Since when it is surely on, and since when it counts as off. In doubt, it is neither.
 #[derive(Debug, Clone, Copy)]
 pub struct Position {
@@ -54,8 +62,8 @@ pub struct Watch {
     pub overdue_off_at: Ms,
     /// When it last did something unasked.
     pub surprised_at: Ms,
-    /// A safety stop befell it while it could not be told.
-    pub is_cut: bool,
+    /// What excused a stop that was logged while it could not be told.
+    pub waiver: Waiver,
     is_wired: bool,
     is_offline: bool,
     has_broker: bool,
@@ -79,7 +87,7 @@ impl Watch {
             vanished_at: None,
             overdue_off_at: -DAY,
             surprised_at: -DAY,
-            is_cut: false,
+            waiver: Waiver::None,
             is_wired: relay.link == Link::Wired,
             is_offline: false,
             has_broker: false,
@@ -127,7 +135,7 @@ impl Watch {
 
     pub fn command(&mut self, now: Ms, on: bool, relay: &Relay) {
         let is_news = std::mem::replace(&mut self.told, on) != on;
-        (self.reminded_at, self.is_cut) = (now, false);
+        (self.reminded_at, self.waiver) = (now, Waiver::None);
         // One that dropped out, and needs no rest, begins a new run without being told off.
         if is_news || (on && self.surprised_at == now) {
             (self.told_at, self.is_confirmed) = (now, false);

@@ -2,7 +2,7 @@
 
 use super::{
     Checker, Phase, Verdict,
-    relays::{Account, CROSSING},
+    relays::{Account, CROSSING, Waiver},
 };
 use crate::simulation::{
     Ms,
@@ -136,13 +136,12 @@ impl Checker {
         let (name, place) = (self.name(relay), self.plan.relays[relay].circuit);
         let circuit = &self.plan.circuits[place];
         let watch = &self.relays[relay];
-        if watch.is_cut || watch.is_failing(self.now) || self.must_stop_for_its_equipment(relay) {
+        let waiver = watch.waiver.max(self.waiver_for(relay));
+        if waiver == Waiver::MinOnAndOverrun || watch.is_failing(self.now) {
             return Ok(());
         }
         let run = self.now - watch.told_at;
-        // Excuse: a limit or a lost sensor in any of its rooms, or an overload, may be the cause.
-        let may_be_barred = circuit.rooms.iter().any(|room| !self.is_surely_free(*room));
-        if run < self.plan.relays[relay].min_on && !may_be_barred && !self.may_be_overloaded() {
+        if run < self.plan.relays[relay].min_on && waiver == Waiver::None {
             return Err(format!("min_on: {name} ran {run} ms"));
         }
         let mut served = circuit
@@ -162,9 +161,21 @@ impl Checker {
         })
     }
 
+    pub(super) fn waiver_for(&self, relay: usize) -> Waiver {
+        let rooms = &self.plan.circuits[self.plan.relays[relay].circuit].rooms;
+        if self.must_stop_for_its_equipment(relay) {
+            Waiver::MinOnAndOverrun
+        } else if rooms.iter().any(|it| !self.is_surely_free(*it)) || self.may_be_overloaded() {
+            // Excuse: a limit or a lost sensor in any of its rooms, or an overload, may be the cause.
+            Waiver::MinOn
+        } else {
+            Waiver::None
+        }
+    }
+
     /// Excuse: the safety stops that are no room's. A reload has changed what the relays are for,
     /// or this one has lost something that it needs.
-    pub(super) fn must_stop_for_its_equipment(&self, relay: usize) -> bool {
+    fn must_stop_for_its_equipment(&self, relay: usize) -> bool {
         let place = self.plan.relays[relay].circuit;
         let circuit = &self.plan.circuits[place];
         let is_failing = |relay: usize| self.relays[relay].is_failing(self.now);
