@@ -15,7 +15,7 @@ impl Checker {
             let is_own = room.valve.is_some() || self.plan.circuits[room.circuit].rooms.len() == 1;
             self.exposures[place].blind_heat =
                 if room.fallback_percent > 0 && is_own && self.is_blind(place) {
-                    let given = elapsed * Ms::from(self.is_given(place, Way::Heat));
+                    let given = elapsed * Ms::from(self.is_given_for_itself(place, Way::Heat));
                     let (run, rest) = self.longest_pulse(place);
                     (self.exposures[place].blind_heat + given - elapsed * run / (run + rest)).max(0)
                 } else {
@@ -35,7 +35,7 @@ impl Checker {
     }
 
     /// A run and a rest. Excuse: the cycle stretches only for the first stage's minimum times, so
-    /// another relay's `min_on` lengthens a run, as does holding the way open for a neighbour.
+    /// another relay's `min_on` lengthens a run.
     fn longest_pulse(&self, room: usize) -> (Ms, Ms) {
         let room = &self.plan.rooms[room];
         let circuit = &self.plan.circuits[room.circuit];
@@ -44,10 +44,6 @@ impl Checker {
         let heaters = later.filter(|it| it.way != Some(Way::Cool));
         let others = heaters.map(|it| it.relay).chain(room.valve);
         let run = others.fold(share, |run, it| run.max(self.plan.relays[it].min_on));
-        let valves = (circuit.rooms.iter()).filter_map(|it| self.plan.rooms[*it].valve);
-        let handover = valves
-            .filter(|it| Some(*it) != room.valve)
-            .map(|it| self.plan.relays[it].min_off + circuit.valve_time);
-        (run + handover.max().unwrap_or(0), PERIOD - share)
+        (run, PERIOD - share)
     }
 }

@@ -9,7 +9,7 @@ use super::{
     sensors::Knowledge,
 };
 use crate::simulation::{
-    HOUR, Ms,
+    HOUR, MINUTE, Ms,
     message::Tenths,
     plan::{FROST, Way},
 };
@@ -18,6 +18,8 @@ const TOLERANCE: Tenths = 5;
 /// A run, a rest, a changeover, a valve's travel and an overrun, each at its longest, and an hour
 /// of doubt about a cooler or of waiting for power.
 const FROST_WAIT: Ms = 2 * HOUR;
+/// A valve's rest and its travel, each at its longest.
+const HANDOVER: Ms = 20 * MINUTE;
 
 #[derive(Debug, Clone, Default)]
 pub struct Exposure {
@@ -91,13 +93,24 @@ impl Checker {
     }
 
     /// Whether Hearth holds a stage on, and the way from it to this room open.
-    pub(super) fn is_given(&self, room: usize, way: Way) -> bool {
+    fn is_given(&self, room: usize, way: Way) -> bool {
         let room = &self.plan.rooms[room];
         let mut stages = self.plan.circuits[room.circuit].stages.iter();
         room.valve
             .is_none_or(|valve| self.relays[valve].is_driven())
             && stages
                 .any(|it| self.relays[it.relay].is_driven() && self.way_of(room.circuit, it) == way)
+    }
+
+    /// Excuse: a room's valve may be the way round while a neighbour's rests or opens.
+    pub(super) fn is_given_for_itself(&self, place: usize, way: Way) -> bool {
+        let room = &self.plan.rooms[place];
+        let neighbours = self.plan.circuits[room.circuit]
+            .rooms
+            .iter()
+            .filter(|it| **it != place);
+        let mut valves = neighbours.filter_map(|it| self.plan.rooms[*it].valve);
+        self.is_given(place, way) && valves.all(|it| self.relays[it].told_at + HANDOVER <= self.now)
     }
 
     fn may_be_given(&self, place: usize, way: Way) -> Verdict {

@@ -5,7 +5,7 @@ use crate::simulation::{HOUR, MINUTE, Ms, message::Tenths, plan::Way};
 
 /// How near a room must come to its target: the tolerance, and what a slow sensor misses.
 const NEAR: f64 = 1.0;
-/// How long a room may be driven further from its target: minimum runs, and a neighbour's valve.
+/// How long a room may be driven further from its target: minimum runs add up.
 const MOST_WASTE: Ms = HOUR;
 /// How long it may fall short: half of the proof, since rooms take turns at the power.
 const MOST_WANT: Ms = 6 * HOUR;
@@ -53,7 +53,8 @@ impl Checker {
                 // Excuse: a room with no valve takes what its neighbours need.
                 let mut sharers = (self.plan.circuits[room.circuit].rooms.iter())
                     .filter(|it| **it == place || room.valve.is_none());
-                self.is_given(place, way) && sharers.all(|it| self.is_past_target(*it, way))
+                self.is_given_for_itself(place, way)
+                    && sharers.all(|it| self.is_past_target(*it, way))
             };
             if !self.proofs[place].is_under_way {
                 return;
