@@ -22,6 +22,7 @@ mod roster;
 mod routes;
 mod rules;
 mod saved;
+mod skimmer;
 mod story;
 mod topics;
 
@@ -32,6 +33,7 @@ use hearth_climate::{Age, Climate, ContactNews, Memory, RelayNews};
 use hearth_config::{House, Id, Temperature};
 use jiff::Timestamp;
 
+pub(crate) use self::skimmer::Skimmer;
 pub use self::{
     ask::{About, Question, Rejection},
     history::{Archive, Stretch},

@@ -24,7 +24,7 @@ use super::{
 };
 use crate::{
     cli::summary,
-    gateway::{self, Action, Entry, Event, Gateway},
+    gateway::{self, Action, Entry, Event, Gateway, Skimmer},
     last_house::{self, Recorder},
     logging,
     store::Store,
@@ -122,7 +122,7 @@ impl Control {
             observer: daemon.observer,
             story: Vec::new(),
         };
-        control.link.subscribe(control.gateway.subscriptions());
+        control.subscribe();
         control.act(Time::ZERO);
         control.announce(concat!("Hearth ", env!("CARGO_PKG_VERSION"), " started"));
         Ok(control)
@@ -234,8 +234,13 @@ impl Control {
             let house = self.gateway.house();
             self.link.move_to(&house.broker, gateway::last_will(house));
         }
-        self.link.subscribe(self.gateway.subscriptions());
+        self.subscribe();
         self.announce("reloaded the house file");
+    }
+
+    fn subscribe(&mut self) {
+        let skimmer = Skimmer::of(self.gateway.house());
+        self.link.subscribe(self.gateway.subscriptions(), skimmer);
     }
 
     fn announce(&self, what: &str) {

@@ -1,6 +1,9 @@
 //! A queue that keeps everything while it is short, and only what matters once it is long.
 
-use std::collections::{HashSet, VecDeque};
+use std::{
+    borrow::Cow,
+    collections::{HashSet, VecDeque},
+};
 
 /// The weight at which thinning starts: about two thousand readings.
 const LIGHT: usize = 512 << 10;
@@ -13,7 +16,7 @@ const MOST_SPARES: usize = 2048;
 pub enum Worth<'a> {
     Essential,
     /// A later item with the same key replaces it.
-    Latest(&'a str, &'a [u8]),
+    Latest(&'a str, Cow<'a, [u8]>),
     /// Only the newest of these are kept.
     Spare,
 }

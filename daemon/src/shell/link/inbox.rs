@@ -12,7 +12,7 @@ use super::{
     backlog::{Backlog, Worth},
     topics::Base,
 };
-use crate::gateway::LARGEST_PAYLOAD;
+use crate::gateway::{LARGEST_PAYLOAD, Skimmer};
 
 /// With this many bytes that cannot be shed, reading waits.
 const FULL: usize = 4 << 20;
@@ -30,6 +30,7 @@ pub enum News {
 
 pub struct Inbox {
     base: Base,
+    pub skimmer: RefCell<Skimmer>,
     news: RefCell<Backlog<News>>,
     pub arrived: Notify,
     /// A request has gone out, so there is room for another.
@@ -43,6 +44,7 @@ impl Inbox {
     pub fn new(base: Base) -> Self {
         Self {
             base,
+            skimmer: RefCell::default(),
             news: RefCell::default(),
             arrived: Notify::new(),
             sent: Notify::new(),
@@ -58,9 +60,12 @@ impl Inbox {
         };
         self.news.borrow_mut().push(news, bytes, |news| match news {
             News::Message {
-                topic, retained, ..
+                topic,
+                payload,
+                retained,
             } if !self.base.is_command(topic) => {
-                Worth::Latest(topic, if *retained { b"retained" } else { b"" })
+                let gist = self.skimmer.borrow().gist(topic, payload, *retained);
+                Worth::Latest(topic, gist.into())
             }
             _ => Worth::Essential,
         });
@@ -104,12 +109,23 @@ impl Inbox {
 mod tests {
     use std::iter;
 
+    use hearth_config::House;
     use rumqttc::QoS;
 
     use super::*;
 
+    const DEVICES: &str = "
+        sensors.air = { type = 'mqtt', topic = 'rtl_433', field = 't', match = { id = 1 } }
+        sensors.floor = { type = 'mqtt', topic = 'rtl_433', field = 't', match = { id = 2 } }
+        sensors.tank = { type = 'mqtt', topic = 'tank' }
+        relays.one = { type = 'tasmota', device = 'board', channel = 1 }
+        relays.two = { type = 'tasmota', device = 'board', channel = 2 }
+    ";
+
     fn heard(messages: impl IntoIterator<Item = (&'static str, String)>) -> Vec<(String, Vec<u8>)> {
         let inbox = Inbox::new(Base("hearth".into()));
+        let house = House::parse(DEVICES, "hearth.toml".as_ref()).unwrap();
+        inbox.skimmer.replace(Skimmer::of(&house));
         for (topic, payload) in messages {
             inbox.push_message(Publish::new(topic, QoS::AtMostOnce, payload));
         }
@@ -134,6 +150,27 @@ mod tests {
         assert_eq!((count("hearth/set"), count("quiet")), (100, 1));
         assert!(count("noisy") < 2100);
         assert_eq!(heard.last(), Some(&("noisy".into(), b"99999".into())));
+    }
+
+    #[test]
+    fn a_device_s_last_word_outlasts_a_flood_of_other_news_on_its_topic() {
+        for (topic, word, flood) in [
+            ("rtl_433", r#"{"id":2,"t":40}"#, r#"{"id":1,"t":19}"#),
+            ("rtl_433", r#"{"id":2,"t":40}"#, r#"{"id":7,"t":19}"#),
+            ("rtl_433", r#"{"id":2,"t":40}"#, r#"{"id":2,"battery":1}"#),
+            ("tank", "40", "junk"),
+            ("tank", "40", "-127"),
+            (
+                "stat/board/RESULT",
+                r#"{"POWER1":"ON"}"#,
+                r#"{"POWER2":"ON"}"#,
+            ),
+        ] {
+            let payloads = iter::once(word).chain(iter::repeat_n(flood, 5000));
+            let heard = heard(payloads.map(|payload| (topic, payload.into())));
+            assert_eq!(heard[0].1, word.as_bytes(), "among {flood}");
+            assert!(heard.len() < 2100, "{flood} is not shed");
+        }
     }
 
     #[test]

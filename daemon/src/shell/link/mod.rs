@@ -32,7 +32,7 @@ use self::{
     subscriptions::Subscriptions,
     topics::Base,
 };
-use crate::gateway::{Event, Publication};
+use crate::gateway::{Event, Publication, Skimmer};
 
 /// For the old connection to end, when `[mqtt]` has changed.
 const MOVING_PATIENCE: Duration = Duration::from_secs(2);
@@ -98,6 +98,7 @@ impl Link {
         };
         let mut old = mem::replace(self, Self::open_after(goodbye, broker, will));
         old.stop_receiving();
+        self.inbox.skimmer.swap(&old.inbox.skimmer);
         if let Some((_, outbox)) = &mut old.session {
             // These belong to the new broker or base topic, and would stay on the old one for ever.
             outbox.drop_retained();
@@ -110,8 +111,9 @@ impl Link {
         let _ = hand_over.send(old);
     }
 
-    /// Replaces the set of filters.
-    pub fn subscribe(&mut self, filters: Vec<String>) {
+    /// Replaces the set of filters, and what tells their messages apart in a flood.
+    pub fn subscribe(&mut self, filters: Vec<String>, skimmer: Skimmer) {
+        self.inbox.skimmer.replace(skimmer);
         self.subscriptions.want(filters);
     }
 

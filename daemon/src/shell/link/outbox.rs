@@ -40,12 +40,12 @@ impl Outbox {
                  retain,
              }| {
                 if *retain {
-                    Worth::Latest(topic, b"")
+                    Worth::Latest(topic, b"".into())
                 } else if self.base.is_error(topic) {
                     Worth::Spare
                 } else {
                     // The relays of one board may share a topic, and differ only in their payloads.
-                    Worth::Latest(topic, payload.as_bytes())
+                    Worth::Latest(topic, payload.as_bytes().into())
                 }
             },
         );
