@@ -16,12 +16,13 @@ from rig import counter, daemon, mosquitto, running, scratch
 
 READINGS, ROOMS = 100_000, 1000
 CAP_MIB, WATCHDOG_S = 64, 1
-TARGET = 21.5
+TARGET, LAST_READING = 21.5, 26
 
 
 class Figures(NamedTuple):
     seconds: float
     commands_lost: int
+    last_readings_lost: int
     longest_unfed_s: float
     peak_mib: float
 
@@ -45,28 +46,32 @@ def loaded_client(port: int) -> Any:
     client.on_socket_register_write = lambda *_: None
     for sent in range(READINGS):
         lap, n = divmod(sent, ROOMS)
-        client.publish(f"bench/{n}/temp", 25 if lap % 2 else 15)
+        is_last = sent >= READINGS - ROOMS
+        client.publish(f"bench/{n}/temp", LAST_READING if is_last else (15, 25)[lap % 2])
         commanded, since = divmod(sent, READINGS // ROOMS)
         if since == 0:
             client.publish(f"hearth/rooms/room_{commanded}/set/target", TARGET, qos=1)
     return client
 
 
-def pour(port: int) -> tuple[float, int]:
-    """The seconds until every command shows in its room's state, and how many never did."""
-    client, obeyed = loaded_client(port), set()
+def pour(port: int) -> tuple[float, int, int]:
+    """The seconds until each room shows its command and last reading, and how many never did."""
+    client, obeyed, current = loaded_client(port), set(), set()
 
     def hear(_client: object, _user: object, message: Any) -> None:
-        if json.loads(message.payload)["target"] == TARGET:
+        state = json.loads(message.payload)
+        if state["target"] == TARGET:
             obeyed.add(message.topic)
+        if state["temperature"] == LAST_READING:
+            current.add(message.topic)
 
     client.on_message = hear
     # Last in the queue. States are retained, so none is missed.
     client.subscribe("hearth/rooms/+/state")
     start = time.monotonic()
-    while len(obeyed) < ROOMS and time.monotonic() < start + PATIENCE:
+    while min(len(obeyed), len(current)) < ROOMS and time.monotonic() < start + PATIENCE:
         client.loop(0.1)
-    return time.monotonic() - start, ROOMS - len(obeyed)
+    return time.monotonic() - start, ROOMS - len(obeyed), ROOMS - len(current)
 
 
 def measure() -> Figures:
@@ -84,8 +89,8 @@ def measure() -> Figures:
         command = ["/bin/sh", "-c", capped, "sh", *daemon(folder, port, ROOMS)]
         with running(command, folder, env=service) as process:
             eventually(lambda: "connected to" in (folder / "log").read_text(), True, "connected")
-            seconds, lost = pour(port)
+            seconds, lost, stale = pour(port)
             if process.poll() is not None:
                 raise RuntimeError("Hearth did not outlive the flood")
             peak = counter(process.pid, "status", "VmHWM") / 1024
-        return Figures(seconds, lost, max(b - a for a, b in pairwise(fed.result())), peak)
+        return Figures(seconds, lost, stale, max(b - a for a, b in pairwise(fed.result())), peak)

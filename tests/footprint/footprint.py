@@ -73,11 +73,12 @@ def with_many_rooms(rounds: int) -> Verdicts:
 
 
 def in_a_flood() -> Verdicts:
-    seconds, lost, unfed, peak = flood.measure()
+    seconds, lost, stale, unfed, peak = flood.measure()
     print(f"{flood.READINGS} readings in {seconds:.1f} s")
     print(f"at most {peak:.1f} MiB resident, under a cap of {flood.CAP_MIB}")
     return {
         f"{lost} of {flood.ROOMS} commands lost; none": lost == 0,
+        f"{stale} of {flood.ROOMS} last readings lost; none": stale == 0,
         f"watchdog unfed for {unfed:.2f} s; under {flood.WATCHDOG_S}": unfed < flood.WATCHDOG_S,
     }
 

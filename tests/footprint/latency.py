@@ -5,6 +5,7 @@ each, a message is echoed off the broker, which gives the floor under the same n
 crosses the broker once; a reading and its command cross it twice.
 """
 
+import os
 import socket
 import time
 from collections.abc import Callable
@@ -14,7 +15,7 @@ from typing import Any, NamedTuple
 
 from paho.mqtt.client import CallbackAPIVersion, Client
 from programs import PATIENCE
-from rig import counter, mosquitto, running, scratch
+from rig import counter, mosquitto, open_page, running, scratch
 
 READING = {"ON": 15, "OFF": 25}
 WARM_UP, SAMPLES = 50, 500
@@ -32,6 +33,7 @@ class Figures(NamedTuple):
     echo_ms: float
     over_echo: float
     resident_mib: float
+    heap_mib: float
     start_s: float
 
 
@@ -100,6 +102,8 @@ def measure(thermostat: Thermostat, rooms: int, rest: float) -> Figures:
             for n in range(rooms):
                 bench.wake(n)
             start = time.perf_counter() - started
+            if command[0] == os.environ["HEARTH"]:
+                open_page(folder)
             bench.serve(SETTLE)
 
             echoes, answers = [], []
@@ -111,5 +115,7 @@ def measure(thermostat: Thermostat, rooms: int, rest: float) -> Figures:
                 answers.append(bench.switch(n, "ON" if lap % 2 else "OFF"))
             bench.serve(rest)
             resident = counter(process.pid, "status", "VmRSS") / 1024
+            heap = counter(process.pid, "status", "RssAnon") / 1024
     p50, echo = median(answers[WARM_UP:]), median(echoes[WARM_UP:])
-    return Figures(p50, quantiles(answers[WARM_UP:], n=100)[-1], echo, p50 / echo, resident, start)
+    p99 = quantiles(answers[WARM_UP:], n=100)[-1]
+    return Figures(p50, p99, echo, p50 / echo, resident, heap, start)

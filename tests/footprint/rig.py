@@ -9,11 +9,13 @@ Room N of each thermostat under test heats to 20 °C, with no minimum times, on 
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import OK, HTTPConnection
 from pathlib import Path
 from typing import Any
 
@@ -83,6 +85,17 @@ def daemon(folder: Path, port: int, rooms: int, head: str = "", relay: str = AT_
     file = folder / "hearth.toml"
     file.write_text(ports + head + house(rooms, relay))
     return [os.environ["HEARTH"], "run", "--config", str(file), "--state", str(folder / "state")]
+
+
+def open_page(folder: Path) -> None:
+    """Fetches the page and its data from the daemon that logs in this folder."""
+    port = re.findall(r"http://127\.0\.0\.1:(\d+)", (folder / "log").read_text())[0]
+    for path in ("/", "/api/house", "/api/rooms/room_0/history?span=week"):
+        with closing(HTTPConnection("127.0.0.1", int(port), timeout=PATIENCE)) as page:
+            page.request("GET", path)
+            answer = page.getresponse()
+            if answer.status != OK or not answer.read():
+                raise RuntimeError(f"{path} gave {answer.status}")
 
 
 def write_history(folder: Path, rooms: int, days: int) -> None:
