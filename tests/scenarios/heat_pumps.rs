@@ -100,3 +100,23 @@ fn a_reversing_valve_that_drops_out_stops_the_compressor() {
     house.until(30);
     house.switched("compressor", [10.08, 12.0]);
 }
+
+#[test]
+fn the_compressor_waits_for_a_reversing_valve_that_may_still_be_set_for_cooling() {
+    let network_valve = r#"
+        relays.ob = { type = "mqtt", topic = "ob/set" }
+        sensors.room = { type = "lm75", timeout = "6h" }
+    "#;
+    let mut house = House::start(&[HEAT_PUMP, OUTDOORS, HEAT_COOL, network_valve]);
+    house.until(10);
+    house.read_wired("room", 28);
+    house.until(20);
+    house.lose_broker();
+    house.read_wired("room", 15);
+    house.until(120);
+    house.regain_broker();
+    house.until(130);
+    assert!(house.was_on("compressor", 15.0));
+    assert_eq!(house.minutes_on("compressor", 20, 120), 0.0);
+    assert!(house.was_on("compressor", 129.0));
+}

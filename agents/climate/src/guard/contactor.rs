@@ -145,6 +145,10 @@ impl Contactor {
             .then(|| self.switched_at.max(self.back_at))
     }
 
+    pub fn is_given_up(&self) -> bool {
+        self.is_given_up
+    }
+
     pub fn off_since(&self) -> Option<Time> {
         (self.state == State::Off).then_some(self.switched_at)
     }

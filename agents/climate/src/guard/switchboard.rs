@@ -143,7 +143,11 @@ impl Switchboard {
         )
     }
 
+    /// One that merely counts as off will not do: a reversing valve may still be set for cooling.
     pub fn has_been_off(&self, id: &Id, span: Duration) -> Result<(), Hold> {
+        if self.get(id).is_some_and(Contactor::is_given_up) {
+            return Err(Hold::Unreachable { relay: id.clone() });
+        }
         self.has_held(id, self.get(id).and_then(Contactor::off_since), span)
     }
 
