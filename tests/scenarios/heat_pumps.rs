@@ -120,3 +120,24 @@ fn the_compressor_waits_for_a_reversing_valve_that_may_still_be_set_for_cooling(
     assert_eq!(house.minutes_on("compressor", 20, 120), 0.0);
     assert!(house.was_on("compressor", 129.0));
 }
+
+#[test]
+fn a_compressor_switched_on_by_hand_under_a_fallen_valve_stops_the_strips() {
+    let network = r#"
+        relays.ob = { type = "mqtt", topic = "ob/set", state_topic = "ob/state" }
+        relays.compressor = { type = "mqtt", topic = "c/set", state_topic = "c/state" }
+        rooms.room.reversing_on = "heat"
+    "#;
+    let mut house = House::start(&[HEAT_PUMP, OUTDOORS, network]);
+    house.feel_at("room", &[(10, 19.0)]);
+    house.send("ob/state", "ON");
+    house.until(20);
+    house.set("heat_source", "backup");
+    house.send("c/state", "OFF");
+    house.until(30);
+    house.send("ob/state", "OFF");
+    house.until(40);
+    house.send("c/state", "ON");
+    house.until(41);
+    house.switched("strips", [20, 40]);
+}

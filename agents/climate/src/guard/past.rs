@@ -60,6 +60,7 @@ pub(super) struct Past {
 impl Circuit {
     /// Brings the past up to date. A stage that may be on counts as running.
     pub fn track(&mut self, board: &Switchboard) {
+        self.follow_reversing_valve(board);
         let any = |test: &dyn Fn(&Id) -> bool| {
             let mut stages = self.equipment.stage_relays();
             stages.any(|stage| self.may_run(stage, board) && test(stage))
@@ -80,6 +81,16 @@ impl Circuit {
         past.blown.note(blown, now);
         past.compressors.note(compressors, now);
         self.past = past;
+    }
+
+    /// Once the valve has dropped out, a compressor that starts by itself runs the other way.
+    fn follow_reversing_valve(&mut self, board: &Switchboard) {
+        if let Some(reversing) = &self.equipment.reversing
+            && self.past.compressors != Activity::Running
+            && !board.may_be_on(&reversing.valve)
+        {
+            self.past.set_for = Some(reversing.on.opposite());
+        }
     }
 
     /// A stage that the last run left behind may be on only if its way is the one that ran.
