@@ -87,6 +87,29 @@ fn the_rest_counts_from_when_off_could_be_sent() {
 }
 
 #[test]
+fn a_relay_that_last_said_on_rests_from_its_return() {
+    // A report soon after the "off" may have crossed it, and a later one cannot have.
+    for (said_on_at, broker_fails) in [(20.02, false), (21.0, false), (20.02, true), (21.0, true)] {
+        let mut house = heating(&["relays.heater.min_off = '5m'"]);
+        house.set("mode", "off");
+        house.until(said_on_at);
+        house.send("r/state", "ON");
+        match broker_fails {
+            true => house.lose_broker(),
+            false => house.send("r/status", "offline"),
+        }
+        house.until(30);
+        match broker_fails {
+            true => house.regain_broker(),
+            false => house.send("r/status", "online"),
+        }
+        house.set("mode", "heat");
+        house.until(36);
+        house.sent("r/set", "ON", [10, 35]);
+    }
+}
+
+#[test]
 fn off_just_after_a_confirmed_on_is_a_stop() {
     let mut house = House::start(&[ONE_ROOM, NETWORK_HEATER, COMPRESSOR]);
     house.feel_at("room", &[(10, 18.0)]);

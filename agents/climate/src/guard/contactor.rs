@@ -399,6 +399,9 @@ impl Contactor {
         if self.is_reachable() && (std::mem::take(&mut self.is_given_up) || could_not_hear) {
             self.enter(State::Off, now);
             self.unconfirmed_off = could_not_hear.then_some(now).filter(|_| self.ever_told);
+        } else if self.is_reachable() && self.doubt().is_some() {
+            // It last said on, so its rest cannot have begun before this "off".
+            self.enter(self.state, now);
         }
         self.remind(now);
     }
