@@ -9,6 +9,7 @@
 //! [`RoomModel`] is a skill of the room's agent, which decides when to follow it.
 #![deny(clippy::disallowed_methods)]
 
+mod envelope;
 mod filter;
 mod knowledge;
 mod model;
@@ -29,6 +30,7 @@ use bdi::{Belief, Time};
 use hearth_config::{Direction, EachWay, House, Load, Relay, Room, Temperature};
 
 use self::{
+    envelope::Envelope,
     knowledge::Knowledge,
     model::{AIR, BODY, Body, Forces, Loads, SENSOR, sign},
     observer::{LONGEST_STEP, Observer},
@@ -43,8 +45,6 @@ pub use self::{
 };
 
 const HOUR: Duration = Duration::from_secs(3600);
-/// This many kelvins from its target, a room runs or rests whatever the model thinks.
-const ENVELOPE: f64 = 1.0;
 /// A duty this near to 0 or 1 is as good as off or on.
 const NEGLIGIBLE_DUTY: f64 = 0.02;
 /// Work is for a coming target if the room is this far past the present one, in K, or if it runs
@@ -73,6 +73,7 @@ pub struct RoomModel {
     steering: Option<Direction>,
     /// The part of the body that is due to pulsing instead of running evenly.
     ripple: Body,
+    envelope: Envelope,
     percent: u8,
     /// The hour of the day by the sun's steady clock: summer time must not shift the daily gains.
     hour: f64,
@@ -97,6 +98,7 @@ impl RoomModel {
             pulses: EachWay::from_fn(|way| pulses(room, house, way)),
             steering: None,
             ripple: [0.0; BODY],
+            envelope: Envelope::default(),
             percent: 0,
             hour: 0.0,
             at: now,
@@ -175,6 +177,7 @@ impl RoomModel {
     /// Drops the rhythm of the pulses, when there is something new to do.
     pub fn start_afresh(&mut self, way: Direction) {
         (self.steering, self.ripple) = (Some(way), [0.0; BODY]);
+        self.envelope = Envelope::default();
         if let Some(pulses) = &mut self.pulses[way] {
             pulses.debt = 0.0;
         }
@@ -196,11 +199,9 @@ impl RoomModel {
         });
         let past = |part: f64, target: Temperature| sign(way) * (part - target.celsius());
         let (target, best) = (outlook.target(way, self.at)?, outlook.best(way, self.at)?);
-        if past(filter.estimate[SENSOR], target) < -ENVELOPE {
-            pulses.duty = 1.0;
-        } else if past(filter.estimate[SENSOR], best) > ENVELOPE {
-            pulses.duty = 0.0;
-        }
+        let reading = filter.estimate[SENSOR];
+        pulses.duty =
+            (self.envelope).overrule(pulses.duty, -past(reading, target), past(reading, best));
         let excess = past(body[AIR], target);
         let is_ahead = (pulses.duty > NEGLIGIBLE_DUTY && excess > CLEARLY_PAST)
             || (pulses.duty > 1.0 - NEGLIGIBLE_DUTY && excess > -HARDLY_SHORT);
@@ -228,6 +229,7 @@ impl RoomModel {
 
     fn pass(&mut self, hours: f64, hour: f64) {
         let physics = self.observer.pass(hours, hour);
+        self.envelope.pass(hours);
         let mut uneven = Forces::default();
         for way in Direction::BOTH {
             let Some(pulses) = &mut self.pulses[way] else {
