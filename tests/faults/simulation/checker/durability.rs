@@ -88,7 +88,9 @@ impl Checker {
     }
 
     /// If it is a run's first, Hearth must doubt the ways that it read, and save that doubt.
-    pub fn write_fails(&mut self) {
+    pub fn write_fails(&mut self, bytes: usize) {
+        // A full disk took none of them. The attempt still counts as a write.
+        self.writes.bytes = self.writes.bytes.saturating_sub(bytes);
         if std::mem::take(&mut self.writes.is_first_awaited) {
             for history in &mut self.circuits {
                 (history.turn.ways, history.turn.mark) = ([false; 2], self.writes.asked);

@@ -24,6 +24,8 @@ pub struct Proof {
     waste: Ms,
     /// For how long it has read too cold in winter, or too warm in summer with a means to cool.
     want: Ms,
+    /// It was cooled for a neighbour while it read too cold.
+    is_contested: bool,
 }
 
 impl Checker {
@@ -35,6 +37,7 @@ impl Checker {
         for proof in &mut self.proofs {
             (proof.coldest, proof.warmest) = (f64::INFINITY, f64::NEG_INFINITY);
             (proof.is_under_way, proof.waste, proof.want) = (true, 0, 0);
+            proof.is_contested = false;
         }
     }
 
@@ -63,9 +66,23 @@ impl Checker {
                 self.proofs[place].is_summer && self.plan.circuits[room.circuit].cools();
             let falls_short =
                 self.is_past_target(place, if is_cooled { Way::Heat } else { Way::Cool });
+            let is_contested = falls_short && !is_cooled && self.is_cooled_for_a_twin(place);
             self.proofs[place].waste += elapsed * Ms::from(Way::BOTH.into_iter().any(is_wasted));
+            self.proofs[place].is_contested |= is_contested;
             self.proofs[place].want += elapsed * Ms::from(falls_short);
         }
+    }
+
+    /// Excuse: two rooms with no valves get the same air. The heat that one needs may be too much
+    /// for the other, which then has its turn at cooling both.
+    fn is_cooled_for_a_twin(&self, place: usize) -> bool {
+        let is_open = |room: usize| self.plan.rooms[room].valve.is_none();
+        let mut neighbours = self.plan.circuits[self.plan.rooms[place].circuit]
+            .rooms
+            .iter();
+        is_open(place)
+            && self.is_given_for_itself(place, Way::Cool)
+            && neighbours.any(|it| is_open(*it) && self.is_past_target(*it, Way::Heat))
     }
 
     fn is_past_target(&self, room: usize, way: Way) -> bool {
@@ -100,6 +117,7 @@ impl Checker {
                 warmest,
                 waste,
                 want,
+                is_contested,
                 ..
             } = self.proofs[place];
             if waste > MOST_WASTE {
@@ -114,7 +132,7 @@ impl Checker {
             let is_too_cold = warmest < target - NEAR && !(is_summer && cools);
             let is_too_warm =
                 coldest > target + NEAR && cools && (is_summer || room.valve.is_some());
-            if is_too_cold || is_too_warm || want > MOST_WANT {
+            if is_too_warm || (!is_contested && (is_too_cold || want > MOST_WANT)) {
                 return Err(format!(
                     "recovery: {name} is at {coldest:.1} to {warmest:.1}, and shows {state}"
                 ));

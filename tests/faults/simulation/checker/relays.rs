@@ -249,6 +249,7 @@ impl Watch {
         {
             self.evidence = Position::of(false, self.evidence.off.unwrap_or(end));
             (self.told, self.doubted_since, self.is_given_up) = (false, None, false);
+            self.reported.take_if(|on| *on);
         }
         if let Some(since) = self
             .doubted_since

@@ -52,6 +52,15 @@ impl Checker {
     /// Nothing has moved since the last moment, so what may be on now has been until now.
     pub(super) fn note_runs(&mut self) {
         for (place, circuit) in self.plan.circuits.iter().enumerate() {
+            // A valve that fell under load sets the way once the compressor has stopped.
+            let is_off = |relay: usize| {
+                let watch = &self.relays[relay];
+                !watch.told && watch.by(Account::Evidence).off.is_some()
+            };
+            if (circuit.reversing).is_some_and(|it| is_off(it.0) && is_off(circuit.stages[0].relay))
+            {
+                self.circuits[place].is_reversed = false;
+            }
             for stage in &circuit.stages {
                 let way = circuit.way_of(stage, self.circuits[place].is_reversed);
                 for account in [Account::Contact, Account::Evidence] {

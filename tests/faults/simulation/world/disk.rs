@@ -78,7 +78,7 @@ impl World {
         let write = self.disk.writes.remove(0);
         if self.disk.is_full {
             self.say("a write fails");
-            self.checker.write_fails();
+            self.checker.write_fails(write.bytes.len());
         } else {
             self.disk.file = Some(write.bytes);
             self.checker.write_lands(write.save);
