@@ -22,18 +22,24 @@ struct Run {
     disk_answers: bool,
     /// The minutes at which the wired relay `ac` was told on.
     cooled: Vec<u64>,
+    /// What was sent to `pump/set`, and in which minute.
+    pump_told: Vec<(u64, String)>,
+}
+
+fn house(layers: &[&str]) -> House {
+    let file = house_file(&[&[ONE_ROOM, COOLING, HEAT_COOL, PATIENT], layers].concat());
+    House::parse(&file, Path::new("hearth.toml")).expect("a valid house")
 }
 
 impl Run {
     fn start(layers: &[&str], saved: Restored) -> Self {
-        let file = house_file(&[&[ONE_ROOM, COOLING, HEAT_COOL, PATIENT], layers].concat());
-        let house = House::parse(&file, Path::new("hearth.toml")).expect("a valid house");
         Self {
-            gateway: Gateway::start(house, saved.clone(), Timestamp::UNIX_EPOCH),
+            gateway: Gateway::start(house(layers), saved.clone(), Timestamp::UNIX_EPOCH),
             now: Time::ZERO,
             saved,
             disk_answers: true,
             cooled: Vec::new(),
+            pump_told: Vec::new(),
         }
     }
 
@@ -51,10 +57,14 @@ impl Run {
     }
 
     fn act(&mut self) {
+        let minute = self.now.since_start().as_secs() / 60;
         while let Some(action) = self.gateway.poll() {
             match action {
                 Action::Switch { relay, on: true } if relay.as_str() == "ac" => {
-                    self.cooled.push(self.now.since_start().as_secs() / 60);
+                    self.cooled.push(minute);
+                }
+                Action::Publish(message) if message.topic == "pump/set" => {
+                    self.pump_told.push((minute, message.payload));
                 }
                 Action::Save { revision, state } if self.disk_answers => {
                     self.saved = Restored::State(state);
@@ -67,12 +77,16 @@ impl Run {
     }
 }
 
-fn reading(degrees: u8) -> Event {
+fn message(topic: &str, payload: &str) -> Event {
     Event::Message {
-        topic: "t/room".into(),
-        payload: degrees.to_string().into(),
+        topic: topic.into(),
+        payload: payload.to_owned().into(),
         retained: false,
     }
+}
+
+fn reading(degrees: u8) -> Event {
+    message("t/room", &degrees.to_string())
 }
 
 /// The room is hot from minute 1, and the broker is away until minute 30.
@@ -167,5 +181,44 @@ fn renaming_a_heat_pumps_room_stops_the_compressor_and_leaves_the_reversing_valv
             })
             .collect();
         assert_eq!(switched, [("ac".into(), false)], "at {degrees}");
+    }
+}
+
+#[test]
+fn a_pump_that_vanished_rests_by_the_reloaded_min_off_and_the_stage_waits_for_it() {
+    let pump = |min_off: u8| {
+        format!(
+            "rooms.room = {{ pump = 'pump', overrun = '0s' }}
+             [relays.pump]
+             type = 'mqtt'
+             topic = 'pump/set'
+             availability_topic = 'pump/status'
+             refresh = '1h'
+             min_on = '0s'
+             min_off = '{min_off}m'"
+        )
+    };
+    // It vanishes in minute 20 and is back in minute 23. A rest that has been timed is not cut short.
+    for (before, after, reloaded_at, told_at) in [
+        (0, 8, 21, 28),
+        (5, 8, 24, 28),
+        (8, 0, 21, 23),
+        (8, 0, 24, 28),
+    ] {
+        let mut run = Run::start(&[&pump(before)], Restored::Fresh);
+        run.at(0, Event::Connected(true));
+        run.at(10, reading(28));
+        run.at(20, message("pump/status", "offline"));
+        run.pump_told.clear();
+        let mut events = [
+            (reloaded_at, Event::Reload(Box::new(house(&[&pump(after)])))),
+            (23, message("pump/status", "online")),
+            (40, reading(28)),
+        ];
+        events.sort_by_key(|(minute, _)| *minute);
+        events.into_iter().for_each(|(at, event)| run.at(at, event));
+        let case = format!("from {before} to {after} in minute {reloaded_at}");
+        assert_eq!(run.pump_told, [(told_at, "ON".into())], "{case}");
+        assert_eq!(run.cooled, [10, told_at], "{case}");
     }
 }

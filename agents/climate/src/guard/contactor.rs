@@ -98,8 +98,8 @@ pub(super) struct Contactor {
     is_given_up: bool,
     has_broker: bool,
     offline: bool,
-    /// It may have lost power when it went offline, so it is not told on again before this.
-    rested_at: Time,
+    /// When it went offline while on, if it has not been told anything since.
+    vanished_at: Option<Time>,
     /// When it last came back and was told its state again, or obeyed late.
     back_at: Time,
     last_heard_us: Time,
@@ -141,7 +141,8 @@ impl Contactor {
     pub fn dependable_since(&self, now: Time) -> Option<Time> {
         let denies = self.reported == Some(false);
         let lease_is_short = self.lease_runs_low_at().is_some_and(|at| at <= now);
-        (self.is_on() && !self.offline && !denies && !lease_is_short)
+        let is_away = self.offline || self.vanished_at.is_some();
+        (self.is_on() && !is_away && !denies && !lease_is_short)
             .then(|| self.switched_at.max(self.back_at))
     }
 
@@ -233,6 +234,12 @@ impl Contactor {
         }
     }
 
+    /// It may have lost power when it vanished, so it is not told on again before this.
+    fn rested_at(&self) -> Time {
+        self.vanished_at
+            .map_or(Time::ZERO, |at| at + self.relay.min_off)
+    }
+
     fn settled_at(&self) -> Time {
         self.switched_at + CROSSING
     }
@@ -291,7 +298,7 @@ impl Contactor {
             is_given_up: false,
             has_broker,
             offline: false,
-            rested_at: now,
+            vanished_at: None,
             back_at: now,
             last_heard_us: now,
             remind_at: None,
@@ -361,8 +368,8 @@ impl Contactor {
         self.disagreeing_since =
             (self.reported == Some(!expected)).then(|| self.disagreeing_since.unwrap_or(now));
         if self.remind_at.take_if(|at| *at <= now).is_some() {
-            match self.is_on() && now < self.rested_at {
-                true => self.remind_at = Some(self.rested_at),
+            match self.is_on() && now < self.rested_at() {
+                true => self.remind_at = Some(self.rested_at()),
                 false => self.pending = self.pending.or(Some(Cause::Reminder)),
             }
         }
@@ -373,6 +380,7 @@ impl Contactor {
             .map(|network| now + network.refresh);
         if self.is_reachable() {
             self.last_heard_us = now;
+            self.end_absence(now);
             if !std::mem::replace(&mut self.ever_told, true) {
                 self.switched_at = now;
             }
@@ -382,15 +390,19 @@ impl Contactor {
 
     fn set_offline(&mut self, offline: bool, now: Time) {
         match (std::mem::replace(&mut self.offline, offline), offline) {
-            (false, true) if self.is_on() && self.is_networked() => {
-                self.rested_at = now + self.relay.min_off
-            }
+            (false, true) if self.is_on() && self.is_networked() => self.vanished_at = Some(now),
             (false, true) => self.doubt_last_off(now),
             (true, false) => {
-                self.back_at = now.max(self.rested_at);
+                self.back_at = now;
                 self.tell_again(now);
             }
             _ => {}
+        }
+    }
+
+    fn end_absence(&mut self, now: Time) {
+        if self.vanished_at.take().is_some() {
+            self.back_at = now;
         }
     }
 
@@ -425,9 +437,10 @@ impl Contactor {
             (State::On { .. }, true) => {
                 self.state = State::On { confirmed: true };
                 // It did not lose power, so its lease need not run down while it rests.
-                if std::mem::replace(&mut self.rested_at, now) > now {
+                if self.rested_at() > now {
                     self.remind(now);
                 }
+                self.end_absence(now);
                 // It missed the first command, so a valve has only now begun to open.
                 if said_off && !may_have_crossed {
                     self.back_at = now;
