@@ -28,6 +28,8 @@ use crate::{
 };
 
 const STOPPED: &str = "Hearth has stopped";
+/// One is enough for any event, and each is hundreds of rounds of the guard.
+const MOST_SETTLINGS: u8 = 16;
 
 /// What the house has decided or noticed, for its host to carry out or pass on.
 #[derive(Debug, Clone, PartialEq)]
@@ -92,6 +94,8 @@ pub struct Climate {
     unsettled: BTreeSet<usize>,
     unsettled_plants: BTreeSet<Id>,
     outcomes: VecDeque<Outcome>,
+    /// How many times in a row settling has had more to say.
+    settlings: u8,
     /// What the guard knew at the last exit, until it may count on it.
     unconfirmed: Option<GuardMemory>,
     storage_alarm: bool,
@@ -120,6 +124,7 @@ impl Climate {
             unsettled: BTreeSet::new(),
             unsettled_plants: BTreeSet::new(),
             outcomes: VecDeque::new(),
+            settlings: 0,
             unconfirmed: is_known.then_some(memory.guard),
             storage_alarm: false,
             stopped: false,
@@ -179,9 +184,21 @@ impl Climate {
         }
     }
 
+    /// # Panics
+    ///
+    /// If a bug keeps the decisions from coming to rest. To go on would make a relay chatter.
     pub fn poll(&mut self) -> Option<Outcome> {
         if self.outcomes.is_empty() && !self.stopped {
             self.settle();
+            self.settlings = match self.outcomes.is_empty() {
+                true => 0,
+                false => self.settlings + 1,
+            };
+            assert!(
+                self.settlings <= MOST_SETTLINGS,
+                "the decisions do not come to rest: {:?}",
+                self.outcomes.front()
+            );
         }
         self.outcomes.pop_front()
     }
