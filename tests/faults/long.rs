@@ -2,10 +2,14 @@
 
 mod simulation;
 
-use std::{process::ExitCode, time::Instant};
+use std::{
+    process::ExitCode,
+    sync::atomic::{AtomicU64, Ordering},
+    time::Instant,
+};
 
 use clap::Parser;
-use simulation::campaign;
+use simulation::campaign::{self, Findings};
 
 /// Lives the lives of simulated houses on every core, until one breaks a rule or a limit is reached.
 #[derive(Parser)]
@@ -39,6 +43,14 @@ fn above_zero(text: &str) -> Result<f64, &'static str> {
     number.ok_or("it must be a number above zero")
 }
 
+fn show_progress(minute: u64, so_far: &Findings) {
+    let (years, houses) = (so_far.coverage.years(), so_far.coverage.houses);
+    let seeds: Vec<_> = so_far.failures.iter().map(|it| it.seed).collect();
+    eprintln!(
+        "minute {minute}: {years:.0} house-years, in {houses} houses; failing seeds: {seeds:?}"
+    );
+}
+
 fn main() -> ExitCode {
     let (options, began) = (Options::parse(), Instant::now());
     let minutes = || began.elapsed().as_secs_f64() / 60.0;
@@ -51,7 +63,12 @@ fn main() -> ExitCode {
         findings
     } else {
         let end = (options.from).saturating_add(options.seeds.unwrap_or(u64::MAX));
+        let shown = AtomicU64::new(0);
         campaign::run(options.from..end, options.events, |so_far| {
+            let minute = began.elapsed().as_secs() / 60;
+            if shown.swap(minute, Ordering::Relaxed) < minute {
+                show_progress(minute, so_far);
+            }
             let is_spent = so_far.coverage.years() >= options.years || minutes() >= options.minutes;
             (is_spent && so_far.coverage.houses > 0)
                 || !(options.keep_going || so_far.failures.is_empty())
