@@ -222,3 +222,24 @@ fn a_pump_that_vanished_rests_by_the_reloaded_min_off_and_the_stage_waits_for_it
         assert_eq!(run.cooled, [10, told_at], "{case}");
     }
 }
+
+#[test]
+fn a_pump_that_was_out_of_reach_runs_again_for_a_stage_whose_pin_is_stuck() {
+    let pump = "rooms.room = { pump = 'pump', overrun = '0s' }
+                relays.pump = { type = 'mqtt', topic = 'pump/set', refresh = '1h', min_off = '0s' }";
+    let mut run = Run::start(&[pump], Restored::Fresh);
+    run.at(0, Event::Connected(true));
+    run.at(10, reading(28));
+    run.at(20, Event::Connected(false));
+    let off = Event::Command {
+        ticket: 0,
+        room: Some("room".into()),
+        payload: br#"{"mode": "off"}"#.into(),
+    };
+    run.at(30, off);
+    let relay = "ac".parse().expect("a valid id");
+    let working = false;
+    run.at(30, Event::RelayHealth { relay, working });
+    run.at(35, Event::Connected(true));
+    assert_eq!(run.pump_told.last(), Some(&(35, "ON".into())));
+}

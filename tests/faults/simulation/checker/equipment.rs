@@ -79,7 +79,7 @@ impl Checker {
             self.pass_time(now);
             self.relays[relay].explained = state == "on";
             if state == "off" && self.relays[relay].told {
-                self.relays[relay].waiver = self.waiver_for(relay);
+                self.relays[relay].waiver = self.waiver_for_late_stop(relay);
             }
         }
     }

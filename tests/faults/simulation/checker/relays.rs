@@ -62,6 +62,8 @@ pub struct Watch {
     pub overdue_off_at: Ms,
     /// When it last did something unasked.
     pub surprised_at: Ms,
+    /// When it was last told off while it denied being on.
+    pub abandoned_at: Ms,
     /// What excused a stop that was logged while it could not be told.
     pub waiver: Waiver,
     is_wired: bool,
@@ -87,6 +89,7 @@ impl Watch {
             vanished_at: None,
             overdue_off_at: -DAY,
             surprised_at: -DAY,
+            abandoned_at: -DAY,
             waiver: Waiver::None,
             is_wired: relay.link == Link::Wired,
             is_offline: false,
@@ -136,6 +139,9 @@ impl Watch {
     pub fn command(&mut self, now: Ms, on: bool, relay: &Relay) {
         let is_news = std::mem::replace(&mut self.told, on) != on;
         (self.reminded_at, self.waiver) = (now, Waiver::None);
+        if is_news && !on && self.reported == Some(false) {
+            self.abandoned_at = now;
+        }
         // One that dropped out, and needs no rest, begins a new run without being told off.
         if is_news || (on && self.surprised_at == now) {
             (self.told_at, self.is_confirmed) = (now, false);

@@ -142,11 +142,24 @@ impl Checker {
     }
 
     fn may_stop(&self, relay: usize) -> Verdict {
+        let watch = &self.relays[relay];
+        if watch.is_failing(self.now) {
+            return Ok(());
+        }
+        self.has_run_enough(relay, watch.waiver.max(self.waiver_for(relay)))
+    }
+
+    /// A stop that was in order when it was logged stays so, however late it is told.
+    pub(super) fn waiver_for_late_stop(&self, relay: usize) -> Waiver {
+        let waiver = self.waiver_for(relay);
+        (self.has_run_enough(relay, waiver)).map_or(waiver, |()| Waiver::MinOnAndOverrun)
+    }
+
+    fn has_run_enough(&self, relay: usize, waiver: Waiver) -> Verdict {
         let (name, place) = (self.name(relay), self.plan.relays[relay].circuit);
         let circuit = &self.plan.circuits[place];
         let watch = &self.relays[relay];
-        let waiver = watch.waiver.max(self.waiver_for(relay));
-        if waiver == Waiver::MinOnAndOverrun || watch.is_failing(self.now) {
+        if waiver == Waiver::MinOnAndOverrun {
             return Ok(());
         }
         let run = self.now - watch.told_at;
@@ -170,7 +183,7 @@ impl Checker {
         })
     }
 
-    pub(super) fn waiver_for(&self, relay: usize) -> Waiver {
+    fn waiver_for(&self, relay: usize) -> Waiver {
         let rooms = &self.plan.circuits[self.plan.relays[relay].circuit].rooms;
         if self.must_stop_for_its_equipment(relay) {
             Waiver::MinOnAndOverrun
@@ -206,7 +219,8 @@ impl Checker {
         let valves = rooms.map(|room| self.plan.rooms[*room].valve);
         let is_lost = |valve: usize| {
             let watch = &self.relays[valve];
-            (watch.told || watch.told_at == self.now) && watch.is_failing(self.now)
+            let is_open = watch.told || watch.told_at == self.now;
+            (is_open && watch.is_failing(self.now)) || watch.abandoned_at == self.now
         };
         valves.clone().all(|it| it.is_some())
             && (self.circuits[place].slowed_at == self.now || valves.flatten().any(is_lost))
