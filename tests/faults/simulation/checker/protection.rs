@@ -14,7 +14,7 @@ use crate::simulation::{
     plan::{FROST, Way},
 };
 
-const TOLERANCE: Tenths = 5;
+pub(super) const TOLERANCE: Tenths = 5;
 /// A run, a rest, a changeover, a valve's travel and an overrun, each at its longest, and an hour
 /// of doubt about a cooler or of waiting for power.
 const FROST_WAIT: Ms = 2 * HOUR;

@@ -1,6 +1,6 @@
 //! Once the faults have stopped, all is well again.
 
-use super::{Checker, Verdict, state::Shown};
+use super::{Checker, Verdict, protection::TOLERANCE, state::Shown};
 use crate::simulation::{HOUR, MINUTE, Ms, message::Tenths, plan::Way};
 
 /// How near a room must come to its target: the tolerance, and what a slow sensor misses.
@@ -77,12 +77,16 @@ impl Checker {
     /// for the other, which then has its turn at cooling both.
     fn is_cooled_for_a_twin(&self, place: usize) -> bool {
         let is_open = |room: usize| self.plan.rooms[room].valve.is_none();
+        let may_call_for_cold = |room: usize| {
+            let threshold = self.proofs[room].target * 10.0 + TOLERANCE as f64;
+            self.reads(room, |it| it as f64 > threshold)
+        };
         let mut neighbours = self.plan.circuits[self.plan.rooms[place].circuit]
             .rooms
             .iter();
         is_open(place)
             && self.is_given_for_itself(place, Way::Cool)
-            && neighbours.any(|it| is_open(*it) && self.is_past_target(*it, Way::Heat))
+            && neighbours.any(|it| is_open(*it) && may_call_for_cold(*it))
     }
 
     fn is_past_target(&self, room: usize, way: Way) -> bool {
