@@ -224,6 +224,42 @@ fn a_pump_that_vanished_rests_by_the_reloaded_min_off_and_the_stage_waits_for_it
 }
 
 #[test]
+fn only_a_live_on_shows_that_a_pump_which_vanished_kept_its_power() {
+    let pump = "rooms.room = { pump = 'pump', overrun = '0s' }
+                [relays.pump]
+                type = 'mqtt'
+                topic = 'pump/set'
+                state_topic = 'pump/state'
+                availability_topic = 'pump/status'
+                refresh = '1h'
+                min_on = '0s'
+                min_off = '8m'";
+    // It vanishes in minute 20 and is back in minute 23.
+    for (retained, said_on_at, told_at) in [(true, 21, 28), (true, 24, 28), (false, 24, 24)] {
+        let mut run = Run::start(&[pump], Restored::Fresh);
+        run.at(0, Event::Connected(true));
+        run.at(10, reading(28));
+        run.at(10, message("pump/state", "ON"));
+        run.at(20, message("pump/status", "offline"));
+        run.pump_told.clear();
+        let on = Event::Message {
+            topic: "pump/state".into(),
+            payload: "ON".into(),
+            retained,
+        };
+        let mut events = [
+            (said_on_at, on),
+            (23, message("pump/status", "online")),
+            (40, reading(28)),
+        ];
+        events.sort_by_key(|(minute, _)| *minute);
+        events.into_iter().for_each(|(at, event)| run.at(at, event));
+        let case = format!("on in minute {said_on_at}, retained: {retained}");
+        assert_eq!(run.pump_told, [(told_at, "ON".into())], "{case}");
+    }
+}
+
+#[test]
 fn a_pump_that_was_out_of_reach_runs_again_for_a_stage_whose_pin_is_stuck() {
     let pump = "rooms.room = { pump = 'pump', overrun = '0s' }
                 relays.pump = { type = 'mqtt', topic = 'pump/set', refresh = '1h', min_off = '0s' }";

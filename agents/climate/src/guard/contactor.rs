@@ -349,7 +349,7 @@ impl Contactor {
             RelayNews::On { on, retained } => {
                 // A last will can arrive after the device is back, and then only its reports tell.
                 self.set_offline(self.offline && retained, now);
-                self.hear_state(on, now);
+                self.hear_state(on, retained, now);
             }
         }
     }
@@ -427,13 +427,15 @@ impl Contactor {
         }
     }
 
-    fn hear_state(&mut self, on: bool, now: Time) {
+    fn hear_state(&mut self, on: bool, retained: bool, now: Time) {
         let said_off = self.reported.replace(on) == Some(false);
         let may_have_crossed = now < self.settled_at();
         let doubtful = |why| State::doubtful(why, now);
         self.unconfirmed_off.take_if(|_| !on);
         match (self.state, on) {
             (State::Off, false) => {}
+            // The broker may have kept it from before the relay lost power.
+            (State::On { .. }, true) if retained && self.vanished_at.is_some() => {}
             (State::On { .. }, true) => {
                 self.state = State::On { confirmed: true };
                 // It did not lose power, so its lease need not run down while it rests.

@@ -172,7 +172,7 @@ impl Watch {
         let said_off = self.reported.replace(on) == Some(false);
         let may_have_crossed = now < self.told_at + CROSSING;
         match (self.told, on) {
-            (true, true) if self.is_offline => {}
+            (true, true) if self.is_offline || (retained && self.vanished_at.is_some()) => {}
             (true, true) => {
                 let since = if said_off && !may_have_crossed {
                     now
