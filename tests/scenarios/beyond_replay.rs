@@ -56,6 +56,21 @@ impl Run {
         self.act();
     }
 
+    /// Runs on to minute 40, with one more event on the way. Forgets what the pump was told before.
+    fn lose_pump_from_20_to_23(&mut self, meanwhile: (u64, Event)) {
+        self.at(20, message("pump/status", "offline"));
+        self.pump_told.clear();
+        let mut events = [
+            meanwhile,
+            (23, message("pump/status", "online")),
+            (40, reading(28)),
+        ];
+        events.sort_by_key(|(minute, _)| *minute);
+        events
+            .into_iter()
+            .for_each(|(at, event)| self.at(at, event));
+    }
+
     fn act(&mut self) {
         let minute = self.now.since_start().as_secs() / 60;
         while let Some(action) = self.gateway.poll() {
@@ -198,7 +213,7 @@ fn a_pump_that_vanished_rests_by_the_reloaded_min_off_and_the_stage_waits_for_it
              min_off = '{min_off}m'"
         )
     };
-    // It vanishes in minute 20 and is back in minute 23. A rest that has been timed is not cut short.
+    // A rest that has been timed is not cut short.
     for (before, after, reloaded_at, told_at) in [
         (0, 8, 21, 28),
         (5, 8, 24, 28),
@@ -208,15 +223,8 @@ fn a_pump_that_vanished_rests_by_the_reloaded_min_off_and_the_stage_waits_for_it
         let mut run = Run::start(&[&pump(before)], Restored::Fresh);
         run.at(0, Event::Connected(true));
         run.at(10, reading(28));
-        run.at(20, message("pump/status", "offline"));
-        run.pump_told.clear();
-        let mut events = [
-            (reloaded_at, Event::Reload(Box::new(house(&[&pump(after)])))),
-            (23, message("pump/status", "online")),
-            (40, reading(28)),
-        ];
-        events.sort_by_key(|(minute, _)| *minute);
-        events.into_iter().for_each(|(at, event)| run.at(at, event));
+        let reload = Event::Reload(Box::new(house(&[&pump(after)])));
+        run.lose_pump_from_20_to_23((reloaded_at, reload));
         let case = format!("from {before} to {after} in minute {reloaded_at}");
         assert_eq!(run.pump_told, [(told_at, "ON".into())], "{case}");
         assert_eq!(run.cooled, [10, told_at], "{case}");
@@ -234,26 +242,17 @@ fn only_a_live_on_shows_that_a_pump_which_vanished_kept_its_power() {
                 refresh = '1h'
                 min_on = '0s'
                 min_off = '8m'";
-    // It vanishes in minute 20 and is back in minute 23.
     for (retained, said_on_at, told_at) in [(true, 21, 28), (true, 24, 28), (false, 24, 24)] {
         let mut run = Run::start(&[pump], Restored::Fresh);
         run.at(0, Event::Connected(true));
         run.at(10, reading(28));
         run.at(10, message("pump/state", "ON"));
-        run.at(20, message("pump/status", "offline"));
-        run.pump_told.clear();
         let on = Event::Message {
             topic: "pump/state".into(),
             payload: "ON".into(),
             retained,
         };
-        let mut events = [
-            (said_on_at, on),
-            (23, message("pump/status", "online")),
-            (40, reading(28)),
-        ];
-        events.sort_by_key(|(minute, _)| *minute);
-        events.into_iter().for_each(|(at, event)| run.at(at, event));
+        run.lose_pump_from_20_to_23((said_on_at, on));
         let case = format!("on in minute {said_on_at}, retained: {retained}");
         assert_eq!(run.pump_told, [(told_at, "ON".into())], "{case}");
     }

@@ -77,10 +77,8 @@ impl Checker {
     /// for the other, which then has its turn at cooling both.
     fn is_cooled_for_a_twin(&self, place: usize) -> bool {
         let is_open = |room: usize| self.plan.rooms[room].valve.is_none();
-        let may_call_for_cold = |room: usize| {
-            let threshold = self.proofs[room].target * 10.0 + TOLERANCE as f64;
-            self.reads(room, |it| it as f64 > threshold)
-        };
+        let may_call_for_cold =
+            |room| self.is_past_target_by(TOLERANCE as f64 / 10.0, room, Way::Heat);
         let mut neighbours = self.plan.circuits[self.plan.rooms[place].circuit]
             .rooms
             .iter();
@@ -90,10 +88,14 @@ impl Checker {
     }
 
     fn is_past_target(&self, room: usize, way: Way) -> bool {
+        self.is_past_target_by(NEAR, room, way)
+    }
+
+    fn is_past_target_by(&self, margin: f64, room: usize, way: Way) -> bool {
         let excess = |value: Tenths| value as f64 / 10.0 - self.proofs[room].target;
         self.reads(room, |it| match way {
-            Way::Heat => excess(it) > NEAR,
-            Way::Cool => excess(it) < -NEAR,
+            Way::Heat => excess(it) > margin,
+            Way::Cool => excess(it) < -margin,
         })
     }
 
