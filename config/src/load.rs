@@ -10,7 +10,7 @@ use std::{
 use config::Environment;
 
 use crate::{
-    Errors, House, Source,
+    Config, Errors, House, Source,
     errors::Place,
     reader::{self, Overrides},
     sections,
@@ -19,7 +19,25 @@ use crate::{
 const LARGEST_FILE: usize = 1 << 20;
 const TOO_LARGE: &str = "it is larger than 1 MiB";
 
+/// Each reads the whole file, and leaves out what only a [`Config`] holds.
 impl House {
+    /// See [`Config::load`].
+    pub fn load(path: &Path) -> Result<Self, Errors> {
+        Ok(Config::load(path)?.house)
+    }
+
+    /// See [`Config::recall`].
+    pub fn recall(source: Source) -> Result<Self, Errors> {
+        Ok(Config::recall(source)?.house)
+    }
+
+    /// See [`Config::parse`].
+    pub fn parse(text: &str, path: &Path) -> Result<Self, Errors> {
+        Ok(Config::parse(text, path)?.house)
+    }
+}
+
+impl Config {
     /// Reads the file at `path`, with variables such as `HEARTH_MQTT__PASSWORD` over it.
     pub fn load(path: &Path) -> Result<Self, Errors> {
         Self::load_under(path, Environment::default())
@@ -68,7 +86,7 @@ impl House {
     }
 
     fn read(text: &str, path: &Path, overrides: &Overrides) -> Result<Self, Errors> {
-        reader::read(text, path, overrides, sections::TOP_KEYS, sections::house)
+        reader::read(text, path, overrides, sections::TOP_KEYS, sections::config)
     }
 }
 

@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::anyhow;
 use clap::{Args, CommandFactory, Parser, Subcommand};
-use hearth_config::House;
+use hearth_config::{Config, House};
 use hearth_drivers::LinuxBoard;
 use log::Level;
 
@@ -125,8 +125,8 @@ struct HouseFile {
 }
 
 impl HouseFile {
-    fn load(&self) -> anyhow::Result<House> {
-        crate::load::house(&self.config).map_err(|errors| anyhow!("{errors}"))
+    fn load(&self) -> anyhow::Result<Config> {
+        crate::load::config(&self.config).map_err(|errors| anyhow!("{errors}"))
     }
 }
 
@@ -192,7 +192,7 @@ fn execute(command: Command) -> anyhow::Result<()> {
             let house = file.load()?;
             replay::run(house, &state.path, io::stdin().lock(), io::stdout().lock())
         }
-        Command::Simulate { file, options } => crate::simulate::run(&file.load()?, &options),
+        Command::Simulate { file, options } => crate::simulate::run(&file.load()?.house, &options),
         Command::RelaysOff { file, state } => {
             logging::start_in_background(Level::Info)?;
             relays_off::run(&file.config, &state.path, Arc::new(LinuxBoard))

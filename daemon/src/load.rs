@@ -7,23 +7,28 @@ use std::{
     sync::Arc,
 };
 
-use hearth_config::House;
+use hearth_config::{Config, House};
 
 use crate::gateway::{LARGEST_RULE, compile_rule};
 
 /// The house file at `path`, with the text of every rule in it: what a
 /// [`Gateway`](crate::gateway::Gateway) starts from. The error has a line for each mistake.
+pub fn config(path: &Path) -> Result<Config, String> {
+    let config = Config::load(path).map_err(|errors| errors.to_string())?;
+    with_rules(config, path, read)
+}
+
+/// The [`House`] of [`config`].
 pub fn house(path: &Path) -> Result<House, String> {
-    let house = House::load(path).map_err(|errors| errors.to_string())?;
-    with_rules(house, path, read)
+    Ok(config(path)?.house)
 }
 
 /// Gives a house its rules, from wherever `read` finds them.
 pub(crate) fn with_rules(
-    mut house: House,
+    mut house: Config,
     path: &Path,
     read: impl Fn(&Path) -> io::Result<Arc<str>>,
-) -> Result<House, String> {
+) -> Result<Config, String> {
     let mut mistakes = Vec::new();
     for (id, agent) in &mut house.agents {
         let text = match read(&agent.file) {

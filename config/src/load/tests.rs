@@ -19,7 +19,8 @@ fn load(
         .iter()
         .map(|&(name, text)| (name.into(), text.into()))
         .collect();
-    House::load_under(&path, Environment::default().source(Some(variables)))
+    Config::load_under(&path, Environment::default().source(Some(variables)))
+        .map(|config| config.house)
         .map_err(|errors| errors.to_string())
 }
 

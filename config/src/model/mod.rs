@@ -2,6 +2,7 @@
 
 mod agent;
 mod broker;
+mod config;
 mod contact;
 mod device;
 mod direction;
@@ -12,6 +13,7 @@ mod schedule;
 mod sensor;
 mod web;
 
+pub use self::config::*;
 pub use agent::*;
 pub use broker::*;
 pub use contact::*;

@@ -170,8 +170,13 @@ impl<'a> Table<'a> {
     pub fn section<T>(&self, key: &'static str, build: impl FnOnce(&Self) -> T) -> T {
         match self.get(key) {
             Some(value) => Self::walk(value.spot.clone(), value.entries(), build),
-            None => Self::walk(self.child(key, self.spot.origin), None, build),
+            None => self.empty_section(key, build),
         }
+    }
+
+    /// A section with all its defaults, whatever the file has at `key`.
+    pub fn empty_section<T>(&self, key: &'static str, build: impl FnOnce(&Self) -> T) -> T {
+        Self::walk(self.child(key, self.spot.origin), None, build)
     }
 
     /// A section for others to inherit. `check` reads it as one of them, but only mistakes within a

@@ -4,13 +4,43 @@ use std::{net::IpAddr, path::PathBuf};
 
 use super::topic;
 use crate::{
-    Broker, Secret,
+    Broker, Contact, House, Output, Secret, SensorSource,
     reader::{Table, Value},
 };
 
 const LONGEST_PASSWORD: usize = 1024;
 
-pub(super) fn read(table: &Table) -> Broker {
+/// The table, or `mqtt = false`. The flag says whether MQTT is on.
+pub(super) fn read_or_flag(top: &Table) -> (Broker, bool) {
+    match top.get("mqtt").and_then(|value| value.as_bool()) {
+        Some(is_on) => (top.empty_section("mqtt", read), is_on),
+        None => (top.section("mqtt", read), true),
+    }
+}
+
+/// For a house with `mqtt = false`.
+pub(super) fn refuse_if_needed(top: &Table, house: &House) {
+    let sensors = (house.sensors.iter())
+        .filter(|(_, sensor)| matches!(sensor.source, SensorSource::Network(_)))
+        .map(|(id, _)| ("sensors", id));
+    let relays = (house.relays.iter())
+        .filter(|(_, relay)| matches!(relay.output, Output::Network(_)))
+        .map(|(id, _)| ("relays", id));
+    let contacts = (house.contacts.iter())
+        .filter(|(_, contact)| matches!(contact, Contact::Network(_)))
+        .map(|(id, _)| ("contacts", id));
+    let rules = (house.agents.iter())
+        .filter(|(_, rule)| !rule.topics.is_empty())
+        .map(|(id, _)| ("agents", id));
+    if let Some((table, id)) = sensors.chain(relays).chain(contacts).chain(rules).next() {
+        top.refuse(
+            "mqtt",
+            format!("{table}.{id} needs a broker; remove it, or this key"),
+        );
+    }
+}
+
+fn read(table: &Table) -> Broker {
     let base_topic = table
         .optional("base_topic", topic::base)
         .unwrap_or("hearth".into());

@@ -2,7 +2,7 @@
 
 use super::{Context, claims::Claim, topic};
 use crate::{
-    NetworkSensor, RelayDevice, ZigbeeDevice,
+    NetworkSensor, RelayDevice, Sensor, SensorSource, ZigbeeDevice,
     reader::{Table, Value},
     spelling::printable,
 };
@@ -65,6 +65,7 @@ pub(super) fn zigbee_sensor(table: &Table, cx: &Context) -> Option<NetworkSensor
 }
 
 pub(super) fn tasmota_sensor(table: &Table, _: &Context) -> Option<NetworkSensor> {
+    table.optional("sleeps", Value::flag);
     let probe = table.optional("field", Value::line);
     let number = table.optional("channel", |value| match probe {
         Some(_) => value.refuse("`field` names the probe already; keep one of the two"),
@@ -74,6 +75,13 @@ pub(super) fn tasmota_sensor(table: &Table, _: &Context) -> Option<NetworkSensor
         device: tasmota(table)?,
         probe: (probe.map(|probe| probe.trim().into())).or(number.map(|it| it.to_string())),
     })
+}
+
+pub(super) fn is_sleeping_tasmota(table: &Table, sensor: &Sensor) -> bool {
+    matches!(
+        sensor.source,
+        SensorSource::Network(NetworkSensor::Tasmota { .. })
+    ) && table.get("sleeps").and_then(|value| value.as_bool()) == Some(true)
 }
 
 pub(super) fn shelly_sensor(table: &Table, cx: &Context) -> Option<NetworkSensor> {

@@ -22,13 +22,15 @@ mod web;
 mod when;
 mod wired;
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 use jiff::tz::{self, TimeZone};
 
 use self::{claims::Claims, power::Budget};
 pub(crate) use self::{limits::own_max, targets::target_is_misplaced};
 use crate::{
-    GpioBackend, House, Id, Units, nearest,
+    Config, GpioBackend, House, Id, Units, nearest,
     reader::{Table, Value},
     spelling::printable,
 };
@@ -53,14 +55,14 @@ struct Context<'a> {
     claims: Claims,
 }
 
-pub(crate) fn house(top: &Table) -> House {
+pub(crate) fn config(top: &Table) -> Config {
     let units = top
         .optional("units", |value| value.choice(&UNITS))
         .unwrap_or_default();
     let timezone = top
         .optional("timezone", timezone)
         .unwrap_or_else(TimeZone::system);
-    let broker = top.section("mqtt", broker::read);
+    let (broker, uses_mqtt) = broker::read_or_flag(top);
     let web = top.section("web", web::read);
     let backend = |gpio: &Table| gpio.optional("backend", |value| value.choice(&BACKENDS));
     let gpio = top.section("gpio", backend).unwrap_or_default();
@@ -77,7 +79,12 @@ pub(crate) fn house(top: &Table) -> House {
         claims: Claims::default(),
     };
 
-    let sensors = each(&cx.sensors, |_, table| sensor::read(table, &cx));
+    let mut sleeping_sensors = BTreeSet::new();
+    let sensors = each(&cx.sensors, |id, table| {
+        let sensor = sensor::read(table, &cx)?;
+        sleeping_sensors.extend(device::is_sleeping_tasmota(table, &sensor).then(|| id.clone()));
+        Some(sensor)
+    });
     let schedules = schedule::read_all(top, units);
     // Plants and rooms come before relays, because a relay's defaults follow from its job.
     let plants = each(&top.by_id("plants"), |_, table| {
@@ -97,7 +104,7 @@ pub(crate) fn house(top: &Table) -> House {
     });
     let power_limit = budget.check(&relays);
     let contacts = each(&cx.contacts, |_, table| contact::read(table, &cx));
-    House {
+    let house = House {
         agents: agent::read_all(top, &rooms, &cx.base_topic),
         units,
         timezone,
@@ -116,6 +123,14 @@ pub(crate) fn house(top: &Table) -> House {
         relays,
         rooms,
         source: None,
+    };
+    if !uses_mqtt {
+        broker::refuse_if_needed(top, &house);
+    }
+    Config {
+        house,
+        uses_mqtt,
+        sleeping_sensors,
     }
 }
 

@@ -17,6 +17,7 @@ mod logbook;
 mod obey;
 mod outbound;
 mod presence;
+mod problems;
 mod reply;
 mod roster;
 mod routes;
@@ -29,8 +30,8 @@ mod topics;
 use std::collections::{BTreeSet, VecDeque};
 
 use bdi::Time;
-use hearth_climate::{Age, Climate, ContactNews, Memory, RelayNews};
-use hearth_config::{House, Id, Temperature};
+use hearth_climate::{Age, Climate, ContactNews, Memory, ProblemKind, RelayNews};
+use hearth_config::{Config, House, Id, Temperature};
 use jiff::Timestamp;
 
 pub(crate) use self::skimmer::Skimmer;
@@ -43,7 +44,14 @@ pub use self::{
     saved::{Restored, SavedState, Unreadable},
     topics::last_will,
 };
-use self::{ledger::Ledger, roster::Roster, routes::Routes, rules::Rules, story::Complaints};
+use self::{
+    ledger::Ledger,
+    problems::{Part, Problems},
+    roster::Roster,
+    routes::Routes,
+    rules::Rules,
+    story::Complaints,
+};
 
 #[derive(Debug)]
 pub struct Gateway {
@@ -53,6 +61,7 @@ pub struct Gateway {
     ledger: Ledger,
     roster: Roster,
     complaints: Complaints,
+    problems: Problems,
     now: Time,
     connected: bool,
     /// Rooms whose state on the broker is out of date.
@@ -70,8 +79,9 @@ pub struct Gateway {
 
 impl Gateway {
     /// Starts at [`Time::ZERO`], when the wall clock reads `clock`, with no broker.
-    /// A house with rules must come from [`load::house`](crate::load::house), here and in a reload.
-    pub fn start(house: House, restored: Restored, clock: Timestamp) -> Self {
+    /// A house with rules must come from [`load::config`](crate::load::config), here and in a reload.
+    pub fn start(house: impl Into<Config>, restored: Restored, clock: Timestamp) -> Self {
+        let house = house.into();
         let (memory, roster) = match restored {
             Restored::Fresh => (Some(Memory::default()), Roster::default()),
             Restored::State(state) => (Some(state.memory), Roster::new(state.announced)),
@@ -84,6 +94,7 @@ impl Gateway {
             roster,
             climate: Climate::start(house, memory, clock),
             complaints: Complaints::default(),
+            problems: Problems::default(),
             now: Time::ZERO,
             connected: false,
             unshown: BTreeSet::new(),
@@ -104,6 +115,10 @@ impl Gateway {
 
     pub fn house(&self) -> &House {
         self.climate.house()
+    }
+
+    pub fn config(&self) -> &Config {
+        self.climate.config()
     }
 
     /// The topic filters that the shell must subscribe to. A reload may change them.
@@ -158,8 +173,16 @@ impl Gateway {
                 self.climate.hear_stored(ok);
             }
             Event::History(archive) => self.begin_history(archive),
-            Event::Reload(house) => self.reload(*house),
+            Event::Reload(house) => self.take_house((*house).into()),
         }
+        self.carry_out();
+        self.run_rules();
+    }
+
+    /// [`Event::Reload`], with all that the house file says.
+    pub fn reload(&mut self, now: Time, config: Config) {
+        self.advance(now);
+        self.take_house(config);
         self.carry_out();
         self.run_rules();
     }
@@ -233,14 +256,17 @@ impl Gateway {
             self.actions
                 .extend(removals.into_iter().map(Action::Publish));
             self.unshown = house.rooms.keys().cloned().collect();
+            self.problems.unpublished = true;
         }
     }
 
-    fn reload(&mut self, house: House) {
+    fn take_house(&mut self, house: Config) {
         self.changes += 1;
         self.routes.reload(&house);
         self.complaints = Complaints::default();
         self.logbook.keep_only(&house);
+        self.problems.keep_only(&house);
+        self.set_problem(Part::House, ProblemKind::HouseFile, None);
         self.climate.reload(house);
         self.track_house(Archive::default());
         self.load_rules();

@@ -70,6 +70,7 @@ impl Gateway {
         }
         if self.connected {
             self.show_rooms();
+            self.publish_problems();
         }
         self.reply_to_stored();
     }

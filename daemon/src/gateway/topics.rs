@@ -5,7 +5,7 @@ use hearth_config::{Direction, House, Id, Mode, Units};
 use serde::Serialize;
 use serde_json::{Number, json};
 
-use super::Publication;
+use super::{Publication, problems::ProblemCard};
 
 /// A command's topic, taken apart.
 #[derive(Debug, PartialEq, Eq)]
@@ -56,6 +56,18 @@ pub(super) fn error(house: &House, room: Option<&str>, cause: &str) -> Publicati
         topic: format!("{}{whose}/error", house.broker.base_topic),
         payload: json!({ "error": cause }).to_string(),
         retain: false,
+    }
+}
+
+pub(super) fn problems_topic(house: &House) -> String {
+    format!("{}/problems", house.broker.base_topic)
+}
+
+pub(super) fn problems(house: &House, problems: &[ProblemCard<'_>]) -> Publication {
+    Publication {
+        topic: problems_topic(house),
+        payload: serde_json::to_string(problems).unwrap_or_default(),
+        retain: true,
     }
 }
 

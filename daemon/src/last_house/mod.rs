@@ -80,7 +80,7 @@ fn recall(house_file: &Path, state_dir: &Path) -> anyhow::Result<Option<House>> 
         let text = kept.rules.get(file).cloned();
         text.ok_or(ErrorKind::NotFound.into())
     };
-    let house = load::with_rules(house, &house_file, rule);
+    let house = load::with_rules(house.into(), &house_file, rule).map(|it| it.house);
     house.map(Some).map_err(|mistakes| anyhow!(mistakes))
 }
 

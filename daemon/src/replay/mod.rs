@@ -8,7 +8,7 @@ use std::{
 };
 
 use bdi::Time;
-use hearth_config::{House, Id};
+use hearth_config::{Config, Id};
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -31,7 +31,7 @@ A bad line changes nothing, and its answer has an "error"."#;
 
 /// Answers each line of `input`, and its end.
 pub fn run(
-    house: House,
+    house: Config,
     state_dir: &Path,
     mut input: impl BufRead,
     output: impl Write,
@@ -85,7 +85,7 @@ struct Replay<W: Write> {
 
 impl<W: Write> Replay<W> {
     fn start(
-        house: House,
+        house: Config,
         store: Store,
         restored: Restored,
         mut first: Step,

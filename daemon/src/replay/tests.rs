@@ -17,7 +17,7 @@ const COLD: &str = r#"{"t": 10, "sensor": "hall", "value": 15}"#;
 fn play_in(dir: &Path, lines: &[&str]) -> Vec<Value> {
     let file = dir.join("hearth.toml");
     fs::write(&file, HOUSE).unwrap();
-    let (house, input) = (House::load(&file).unwrap(), lines.join("\n"));
+    let (house, input) = (Config::load(&file).unwrap(), lines.join("\n"));
     let mut output = Vec::new();
     run(house, &dir.join("state"), input.as_bytes(), &mut output).unwrap();
     let answers = output.lines().map(|line| line.unwrap().parse().unwrap());

@@ -1,13 +1,14 @@
 //! Taking on a house file, at the start or in place of another.
 
-use hearth_config::{House, Id, Room};
+use hearth_config::{Config, House, Id, Room};
 
 use super::{Climate, Occupied, Outcome, Timer};
 use crate::{choices::Programme, plant::PlantAgent, room::RoomAgent, thermometer::Thermometer};
 
 impl Climate {
     /// Whatever the new file has not changed carries on undisturbed.
-    pub fn reload(&mut self, house: House) {
+    pub fn reload(&mut self, house: impl Into<Config>) {
+        let house = house.into();
         self.clock.zone = house.timezone.clone();
         self.contacts
             .retain(|id, _| house.contacts.get(id) == self.house.contacts.get(id));

@@ -11,7 +11,7 @@ mod show;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use bdi::Time;
-use hearth_config::{House, Id};
+use hearth_config::{Config, House, Id};
 use hearth_learning::Lesson;
 use jiff::Timestamp;
 
@@ -76,7 +76,7 @@ struct Occupied {
 /// [`poll`](Self::poll) until it has no more to say.
 #[derive(Debug)]
 pub struct Climate {
-    house: House,
+    house: Config,
     now: Time,
     clock: Clock,
     thermometers: BTreeMap<Id, Thermometer>,
@@ -104,7 +104,8 @@ pub struct Climate {
 
 impl Climate {
     /// Starts at [`Time::ZERO`], without a broker. `memory` is `None` if it was lost.
-    pub fn start(house: House, memory: Option<Memory>, wall: Timestamp) -> Self {
+    pub fn start(house: impl Into<Config>, memory: Option<Memory>, wall: Timestamp) -> Self {
+        let house = house.into();
         let is_known = memory.is_some();
         let memory = memory.unwrap_or_default();
         let mut climate = Self {
@@ -135,6 +136,10 @@ impl Climate {
     }
 
     pub fn house(&self) -> &House {
+        &self.house
+    }
+
+    pub fn config(&self) -> &Config {
         &self.house
     }
 

@@ -8,6 +8,7 @@ use serde_json::Number;
 use super::{find, json, local};
 use crate::gateway::{
     Gateway,
+    problems::ProblemCard,
     topics::{RoomState, number},
 };
 
@@ -18,6 +19,7 @@ struct HouseCard<'a> {
     outdoors: Option<Number>,
     broker: bool,
     version: &'static str,
+    problems: Vec<ProblemCard<'a>>,
     rooms: Vec<RoomCard<'a>>,
     plants: Vec<PlantCard<'a>>,
     rules: Vec<RuleCard>,
@@ -81,6 +83,7 @@ impl Gateway {
             outdoors: self.outdoors.and_then(|it| number(house.units.number(it))),
             broker: self.connected,
             version: env!("CARGO_PKG_VERSION"),
+            problems: self.problem_cards(),
             rooms: rooms.filter_map(|id| self.room_card(id)).collect(),
             plants: plants.map(|(id, it)| self.plant_card(id, it)).collect(),
             rules: rules.collect(),

@@ -8,7 +8,7 @@ use crate::gateway::{discovery, routes::Routes};
 const LONGEST_TOPIC: usize = 1024;
 /// Mosquitto hangs up past 200.
 const MOST_LEVELS: usize = 100;
-const OWN_LEVELS: [&str; 5] = ["status", "set", "error", "rooms", "agents"];
+const OWN_LEVELS: [&str; 6] = ["status", "set", "error", "problems", "rooms", "agents"];
 
 /// Why `topic` is out of bounds, if it is.
 pub(super) fn objection(house: &House, routes: &Routes, topic: &str) -> Option<String> {

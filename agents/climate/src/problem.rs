@@ -1,0 +1,37 @@
+//! What an owner must hear of.
+
+use crate::Alarm;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum ProblemKind {
+    Cold,
+    Hot,
+    /// Any but a `frost` or a `limit` that is doing its job.
+    Alarm(Alarm),
+    SensorStuck,
+    WindowOpen,
+    BatteryLow,
+    Broker,
+    HouseFile,
+    Clock,
+    Rule,
+}
+
+impl ProblemKind {
+    /// The word in the list of problems, and in a room's `alarms`.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Cold => "cold",
+            Self::Hot => "hot",
+            Self::Alarm(alarm) => alarm.code(),
+            Self::SensorStuck => "sensor_stuck",
+            Self::WindowOpen => "window_open",
+            Self::BatteryLow => "battery_low",
+            Self::Broker => "broker",
+            Self::HouseFile => "house_file",
+            Self::Clock => "clock",
+            Self::Rule => "rule",
+        }
+    }
+}

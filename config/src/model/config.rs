@@ -1,0 +1,44 @@
+use std::{
+    collections::BTreeSet,
+    ops::{Deref, DerefMut},
+};
+
+use crate::{House, Id};
+
+/// All that a house file says: the [`House`], and the keys that its types have no field for.
+///
+/// Programs build a `House` field by field, so a new field would break them. New keys go here.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Config {
+    pub house: House,
+    /// False with `mqtt = false`. Then the house has no network device.
+    pub uses_mqtt: bool,
+    /// The Tasmota sensors that are offline between their reports.
+    pub sleeping_sensors: BTreeSet<Id>,
+}
+
+/// Every other key has its default.
+impl From<House> for Config {
+    fn from(house: House) -> Self {
+        Self {
+            house,
+            uses_mqtt: true,
+            sleeping_sensors: BTreeSet::new(),
+        }
+    }
+}
+
+impl Deref for Config {
+    type Target = House;
+
+    fn deref(&self) -> &House {
+        &self.house
+    }
+}
+
+impl DerefMut for Config {
+    fn deref_mut(&mut self) -> &mut House {
+        &mut self.house
+    }
+}
