@@ -36,7 +36,8 @@ pub(crate) struct OthersTurn {
     pub plant: Id,
     pub direction: Direction,
     pub rooms: Vec<Id>,
-    /// `None` while a room is in danger of frost.
+    pub is_for_frost: bool,
+    /// `None` when the turn has no end in sight.
     pub until: Option<Time>,
 }
 

@@ -19,4 +19,7 @@ pub struct Memory {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) learned: BTreeMap<Id, Lesson>,
     pub(crate) guard: GuardMemory,
+    /// How long each room has been too cold and too hot, so that a restart hides neither.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) periods_short: BTreeMap<Id, [u8; 2]>,
 }

@@ -102,9 +102,11 @@ impl Narrator<'_> {
     }
 
     pub fn turn(self, turn: &OthersTurn) -> String {
-        let until = turn.until.map_or(" against frost".into(), |end| {
-            format!(", until {} at the latest", self.time(end))
-        });
+        let until = match turn.until {
+            Some(end) => format!(", until {} at the latest", self.time(end)),
+            None if turn.is_for_frost => " against frost".into(),
+            None => String::new(),
+        };
         format!(
             "waiting for plant {}, which is {} {}{until}",
             turn.plant,
@@ -115,8 +117,14 @@ impl Narrator<'_> {
 }
 
 pub(crate) fn fault(relay: &impl Display, fault: Fault) -> String {
-    match fault {
-        Fault::Unreachable => format!("relay {relay} is out of reach"),
-        Fault::Disagrees => format!("relay {relay} does not do as it is told"),
-    }
+    let what = match fault {
+        Fault::MayBeOn => "is out of reach, and may still be on",
+        Fault::Unreachable => "is out of reach",
+        Fault::Tripped(Some(cause)) => &format!("has switched itself off for {cause}"),
+        Fault::Tripped(None) => "does not do as it is told: it keeps switching itself off",
+        Fault::Disagrees => "does not do as it is told",
+        Fault::NeverAnswered => "has never answered: check its name",
+        Fault::Unanswered => "has stopped answering",
+    };
+    format!("relay {relay} {what}")
 }

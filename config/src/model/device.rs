@@ -1,5 +1,5 @@
 /// A device behind a Zigbee2MQTT bridge.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct ZigbeeDevice {
     /// The bridge's own `base_topic`.
     pub base_topic: String,

@@ -55,7 +55,8 @@ pub struct NetworkRelay {
     pub lease: Option<Duration>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum RelayDevice {
     Mqtt(MqttRelay),
     /// `endpoint` is one gang of several, such as `l2`.
@@ -75,7 +76,7 @@ pub enum RelayDevice {
     },
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct MqttRelay {
     pub topic: String,
     pub on: String,

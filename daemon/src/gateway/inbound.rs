@@ -30,6 +30,9 @@ impl Gateway {
         let text = text_of(payload);
         let text = text.as_deref().map_err(String::clone);
         self.show_to_rules(topic, payload);
+        if let Ok(text) = text {
+            self.owed.hear(topic, text, retained);
+        }
         if self.receive_mail(topic, &text, retained) {
             return;
         }
@@ -146,10 +149,17 @@ impl Gateway {
             on: closed != invert,
             retained,
         };
-        if report.is_err()
-            && !retained
-            && let Some(closed) = network::read_refusal(&output.device, topic, text)
+        let refusal = report
+            .is_err()
+            .then(|| network::read_refusal(&output.device, topic, text));
+        // A protection opens the device, which with `invert` leaves the load on.
+        if !retained
+            && !invert
+            && let Some(cause) = network::read_trip(&output.device, topic, text)
         {
+            self.climate.hear_trip(id, cause);
+        }
+        if let Some(closed) = refusal.flatten().filter(|_| !retained) {
             // Refused "on", the load is off; as a retained report, that is no sign of health.
             // Refused "off", it is out of our reach.
             let news = match closed != invert {
@@ -159,6 +169,9 @@ impl Gateway {
             self.climate.hear(id, news);
         }
         let report = report?;
+        if matches!(report, Some(Report::Value(_))) {
+            self.owed.note_answer(id);
+        }
         let news = match self.judge(&Listener::Relay(id.clone()), report, retained) {
             Some(Verdict::Value(closed)) => state(closed, retained),
             Some(Verdict::Remembered(closed)) if retained => state(closed, true),

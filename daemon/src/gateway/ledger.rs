@@ -80,8 +80,16 @@ impl Ledger {
         self.answered = u64::MAX;
     }
 
+    pub fn trouble(&self) -> Option<&'static str> {
+        let failing = "Settings cannot be saved, and will be lost at a restart. The disk may be full or read-only.";
+        let ruined = "The saved settings were lost, so the house file's apply. Check each room, and set any one to end this.";
+        self.failing
+            .then_some(failing)
+            .or(self.ruined.then_some(ruined))
+    }
+
     pub fn is_troubled(&self) -> bool {
-        self.failing || self.ruined
+        self.trouble().is_some()
     }
 
     pub fn deadline(&self) -> Option<Time> {

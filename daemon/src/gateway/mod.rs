@@ -16,6 +16,7 @@ mod ledger;
 mod logbook;
 mod obey;
 mod outbound;
+mod owed;
 mod presence;
 mod problems;
 mod reply;
@@ -46,7 +47,8 @@ pub use self::{
 };
 use self::{
     ledger::Ledger,
-    problems::{Part, Problems},
+    owed::OwedOffs,
+    problems::{ClockCheck, Part, Problems},
     roster::Roster,
     routes::Routes,
     rules::Rules,
@@ -64,10 +66,12 @@ pub struct Gateway {
     problems: Problems,
     now: Time,
     connected: bool,
+    disconnected_since: Option<Time>,
+    is_stopped: bool,
+    clock_check: ClockCheck,
     /// Rooms whose state on the broker is out of date.
     unshown: BTreeSet<Id>,
-    /// The "off" of relays that a reload removed while the broker was away.
-    farewells: Vec<Publication>,
+    owed: OwedOffs,
     waiting: Vec<reply::Waiting>,
     history: history::History,
     logbook: logbook::Logbook,
@@ -82,6 +86,10 @@ impl Gateway {
     /// A house with rules must come from [`load::config`](crate::load::config), here and in a reload.
     pub fn start(house: impl Into<Config>, restored: Restored, clock: Timestamp) -> Self {
         let house = house.into();
+        let (network_relays, saved_at) = match &restored {
+            Restored::State(state) => (state.network_relays.clone(), state.saved_at),
+            Restored::Fresh | Restored::Ruined => (Vec::new(), None),
+        };
         let (memory, roster) = match restored {
             Restored::Fresh => (Some(Memory::default()), Roster::default()),
             Restored::State(state) => (Some(state.memory), Roster::new(state.announced)),
@@ -90,6 +98,7 @@ impl Gateway {
         let mut gateway = Self {
             rules: Rules::new(&house, clock),
             routes: Routes::of(&house),
+            owed: OwedOffs::recall(network_relays, &house),
             ledger: Ledger::new(memory.is_none()),
             roster,
             climate: Climate::start(house, memory, clock),
@@ -98,7 +107,9 @@ impl Gateway {
             now: Time::ZERO,
             connected: false,
             unshown: BTreeSet::new(),
-            farewells: Vec::new(),
+            disconnected_since: Some(Time::ZERO),
+            is_stopped: false,
+            clock_check: ClockCheck::new(saved_at),
             waiting: Vec::new(),
             history: history::History::default(),
             logbook: logbook::Logbook::default(),
@@ -125,7 +136,7 @@ impl Gateway {
     pub fn subscriptions(&self) -> Vec<String> {
         let commands = topics::command_filters(self.house());
         let birth = (self.house().broker.discovery).then(|| discovery::BIRTH_TOPIC.into());
-        let devices = self.routes.filters().cloned();
+        let devices = self.routes.filters().cloned().chain(self.owed.filters());
         let rules = Rules::filters(self.house());
         devices.chain(commands).chain(birth).chain(rules).collect()
     }
@@ -136,6 +147,8 @@ impl Gateway {
         match event {
             Event::Clock(wall) => {
                 self.step_history(wall);
+                self.clock_check
+                    .note_step(self.climate.wall(self.now), wall);
                 self.climate.set_clock(wall);
                 self.rules.set_clock(self.now, wall);
             }
@@ -203,6 +216,8 @@ impl Gateway {
             .chain(self.ledger.deadline())
             .chain(self.roster.deadline())
             .chain(self.rules.deadline())
+            .chain(self.owed.deadline(self.now))
+            .chain(self.problems_deadline())
             .min()
     }
 
@@ -215,6 +230,8 @@ impl Gateway {
         self.now = self.now.max(now);
         self.climate.advance(self.now);
         self.climate.stop();
+        self.is_stopped = true;
+        self.owed.forget_what_was_sent();
         self.roster.forget_emptied();
         self.ledger.want_save();
         self.ledger.release_all();
@@ -227,9 +244,9 @@ impl Gateway {
         self.connected = connected;
         self.changes += 1;
         self.climate.set_connected(connected);
+        self.disconnected_since = (!connected).then(|| self.disconnected_since.unwrap_or(self.now));
+        self.owed.forget_what_was_sent();
         if connected {
-            self.actions
-                .extend(self.farewells.drain(..).map(Action::Publish));
             self.greet();
             self.post_unsent();
         } else {
@@ -267,6 +284,10 @@ impl Gateway {
         self.logbook.keep_only(&house);
         self.problems.keep_only(&house);
         self.set_problem(Part::House, ProblemKind::HouseFile, None);
+        let sent_at = self.connected.then_some(self.now);
+        let is_surely_off = |id: &Id| self.climate.is_surely_off(id);
+        self.owed
+            .take_house(&house, self.now, sent_at, is_surely_off);
         self.climate.reload(house);
         self.track_house(Archive::default());
         self.load_rules();

@@ -1,7 +1,7 @@
 //! The agents' decisions, on their way to relays, the broker, the disk and the log.
 
 use hearth_climate::{Cause, Outcome, Owner, RelayCommand};
-use hearth_config::Output;
+use hearth_config::{Id, Output};
 use hearth_drivers::network;
 use log::Level;
 
@@ -22,6 +22,7 @@ impl Gateway {
                 Outcome::Room(room) => {
                     self.rules.note_room(&room);
                     self.track_room(&room);
+                    self.take_room_problems(&room);
                     self.unshown.insert(room);
                 }
                 Outcome::Remember => self.ledger.want_save(),
@@ -61,11 +62,19 @@ impl Gateway {
         if self.roster.take_question(self.now) {
             self.announce();
         }
-        if self.roster.take_change(self.now) {
+        self.pay_owed_offs();
+        self.review_house_problems();
+        if self.roster.take_change(self.now) | std::mem::take(&mut self.owed.must_save) {
             self.ledger.want_save();
         }
         if let Some(revision) = self.ledger.take_due(self.now) {
-            let state = SavedState::new(self.climate.memory(), self.roster.announced().clone());
+            let stays_off = |id: &Id| self.is_stopped && self.climate.is_surely_off(id);
+            let state = SavedState::new(
+                self.climate.memory(),
+                self.roster.announced().clone(),
+                self.owed.to_save(stays_off),
+                self.clock_check.note_save(self.climate.wall(self.now)),
+            );
             self.actions.push_back(Action::Save { revision, state });
         }
         if self.connected {
@@ -76,14 +85,13 @@ impl Gateway {
     }
 
     fn show_rooms(&mut self) {
-        let house = self.climate.house();
-        for room in self
+        let due = self
             .unshown
-            .extract_if(.., |room| !self.ledger.holds_back(room))
-        {
-            let config = self.roster.take_config(house, &room);
-            let view = self.climate.view(room.as_str());
-            let state = view.map(|view| topics::state(house, room.as_str(), view));
+            .extract_if(.., |room| !self.ledger.holds_back(room));
+        for room in Vec::from_iter(due) {
+            let config = self.roster.take_config(self.climate.house(), &room);
+            let state = self.room_state(room.as_str());
+            let state = state.map(|state| topics::state(self.house(), room.as_str(), &state));
             self.actions
                 .extend(config.into_iter().chain(state).map(Action::Publish));
         }
@@ -103,18 +111,12 @@ impl Gateway {
                 on,
             }),
             Output::Network(output) => {
-                // The guard tells its own relays again after an outage, but not one that a reload removed.
-                let is_gone = self.house().relays.get(&id) != Some(&relay);
                 for (topic, payload) in network::command(output, relay.invert, on) {
-                    let publication = Publication {
+                    self.publish(Publication {
                         topic,
                         payload,
                         retain: false,
-                    };
-                    match (self.connected, is_gone && !on) {
-                        (false, true) => self.farewells.push(publication),
-                        _ => self.publish(publication),
-                    }
+                    });
                 }
             }
         }

@@ -48,6 +48,11 @@ impl Roster {
         &self.announced
     }
 
+    /// Whether there has ever been a broker.
+    pub fn has_announced(&self) -> bool {
+        !self.announced.topics.is_empty()
+    }
+
     /// Lists the house's rooms, and returns the messages that remove all else. Only while connected.
     pub fn renew(&mut self, house: &House, now: Time) -> Vec<Publication> {
         let before = self.announced.clone();

@@ -1,9 +1,10 @@
 //! The state file's format.
 
 use hearth_climate::Memory;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::roster::Announced;
+use super::{owed::StoredRelay, roster::Announced};
 
 /// Raise it when an old file needs changing to be read, and do the changing in [`SavedState::decode`].
 const FORMAT: u64 = 1;
@@ -15,6 +16,11 @@ pub struct SavedState {
     pub(super) memory: Memory,
     #[serde(default)]
     pub(super) announced: Announced,
+    /// The network relays that may be on, whether or not the house file still has them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) network_relays: Vec<StoredRelay>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) saved_at: Option<Timestamp>,
 }
 
 /// What was found on disk at the start.
@@ -34,11 +40,18 @@ pub enum Unreadable {
 }
 
 impl SavedState {
-    pub(super) fn new(memory: Memory, announced: Announced) -> Self {
+    pub(super) fn new(
+        memory: Memory,
+        announced: Announced,
+        network_relays: Vec<StoredRelay>,
+        saved_at: Option<Timestamp>,
+    ) -> Self {
         Self {
             format: FORMAT,
             memory,
             announced,
+            network_relays,
+            saved_at,
         }
     }
 

@@ -79,8 +79,8 @@ pub(super) fn state_topic(house: &House, room: &str) -> String {
     format!("{}/rooms/{room}/state", house.broker.base_topic)
 }
 
-pub(super) fn state(house: &House, room: &str, view: &RoomView) -> Publication {
-    let payload = serde_json::to_string(&RoomState::of(view, house));
+pub(super) fn state(house: &House, room: &str, state: &RoomState<'_>) -> Publication {
+    let payload = serde_json::to_string(state);
     Publication {
         topic: state_topic(house, room),
         payload: payload.unwrap_or_default(),
@@ -102,7 +102,7 @@ pub(super) struct RoomState<'a> {
     heat_source: &'static str,
     /// When the first timed command ends.
     until: Option<String>,
-    alarms: Vec<&'static str>,
+    pub alarms: Vec<&'static str>,
     reason: &'a str,
     learned: Option<Character>,
 }

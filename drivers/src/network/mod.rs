@@ -7,6 +7,7 @@ mod payload;
 mod shelly;
 mod tasmota;
 mod topic;
+mod trip;
 mod zigbee;
 
 use hearth_config::{NetworkContact, NetworkRelay, NetworkSensor, RelayDevice};
@@ -14,6 +15,7 @@ use jiff::Timestamp;
 
 pub use payload::Junk;
 pub use topic::topic_matches;
+pub use trip::read_trip;
 
 use crate::Reading;
 

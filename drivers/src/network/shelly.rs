@@ -120,6 +120,23 @@ pub(super) fn refused(device: &str, channel: u8, topic: &str, text: &str) -> Opt
     asked(&reply, channel).filter(|_| is_refusal)
 }
 
+/// Where the message may say why the switch is off: its errors, what moved it, and a refusal of "on".
+pub(super) fn complaints<'a>(
+    device: &str,
+    channel: u8,
+    topic: &str,
+    message: &'a Value,
+) -> impl Iterator<Item = &'a Value> + use<'a> {
+    let component = format!("switch:{channel}");
+    let switch = level(device, topic).and_then(|level| status(level, message, &component).ok()?);
+    let switch = switch
+        .filter(|it| it["output"] != true)
+        .unwrap_or(&Value::Null);
+    let refusal = (asked(message, channel) == Some(true)).then(|| &message["error"]["message"]);
+    let errors = switch["errors"].as_array().into_iter().flatten();
+    errors.chain([&switch["source"]]).chain(refusal)
+}
+
 fn asked(reply: &Value, channel: u8) -> Option<bool> {
     let is_asked = |closed: &bool| reply["id"] == call_id(channel, *closed);
     [true, false].into_iter().find(is_asked)

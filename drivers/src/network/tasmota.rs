@@ -20,6 +20,7 @@ pub(super) fn relay_topics(device: &str, channel: u8) -> Vec<String> {
     let summaries = [
         format!("stat/{device}/RESULT"),
         format!("tele/{device}/STATE"),
+        format!("stat/{device}/WARNING"),
     ];
     outputs.chain(summaries).chain([will(device)]).collect()
 }

@@ -18,7 +18,7 @@ pub use self::{
 };
 use self::{
     setpoint::way_of_target,
-    timed::{End, Overrides, Timed, in_force},
+    timed::{End, Overrides},
 };
 
 /// A user's value, and what the file said then: an edit of the file ends the choice.
@@ -57,7 +57,10 @@ impl Choices {
     /// What is in force at any moment from now on, if nobody sets anything.
     pub fn setpoint(&self, programme: Programme<'_>, at: Timestamp) -> Setpoint {
         let room = programme.room;
-        let mode = in_force(&self.timed.mode, at)
+        let mode = self
+            .timed
+            .mode
+            .in_force(at)
             .or(self.mode.map(|mode| mode.value))
             .unwrap_or(room.mode);
         let mut setpoint = programme.setpoint(mode, at);
@@ -67,14 +70,17 @@ impl Choices {
                 .map(|it| it.value)
         });
         setpoint.overlay(Targets { target, low, high });
-        if let Some(preset) =
-            in_force(&self.timed.preset, at).unwrap_or_else(|| self.preset.clone())
+        if let Some(preset) = self
+            .timed
+            .preset
+            .in_force(at)
+            .unwrap_or_else(|| self.preset.clone())
         {
             setpoint.take_preset(&preset, room);
         }
-        setpoint.overlay(in_force(&self.timed.targets, at).unwrap_or_default());
-        setpoint.fan = in_force(&self.timed.fan, at).unwrap_or(self.fan);
-        setpoint.backup = in_force(&self.timed.backup, at).unwrap_or(self.backup);
+        setpoint.overlay(self.timed.targets.in_force(at).unwrap_or_default());
+        setpoint.fan = self.timed.fan.in_force(at).unwrap_or(self.fan);
+        setpoint.backup = self.timed.backup.in_force(at).unwrap_or(self.backup);
         setpoint.until = self.timed.next_end(at);
         setpoint
     }
@@ -105,6 +111,22 @@ impl Choices {
         *self != before
     }
 
+    pub fn is_timed(&self, now: Timestamp) -> bool {
+        self.timed.next_end(now).is_some()
+    }
+
+    /// With the time that each timed command has left.
+    pub fn to_save(&self, now: Timestamp) -> Self {
+        let mut choices = self.clone();
+        choices.timed.note_time_left(now);
+        choices
+    }
+
+    /// At a start: no timed command outlasts the time that it had left, whatever the clock says.
+    pub fn resume_counting(&mut self, now: Timestamp) {
+        self.timed.resume_counting(now);
+    }
+
     pub fn follow_clock(&mut self, step: SignedDuration) {
         self.timed.follow_clock(step);
     }
@@ -126,21 +148,24 @@ impl Choices {
             |value: &mut Temperature| *value = (*value).max(room.min_target).min(room.max_target);
         self.mode
             .take_if(|mode| mode.file != room.mode || !room.allows(mode.value));
-        self.timed.mode.take_if(|(mode, _)| !room.allows(*mode));
+        self.timed.mode.retain(|mode| room.allows(*mode));
         self.preset.take_if(|name| !room.presets.contains_key(name));
-        self.timed.preset.take_if(|(name, _)| {
+        (self.timed.preset).retain(|name| {
             name.as_ref()
-                .is_some_and(|name| !room.presets.contains_key(name))
+                .is_none_or(|name| room.presets.contains_key(name))
         });
         if room.equipment.fan.is_none() {
-            (self.fan, self.timed.fan) = (false, None);
+            self.fan = false;
+            self.timed.fan.clear();
         }
         if !room.equipment.has_backup() {
-            (self.backup, self.timed.backup) = (false, None);
+            self.backup = false;
+            self.timed.backup.clear();
         }
-        if let Some((Targets { target, low, high }, _)) = &mut self.timed.targets {
+        self.timed.targets.retain(|Targets { target, low, high }| {
             [target, low, high].into_iter().flatten().for_each(fit);
-        }
+            true
+        });
         let mode = self.setpoint(programme, now).mode;
         for (choice, file, direction) in self.by_hand(mode, room) {
             choice.take_if(|choice| choice.file != file);
@@ -180,15 +205,12 @@ impl Choices {
             .map(|lasts| lasts.end(now, programme.zone))
             .transpose()?
             .flatten();
-        let end = end.map(|at| End {
-            at,
-            is_counted: matches!(command.lasts, Some(Lasts::For(_))),
-        });
+        let end = end.map(|at| End::new(at, matches!(command.lasts, Some(Lasts::For(_)))));
 
         if command.resume {
             self.resume(room);
         }
-        if let Some(value) = lay(&mut self.timed.mode, command.mode, end) {
+        if let Some(value) = self.timed.mode.lay(command.mode, end, now) {
             self.mode = Some(Choice {
                 value,
                 file: room.mode,
@@ -196,17 +218,25 @@ impl Choices {
                 forever: false,
             });
         }
-        self.fan = lay(&mut self.timed.fan, command.fan, end).unwrap_or(self.fan);
-        self.backup = lay(&mut self.timed.backup, command.backup, end).unwrap_or(self.backup);
+        self.fan = self
+            .timed
+            .fan
+            .lay(command.fan, end, now)
+            .unwrap_or(self.fan);
+        self.backup = self
+            .timed
+            .backup
+            .lay(command.backup, end, now)
+            .unwrap_or(self.backup);
         if let Some(preset) = preset {
-            self.choose_preset(preset, end, room);
+            self.choose_preset(preset, end, room, now);
         }
         let targets = Some(command.targets.in_mode(self.setpoint(programme, now).mode));
-        if let Some(targets) = lay(
-            &mut self.timed.targets,
-            targets.filter(|it| !it.is_empty()),
-            end,
-        ) {
+        if let Some(targets) = self
+            .timed
+            .targets
+            .lay(targets.filter(|it| !it.is_empty()), end, now)
+        {
             self.set_by_hand(targets, command.lasts.is_some(), programme, now);
         }
         Ok(())
@@ -219,11 +249,12 @@ impl Choices {
         }
     }
 
-    fn choose_preset(&mut self, preset: Option<Id>, end: Option<End>, room: &Room) {
-        let had_override = self.timed.targets.take().is_some()
-            || self.timed.preset.is_some()
+    fn choose_preset(&mut self, preset: Option<Id>, end: Option<End>, room: &Room, now: Timestamp) {
+        let had_override = !self.timed.targets.is_empty()
+            || !self.timed.preset.is_empty()
             || self.preset.is_some();
-        if let Some(preset) = lay(&mut self.timed.preset, Some(preset), end) {
+        self.timed.targets.hide(end, now);
+        if let Some(preset) = self.timed.preset.lay(Some(preset), end, now) {
             // With nothing else to clear, `none` ends a target that was held against the schedule.
             if preset.is_none() && !had_override && room.schedule.is_some() {
                 for choice in [
@@ -245,7 +276,8 @@ impl Choices {
         programme: Programme<'_>,
         now: Timestamp,
     ) {
-        (self.preset, self.timed.preset) = (None, None);
+        self.preset = None;
+        self.timed.preset.clear();
         let before = self.setpoint(programme, now);
         targets.low = targets
             .low
@@ -282,20 +314,5 @@ impl Choices {
             (&mut self.target_low, room.target_low, Direction::Heat),
             (&mut self.target_high, room.target_high, Direction::Cool),
         ]
-    }
-}
-
-/// A value with an end replaces the timed one. A value without ends it, and is given back to stand.
-fn lay<T>(timed: &mut Timed<T>, value: Option<T>, end: Option<End>) -> Option<T> {
-    let value = value?;
-    match end {
-        Some(end) => {
-            *timed = Some((value, end));
-            None
-        }
-        None => {
-            *timed = None;
-            Some(value)
-        }
     }
 }

@@ -6,15 +6,141 @@ use serde::{Deserialize, Serialize};
 
 use super::Targets;
 
+const MOST_LAYERS: usize = 8;
+/// A command with a date further off than this is a holiday, which the next such command replaces.
+const HOLIDAY: SignedDuration = SignedDuration::from_hours(24);
+/// A clock that is set back by this much was absurd before, or is now.
+const ABSURD_STEP: SignedDuration = SignedDuration::from_hours(-366 * 24);
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct End {
-    pub at: Timestamp,
+    at: Timestamp,
+    /// Only on disk: how long the command had still to run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    seconds_left: Option<u32>,
+    /// When the time left runs out, so that the command ends even if the clock never reaches `at`.
+    #[serde(skip)]
+    at_latest: Option<Timestamp>,
     /// It was given as a length of time in this run, so it moves when the clock is stepped.
     #[serde(skip)]
-    pub is_counted: bool,
+    is_counted: bool,
 }
 
-pub(super) type Timed<T> = Option<(T, End)>;
+impl End {
+    pub fn new(at: Timestamp, is_counted: bool) -> Self {
+        Self {
+            at,
+            seconds_left: None,
+            at_latest: None,
+            is_counted,
+        }
+    }
+
+    fn due(self) -> Timestamp {
+        self.at_latest.map_or(self.at, |latest| latest.min(self.at))
+    }
+
+    /// Whether this command comes back after a newer one.
+    fn survives(self, newer: Self, now: Timestamp) -> bool {
+        let is_holiday = |end: Self| !end.is_counted && end.due().duration_since(now) > HOLIDAY;
+        self.due() > newer.due() && !(is_holiday(self) && is_holiday(newer))
+    }
+}
+
+/// The timed values of one setting. The last is in force, and each outlasts those after it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Stored<T>", into = "Stored<T>")]
+pub(super) struct Timed<T: Clone>(Vec<(T, End)>);
+
+/// The first format had room for one value.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Stored<T> {
+    Several(Vec<(T, End)>),
+    One(Option<(T, End)>),
+}
+
+impl<T: Clone> From<Stored<T>> for Timed<T> {
+    fn from(stored: Stored<T>) -> Self {
+        match stored {
+            Stored::Several(layers) => Self(layers),
+            Stored::One(layer) => Self(layer.into_iter().collect()),
+        }
+    }
+}
+
+impl<T: Clone> From<Timed<T>> for Stored<T> {
+    fn from(Timed(mut layers): Timed<T>) -> Self {
+        match layers.len() {
+            0 | 1 => Self::One(layers.pop()),
+            _ => Self::Several(layers),
+        }
+    }
+}
+
+impl<T: Clone> Default for Timed<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: Clone + PartialEq> Timed<T> {
+    pub fn in_force(&self, at: Timestamp) -> Option<T> {
+        let layer = self.0.iter().rfind(|(_, end)| at < end.due());
+        layer.map(|(value, _)| value.clone())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(&mut T) -> bool) {
+        self.0.retain_mut(|(value, _)| keep(value));
+    }
+
+    /// A value with an end covers the longer ones. A value with no end ends them all, and is given
+    /// back to stand.
+    pub fn lay(&mut self, value: Option<T>, end: Option<End>, now: Timestamp) -> Option<T> {
+        let value = value?;
+        let Some(end) = end else {
+            self.clear();
+            return Some(value);
+        };
+        self.0.retain(|(_, old)| old.survives(end, now));
+        // The same value again only moves its end. The oldest layers are the longest, and stay.
+        self.0.pop_if(|(old, _)| *old == value);
+        self.0.truncate(MOST_LAYERS - 1);
+        self.0.push((value, end));
+        None
+    }
+
+    fn expire(&mut self, now: Timestamp) {
+        self.0.retain(|(_, end)| now < end.due());
+    }
+
+    fn ends(&mut self) -> impl Iterator<Item = &mut End> {
+        self.0.iter_mut().map(|(_, end)| end)
+    }
+}
+
+impl Timed<Targets> {
+    /// Hides the targets for as long as a preset lasts, and ends those that do not outlast it.
+    pub fn hide(&mut self, until: Option<End>, now: Timestamp) {
+        self.0
+            .retain(|(_, old)| until.is_some_and(|end| old.survives(end, now)));
+        if self
+            .0
+            .last()
+            .is_some_and(|(targets, _)| !targets.is_empty())
+        {
+            self.lay(Some(Targets::default()), until, now);
+        }
+    }
+}
 
 /// A boost has a place beside a preset, so that a holiday goes on after an hour's warmth.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,17 +153,6 @@ pub(super) struct Overrides {
     pub backup: Timed<bool>,
 }
 
-pub(super) fn in_force<T: Clone>(timed: &Timed<T>, at: Timestamp) -> Option<T> {
-    timed
-        .as_ref()
-        .filter(|(_, end)| at < end.at)
-        .map(|(value, _)| value.clone())
-}
-
-fn end<T>(timed: &mut Timed<T>) -> Option<&mut End> {
-    timed.as_mut().map(|(_, end)| end)
-}
-
 impl Overrides {
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
@@ -46,35 +161,53 @@ impl Overrides {
     pub fn next_end(&self, after: Timestamp) -> Option<Timestamp> {
         self.clone()
             .ends()
-            .map(|end| end.at)
+            .map(|end| end.due())
             .filter(|&end| end > after)
             .min()
     }
 
     pub fn expire(&mut self, now: Timestamp) {
-        self.mode.take_if(|(_, end)| end.at <= now);
-        self.preset.take_if(|(_, end)| end.at <= now);
-        self.targets.take_if(|(_, end)| end.at <= now);
-        self.fan.take_if(|(_, end)| end.at <= now);
-        self.backup.take_if(|(_, end)| end.at <= now);
+        self.mode.expire(now);
+        self.preset.expire(now);
+        self.targets.expire(now);
+        self.fan.expire(now);
+        self.backup.expire(now);
     }
 
     pub fn follow_clock(&mut self, step: SignedDuration) {
-        for end in self.ends().filter(|end| end.is_counted) {
-            end.at = end.at.checked_add(step).unwrap_or(end.at);
+        let moved = |at: Timestamp| at.checked_add(step).unwrap_or(at);
+        for end in self.ends() {
+            let latest = end.at_latest.or((step < ABSURD_STEP).then_some(end.at));
+            end.at_latest = latest.map(moved);
+            if end.is_counted {
+                end.at = moved(end.at);
+            }
+        }
+    }
+
+    pub fn note_time_left(&mut self, now: Timestamp) {
+        for end in self.ends() {
+            let seconds = end.due().duration_since(now).as_secs().max(0) + 1;
+            *end = End {
+                seconds_left: seconds.try_into().ok(),
+                ..End::new(end.at, false)
+            };
+        }
+    }
+
+    pub fn resume_counting(&mut self, now: Timestamp) {
+        for end in self.ends() {
+            let left = end
+                .seconds_left
+                .take()
+                .map(|it| SignedDuration::from_secs(it.into()));
+            end.at_latest = left.and_then(|left| now.checked_add(left).ok());
         }
     }
 
     fn ends(&mut self) -> impl Iterator<Item = &mut End> {
-        let Self {
-            mode,
-            preset,
-            targets,
-            fan,
-            backup,
-        } = self;
-        [end(mode), end(preset), end(targets), end(fan), end(backup)]
-            .into_iter()
-            .flatten()
+        (self.mode.ends().chain(self.preset.ends()))
+            .chain(self.targets.ends())
+            .chain(self.fan.ends().chain(self.backup.ends()))
     }
 }

@@ -2,7 +2,7 @@
 
 use hearth_config::{Config, House, Id, Room};
 
-use super::{Climate, Occupied, Outcome, Timer};
+use super::{Climate, Occupied, Outcome, Timer, monitor::Monitor};
 use crate::{choices::Programme, plant::PlantAgent, room::RoomAgent, thermometer::Thermometer};
 
 impl Climate {
@@ -56,6 +56,8 @@ impl Climate {
                 agent: new_agent(),
                 setpoint: None,
                 view: None,
+                monitor: Monitor::default(),
+                problems: Vec::new(),
             });
             if occupied.agent.control() != room.control {
                 let old = std::mem::replace(&mut occupied.agent, new_agent());

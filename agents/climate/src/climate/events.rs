@@ -93,6 +93,11 @@ impl Climate {
         self.guard.hear(relay, news);
     }
 
+    /// A relay's device has switched its load off to protect itself. `cause` is its word for why.
+    pub fn hear_trip(&mut self, relay: &Id, cause: &'static str) {
+        self.guard.hear_trip(relay, cause);
+    }
+
     /// Whether the command changed anything that must be remembered.
     pub fn obey(&mut self, room: &Id, command: &Command) -> Result<bool, Refusal> {
         let config = self
@@ -111,6 +116,9 @@ impl Climate {
         if let Some(occupied) = self.rooms.get_mut(room).filter(|_| command.forget) {
             occupied.agent.forget_lessons();
             self.lessons.remove(room);
+        }
+        if changed {
+            self.plan_to_save_time_left();
         }
         self.forget_setpoint(room);
         Ok(changed)

@@ -104,7 +104,7 @@ impl Climate {
     }
 
     fn fault_block(&self, room: &Id) -> Option<Block> {
-        let (relay, fault) = self.guard.fault(room)?;
+        let (relay, fault) = self.guard.faults(room).next()?;
         let by = words::fault(&relay, fault);
         Some(Block { by, until: None })
     }

@@ -5,10 +5,16 @@ mod configure;
 mod events;
 mod explain;
 mod lessons;
+mod monitor;
+mod problems;
 mod settle;
+mod shortfall;
 mod show;
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::{
+    collections::{BTreeMap, BTreeSet, VecDeque},
+    time::Duration,
+};
 
 use bdi::Time;
 use hearth_config::{Config, House, Id};
@@ -16,8 +22,9 @@ use hearth_learning::Lesson;
 use jiff::Timestamp;
 
 pub use self::events::ContactNews;
+use self::monitor::Monitor;
 use crate::{
-    Alarm, Memory, Owner, RelayCommand, RoomView, Setpoint,
+    Alarm, Memory, Owner, ProblemKind, RelayCommand, RoomView, Setpoint,
     choices::Choices,
     clock::Clock,
     deadlines::Deadlines,
@@ -27,6 +34,7 @@ use crate::{
     thermometer::Thermometer,
 };
 
+const SAVE_TIME_LEFT_EVERY: Duration = Duration::from_secs(60 * 60);
 const STOPPED: &str = "Hearth has stopped";
 /// One is enough for any event, and each is hundreds of rounds of the guard.
 const MOST_SETTLINGS: u8 = 16;
@@ -39,7 +47,7 @@ pub enum Outcome {
         owner: Option<Owner>,
         reason: String,
     },
-    /// This room's [view](Climate::view) has changed.
+    /// This room's [view](Climate::view) or [problems](Climate::problems) have changed.
     Room(Id),
     Alarm {
         room: Id,
@@ -59,8 +67,10 @@ enum Timer {
     Sensor(Id),
     Setpoint(Id),
     Room(Id),
+    Monitor(Id),
     Plant(Id),
     Lessons,
+    TimeLeft,
     Trace(Owner),
 }
 
@@ -70,6 +80,8 @@ struct Occupied {
     /// `None` when it must be looked up again.
     setpoint: Option<Setpoint>,
     view: Option<RoomView>,
+    monitor: Monitor,
+    problems: Vec<(ProblemKind, String)>,
 }
 
 /// Move its time on with [`advance`](Self::advance), tell it what happened, then
@@ -130,7 +142,14 @@ impl Climate {
             storage_alarm: false,
             stopped: false,
         };
+        (climate.choices.values_mut()).for_each(|choices| choices.resume_counting(wall));
+        climate.plan_to_save_time_left();
         climate.configure();
+        for (id, periods) in memory.periods_short {
+            if let Some(room) = climate.rooms.get_mut(&id) {
+                room.monitor.recall(periods);
+            }
+        }
         climate.guard.recall(climate.unconfirmed.as_ref());
         climate
     }
@@ -148,6 +167,11 @@ impl Climate {
         self.rooms.get(room)?.view.as_ref()
     }
 
+    /// Whether a relay is known to have its load off, and not merely to have been told so.
+    pub fn is_surely_off(&self, relay: &Id) -> bool {
+        self.guard.is_surely_off(relay)
+    }
+
     pub fn memory(&self) -> Memory {
         let chosen = self
             .choices
@@ -155,11 +179,15 @@ impl Climate {
             .filter(|(_, choices)| **choices != Choices::default());
         Memory {
             rooms: chosen
-                .map(|(id, choices)| (id.clone(), choices.clone()))
+                .map(|(id, choices)| (id.clone(), choices.to_save(self.clock.wall(self.now))))
                 .collect(),
             learned: self.lessons.clone(),
             used: self.wear.used.clone(),
             guard: self.guard.memory(),
+            periods_short: (self.rooms.iter())
+                .map(|(id, room)| (id.clone(), room.monitor.periods_short()))
+                .filter(|(_, periods)| *periods != [0; 2])
+                .collect(),
         }
     }
 
@@ -183,7 +211,12 @@ impl Climate {
                     self.plan_to_note_lessons();
                 }
                 Timer::Trace(whose) => drop(self.set_trace(&whose, 0)),
-                Timer::Room(id) => self.unsettle(&id),
+                Timer::TimeLeft => {
+                    let is_counting = self.plan_to_save_time_left();
+                    self.outcomes
+                        .extend(is_counting.then_some(Outcome::Remember));
+                }
+                Timer::Room(id) | Timer::Monitor(id) => self.unsettle(&id),
                 Timer::Plant(id) => drop(self.unsettled_plants.insert(id)),
             }
         }
@@ -215,6 +248,15 @@ impl Climate {
         self.guard.stop_all();
         self.unsettle_all();
         self.settle();
+    }
+
+    /// Whether a timed command is running. Its time left is saved, for a start on a wrong clock.
+    fn plan_to_save_time_left(&mut self) -> bool {
+        let wall = self.clock.wall(self.now);
+        let is_counting = self.choices.values().any(|it| it.is_timed(wall));
+        let due = is_counting.then(|| self.now + SAVE_TIME_LEFT_EVERY);
+        self.timers.set(Timer::TimeLeft, due);
+        is_counting
     }
 
     fn forget_setpoint(&mut self, room: &Id) {

@@ -93,7 +93,7 @@ impl Climate {
                 .find(|id| self.contacts.get(*id) == Some(&ContactNews::Open)),
             setpoint: occupied.setpoint.as_ref()?,
             hvac: self.guard.status(id)?,
-            has_relay_fault: self.guard.fault(id).is_some(),
+            has_relay_fault: self.guard.faults(id).next().is_some(),
             hour: self.clock.hour_in_utc(self.now),
         };
         let next = occupied.agent.decide(self.now, perception);

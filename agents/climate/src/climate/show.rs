@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use hearth_config::{Direction, Id, Mode, Room};
 
-use super::{Climate, ContactNews, Outcome, configure::sensors};
+use super::{Climate, ContactNews, Outcome, Timer, configure::sensors};
 use crate::{
     Activity, Alarm, RoomView, Sensed,
     room::RoomAgent,
@@ -16,8 +16,18 @@ impl Climate {
     pub(super) fn show(&mut self, place: usize, news: &mut Vec<Outcome>) -> Option<()> {
         let (id, room) = self.house.rooms.get_index(place)?;
         let view = self.look(id, room)?;
-        let shown = &mut self.rooms.get_mut(id)?.view;
-        if shown.as_ref() != Some(&view) {
+        let monitor = &mut self.rooms.get_mut(id)?.monitor;
+        let periods_short = monitor.periods_short();
+        monitor.observe(room, &view, self.now);
+        news.extend((monitor.periods_short() != periods_short).then_some(Outcome::Remember));
+        self.timers
+            .set(Timer::Monitor(id.clone()), monitor.deadline(self.now));
+
+        let problems = self.find_problems(id, &view)?;
+        let occupied = self.rooms.get_mut(id)?;
+        let is_news = std::mem::replace(&mut occupied.problems, problems) != occupied.problems;
+        let shown = &mut occupied.view;
+        if is_news || shown.as_ref() != Some(&view) {
             let before = shown.take().map(|view| view.alarms).unwrap_or_default();
             news.extend(
                 view.alarms
@@ -95,13 +105,7 @@ impl Climate {
         };
         let mut parts = vec![agent.goal(narrator)];
         parts.extend(agent.obstacle(narrator));
-        parts.extend(
-            self.guard
-                .fault(id)
-                .map(|(relay, fault)| words::fault(&relay, fault)),
-        );
-        let mute = self.guard.mute_relay(id);
-        parts.extend(mute.map(|relay| format!("relay {relay} has never answered: check its name")));
+        parts.extend((self.guard.faults(id)).map(|(relay, fault)| words::fault(relay, fault)));
         parts.dedup();
         parts.join("; ")
     }
@@ -120,7 +124,7 @@ impl Climate {
                 Alarm::Degraded,
                 sensors(room, &self.house).any(is_missed) || room.windows.iter().any(is_offline),
             ),
-            (Alarm::RelayFault, self.guard.fault(id).is_some()),
+            (Alarm::RelayFault, self.guard.faults(id).next().is_some()),
             (Alarm::Frost, agent.fights_frost()),
             (Alarm::Limit, limited),
             (Alarm::NoEffect, agent.heats_in_vain()),

@@ -67,7 +67,9 @@ impl Circuit {
     ) -> bool {
         let new_weather = self.staging.outdoors != outdoors.known();
         if new_weather {
+            let before = self.staging.too_cold.clone();
             self.staging.observe(&self.equipment, outdoors.known());
+            changes.memory |= self.staging.too_cold != before;
         }
         let Some(zone) = self.zones.rooms.get_mut(room) else {
             return false;
@@ -101,7 +103,11 @@ impl Circuit {
         let neighbour = run.and_then(|run| self.zones.unprotected(run.direction));
         let run = run.filter(|_| neighbour.is_none());
         self.direction = run.map(|run| run.direction);
-        self.wanted = self.staging.choose(&self.equipment, run, board);
+        let mut staging = std::mem::take(&mut self.staging);
+        let way = self.direction.unwrap_or(Direction::Heat);
+        let health = |stage: &Id| self.health(stage, way, board);
+        self.wanted = staging.choose(&self.equipment, run, board, health);
+        self.staging = staging;
         self.start_hold = neighbour.map(|room| Hold::NeighbourAtLimit { room: room.clone() });
     }
 
@@ -146,6 +152,9 @@ impl Circuit {
         let direction = self.direction?;
         let mut awaited = None;
         for relay in self.wanted.clone() {
+            if !self.eligible(board).contains(&relay) {
+                break;
+            }
             if board.is_on(&relay) && self.way_of(&relay) == direction {
                 continue;
             }
@@ -160,12 +169,7 @@ impl Circuit {
             {
                 awaited = Some(relay);
             }
-            // Later stages join a run. They begin one only in place of a stage that is out of reach.
-            let is_out_of_reach = matches!(hold, Hold::NoBroker { .. } | Hold::Unreachable { .. });
             self.start_hold.get_or_insert(hold);
-            if !self.staging.has_begun() && !is_out_of_reach {
-                break;
-            }
         }
         awaited
     }

@@ -4,6 +4,7 @@ use hearth_config::Id;
 
 use super::{
     circuit::Circuit,
+    health::Health,
     rota::{Claim, Claims},
     switchboard::Switchboard,
 };
@@ -48,22 +49,13 @@ impl Circuit {
                 relay: relay.clone(),
                 watts: board.power(relay),
                 supports: supports.map(|it| (it.clone(), board.power(it))).collect(),
-                rank: run.rank,
+                rank: (self.health(relay, way, board) != Health::Failed, run.rank),
                 running,
             };
             let draws = claim.watts > 0 || !claim.supports.is_empty();
             (draws && (running.is_some() || self.may_start(relay, way, board).is_ok()))
                 .then_some(claim)
         };
-        // Only the first stage can begin a run.
-        let eligible = match self.staging.has_begun() {
-            true => self.wanted.len(),
-            false => 1,
-        };
-        self.wanted
-            .iter()
-            .take(eligible)
-            .filter_map(claim)
-            .collect()
+        self.eligible(board).iter().filter_map(claim).collect()
     }
 }

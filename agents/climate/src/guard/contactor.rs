@@ -14,6 +14,12 @@ use std::{rc::Rc, time::Duration};
 use bdi::Time;
 use hearth_config::{NetworkRelay, Output, Relay};
 
+use super::{
+    Cause, RelayNews,
+    health::{Fault, Health},
+    trips::{HELD, Trips},
+};
+
 /// A report this soon after a switching may have been sent before the command arrived.
 const CROSSING: Duration = Duration::from_secs(10);
 /// A dead link is noticed within this, so a command sent earlier has arrived.
@@ -21,36 +27,6 @@ const UNNOTICED: Duration = Duration::from_secs(2 * 60);
 const DISAGREEMENT_IS_A_FAULT: Duration = Duration::from_secs(10 * 60);
 /// A cooler that was unplugged while running must not bar the heat for good.
 const LONGEST_DOUBT: Duration = Duration::from_secs(60 * 60);
-
-/// What a relay's device or driver says of it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum RelayNews {
-    /// The load is on, or off. A retained report is no sign of life.
-    On {
-        on: bool,
-        retained: bool,
-    },
-    Reachable(bool),
-}
-
-/// Why a relay is being told something.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Cause {
-    /// It changes state.
-    Switching,
-    /// It reported on, and should be off.
-    Correction,
-    /// It reported off unasked. In case that report was stale, it is told to be so.
-    Dropout,
-    /// It is told what it should know already.
-    Reminder,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Fault {
-    Unreachable,
-    Disagrees,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -108,6 +84,10 @@ pub(super) struct Contactor {
     /// It went off unasked, and has not been on since.
     dropped_out: bool,
     disagreeing_since: Option<Time>,
+    /// When it was told on, if it reports its state and has not since.
+    unanswered_since: Option<Time>,
+    unreachable_since: Option<Time>,
+    trips: Trips,
     pending: Option<Cause>,
 }
 
@@ -139,10 +119,10 @@ impl Contactor {
 
     /// Since when it is surely on, so that a burner may depend on it.
     pub fn dependable_since(&self, now: Time) -> Option<Time> {
-        let denies = self.reported == Some(false);
+        let is_unconfirmed = self.reports_state() && self.state != State::On { confirmed: true };
         let lease_is_short = self.lease_runs_low_at().is_some_and(|at| at <= now);
         let is_away = self.offline || self.vanished_at.is_some();
-        (self.is_on() && !is_away && !denies && !lease_is_short)
+        (self.is_on() && !is_away && !is_unconfirmed && !lease_is_short)
             .then(|| self.switched_at.max(self.back_at))
     }
 
@@ -182,11 +162,11 @@ impl Contactor {
 
     /// When its minimum time in the present state is up.
     pub fn free_at(&self) -> Time {
-        self.switched_at
-            + match self.is_on() {
-                true => self.relay.min_on,
-                false => self.relay.min_off.saturating_sub(self.earlier_rest),
-            }
+        if self.is_on() {
+            return self.switched_at + self.relay.min_on;
+        }
+        let rested = self.switched_at + self.relay.min_off.saturating_sub(self.earlier_rest);
+        rested.max(self.trips.retry_at().unwrap_or_default())
     }
 
     /// How long it is sure to have been off. A network relay can be switched behind our back.
@@ -195,18 +175,54 @@ impl Contactor {
         sure.then(|| (now - self.switched_at).saturating_add(self.earlier_rest))
     }
 
-    pub fn fault(&self, now: Time) -> Option<Fault> {
-        let disagrees = self.fault_at().is_some_and(|at| at <= now);
-        self.offline
-            .then_some(Fault::Unreachable)
-            .or(disagrees.then_some(Fault::Disagrees))
+    /// Told off, and known not to have heard or obeyed.
+    pub fn may_ignore_off(&self) -> bool {
+        self.is_given_up || matches!(self.doubt(), Some(Doubt::CouldNotHear | Doubt::Insists))
     }
 
-    /// When to say that it has never reported its state, if it should and is on.
-    pub fn mute_at(&self) -> Option<Time> {
-        let reports = self.network().is_some_and(|it| it.device.reports_state());
-        let is_silent = reports && self.is_on() && self.reported.is_none();
-        is_silent.then(|| self.switched_at + DISAGREEMENT_IS_A_FAULT)
+    /// Off by its own word or, if it has none, by a command that has had time to arrive.
+    pub fn is_surely_off(&self, now: Time) -> bool {
+        let has_arrived = |at: Time| !self.reports_state() && now >= at + UNNOTICED;
+        let is_off = self.state == State::Off && !self.is_given_up && self.reported != Some(true);
+        is_off && self.ever_told && self.unconfirmed_off.is_none_or(has_arrived)
+    }
+
+    pub fn fault(&self, now: Time) -> Option<Fault> {
+        let has_passed = |at: Option<Time>| at.is_some_and(|at| at <= now);
+        let has_tripped = self.trips.retry_at().is_some() && !has_passed(self.held_at());
+        let faults = [
+            (
+                self.may_ignore_off() && !self.is_reachable(),
+                Fault::MayBeOn,
+            ),
+            (self.offline, Fault::Unreachable),
+            (has_tripped, Fault::Tripped(self.trips.cause)),
+            (has_passed(self.fault_at()), Fault::Disagrees),
+            (
+                has_passed(self.mute_at()),
+                match self.reported {
+                    None => Fault::NeverAnswered,
+                    Some(_) => Fault::Unanswered,
+                },
+            ),
+        ];
+        faults
+            .into_iter()
+            .find_map(|(is_so, fault)| is_so.then_some(fault))
+    }
+
+    /// Whether it would switch its load on. A welded relay would.
+    pub fn health(&self, now: Time) -> Health {
+        let denies_at = self.fault_at().filter(|_| self.reported == Some(false));
+        let failures = [self.lost_at(), self.mute_at(), denies_at];
+        let backs_off = self.trips.retry_at().is_some_and(|at| now < at);
+        if backs_off || failures.into_iter().flatten().any(|at| at <= now) {
+            Health::Failed
+        } else if self.is_on() || self.is_reachable() {
+            Health::Sound
+        } else {
+            Health::Absent
+        }
     }
 
     pub fn deadline(&self, now: Time) -> Option<Time> {
@@ -214,10 +230,32 @@ impl Contactor {
             self.remind_at,
             self.fault_at(),
             self.mute_at(),
+            self.lost_at(),
+            self.held_at(),
+            self.trips.retry_at(),
+            self.trips.forgotten_at(),
             self.surely_off_at(),
             self.lease_runs_low_at(),
         ];
         timers.into_iter().flatten().filter(|&at| at > now).min()
+    }
+
+    fn reports_state(&self) -> bool {
+        self.network().is_some_and(|it| it.device.reports_state())
+    }
+
+    fn mute_at(&self) -> Option<Time> {
+        Some(self.unanswered_since? + DISAGREEMENT_IS_A_FAULT)
+    }
+
+    fn lost_at(&self) -> Option<Time> {
+        Some(self.unreachable_since? + UNNOTICED)
+    }
+
+    /// When a relay that had tripped has run long enough to count as recovered.
+    fn held_at(&self) -> Option<Time> {
+        let is_retried = self.trips.retry_at().is_some() && self.is_on();
+        is_retried.then(|| self.switched_at + HELD)
     }
 
     fn network(&self) -> Option<&NetworkRelay> {
@@ -305,6 +343,9 @@ impl Contactor {
             reported: None,
             dropped_out: false,
             disagreeing_since: None,
+            unanswered_since: None,
+            unreachable_since: None,
+            trips: Trips::default(),
             pending: Some(Cause::Reminder),
         }
     }
@@ -319,8 +360,16 @@ impl Contactor {
     pub fn switch(&mut self, on: bool, now: Time) {
         self.dropped_out = false;
         if on != self.is_on() {
+            if self.state == (State::On { confirmed: true }) && now >= self.settled_at() {
+                self.trips = Trips::default();
+            }
+            // A device that is on already may have no change to report.
+            let confirmed = self.doubt() == Some(Doubt::Insists);
+            if on && !confirmed && self.reports_state() {
+                self.unanswered_since.get_or_insert(now);
+            }
             let state = match (on, self.is_reachable()) {
-                (true, _) => State::On { confirmed: false },
+                (true, _) => State::On { confirmed },
                 (false, true) => State::Off,
                 (false, false) => State::doubtful(Doubt::CouldNotHear, now),
             };
@@ -354,14 +403,36 @@ impl Contactor {
         }
     }
 
+    /// The device says that it has switched its load off to protect itself.
+    pub fn hear_trip(&mut self, cause: &'static str, now: Time) {
+        if self.is_on() {
+            (self.reported, self.unanswered_since) = (Some(false), None);
+            self.drop_out(Some(cause), now);
+        } else if self.dropped_out && now < self.settled_at() {
+            self.trips.explain(cause, now);
+        }
+    }
+
+    /// The owner has changed something, so the next try need not wait.
+    pub fn forget_trips(&mut self) {
+        self.trips = Trips::default();
+    }
+
     /// Brings timers and the record of disagreement up to date, and gives what to send now.
     pub fn review(&mut self, now: Time) -> Option<Cause> {
         if self.surely_off_at().is_some_and(|at| at <= now) {
             self.pending = self.pending.or(self.is_on().then_some(Cause::Switching));
-            let lease_is_over = self.lease_ends_at().is_some_and(|at| at <= now);
+            // No lease runs on a relay that was switched on by others.
+            let is_leased = !matches!(self.doubt(), Some(Doubt::Insists | Doubt::Crossed));
+            let lease_is_over = is_leased && self.lease_ends_at().is_some_and(|at| at <= now);
             self.is_given_up = !self.is_reachable() && !lease_is_over;
             self.enter(State::Off, now);
         }
+        if self.trips.forgotten_at().is_some_and(|at| at <= now) {
+            self.forget_trips();
+        }
+        self.unreachable_since =
+            (!self.is_reachable()).then(|| self.unreachable_since.unwrap_or(now));
         // One that dropped out and was not wanted again when it had rested no longer disagrees.
         self.dropped_out &= now <= self.free_at();
         let expected = self.is_on() || self.dropped_out;
@@ -428,32 +499,30 @@ impl Contactor {
     }
 
     fn hear_state(&mut self, on: bool, retained: bool, now: Time) {
-        let said_off = self.reported.replace(on) == Some(false);
+        self.reported = Some(on);
         let may_have_crossed = now < self.settled_at();
         let doubtful = |why| State::doubtful(why, now);
         self.unconfirmed_off.take_if(|_| !on);
+        let is_answer = on || !(self.is_on() && may_have_crossed);
+        self.unanswered_since.take_if(|_| is_answer);
         match (self.state, on) {
             (State::Off, false) => {}
             // The broker may have kept it from before the relay lost power.
             (State::On { .. }, true) if retained && self.vanished_at.is_some() => {}
-            (State::On { .. }, true) => {
+            (State::On { confirmed }, true) => {
                 self.state = State::On { confirmed: true };
                 // It did not lose power, so its lease need not run down while it rests.
                 if self.rested_at() > now {
                     self.remind(now);
                 }
                 self.end_absence(now);
-                // It missed the first command, so a valve has only now begun to open.
-                if said_off && !may_have_crossed {
+                // It may have missed the first command, so a valve has only now begun to open.
+                if !confirmed && !may_have_crossed {
                     self.back_at = now;
                 }
             }
             (State::On { confirmed: false }, false) if may_have_crossed => {}
-            (State::On { .. }, false) => {
-                self.enter(State::Off, now);
-                self.dropped_out = true;
-                self.pending = Some(Cause::Dropout);
-            }
+            (State::On { .. }, false) => self.drop_out(None, now),
             (State::Doubtful { .. }, false) if may_have_crossed => self.state = State::Off,
             (State::Doubtful { .. }, false) => self.enter(State::Off, now),
             // Waiting also keeps a welded relay that answers every command from flooding the broker.
@@ -470,6 +539,13 @@ impl Contactor {
                 self.pending = Some(Cause::Correction);
             }
         }
+    }
+
+    fn drop_out(&mut self, cause: Option<&'static str>, now: Time) {
+        self.trips.note(cause, now - self.switched_at, now);
+        self.enter(State::Off, now);
+        self.dropped_out = true;
+        self.pending = Some(Cause::Dropout);
     }
 
     fn enter(&mut self, state: State, now: Time) {

@@ -134,7 +134,7 @@ impl Circuit {
         opposed.chain(apart.map(|(_, it)| &it.relay))
     }
 
-    fn reversing_for(&self, stage: &Id, board: &Switchboard) -> Option<&Reversing> {
+    pub fn reversing_for(&self, stage: &Id, board: &Switchboard) -> Option<&Reversing> {
         self.equipment
             .reversing
             .as_ref()

@@ -1,7 +1,10 @@
 //! What the guard must know after a restart. None of it rests on the wall clock,
 //! which is wrong on a Pi that has just booted.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
 use bdi::Time;
 use hearth_config::{Direction, Id, Relay};
@@ -16,6 +19,9 @@ pub(crate) struct GuardMemory {
     last_ways: BTreeMap<Id, Option<Direction>>,
     /// By room.
     tripped: BTreeMap<Id, Vec<Bound>>,
+    /// The stages that `outdoor_min` locks out.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    too_cold: BTreeSet<(Direction, Id)>,
     /// Written only at a clean exit.
     rests: BTreeMap<Id, Rest>,
 }
@@ -43,6 +49,9 @@ impl Guard {
                     Remembered::One(way) => Some((relay.clone(), Some(way))),
                     Remembered::Either => Some((relay.clone(), None)),
                 }));
+            memory
+                .too_cold
+                .extend(circuit.staging.too_cold.iter().cloned());
             let latches = circuit
                 .zones
                 .rooms
@@ -87,6 +96,8 @@ impl Guard {
                 circuit.assume_it_ran(last.flatten(), now);
             }
             circuit.remembered = circuit.ways_to_remember();
+            circuit.staging.too_cold.clone_from(&memory.too_cold);
+            circuit.staging.observe(&circuit.equipment, None);
             for (room, zone) in &mut circuit.zones.rooms {
                 zone.limits
                     .latch(memory.tripped.get(room).map_or(&[], Vec::as_slice));

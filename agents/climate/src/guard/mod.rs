@@ -17,6 +17,7 @@ mod circuit;
 mod claims;
 mod configure;
 mod contactor;
+mod health;
 mod interlocks;
 mod limits;
 mod memory;
@@ -24,8 +25,10 @@ mod order;
 mod past;
 mod report;
 mod rota;
+mod signals;
 mod staging;
 mod switchboard;
+mod trips;
 mod zones;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -33,15 +36,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use bdi::Time;
 use hearth_config::{Direction, Id};
 
-use self::{circuit::Circuit, rota::Rota, switchboard::Switchboard, zones::Zone};
+use self::{circuit::Circuit, health::Health, rota::Rota, switchboard::Switchboard, zones::Zone};
 pub(crate) use self::{
-    contactor::Fault,
+    health::Fault,
     memory::GuardMemory,
     order::{Hold, HvacStatus, Order, Rank, Run, Veto},
 };
 pub use self::{
-    contactor::{Cause, RelayNews},
     order::Owner,
+    signals::{Cause, RelayNews},
     switchboard::RelayCommand,
 };
 use crate::{Sensed, deadlines::Deadlines};
@@ -138,8 +141,15 @@ impl Guard {
         self.note_relay(relay);
     }
 
+    pub fn hear_trip(&mut self, relay: &Id, cause: &'static str) {
+        self.board.hear_trip(relay, cause);
+        self.note_relay(relay);
+    }
+
     pub fn set_connected(&mut self, connected: bool) {
         self.board.set_connected(connected);
+        // A relay that could not hear "off" is at fault only while it is out of reach.
+        self.changes.rooms.extend(self.room_owners.keys().cloned());
         self.unsettle_all();
     }
 
@@ -209,6 +219,10 @@ impl Guard {
                 self.changes.plants.insert(plant.clone());
             }
             if commands != self.board.commands.len() {
+                // A switching can begin or end a relay's fault.
+                self.changes
+                    .rooms
+                    .extend(circuit.zones.rooms.keys().cloned());
                 self.unsettled.insert(owner);
             }
         }
@@ -270,21 +284,28 @@ impl Guard {
             .is_some_and(|zone| zone.limits.tripped(direction))
     }
 
-    /// The first relay at fault, of those that a room depends on.
-    pub fn fault(&self, room: &Id) -> Option<(Id, Fault)> {
-        let fault = |id: &Id| Some((id.clone(), self.board.get(id)?.fault(self.board.now)?));
-        self.relays_of(room)?.find_map(fault)
+    /// The relays at fault, of those that a room depends on.
+    pub fn faults(&self, room: &Id) -> impl Iterator<Item = (&Id, Fault)> + use<'_> {
+        let relays = self.relays_of(room).into_iter().flatten();
+        relays.filter_map(|id| Some((id, self.board.get(id)?.fault(self.board.now)?)))
     }
 
-    /// A relay that has never answered may be working, or its name may be mistyped.
-    pub fn mute_relay(&self, room: &Id) -> Option<&Id> {
-        let is_mute = |id: &&Id| {
-            self.board
-                .get(id)
-                .and_then(|it| it.mute_at())
-                .is_some_and(|at| at <= self.board.now)
-        };
-        self.relays_of(room)?.find(is_mute)
+    /// A relay that may be heating the room although it was told off.
+    pub fn runaway_heater(&self, room: &Id) -> Option<&Id> {
+        let (circuit, zone) = (
+            self.circuits.get(self.room_owners.get(room)?)?,
+            self.zone(room)?,
+        );
+        let stages = circuit.equipment.stages[Direction::Heat].iter();
+        let stages = stages
+            .map(|it| &it.relay)
+            .filter(|_| zone.is_open(&self.board));
+        let mut relays = stages.chain(&zone.valve);
+        relays.find(|id| self.board.get(id).is_some_and(|it| it.may_ignore_off()))
+    }
+
+    pub fn is_surely_off(&self, relay: &Id) -> bool {
+        (self.board.get(relay)).is_some_and(|it| it.is_surely_off(self.board.now))
     }
 
     fn relays_of(&self, room: &Id) -> Option<impl Iterator<Item = &Id> + use<'_>> {
@@ -296,11 +317,12 @@ impl Guard {
         self.board.is_on(relay)
     }
 
-    /// Whether some stage of this way runs, or could be told to.
+    /// Whether some stage of this way is sound.
     pub fn can_reach(&self, owner: &Owner, way: Direction) -> bool {
-        let stages = self.circuits.get(owner).map(|it| &it.equipment.stages[way]);
-        let mut relays = (stages.into_iter().flatten()).filter_map(|it| self.board.get(&it.relay));
-        relays.any(|relay| relay.is_on() || relay.is_reachable())
+        self.circuits.get(owner).is_some_and(|circuit| {
+            let mut stages = circuit.equipment.stages[way].iter();
+            stages.any(|it| circuit.health(&it.relay, way, &self.board) == Health::Sound)
+        })
     }
 
     /// No stage runs, and nothing runs on after one.

@@ -30,7 +30,8 @@ pub(super) struct Claim {
     pub watts: u64,
     /// Its fan and pump, with their watts. Stages that share them pay once.
     pub supports: Vec<(Id, u64)>,
-    pub rank: Rank,
+    /// Whether it is sound, and its rank: a failed stage has only the power that is left over.
+    pub rank: (bool, Rank),
     /// When it started, and when its minimum run is over.
     pub running: Option<(Time, Time)>,
 }
@@ -62,32 +63,24 @@ impl Rota {
         }
     }
 
-    /// Replaces an owner's claims. One that it had before keeps its place.
+    /// Replaces an owner's claims. The owner keeps its places, and fills them in stage order.
     pub fn file(&mut self, owner: &Owner, claims: Claims, now: Time) {
         self.standing.insert(owner.clone(), claims.standing);
-        let is_renewed = |ticket: &Ticket| {
-            claims
-                .stages
-                .iter()
-                .any(|claim| claim.relay == ticket.claim.relay)
-        };
-        self.queue
-            .retain(|ticket| ticket.owner != *owner || is_renewed(ticket));
-        for claim in claims.stages {
-            match self
-                .queue
-                .iter_mut()
-                .find(|it| it.owner == *owner && it.claim.relay == claim.relay)
-            {
-                Some(ticket) => ticket.claim = claim,
-                None => self.queue.push(Ticket {
-                    owner: owner.clone(),
-                    claim,
-                    queued_at: now,
-                    granted: false,
-                }),
+        let own = || self.queue.iter().filter(|it| it.owner == *owner);
+        let ticket = |claim: Claim| {
+            let old = own().find(|it| it.claim.relay == claim.relay);
+            Ticket {
+                owner: owner.clone(),
+                queued_at: old.map_or(now, |it| it.queued_at),
+                granted: old.is_some_and(|it| it.granted),
+                claim,
             }
-        }
+        };
+        let mut tickets = Vec::from_iter(claims.stages.into_iter().map(ticket)).into_iter();
+        self.queue.retain_mut(|place| {
+            place.owner != *owner || tickets.next().map(|ticket| *place = ticket).is_some()
+        });
+        self.queue.extend(tickets);
     }
 
     /// Decides who has power now, and says whether that changed.
@@ -95,23 +88,19 @@ impl Rota {
         let Some(limit) = limit else { return false };
         let capacity = u64::from(limit).saturating_sub(self.standing.values().sum());
         let mut changed = self.grant(capacity);
-        let ends = self.ends_of_turns();
-        if ends.iter().flatten().any(|&end| end <= now) {
-            let mut over = ends
-                .into_iter()
-                .map(|end| end.is_some_and(|end| end <= now));
-            let mut done: Vec<_> = self
-                .queue
-                .extract_if(.., |_| over.next() == Some(true))
-                .collect();
-            // The one that has run longest goes last, and so is the first to yield.
-            done.sort_by_key(|ticket| Reverse(ticket.claim.running));
-            self.queue.extend(done.into_iter().map(|ticket| Ticket {
+        let ends = self.queue.iter().zip(self.ends_of_turns());
+        let over = ends.filter(|(_, end)| end.is_some_and(|end| end <= now));
+        let mut done = Vec::from_iter(over.map(|(it, _)| (it.claim.running, it.owner.clone())));
+        // The owner that has run longest goes last, and so is the first to yield.
+        done.sort_by_key(|(running, _)| Reverse(*running));
+        for (_, owner) in &done {
+            let tickets = Vec::from_iter(self.queue.extract_if(.., |it| it.owner == *owner));
+            self.queue.extend(tickets.into_iter().map(|ticket| Ticket {
                 queued_at: now,
                 ..ticket
             }));
-            changed |= self.grant(capacity);
         }
+        changed |= !done.is_empty() && self.grant(capacity);
         self.next_turn = self
             .ends_of_turns()
             .into_iter()
@@ -161,15 +150,20 @@ impl Rota {
         changed
     }
 
-    /// For each ticket: when its turn is over, if it runs while an equal waits.
+    /// For each ticket: when its turn is over, if it runs while an equal of another owner waits.
     fn ends_of_turns(&self) -> Vec<Option<Time>> {
-        let mut waiting = BTreeMap::<Rank, u32>::new();
+        let mut waiting = BTreeMap::<_, BTreeSet<_>>::new();
         for ticket in self.queue.iter().filter(|ticket| !ticket.granted) {
-            *waiting.entry(ticket.claim.rank).or_default() += 1;
+            waiting
+                .entry(ticket.claim.rank)
+                .or_default()
+                .insert(&ticket.owner);
         }
         let end = |ticket: &Ticket| {
             let (since, free_at) = ticket.claim.running.filter(|_| ticket.granted)?;
-            let turn = LONGEST_TURN.min(WHOLE_QUEUE / *waiting.get(&ticket.claim.rank)?);
+            let owners = waiting.get(&ticket.claim.rank)?;
+            let others = owners.len() - usize::from(owners.contains(&ticket.owner));
+            let turn = LONGEST_TURN.min(WHOLE_QUEUE.checked_div(others.try_into().ok()?)?);
             Some((since.max(ticket.queued_at) + turn).max(free_at))
         };
         self.queue.iter().map(end).collect()

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use bdi::Time;
-use hearth_config::{Delta, Direction, Equipment, Id, Stage, Temperature};
+use hearth_config::{Delta, Direction, Equipment, Id, Load, Stage, Temperature};
 
-use super::{Run, switchboard::Switchboard};
+use super::{Run, health::Health, switchboard::Switchboard};
 
 /// How far the weather must come back inside a stage's bounds before it is used again.
 const DEAD_BAND: Delta = Delta::millikelvin(1000);
@@ -14,6 +14,8 @@ const DEAD_BAND: Delta = Delta::millikelvin(1000);
 pub(super) struct Staging {
     pub outdoors: Option<Temperature>,
     locked_out: BTreeSet<(Direction, Id)>,
+    /// The stages that `outdoor_min` locked out at the last reading. They stay so without one.
+    pub too_cold: BTreeSet<(Direction, Id)>,
     /// The run's way, and when its first stage started.
     run: Option<(Direction, Time)>,
     joined: BTreeSet<Id>,
@@ -24,7 +26,21 @@ impl Staging {
         self.outdoors = outdoors;
         for way in Direction::BOTH {
             let stages = &equipment.stages[way];
-            let free = self.free_next(stages, way);
+            let mut free = self.free_next(stages, way);
+            let is_too_cold = |stage: &&Stage| match outdoors.zip(stage.outdoor_min) {
+                Some((outdoors, min)) => {
+                    outdoors < min + DEAD_BAND && !free.contains(&&stage.relay)
+                }
+                None => {
+                    stage.outdoor_min.is_some()
+                        && self.too_cold.contains(&(way, stage.relay.clone()))
+                }
+            };
+            let too_cold = Vec::from_iter(stages.iter().filter(is_too_cold).map(|it| &it.relay));
+            free.retain(|relay| !too_cold.contains(relay));
+            self.too_cold.retain(|(locked, _)| *locked != way);
+            self.too_cold
+                .extend(too_cold.into_iter().map(|relay| (way, relay.clone())));
             self.locked_out.retain(|(locked, _)| *locked != way);
             let locked = stages.iter().filter(|it| !free.contains(&&it.relay));
             self.locked_out
@@ -34,7 +50,8 @@ impl Staging {
 
     /// Whether the weather leaves this way no stage.
     pub fn locks_out(&self, equipment: &Equipment, way: Direction) -> bool {
-        !equipment.stages[way].iter().any(|it| self.is_free(it, way))
+        let mut stages = equipment.stages[way].iter();
+        !stages.any(|it| self.outdoors.is_none() || self.is_free(it, way))
     }
 
     pub fn has_begun(&self) -> bool {
@@ -51,6 +68,7 @@ impl Staging {
         equipment: &Equipment,
         run: Option<&Run>,
         board: &Switchboard,
+        health: impl Fn(&Id) -> Health,
     ) -> Vec<Id> {
         self.run
             .take_if(|(way, _)| run.is_none_or(|run| run.direction != *way));
@@ -66,26 +84,62 @@ impl Staging {
                 .map(|stage| stage.relay.clone())
                 .collect();
         }
-        let mut chosen = Vec::new();
-        let usable = stages.iter().filter(|it| self.is_free(it, run.direction));
-        for stage in Vec::from_iter(usable) {
+        let (mut chosen, mut is_covered) = (Vec::new(), false);
+        for stage in self.usable(stages, run.direction, board, &health) {
             let lasted = |(_, since): (_, Time)| {
                 stage
                     .after
                     .is_some_and(|after| board.has_passed(since + after))
             };
-            if self.run.is_some_and(lasted) || stage.gap.is_some_and(|gap| run.gap >= gap) {
+            let stands_in = !chosen.is_empty() && !is_covered;
+            if stands_in
+                || self.run.is_some_and(lasted)
+                || stage.gap.is_some_and(|gap| run.gap >= gap)
+            {
                 self.joined.insert(stage.relay.clone());
             }
             let unconditional = stage.after.is_none() && stage.gap.is_none();
-            if chosen.is_empty() || unconditional || self.joined.contains(&stage.relay) {
-                if stage.alone {
-                    chosen.clear();
-                }
-                chosen.push(stage.relay.clone());
+            if !(chosen.is_empty() || unconditional || self.joined.contains(&stage.relay)) {
+                continue;
             }
+            let health = health(&stage.relay);
+            if stage.alone && !chosen.is_empty() {
+                // Only a stage that can take over may stop the others.
+                if health != Health::Sound {
+                    continue;
+                }
+                chosen.clear();
+            }
+            // A failed stage stays chosen, so that it is tried again.
+            chosen.push(stage.relay.clone());
+            is_covered |= health != Health::Failed;
         }
         chosen
+    }
+
+    /// The stages that the weather allows and, if all of those have failed, their reserves.
+    fn usable<'a>(
+        &self,
+        stages: &'a [Stage],
+        way: Direction,
+        board: &Switchboard,
+        health: impl Fn(&Id) -> Health,
+    ) -> Vec<&'a Stage> {
+        let free = Vec::from_iter(stages.iter().filter(|it| self.is_free(it, way)));
+        if free.len() == stages.len() || free.iter().any(|it| health(&it.relay) != Health::Failed) {
+            return free;
+        }
+        // A heater's `outdoor_max` only saves money. A compressor's bounds protect it.
+        let is_reserve = |stage: &Stage| {
+            let only_saves = way == Direction::Heat
+                && board.load(&stage.relay) != Some(Load::Compressor)
+                && !self.too_cold.contains(&(way, stage.relay.clone()));
+            self.outdoors.is_none() || (only_saves && !free.is_empty())
+        };
+        let usable = stages
+            .iter()
+            .filter(|it| self.is_free(it, way) || is_reserve(it));
+        usable.collect()
     }
 
     fn is_free(&self, stage: &Stage, way: Direction) -> bool {

@@ -7,10 +7,7 @@ use foldhash::fast::FixedState;
 use hearth_config::{House, Id, Load, Relay};
 use indexmap::IndexMap;
 
-use super::{
-    Hold,
-    contactor::{Cause, Contactor, RelayNews},
-};
+use super::{Cause, Hold, RelayNews, contactor::Contactor};
 use crate::deadlines::Deadlines;
 
 /// A command that the guard has let through. Only the guard can make one.
@@ -191,6 +188,7 @@ impl Switchboard {
                 let retimed = relay.output != before.output;
                 self.with(&id, |contactor, now| {
                     contactor.relay = Rc::new(relay.clone());
+                    contactor.forget_trips();
                     if retimed {
                         contactor.remind(now);
                     }
@@ -260,6 +258,10 @@ impl Switchboard {
 
     pub fn hear(&mut self, id: &Id, news: RelayNews) {
         self.with(id, |contactor, now| contactor.hear(news, now));
+    }
+
+    pub fn hear_trip(&mut self, id: &Id, cause: &'static str) {
+        self.with(id, |contactor, now| contactor.hear_trip(cause, now));
     }
 
     pub fn set_connected(&mut self, connected: bool) {

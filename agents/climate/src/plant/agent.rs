@@ -29,10 +29,12 @@ beliefs! {
     pub(super) Stiff(pub Vec<Id>),
     /// No stage runs, and nothing runs on after one.
     pub(super) Quiet(pub bool),
-    /// The ways that have no stage within reach.
+    /// The ways that have no sound stage.
     pub(super) CutOff(pub Vec<Direction>),
     /// When a call that can wait may next start the plant.
     pub(super) NextStart(pub Time),
+    /// What the rooms that wait were last told.
+    pub(super) Answer { pub turn: OthersTurn, pub rooms: Vec<Id> },
 }
 
 goals! {
@@ -72,6 +74,7 @@ pub(super) fn plant_agent(id: &Id) -> Agent {
         })
         .on_goal(async |cx, Exercise(relays)| {
             cx.believe(Exercise(relays.clone()))?;
+            send_answer(cx, None)?;
             cx.act("exercise", |hvac: &mut Hvac| {
                 hvac.order = Order {
                     exercise: relays,
@@ -107,28 +110,41 @@ async fn answer_calls(cx: &Cx, direction: Option<Direction>) -> bdi::Result {
     let work = |beliefs: &Beliefs| {
         let order = call::order(beliefs.all(), direction);
         let waits = |call: &&Call| call.direction.is_some() && call.direction != direction;
-        let waiting: Vec<_> = beliefs
+        let rooms: Vec<_> = beliefs
             .all()
             .filter(waits)
             .map(|call| call.room.clone())
             .collect();
-        (order, waiting)
+        let turn = others_turn(beliefs, &order).filter(|_| !rooms.is_empty());
+        (order, turn.map(|turn| Answer { turn, rooms }))
     };
     loop {
         let current = cx.read(work);
-        let (order, waiting) = &current;
+        let (order, answer) = &current;
         cx.act(
             direction.map_or("stop", Direction::name),
             |hvac: &mut Hvac| hvac.order = order.clone(),
         )?;
-        if let Some(answer) = cx.read(|beliefs| others_turn(beliefs, order)) {
-            waiting
-                .iter()
-                .try_for_each(|room| cx.send(room.as_str(), Message::tell(answer.clone())))?;
-        }
+        send_answer(cx, answer.as_ref())?;
         cx.wait_until(None, |beliefs| work(beliefs) != current)
             .await?;
     }
+}
+
+/// Takes the last answer back from the rooms that wait no more.
+fn send_answer(cx: &Cx, answer: Option<&Answer>) -> bdi::Result {
+    if let Some(Answer { turn, rooms }) = cx.belief() {
+        let waits = |room: &Id| answer.is_some_and(|it| it.rooms.contains(room));
+        for room in rooms.iter().filter(|room| !waits(room)) {
+            cx.send(room.as_str(), Message::untell(turn.clone()))?;
+        }
+        cx.forget_if(|_: &Answer| true)?;
+    }
+    let Some(answer) = answer else { return Ok(()) };
+    for room in &answer.rooms {
+        cx.send(room.as_str(), Message::tell(answer.turn.clone()))?;
+    }
+    cx.believe(answer.clone())
 }
 
 fn others_turn(beliefs: &Beliefs, order: &Order) -> Option<OthersTurn> {
@@ -141,7 +157,9 @@ fn others_turn(beliefs: &Beliefs, order: &Order) -> Option<OthersTurn> {
         plant: habits.id.clone(),
         direction: run.direction,
         rooms: run.rooms.iter().cloned().collect(),
-        until: (!run.rank.frost).then(|| turn.since + habits.turn),
+        is_for_frost: run.rank.frost,
+        until: Some(turn.since + habits.turn)
+            .filter(|end| !run.rank.frost && !beliefs.has_passed(*end)),
     })
 }
 

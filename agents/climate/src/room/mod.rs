@@ -21,7 +21,7 @@ use self::{
     effect::Effect,
     windows::Windows,
 };
-use crate::{Sensed, Setpoint, guard::HvacStatus, words::Narrator};
+use crate::{Sensed, Setpoint, call::OthersTurn, guard::HvacStatus, words::Narrator};
 
 /// All that the agent is shown of its room at one moment.
 #[derive(Debug, Clone, Copy)]
@@ -75,6 +75,10 @@ impl RoomAgent {
 
     pub fn configure(&mut self, now: Time, id: &Id, room: &Room, house: &House) {
         self.agent.believe(now, Habits::of(id, room, house));
+        let plant = room.plant.clone();
+        self.agent.update(now, |update| {
+            update.forget_if(move |turn: &OthersTurn| Some(&turn.plant) != plant.as_ref());
+        });
         self.window_delay = room.window_delay;
         let stages = &room.equipment.stages;
         let emitter = room

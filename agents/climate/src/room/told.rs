@@ -29,7 +29,7 @@ const VOCABULARY: &[Term] = &[
     Term::belief::<Season>(),
     Term::belief::<Doubted>(),
     Term::belief::<Habits>(),
-    // The plant never takes this back, so it counts only as news, or as a block.
+    // It is shown as news, or as a block.
     Term::goal::<OthersTurn>(),
     Term::goal::<Call>(),
     Term::goal::<KeepFromFrost>(),

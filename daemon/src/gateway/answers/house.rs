@@ -103,7 +103,7 @@ impl Gateway {
         Some(RoomCard {
             id,
             name: &room.name,
-            state: RoomState::of(view, house),
+            state: self.room_state(id.as_str())?,
             modes: modes.collect(),
             presets: room.presets.keys().collect(),
             min_target: number(house.units.number(room.min_target)),

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt};
 
 use bdi::Time;
 use hearth_climate::ProblemKind;
-use hearth_config::{House, Id};
+use hearth_config::{House, Id, Room};
 
 /// The part of the house that a problem is about.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,19 +13,31 @@ pub(in crate::gateway) enum Part {
     Room(Id),
     Sensor(Id),
     Contact(Id),
-    Relay(Id),
+    /// A relay that the house file had.
+    RemovedRelay(Id),
     Rule(Id),
 }
 
 impl Part {
     fn is_in(&self, house: &House) -> bool {
         match self {
-            Self::House => true,
+            Self::House | Self::RemovedRelay(_) => true,
             Self::Room(id) => house.rooms.contains_key(id),
             Self::Sensor(id) => house.sensors.contains_key(id),
             Self::Contact(id) => house.contacts.contains_key(id),
-            Self::Relay(id) => house.relays.contains_key(id),
             Self::Rule(id) => house.agents.contains_key(id),
+        }
+    }
+
+    /// Whether it is the room `id`, or one of that room's own devices.
+    pub(super) fn belongs_to(&self, id: &Id, room: &Room) -> bool {
+        match self {
+            Self::Room(own) => own == id,
+            Self::Sensor(sensor) => {
+                room.sensors.contains(sensor) || room.limits.iter().any(|it| it.sensor == *sensor)
+            }
+            Self::Contact(contact) => room.windows.contains(contact),
+            Self::House | Self::RemovedRelay(_) | Self::Rule(_) => false,
         }
     }
 }
@@ -38,7 +50,7 @@ impl fmt::Display for Part {
             Self::Room(id) => write!(f, "rooms.{id}"),
             Self::Sensor(id) => write!(f, "sensors.{id}"),
             Self::Contact(id) => write!(f, "contacts.{id}"),
-            Self::Relay(id) => write!(f, "relays.{id}"),
+            Self::RemovedRelay(id) => write!(f, "relays.{id}"),
             Self::Rule(id) => write!(f, "agents.{id}"),
         }
     }
@@ -93,6 +105,17 @@ impl Problems {
     pub fn keep_only(&mut self, house: &House) {
         self.list.retain(|(part, _), _| part.is_in(house));
         self.unpublished = true;
+    }
+
+    pub(super) fn kinds_of(&self, part: &Part) -> impl Iterator<Item = ProblemKind> {
+        (self.list.keys()).filter_map(move |(own, kind)| (own == part).then_some(*kind))
+    }
+
+    pub(super) fn removed_relays(&self) -> impl Iterator<Item = &Id> {
+        self.list.keys().filter_map(|(part, _)| match part {
+            Part::RemovedRelay(id) => Some(id),
+            _ => None,
+        })
     }
 
     /// The gravest kind first.

@@ -1,5 +1,7 @@
 //! Raising problems, and showing them.
 
+mod clock;
+mod house;
 mod list;
 
 use bdi::Time;
@@ -8,8 +10,16 @@ use log::Level;
 use serde::Serialize;
 
 use self::list::Change;
-pub(super) use self::list::{Part, Problems};
-use super::{Gateway, answers::local, story::Subject, topics};
+pub(super) use self::{
+    clock::ClockCheck,
+    list::{Part, Problems},
+};
+use super::{
+    Gateway,
+    answers::local,
+    story::Subject,
+    topics::{self, RoomState},
+};
 
 /// A problem as every front end gets it.
 #[derive(Serialize)]
@@ -34,6 +44,11 @@ impl Gateway {
             return;
         };
         self.changes += 1;
+        if change != Change::Reworded {
+            let rooms = self.climate.house().rooms.iter();
+            let rooms = rooms.filter(|(id, room)| part.belongs_to(id, room));
+            self.unshown.extend(rooms.map(|(id, _)| id.clone()));
+        }
         let code = kind.code();
         let (level, line) = match (change, text) {
             (Change::Raised, Some(text)) => (Level::Warn, format!("problem {code}: {text}")),
@@ -41,6 +56,18 @@ impl Gateway {
             _ => return,
         };
         self.log(Subject::default(), level, line);
+    }
+
+    /// The room's view, with its problems among its alarms.
+    pub(super) fn room_state(&self, room: &str) -> Option<RoomState<'_>> {
+        let (id, config) = self.house().rooms.get_key_value(room)?;
+        let mut state = RoomState::of(self.climate.view(room)?, self.house());
+        for (part, kind, _) in self.problems.iter() {
+            if part.belongs_to(id, config) && !state.alarms.contains(&kind.code()) {
+                state.alarms.push(kind.code());
+            }
+        }
+        Some(state)
     }
 
     pub(super) fn problem_cards(&self) -> Vec<ProblemCard<'_>> {

@@ -1,0 +1,191 @@
+//! A room's problems, each in sentences that stand alone.
+
+use hearth_config::{Direction, Id, Room};
+
+use super::{Climate, ContactNews, Occupied, configure::sensors};
+use crate::{
+    Activity, Alarm, ProblemKind, RoomView, Sensed,
+    guard::Veto,
+    words::{self, Narrator, listed},
+};
+
+/// All that the sentences about one room are made from.
+struct Case<'a> {
+    climate: &'a Climate,
+    id: &'a Id,
+    room: &'a Room,
+    occupied: &'a Occupied,
+    view: &'a RoomView,
+    words: Narrator<'a>,
+}
+
+impl Climate {
+    /// Up to date at each [`Outcome::Room`](crate::Outcome::Room).
+    pub fn problems(&self, room: &Id) -> &[(ProblemKind, String)] {
+        self.rooms.get(room).map_or(&[], |it| &it.problems)
+    }
+
+    pub(super) fn find_problems(
+        &self,
+        id: &Id,
+        view: &RoomView,
+    ) -> Option<Vec<(ProblemKind, String)>> {
+        let case = Case {
+            climate: self,
+            id,
+            room: self.house.rooms.get(id)?,
+            occupied: self.rooms.get(id)?,
+            view,
+            words: Narrator {
+                units: self.house.units,
+                clock: &self.clock,
+            },
+        };
+        let found = [
+            (
+                ProblemKind::Cold,
+                case.short(Direction::Heat).or_else(|| case.freezing()),
+            ),
+            (
+                ProblemKind::Hot,
+                case.runaway().or_else(|| case.short(Direction::Cool)),
+            ),
+            (ProblemKind::SensorStuck, case.stuck()),
+            (ProblemKind::WindowOpen, case.window()),
+        ];
+        let alarms =
+            (view.alarms.iter()).map(|&alarm| (ProblemKind::Alarm(alarm), case.alarm(alarm)));
+        let all = found.into_iter().chain(alarms);
+        Some(all.filter_map(|(kind, text)| Some((kind, text?))).collect())
+    }
+}
+
+impl Case<'_> {
+    fn short(&self, way: Direction) -> Option<String> {
+        let target = self.view.setpoint.towards(way);
+        let target = target.filter(|_| self.occupied.monitor.shortfall[way].is_a_problem())?;
+        let (state, target) = (self.state()?, self.words.show(target));
+        Some(format!("{state} and should be {target}. {}", self.cause()))
+    }
+
+    fn freezing(&self) -> Option<String> {
+        let has_lasted = self.occupied.monitor.freezing.has_lasted(self.climate.now);
+        let frost = self.words.show(self.room.frost.filter(|_| has_lasted)?);
+        Some(format!(
+            "{}, below its frost line of {frost}. {}",
+            self.state()?,
+            self.cause()
+        ))
+    }
+
+    fn runaway(&self) -> Option<String> {
+        let guard = &self.climate.guard;
+        let veto = guard.status(self.id)?.barred.heat.as_ref();
+        let Some(Veto::Limit { bound, .. }) = veto else {
+            return None;
+        };
+        let (relay, bound) = (guard.runaway_heater(self.id)?, self.words.show(*bound));
+        Some(format!(
+            "{} has reached its limit of {bound}, and relay {relay} may still be on. Switch it off by hand.",
+            self.room.name
+        ))
+    }
+
+    fn stuck(&self) -> Option<String> {
+        let has_lasted = self.occupied.monitor.unchanged.has_lasted(self.climate.now);
+        let reading = self
+            .words
+            .show(self.view.temperature.filter(|_| has_lasted)?);
+        Some(format!(
+            "{} has read {reading} for two days. Check sensor {}.",
+            self.room.name,
+            listed(&self.room.sensors)
+        ))
+    }
+
+    fn window(&self) -> Option<String> {
+        let is_a_problem = self.occupied.monitor.window_is_a_problem(self.climate.now);
+        let window = self.occupied.agent.open_window().filter(|_| is_a_problem)?;
+        Some(format!(
+            "{} is paused: window {window} has been open for hours.",
+            self.room.name
+        ))
+    }
+
+    /// `None` for an alarm that is doing its job, or is the whole house's.
+    fn alarm(&self, alarm: Alarm) -> Option<String> {
+        let name = &self.room.name;
+        Some(match alarm {
+            Alarm::SensorLost => format!(
+                "{name} has lost sensor {}, and {}.",
+                listed(&self.room.sensors),
+                match self.room.fallback_duty > 0.0 {
+                    true => "is heated only by the clock",
+                    false => "nothing runs for it",
+                }
+            ),
+            Alarm::Degraded => format!("{name} has lost {}.", listed(self.lost_inputs())),
+            Alarm::RelayFault => {
+                format!("In {name}, {}.", Vec::from_iter(self.faults()).join("; "))
+            }
+            Alarm::Frost
+                if self
+                    .occupied
+                    .monitor
+                    .unprotected
+                    .has_lasted(self.climate.now) =>
+            {
+                format!(
+                    "{name} is in danger of frost, and has had no heat for an hour. {}",
+                    self.cause()
+                )
+            }
+            Alarm::Limit => {
+                let barred = &self.climate.guard.status(self.id)?.barred;
+                let mut vetoes = [&barred.heat, &barred.cool].into_iter().flatten();
+                let lost = vetoes.find(|veto| matches!(veto, Veto::LimitLost { .. }))?;
+                format!("{name} is held back: {}.", self.words.veto(lost))
+            }
+            Alarm::NoEffect => format!("{name} has been heated for hours, and has not warmed."),
+            Alarm::Frost | Alarm::Storage => return None,
+        })
+    }
+
+    fn state(&self) -> Option<String> {
+        let verb = self.view.temperature.map_or("was last", |_| "is");
+        let indoors = self.words.show(self.occupied.monitor.indoors?);
+        Some(format!("{} {verb} {indoors}", self.room.name))
+    }
+
+    /// Why the room does not get what it needs.
+    fn cause(&self) -> String {
+        let agent = &self.occupied.agent;
+        let is_blind = self.view.temperature.is_none();
+        let goal = (is_blind || self.view.window_open).then(|| agent.goal(self.words));
+        let causes = goal.into_iter().chain(agent.obstacle(self.words));
+        let mut causes = Vec::from_iter(causes.chain(self.faults()));
+        causes.dedup();
+        match self.view.activity {
+            _ if !causes.is_empty() => format!("The cause: {}.", causes.join("; ")),
+            Activity::Heating => "Its heating is on, and does too little.".into(),
+            Activity::Cooling => "Its cooling is on, and does too little.".into(),
+            _ => format!("The cause: {}.", agent.goal(self.words)),
+        }
+    }
+
+    fn faults(&self) -> impl Iterator<Item = String> {
+        let faults = self.climate.guard.faults(self.id);
+        faults.map(|(relay, fault)| words::fault(relay, fault))
+    }
+
+    fn lost_inputs(&self) -> impl Iterator<Item = String> {
+        let Climate {
+            house, contacts, ..
+        } = self.climate;
+        let sensors =
+            sensors(self.room, house).filter(|id| self.climate.sensed(id) == Sensed::Lost);
+        let is_offline = |id: &&Id| contacts.get(*id) == Some(&ContactNews::Offline);
+        let windows = self.room.windows.iter().filter(is_offline);
+        (sensors.map(|id| format!("sensor {id}"))).chain(windows.map(|id| format!("contact {id}")))
+    }
+}
