@@ -108,3 +108,66 @@ fn an_end_that_makes_no_sense_refuses_the_whole_command() {
     }
     house.shows(json!({ "target": 20 }));
 }
+
+#[test]
+fn a_boost_ends_on_the_longer_command_beneath_it_across_a_restart() {
+    for boost in [
+        json!({ "target": 21, "for": "1h" }),
+        json!({ "preset": "eco", "for": "1h" }),
+    ] {
+        let mut house = House::start(&[ONE_ROOM, "rooms.room.presets = { eco = 21 }"]);
+        house.command(json!({ "target": 10, "until": house.wall_clock(14 * 24 * 60) }));
+        house.command(&boost);
+        house.command(&boost);
+        house.power_cut(5);
+        house.has_targets(&[(59, 21), (60, 10), (14 * 24 * 60, 20)]);
+    }
+}
+
+#[test]
+fn a_timed_mode_covers_a_longer_one() {
+    let mut house = House::start(&[ONE_ROOM]);
+    house.command(json!({ "mode": "off", "for": "48h" }));
+    house.command(json!({ "mode": "heat", "for": "1h" }));
+    house.skip_to(60);
+    house.shows(json!({ "mode": "off" }));
+}
+
+#[test]
+fn the_same_value_or_another_holiday_shortens_a_command() {
+    let mut house = House::start(&[ONE_ROOM]);
+    house.command(json!({ "target": 10, "until": house.wall_clock(9000) }));
+    house.command(json!({ "target": 12, "until": house.wall_clock(3000) }));
+    house.command(json!({ "target": 23, "for": "3h" }));
+    house.command(json!({ "target": 23, "for": "1h" }));
+    house.has_targets(&[(59, 23), (60, 12), (3000, 20)]);
+}
+
+#[test]
+fn a_timed_off_ends_on_a_clock_that_stays_wrong() {
+    for end in [
+        json!({ "mode": "off", "for": "3h" }),
+        json!({ "mode": "off", "until": "15:00" }),
+    ] {
+        let mut house = House::start(&[ONE_ROOM]);
+        house.command(end);
+        house.until(120);
+        house.cut_power();
+        house.step_clock(-50 * 365 * 24 * 60);
+        house.boot_after(0);
+        house.until(179);
+        house.shows(json!({ "mode": "off" }));
+        house.until(181);
+        house.shows(json!({ "mode": "heat" }));
+    }
+}
+
+#[test]
+fn a_clock_that_is_set_after_a_start_restores_the_true_end() {
+    let mut house = boosted(&[ONE_ROOM]);
+    house.cut_power();
+    house.step_clock(-600);
+    house.boot_after(20);
+    house.step_clock(600);
+    house.has_targets(&[(59, 23), (60, 20)]);
+}

@@ -11,6 +11,7 @@ use std::{
 
 use super::{
     DAY, Ms,
+    checker::ExcuseCounts,
     trace::moment,
     world::{Fault, World},
 };
@@ -26,6 +27,7 @@ pub struct Coverage {
     pub switchings: u64,
     pub commands: u64,
     pub faults: BTreeMap<Fault, u64>,
+    pub excuses: ExcuseCounts,
     /// Of every trace, in any order.
     pub fingerprint: u64,
 }
@@ -91,6 +93,7 @@ fn live(seed: u64, events: usize) -> (Coverage, Option<Failure>, String) {
         houses: 1,
         lived: world.now,
         fingerprint: world.trace.fingerprint(),
+        excuses: world.checker.excuses(),
         ..world.coverage
     };
     (coverage, failure, story)
@@ -114,6 +117,9 @@ impl Coverage {
         self.switchings += other.switchings;
         self.commands += other.commands;
         self.fingerprint ^= other.fingerprint;
+        for (excuse, count) in other.excuses {
+            *self.excuses.entry(excuse).or_default() += count;
+        }
         for (fault, count) in other.faults {
             *self.faults.entry(fault).or_default() += count;
         }
@@ -139,7 +145,14 @@ impl fmt::Display for Coverage {
         for (fault, count) in &self.faults {
             writeln!(f, "{count:>12}   {fault:?}")?;
         }
-        (self.missed().iter()).try_for_each(|fault| writeln!(f, "{:>12}   {fault:?}", 0))
+        (self.missed().iter()).try_for_each(|fault| writeln!(f, "{:>12}   {fault:?}", 0))?;
+        writeln!(
+            f,
+            "{:>12} uses of an excuse:",
+            self.excuses.values().sum::<u64>()
+        )?;
+        (self.excuses.iter())
+            .try_for_each(|(excuse, count)| writeln!(f, "{count:>12}   {excuse:?}"))
     }
 }
 

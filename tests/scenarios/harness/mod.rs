@@ -2,6 +2,7 @@
 
 mod layers;
 mod observe;
+mod problems;
 mod replay;
 
 use std::collections::BTreeMap;

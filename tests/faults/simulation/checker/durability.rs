@@ -1,6 +1,6 @@
 //! Which of the things that must outlast a restart have reached the disk.
 
-use super::{Checker, Verdict, relays::Account};
+use super::{Checker, Verdict, excuses::Excuse, relays::Account};
 use crate::simulation::{DAY, Ms, plan::Way};
 
 const MOST_WRITES_A_DAY: u32 = 1000;
@@ -78,11 +78,15 @@ impl Checker {
         }
         // Excuse: a disk that works again gives no sign that it lacks a change of way, or a run.
         let booted_at = self.booted_at;
+        self.excuse(
+            Excuse::LostTurn,
+            self.circuits.iter().any(|it| it.turn.is_lost),
+        );
         for history in self.circuits.iter_mut().filter(|it| it.turn.is_lost) {
             let ran = history.ran[Account::Evidence as usize].iter_mut();
             ran.filter(|at| **at <= booted_at).for_each(|at| *at = -DAY);
         }
-        if self.writes.lacks_last_run {
+        if self.excuse(Excuse::LostRun, self.writes.lacks_last_run && booted_at > 0) {
             (self.relays.iter_mut()).for_each(|it| it.forget_run_before(booted_at));
         }
     }
@@ -115,7 +119,9 @@ impl Checker {
                 (circuit.stages.iter()).for_each(|it| self.relays[it.relay].presume_off());
             }
         }
-        self.latches.iter_mut().for_each(|it| it.restore(writes));
+        let lost = self.latches.iter_mut().map(|it| it.restore(writes));
+        let is_lost = lost.filter(|is_lost| *is_lost).count() > 0;
+        self.excuse(Excuse::LostTrip, is_lost);
     }
 
     fn note_turns(&mut self) {

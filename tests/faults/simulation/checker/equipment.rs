@@ -4,6 +4,7 @@
 
 use super::{
     Checker, Verdict,
+    excuses::Excuse,
     relays::{Account, CROSSING},
 };
 use crate::simulation::{Ms, plan::Stage};
@@ -18,6 +19,13 @@ impl Checker {
             {
                 self.by_both_accounts(|account| self.may_run(place, stage, account))?;
             }
+            let is_beyond_control = |it: &Stage| {
+                self.relays[it.relay].is_closed() && !self.relays[it.relay].is_driven()
+            };
+            self.excuse(
+                Excuse::StageBeyondControl,
+                circuit.stages.iter().any(is_beyond_control),
+            );
             for pusher in circuit.pump.iter().chain(&circuit.fan) {
                 if self.relays[*pusher].is_driven() {
                     self.by_both_accounts(|account| self.has_way_round(*pusher, account))?;
@@ -114,7 +122,7 @@ impl Checker {
         let rival = circuit.stages.iter().find(|other| {
             self.way_of(place, other) != self.way_of(place, stage) && at(other.relay).off.is_none()
         });
-        match rival.filter(|_| has_run) {
+        match rival.filter(|_| !self.excuse(Excuse::RivalCameOn, !has_run)) {
             Some(rival) => Err(format!(
                 "both ways: {name} runs on against {}",
                 self.name(rival.relay)

@@ -25,10 +25,10 @@ pub struct Latches {
 
 impl Latches {
     /// Excuse: a trip is forgotten at a restart if its write was lost, or the file torn.
-    pub fn restore(&mut self, writes: &Writes) {
-        for latch in self.limits.iter_mut().chain([&mut self.ceiling]) {
-            latch.take_if(|mark| writes.has_lost(*mark));
-        }
+    pub fn restore(&mut self, writes: &Writes) -> bool {
+        let latches = self.limits.iter_mut().chain([&mut self.ceiling]);
+        let lost = latches.filter_map(|latch| latch.take_if(|mark| writes.has_lost(*mark)));
+        lost.count() > 0
     }
 }
 
@@ -72,7 +72,7 @@ impl Checker {
         self.locked_out_since = match self.sensors[sensor].at(self.now) {
             Knowledge::Reads(value) if value < OUTDOOR_MIN * 10 => since.or(Some(self.now)),
             Knowledge::Reads(value) if value < OUTDOOR_MIN * 10 + RECOVERY => since,
-            // With no reading, nothing is locked out.
+            // With no reading, the compressor may be all that is left.
             _ => None,
         };
         let Some(since) = self.locked_out_since else {

@@ -3,8 +3,10 @@
 //!
 //! A breach starts with the name of its rule. Each excuse is marked `Excuse:`.
 
+mod cold;
 mod durability;
 mod equipment;
+mod excuses;
 mod fallback;
 mod latches;
 mod protection;
@@ -14,8 +16,11 @@ mod sensors;
 mod state;
 mod switching;
 
+pub use self::excuses::Counts as ExcuseCounts;
 use self::{
+    cold::Chill,
     durability::{Turn, Writes},
+    excuses::{Excuse, Excuses},
     latches::Latches,
     protection::Exposure,
     recovery::Proof,
@@ -63,6 +68,9 @@ pub struct Checker {
     sensors: Vec<Heard>,
     circuits: Vec<History>,
     exposures: Vec<Exposure>,
+    chills: Vec<Chill>,
+    excuses: Excuses,
+    is_connected: bool,
     latches: Vec<Latches>,
     settings: Vec<Settings>,
     proofs: Vec<Proof>,
@@ -89,6 +97,9 @@ impl Checker {
             sensors: vec![Heard::default(); plan.sensors.len()],
             circuits: vec![history; plan.circuits.len()],
             exposures: vec![Exposure::default(); plan.rooms.len()],
+            chills: vec![Chill::default(); plan.rooms.len()],
+            excuses: Excuses::default(),
+            is_connected: false,
             latches: vec![Latches::default(); plan.rooms.len()],
             settings: vec![Settings::default(); plan.rooms.len()],
             proofs: vec![Proof::default(); plan.rooms.len()],
@@ -148,6 +159,7 @@ impl Checker {
 
     pub fn set_connected(&mut self, now: Ms, connected: bool) {
         self.pass_time(now);
+        self.is_connected = connected;
         self.relays
             .iter_mut()
             .for_each(|it| it.set_broker(now, connected));
@@ -162,6 +174,8 @@ impl Checker {
         (self.phase, self.booted_at) = (Phase::Running, now);
         self.sensors.fill(Heard::default());
         self.exposures.fill(Exposure::default());
+        self.chills.fill(Chill::default());
+        self.is_connected = false;
         self.locked_out_since = None;
         // Every reversing valve is told off, even under a compressor that is welded.
         (self.circuits.iter_mut()).for_each(|it| it.is_reversed = false);
@@ -199,11 +213,18 @@ impl Checker {
                 self.circuits[new.circuit].slowed_at = now;
             }
             // Excuse: a new name is a new room, and a new `max` a new limit.
+            let has_new_max = old.limit.map(|it| it.max) != new.limit.map(|it| it.max);
+            let was_tripped = self.latches[place].limits[Way::Heat as usize].is_some();
+            self.excuse(
+                Excuse::NewToTheGuard,
+                was_tripped && (has_new_max || old.name != new.name),
+            );
             if old.name != new.name {
+                self.chills[place] = Chill::default();
                 self.exposures[place] = Exposure::default();
                 self.latches[place] = Latches::default();
-            } else if old.limit.map(|it| it.max) != new.limit.map(|it| it.max) {
-                self.exposures[place].freezing_since = None;
+            } else if has_new_max {
+                self.chills[place].unheated_since = None;
                 self.latches[place].limits[Way::Heat as usize] = None;
             }
             self.settings[place].reload(old.name != new.name);
@@ -218,7 +239,10 @@ impl Checker {
                 self.note_misses(now - self.now);
             }
             self.now = now;
-            self.relays.iter_mut().for_each(|it| it.pass_time(now));
+            for relay in 0..self.relays.len() {
+                let is_given_up = self.relays[relay].pass_time(now);
+                self.excuse(Excuse::GivenUp, is_given_up);
+            }
             self.note_runs();
         }
     }
@@ -226,7 +250,11 @@ impl Checker {
     /// Excuse: a breach at the contacts passes if there is none by the evidence. Then a relay has
     /// disobeyed, and no word of it has reached Hearth.
     fn by_both_accounts(&self, rule: impl Fn(Account) -> Verdict) -> Verdict {
-        rule(Account::Contact).or_else(|_| rule(Account::Evidence))
+        rule(Account::Contact).or_else(|_| {
+            let verdict = rule(Account::Evidence);
+            self.excuse(Excuse::HiddenFault, verdict.is_ok());
+            verdict
+        })
     }
 
     fn name(&self, relay: usize) -> &str {

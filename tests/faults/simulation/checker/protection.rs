@@ -1,23 +1,17 @@
-//! Limits, lost sensors and frost.
+//! Limits and lost sensors.
 //!
 //! Excuse: these go by what the sensors say. One that lies within its range cannot be told from
 //! the truth.
 
 use super::{
     Checker, Verdict,
+    excuses::Excuse,
     latches::{CEILING, RECOVERY},
     sensors::Knowledge,
 };
-use crate::simulation::{
-    HOUR, MINUTE, Ms,
-    message::Tenths,
-    plan::{FROST, Way},
-};
+use crate::simulation::{MINUTE, Ms, message::Tenths, plan::Way};
 
 pub(super) const TOLERANCE: Tenths = 5;
-/// A run, a rest, a changeover, a valve's travel and an overrun, each at its longest, and an hour
-/// of doubt about a cooler or of waiting for power.
-const FROST_WAIT: Ms = 2 * HOUR;
 /// A valve's rest and its travel, each at its longest.
 const HANDOVER: Ms = 20 * MINUTE;
 
@@ -25,7 +19,6 @@ const HANDOVER: Ms = 20 * MINUTE;
 pub struct Exposure {
     /// How far the heat that it is given blind is ahead of its share.
     pub blind_heat: Ms,
-    pub freezing_since: Option<Ms>,
 }
 
 impl Checker {
@@ -37,17 +30,8 @@ impl Checker {
                 }
             }
             self.check_fallback(room)?;
-            let is_waiting = self.is_freezing(room)
-                && !self.is_given(room, Way::Heat)
-                && self.can_be_heated(room);
-            let since = &mut self.exposures[room].freezing_since;
-            *since = is_waiting.then(|| since.unwrap_or(self.now));
-            if since.is_some_and(|since| self.now > since + FROST_WAIT) {
-                return Err(format!(
-                    "frost: {} is left to freeze, and shows {}",
-                    self.plan.rooms[room].name, self.settings[room].last_shown
-                ));
-            }
+            self.check_frost(room)?;
+            self.check_cold_is_told(room)?;
         }
         Ok(())
     }
@@ -57,7 +41,7 @@ impl Checker {
         Way::BOTH.into_iter().all(|way| self.is_free_for(room, way))
     }
 
-    fn is_free_for(&self, room: usize, way: Way) -> bool {
+    pub(super) fn is_free_for(&self, room: usize, way: Way) -> bool {
         let is_clear = |margin| matches!(margin, Knowledge::Reads(RECOVERY..));
         self.margin(room, way).is_none_or(is_clear)
             && self.reads(room, |it| it <= CEILING - RECOVERY)
@@ -93,7 +77,7 @@ impl Checker {
     }
 
     /// Whether Hearth holds a stage on, and the way from it to this room open.
-    fn is_given(&self, room: usize, way: Way) -> bool {
+    pub(super) fn is_given(&self, room: usize, way: Way) -> bool {
         let room = &self.plan.rooms[room];
         let mut stages = self.plan.circuits[room.circuit].stages.iter();
         room.valve
@@ -110,7 +94,8 @@ impl Checker {
             .iter()
             .filter(|it| **it != place);
         let mut valves = neighbours.filter_map(|it| self.plan.rooms[*it].valve);
-        self.is_given(place, way) && valves.all(|it| self.relays[it].told_at + HANDOVER <= self.now)
+        let hands_over = valves.any(|it| self.relays[it].told_at + HANDOVER > self.now);
+        self.is_given(place, way) && !self.excuse(Excuse::Handover, hands_over)
     }
 
     fn may_be_given(&self, place: usize, way: Way) -> Verdict {
@@ -127,51 +112,17 @@ impl Checker {
         } else if way == Way::Heat && self.latches[place].ceiling.is_some() {
             "ceiling"
         } else if is_blind(place)
-            && (room.valve.is_some() || neighbours.iter().all(|it| is_blind(*it)))
+            && !self.excuse(
+                Excuse::NoValve,
+                room.valve.is_none() && !neighbours.iter().all(|it| is_blind(*it)),
+            )
         {
             "lost sensor"
         } else {
+            let is_unclear = self.margin(place, way) == Some(Knowledge::Unclear);
+            self.excuse(Excuse::UnclearReading, is_unclear);
             return Ok(());
         };
         Err(format!("{rule}: {} is still given {way:?}", room.name))
-    }
-
-    fn is_freezing(&self, room: usize) -> bool {
-        self.reads(room, |it| it < FROST * 10 - TOLERANCE)
-    }
-
-    /// No limit forbids it, no relay that it needs has failed, and no room of higher `priority`
-    /// may be in frost and have the power.
-    fn can_be_heated(&self, room: usize) -> bool {
-        let place = self.plan.rooms[room].circuit;
-        let circuit = &self.plan.circuits[place];
-        let is_exposed =
-            |other: &&usize| **other == room || self.plan.rooms[**other].valve.is_none();
-        let is_cooler = |relay| {
-            circuit
-                .stages
-                .iter()
-                .any(|it| it.relay == relay && it.way == Some(Way::Cool))
-        };
-        let is_sound = |relay: usize| {
-            let watch = &self.relays[relay];
-            let matters = self.plan.relays[relay].circuit == place && !is_cooler(relay);
-            watch.is_closed() == watch.told
-                && !(watch.is_suspect() && (matters || watch.is_reachable() || watch.told))
-        };
-        let shares_power = |relay: &usize| {
-            self.plan.power_limit.is_some() || self.plan.relays[*relay].circuit == place
-        };
-        let goes_first = |other: usize| {
-            let outranks = self.plan.rooms[other].priority > self.plan.rooms[room].priority;
-            outranks && self.plan.power_limit.is_some() && !self.reads(other, |it| it >= FROST * 10)
-        };
-        !(0..self.plan.rooms.len()).any(goes_first)
-            && circuit
-                .rooms
-                .iter()
-                .filter(is_exposed)
-                .all(|it| self.is_free_for(*it, Way::Heat))
-            && (0..self.relays.len()).filter(shares_power).all(is_sound)
     }
 }

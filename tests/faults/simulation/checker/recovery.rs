@@ -1,6 +1,6 @@
 //! Once the faults have stopped, all is well again.
 
-use super::{Checker, Verdict, protection::TOLERANCE, state::Shown};
+use super::{Checker, Verdict, excuses::Excuse, protection::TOLERANCE, state::Shown};
 use crate::simulation::{HOUR, MINUTE, Ms, message::Tenths, plan::Way};
 
 /// How near a room must come to its target: the tolerance, and what a slow sensor misses.
@@ -138,7 +138,13 @@ impl Checker {
             let is_too_cold = warmest < target - NEAR && !(is_summer && cools);
             let is_too_warm =
                 coldest > target + NEAR && cools && (is_summer || room.valve.is_some());
-            if is_too_warm || (!is_contested && (is_too_cold || want > MOST_WANT)) {
+            let is_off_target = warmest < target - NEAR || coldest > target + NEAR;
+            self.excuse(
+                Excuse::NoMeans,
+                is_off_target && !is_too_cold && !is_too_warm,
+            );
+            let lacks = is_too_cold || want > MOST_WANT;
+            if is_too_warm || (lacks && !self.excuse(Excuse::CooledForTwin, is_contested)) {
                 return Err(format!(
                     "recovery: {name} is at {coldest:.1} to {warmest:.1}, and shows {state}"
                 ));

@@ -62,6 +62,10 @@ pub struct Watch {
     pub overdue_off_at: Ms,
     /// When it last did something unasked.
     pub surprised_at: Ms,
+    /// When it last reported off while told on.
+    pub dropped_at: Ms,
+    /// It should report, and has not since it was told on.
+    pub is_unanswered: bool,
     /// When it was last told off while it denied being on.
     pub abandoned_at: Ms,
     /// What excused a stop that was logged while it could not be told.
@@ -89,6 +93,8 @@ impl Watch {
             vanished_at: None,
             overdue_off_at: -DAY,
             surprised_at: -DAY,
+            dropped_at: -DAY,
+            is_unanswered: false,
             abandoned_at: -DAY,
             waiver: Waiver::None,
             is_wired: relay.link == Link::Wired,
@@ -145,6 +151,7 @@ impl Watch {
         // One that dropped out, and needs no rest, begins a new run without being told off.
         if is_news || (on && self.surprised_at == now) {
             (self.told_at, self.is_confirmed) = (now, false);
+            self.is_unanswered |= on && relay.link.reports();
         }
         if !self.is_reachable() {
             self.evidence.on = None;
@@ -171,6 +178,10 @@ impl Watch {
         self.is_offline &= retained;
         let said_off = self.reported.replace(on) == Some(false);
         let may_have_crossed = now < self.told_at + CROSSING;
+        self.is_unanswered &= !on && self.told && may_have_crossed;
+        if self.told && !on {
+            self.dropped_at = now;
+        }
         match (self.told, on) {
             (true, true) if self.is_offline || (retained && self.vanished_at.is_some()) => {}
             (true, true) => {
@@ -233,7 +244,7 @@ impl Watch {
         }
         (self.told, self.explained, self.told_at) = (false, false, now);
         (self.is_offline, self.has_broker, self.reported) = (false, false, None);
-        self.vanished_at = None;
+        (self.vanished_at, self.is_unanswered) = (None, false);
     }
 
     /// Nothing says that it was left on.
@@ -249,7 +260,8 @@ impl Watch {
     }
 
     /// Out of reach, a relay is off when its lease ends, and counts as off after an hour.
-    pub fn pass_time(&mut self, now: Ms) {
+    /// Says whether that hour has just passed.
+    pub fn pass_time(&mut self, now: Ms) -> bool {
         if !self.is_reachable()
             && let Some(end) = self.lease_ends.take_if(|end| *end <= now)
         {
@@ -263,6 +275,8 @@ impl Watch {
         {
             self.is_given_up = self.evidence.off.is_none() && !self.is_reachable();
             self.evidence.off.get_or_insert(since);
+            return self.is_given_up;
         }
+        false
     }
 }

@@ -2,13 +2,15 @@
 
 use serde::Deserialize;
 
-use super::{Checker, Verdict};
-use crate::simulation::message::Wish;
+use super::{Checker, Verdict, excuses::Excuse};
+use crate::simulation::message::{Tenths, Wish};
 
 #[derive(Deserialize)]
 pub struct Shown<'a> {
     mode: &'a str,
+    temperature: Option<f64>,
     target: Option<f64>,
+    target_low: Option<f64>,
     preset: &'a str,
     fan_mode: &'a str,
     heat_source: &'a str,
@@ -28,6 +30,31 @@ pub struct Settings {
     away: Toggle,
     must_raise_storage: bool,
     pub last_shown: String,
+    pub warmth: Warmth,
+}
+
+/// What the last state showed of a room's warmth.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Warmth {
+    /// Its temperature, if that is over 3 K short of a target for heating, beyond any rounding.
+    pub short_at: Option<Tenths>,
+    pub is_cold: bool,
+}
+
+impl Shown<'_> {
+    fn warmth(&self) -> Warmth {
+        let target = self
+            .target
+            .filter(|_| self.mode == "heat")
+            .or(self.target_low);
+        let short = self
+            .temperature
+            .filter(|it| target.is_some_and(|target| target - it > 3.15));
+        Warmth {
+            short_at: short.map(|it| (it * 10.0).round() as Tenths),
+            is_cold: self.alarms.contains(&"cold"),
+        }
+    }
 }
 
 /// The same for a setting with two values. It is empty until one has been acknowledged.
@@ -62,6 +89,7 @@ impl Default for Settings {
             away: Toggle::default(),
             must_raise_storage: false,
             last_shown: String::new(),
+            warmth: Warmth::default(),
         }
     }
 }
@@ -90,6 +118,12 @@ impl Settings {
             }
             Wish::Boost { .. } => self.free_targets(),
         }
+    }
+
+    pub fn may_ask_for_backup(&self) -> bool {
+        self.backup.0.contains(&true)
+            || self.last_shown.contains(r#""backup""#)
+            || self.backup.0.is_empty()
     }
 
     /// An edit may be of the target, and a new name is a new room.
@@ -158,6 +192,8 @@ impl Checker {
                 return Err(format!("saved state: {name} hides that it was lost"));
             }
         }
+        self.excuse(Excuse::HiddenPreset, hides_preset);
+        self.settings[room].warmth = shown.warmth();
         self.settings[room].last_shown = state;
         Ok(())
     }
@@ -168,6 +204,7 @@ impl Checker {
                 "saved state: torn: {is_torn}, but refused: {is_ruined}"
             ));
         }
+        self.excuse(Excuse::TornFile, is_ruined);
         for settings in &mut self.settings {
             // Excuse: a card that tears the file has destroyed the commands in it.
             if is_ruined {

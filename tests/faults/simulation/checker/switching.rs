@@ -2,6 +2,7 @@
 
 use super::{
     Checker, Phase, Verdict,
+    excuses::Excuse,
     relays::{Account, CROSSING, Waiver},
 };
 use crate::simulation::{
@@ -22,6 +23,11 @@ impl Checker {
             self.by_both_accounts(|account| self.may_start(relay, account))?;
         } else if is_news && self.phase == Phase::Running && watch.is_driven() {
             self.may_stop(relay)?;
+        } else if is_news && self.phase == Phase::Exiting {
+            self.excuse(
+                Excuse::StopAtExit,
+                self.has_run_enough(relay, Waiver::None).is_err(),
+            );
         }
         if is_news && self.phase == Phase::Running {
             self.by_both_accounts(|account| self.may_reverse(relay, account))?;
@@ -128,7 +134,8 @@ impl Checker {
         let rest = self.now - self.circuits[place].ran[account as usize][way.opposite() as usize];
         // Excuse: a report that may have crossed its command does not move the time of the stop.
         let is_exact = account == Account::Contact || self.is_all_wired(place);
-        match rest + if is_exact { 0 } else { CROSSING } < circuit.changeover {
+        let may_have_crossed = !is_exact && rest + CROSSING >= circuit.changeover;
+        match rest < circuit.changeover && !self.excuse(Excuse::CrossedReport, may_have_crossed) {
             true => Err(format!(
                 "changeover: {name} starts {rest} ms after the other way"
             )),
@@ -143,10 +150,15 @@ impl Checker {
 
     fn may_stop(&self, relay: usize) -> Verdict {
         let watch = &self.relays[relay];
-        if watch.is_failing(self.now) {
+        if self.has_run_enough(relay, Waiver::None).is_ok()
+            || self.excuse(Excuse::StopOfFailingRelay, watch.is_failing(self.now))
+        {
             return Ok(());
         }
-        self.has_run_enough(relay, watch.waiver.max(self.waiver_for(relay)))
+        let waiver = watch.waiver.max(self.waiver_for(relay));
+        self.excuse(Excuse::StopForEquipment, waiver == Waiver::MinOnAndOverrun);
+        self.excuse(Excuse::StopForRoom, waiver == Waiver::MinOn);
+        self.has_run_enough(relay, waiver)
     }
 
     /// A stop that was in order when it was logged stays so, however late it is told.

@@ -143,6 +143,12 @@ impl Link {
     }
 }
 
+impl Stage {
+    pub fn is_backup(&self) -> bool {
+        self.keys.contains("backup")
+    }
+}
+
 impl Limit {
     /// How far a reading is from the bound that bars this way.
     pub fn margin(self, value: Tenths, way: Way) -> Tenths {

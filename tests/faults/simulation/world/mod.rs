@@ -88,7 +88,7 @@ pub struct World {
     broker: Broker,
     disk: Disk,
     host: Host,
-    checker: Checker,
+    pub checker: Checker,
 }
 
 impl World {
