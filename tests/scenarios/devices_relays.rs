@@ -220,7 +220,7 @@ fn a_shelly_that_refuses_commands_is_a_faulty_relay_until_it_obeys() {
             }
             answered = calls.len();
         };
-        for minute in 0..40 {
+        for minute in 0..90 {
             house.until(minute);
             house.feel("room", 18);
             answer(&mut house, minute >= 30);

@@ -148,6 +148,7 @@ fn a_relay_that_never_comes_on_is_reported() {
 fn a_report_that_is_neither_on_nor_off_changes_nothing() {
     let mut house = House::start(&[ONE_ROOM, NETWORK_HEATER]);
     house.feel("room", 17);
+    house.send("r/state", "ON");
     house.until(1);
     for junk in ["", "unknown", "{}"] {
         house.send("r/state", junk);

@@ -4,7 +4,7 @@ use crate::{doubtful_relays::heating, harness::*};
 
 const PATIENT: &str = "sensors.room.timeout = '3h'";
 const WINDOW: &str = r#"
-    contacts.sash = { type = "mqtt", topic = "c/sash" }
+    contacts.sash = { type = "mqtt", topic = "c/sash", open = "open", closed = "shut" }
     rooms.room.windows = "sash"
 "#;
 

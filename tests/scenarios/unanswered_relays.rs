@@ -37,7 +37,7 @@ fn an_earlier_answer_does_not_vouch_for_a_later_run() {
 #[test]
 fn a_gang_that_never_answers_is_a_fault_while_its_neighbour_does() {
     let gang =
-        "relays.heater = { type = 'zigbee2mqtt', device = 'two', endpoint = 'l2', min_off = '0s' }";
+        "relays.heater = { type = 'zigbee2mqtt', device = 'two', channel = 'l2', min_off = '0s' }";
     let mut house = House::start(&[ONE_ROOM, gang]);
     house.feel("room", 16);
     house.send(
