@@ -9,20 +9,31 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 
 use crate::{
-    ExpanderChip, House, Id, Load, Mode, Output, Probe, Relay, Room, Sensor, SensorSource,
-    Temperature, WiredRelay, WiredSensor,
+    Config, Direction, ExpanderChip, House, Id, Load, Mode, Output, Probe, Relay, Room, Sensor,
+    SensorSource, StepSetting, Temperature, WiredRelay, WiredSensor,
     duration::minutes,
-    sections::{own_max, target_is_misplaced},
+    sections::{CEILING, own_max, target_is_misplaced, zones_called},
     spelling::listed,
 };
+
+impl Config {
+    /// [`House::advice`], with none about a broker that the house does not use.
+    pub fn advice(&self) -> Vec<String> {
+        self.house.concerns(self.uses_mqtt)
+    }
+}
 
 impl House {
     /// One line for each concern, however many rooms share it.
     pub fn advice(&self) -> Vec<String> {
+        self.concerns(true)
+    }
+
+    fn concerns(&self, uses_mqtt: bool) -> Vec<String> {
         let rooms = |test: fn(&Room) -> bool, concern| {
             about("room", &self.rooms, |_, room| test(room), concern)
         };
-        let plain_port = self.broker.tls && self.broker.port == 1883;
+        let plain_port = uses_mqtt && self.broker.tls && self.broker.port == 1883;
         [
             self.rooms
                 .is_empty()
@@ -43,6 +54,16 @@ impl House {
             rooms(
                 target_is_over_limit,
                 "a limit stops the heat before the target is reached",
+            ),
+            about(
+                "room",
+                &self.rooms,
+                |_, room| self.has_aim_over_limit(room),
+                &format!(
+                    "a preset or a step of the schedule is over the room's limit, which stops \
+                     the heat first; it is {} unless `limits` has a `max` for the room's sensor",
+                    self.units.show(CEILING)
+                ),
             ),
             rooms(
                 target_is_misplaced,
@@ -79,14 +100,37 @@ impl House {
                 "a compressor that rests under 3 minutes (`min_off`) may start against pressure",
             ),
             plain_port.then(|| "`tls` is on, but brokers mostly offer it on `port` 8883".into()),
+            self.abbreviated_zone(),
         ]
         .into_iter()
         .chain(hardware::concerns(self))
         .chain(equipment::concerns(self))
-        .chain([power::long_waits(self)])
+        .chain(power::concerns(self))
         .chain(self.unused())
         .flatten()
         .collect()
+    }
+
+    /// `GMT` and `EST` have no summer time, and some systems have no `CET` at all.
+    fn abbreviated_zone(&self) -> Option<String> {
+        let name = self.timezone.iana_name()?;
+        let zones = zones_called(name)?;
+        Some(format!(
+            "`timezone` is the abbreviation `{name}`, which may not follow your summer time; \
+             name a city, such as {zones}"
+        ))
+    }
+
+    fn has_aim_over_limit(&self, room: &Room) -> bool {
+        let schedule = room.schedule.as_ref().and_then(|id| self.schedules.get(id));
+        let steps = schedule.into_iter().flat_map(|it| &it.steps);
+        let scheduled = steps.filter_map(|step| match &step.sets {
+            StepSetting::Target(aim) => Some(aim),
+            StepSetting::Preset(_) => None,
+        });
+        let aims = scheduled.chain(room.presets.values());
+        let targets = aims.filter_map(|aim| aim.towards(Direction::Heat, room.usual_direction()));
+        heats(room) && targets.max().is_some_and(|it| is_over_limit(room, it))
     }
 
     /// Whether the room cannot be heated before a message comes.
@@ -182,8 +226,12 @@ fn target_is_under_frost(room: &Room) -> bool {
 }
 
 fn target_is_over_limit(room: &Room) -> bool {
+    room.mode.heats() && is_over_limit(room, starting_target(room))
+}
+
+fn is_over_limit(room: &Room, target: Temperature) -> bool {
     let limit = own_max(&room.sensors, &room.limits).or(room.ceiling);
-    room.mode.heats() && limit.is_some_and(|limit| starting_target(room) > limit)
+    limit.is_some_and(|limit| target > limit)
 }
 
 fn has_idle_limit(room: &Room) -> bool {

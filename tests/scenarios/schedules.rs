@@ -129,3 +129,18 @@ fn a_single_value_is_for_heating_only_where_the_room_also_cools() {
     house.set("mode", "cool");
     house.shows(json!({ "target": 20 }));
 }
+
+#[test]
+fn midnight_may_be_written_as_24_00() {
+    let steps = "schedules.day = [
+        { at = '07:00', target = 21 }, { days = 'mon', at = '24:00', target = 16 },
+    ]";
+    let mut house = House::start_at(MONDAY_21_00, &[ONE_ROOM, DAILY, steps]);
+    house.has_targets(&[(179, 21), (180, 16), (600, 21), (DAY + 180, 21)]);
+
+    for until in ["24:00", "2027-01-11T24:00", "2027-01-11T24:00:00Z"] {
+        let mut house = House::start_at(MONDAY_21_00, &[ONE_ROOM]);
+        house.command(json!({ "target": 23, "until": until }));
+        house.has_targets(&[(179, 23), (180, 20)]);
+    }
+}

@@ -1,13 +1,40 @@
-//! Queues under `power_limit` that minimum times make long.
+//! Doubtful watts, and queues under `power_limit` that minimum times make long.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    time::Duration,
+};
 
 use super::about;
-use crate::{House, Relay, Room, duration::minutes};
+use crate::{House, Relay, Room, duration::minutes, sections::LEAST_LIKELY_LIMIT};
 
 const LONG_WAIT: Duration = minutes(60);
 
-pub(super) fn long_waits(house: &House) -> Option<String> {
+/// A house's boiler has up to about this many kilowatts, and hardly a heater so few watts.
+const MOST_KILOWATTS: u32 = 50;
+
+pub(super) fn concerns(house: &House) -> [Option<String>; 3] {
+    let small_limit = house.power_limit.filter(|it| *it < LEAST_LIKELY_LIMIT);
+    let small_limit = small_limit.map(|watts| {
+        format!("`power_limit` is only {watts} W, which looks like kilowatts; write 6 kW as 6000")
+    });
+    [small_limit, small_stages(house), long_waits(house)]
+}
+
+/// Valves, pumps and fans are left out, since they do draw a few watts.
+fn small_stages(house: &House) -> Option<String> {
+    let of_rooms = house.rooms.values().map(|room| &room.equipment);
+    let equipment = of_rooms.chain(house.plants.values().map(|plant| &plant.equipment));
+    let stages: HashSet<_> = equipment.flat_map(|it| it.stage_relays()).collect();
+    about(
+        "relay",
+        &house.relays,
+        |id, relay| stages.contains(id) && (1..=MOST_KILOWATTS).contains(&relay.power),
+        "`power` is in watts, and so few look like kilowatts; write 1.5 kW as 1500",
+    )
+}
+
+fn long_waits(house: &House) -> Option<String> {
     let limit = house.power_limit?;
     let mut queues = HashMap::<_, Vec<_>>::new();
     for room in house.rooms.values() {

@@ -47,6 +47,10 @@ fn hint(line: &str) -> &'static str {
         "; write a temperature as a bare number"
     } else if after_number.starts_with(['d', 'h', 'm', 's', '%']) {
         "; put the value in quotes"
+    } else if line.replace(' ', "").contains("=24:00") {
+        "; put \"24:00\" in quotes"
+    } else if line.trim().starts_with("```") {
+        "; remove the ``` lines that were copied with it"
     } else if line.contains('\u{a0}') {
         "; the line has a no-break space"
     } else if line.trim().starts_with('[') && !line.is_ascii() {

@@ -235,7 +235,10 @@ impl<'a> Value<'a> {
             .or_else(|| self.expected("one id in quotes"))?;
         let found = declared.get_key_value(word);
         if found.is_none() {
-            let problem = format!("there is no [{section}.{}]", printable(word));
+            let problem = match word.is_empty() {
+                true => "this cannot be empty".into(),
+                false => format!("there is no [{section}.{}]", printable(word)),
+            };
             self.spot
                 .refuse_name(problem, word, declared.keys().map(Id::as_str));
         }

@@ -8,7 +8,7 @@ use crate::{
     reader::{Table, Value},
 };
 
-const CEILING: Temperature = Temperature::whole_celsius(35);
+pub(crate) const CEILING: Temperature = Temperature::whole_celsius(35);
 const FROST: Temperature = Temperature::whole_celsius(7);
 const FREEZING: Temperature = Temperature::whole_celsius(0);
 /// How far under a limit the default `frost` bends, so that it does not trip it.

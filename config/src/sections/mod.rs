@@ -17,6 +17,7 @@ mod schedule;
 mod sensor;
 mod stages;
 mod targets;
+mod timezone;
 mod topic;
 mod web;
 mod when;
@@ -25,17 +26,21 @@ mod wired;
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
-use jiff::tz::{self, TimeZone};
+use jiff::tz::TimeZone;
 
 use self::{claims::Claims, power::Budget};
-pub(crate) use self::{limits::own_max, targets::target_is_misplaced};
+pub(crate) use self::{
+    limits::{CEILING, own_max},
+    power::LEAST_LIKELY_LIMIT,
+    targets::target_is_misplaced,
+    timezone::zones_called,
+};
 use crate::{
-    Config, GpioBackend, House, Id, Units, nearest,
+    Config, GpioBackend, House, Id, Units,
     reader::{Table, Value},
-    spelling::printable,
 };
 
-pub(crate) const TOP_KEYS: &[&str] = &["units", "timezone", "outdoor", "power_limit"];
+pub(crate) const TOP_KEYS: &[&str] = &["units", "timezone", "outdoor", "power_limit", "mqtt"];
 const UNITS: [(&str, Units); 2] = [("C", Units::Celsius), ("F", Units::Fahrenheit)];
 const BACKENDS: [(&str, GpioBackend); 2] =
     [("cdev", GpioBackend::Cdev), ("rppal", GpioBackend::Rppal)];
@@ -60,7 +65,7 @@ pub(crate) fn config(top: &Table) -> Config {
         .optional("units", |value| value.choice(&UNITS))
         .unwrap_or_default();
     let timezone = top
-        .optional("timezone", timezone)
+        .optional("timezone", timezone::read)
         .unwrap_or_else(TimeZone::system);
     let (broker, uses_mqtt) = broker::read_or_flag(top);
     let web = top.section("web", web::read);
@@ -142,20 +147,4 @@ fn each<'a, T>(
         .iter()
         .filter_map(|(id, value)| Some((id.clone(), value.table(|table| read(id, table))?)))
         .collect()
-}
-
-fn timezone(value: &Value) -> Option<TimeZone> {
-    let name = value.line()?;
-    TimeZone::get(name).ok().or_else(|| {
-        let known: Vec<_> = tz::db().available().collect();
-        let advice = match nearest(name, known.iter().map(|zone| zone.as_str())) {
-            Some(near) => format!("did you mean `{near}`?"),
-            None if known.is_empty() => "install the tzdata package".into(),
-            None => "write one such as \"Europe/Berlin\"".into(),
-        };
-        value.refuse(format!(
-            "`{}` is not a time zone; {advice}",
-            printable(name)
-        ))
-    })
 }

@@ -13,6 +13,9 @@ use crate::{
     spelling::listed,
 };
 
+/// A lower `power_limit` was probably meant as kilowatts.
+pub(crate) const LEAST_LIKELY_LIMIT: u32 = 100;
+
 pub(super) struct Budget<'a, 'h> {
     limit: Option<u32>,
     /// Each piece of equipment, with the valves that it feeds.
@@ -106,5 +109,9 @@ fn too_much(needed: u32, helpers: &[&Id], limit: u32) -> String {
         none if none.is_empty() => none,
         helpers => format!(" with {helpers}"),
     };
-    format!("{needed} W{with} is more than `power_limit` ({limit} W), so it could never run")
+    let hint = match limit < LEAST_LIKELY_LIMIT {
+        true => "; write `power_limit` in watts, not kilowatts",
+        false => "",
+    };
+    format!("{needed} W{with} is more than `power_limit` ({limit} W), so it could never run{hint}")
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
-use jiff::civil::Weekday;
+use jiff::civil::{Time, Weekday};
 
 use super::{presets, when};
 use crate::{
@@ -40,11 +40,7 @@ fn read<'a>(value: &Value<'a>, units: Units) -> Written<'a> {
         let Some((step, setting)) = item.table(|table| {
             let (step, setting) = step(table, units)?;
             if let Some(day) = step.days.iter().find(|day| !taken.insert((**day, step.at))) {
-                let time = step.at.strftime("%H:%M");
-                table.refuse(
-                    "at",
-                    format!("{day:?} already has a step at {time}; remove one"),
-                );
+                table.refuse("at", clash(*day, step.at));
             }
             Some((step, setting))
         }) else {
@@ -60,6 +56,15 @@ fn read<'a>(value: &Value<'a>, units: Units) -> Written<'a> {
         schedule: Schedule { steps },
         settings,
     }
+}
+
+fn clash(day: Weekday, at: Time) -> String {
+    let alias = match at == Time::midnight() {
+        true => format!(", which is also 24:00 on {:?}", day.previous()),
+        false => String::new(),
+    };
+    let time = at.strftime("%H:%M");
+    format!("{day:?} already has a step at {time}{alias}; remove one")
 }
 
 /// With the value that says what it sets.
@@ -80,6 +85,6 @@ fn step<'a>(table: &Table<'a>, units: Units) -> Option<(Step, Value<'a>)> {
             return None;
         }
     };
-    let (days, at) = (days?, at?);
+    let (days, at) = at?.on(days?);
     Some((Step { days, at, sets }, setting))
 }

@@ -21,6 +21,26 @@ const NAMES: [(&str, Weekday, Weekday); 10] = [
 ];
 const CLOCKS: [&str; 4] = ["%H:%M", "%H:%M:%S", "%I:%M%p", "%I%p"];
 
+/// A step's `at`.
+#[derive(Clone, Copy)]
+pub(super) enum At {
+    Time(Time),
+    /// `24:00`.
+    EndOfDay,
+}
+
+impl At {
+    /// The days and the time as clocks show them: Sunday's end is 00:00 on Monday.
+    pub fn on(self, mut days: Vec<Weekday>) -> (Vec<Weekday>, Time) {
+        if let Self::Time(time) = self {
+            return (days, time);
+        }
+        days.iter_mut().for_each(|day| *day = day.next());
+        days.sort_by_key(|day| day.to_monday_zero_offset());
+        (days, Time::midnight())
+    }
+}
+
 /// From Monday on, and never empty.
 pub(super) fn days(value: &Value) -> Option<Vec<Weekday>> {
     let mut days = HashSet::new();
@@ -80,7 +100,7 @@ fn not_a_day(word: &str) -> String {
     format!("`{}` is not a day; {advice}", printable(word))
 }
 
-pub(super) fn time(value: &Value) -> Option<Time> {
+pub(super) fn time(value: &Value) -> Option<At> {
     let Some(written) = value
         .as_bare_time()
         .or_else(|| value.as_str().map(Into::into))
@@ -92,15 +112,18 @@ pub(super) fn time(value: &Value) -> Option<Time> {
         .to_lowercase()
         .replace(" a", "a")
         .replace(" p", "p");
+    if matches!(text.as_str(), "24:00" | "24:00:00") {
+        return Some(At::EndOfDay);
+    }
     // "6:3" could be either 6:03 or 6:30.
     let has_two_digits = |part: &str| part.bytes().take_while(u8::is_ascii_digit).count() == 2;
     let is_clear = text.split(':').skip(1).all(has_two_digits);
     let time = CLOCKS
         .iter()
         .find_map(|clock| Time::strptime(clock, &text).ok());
-    time.filter(|_| is_clear).or_else(|| {
+    time.filter(|_| is_clear).map(At::Time).or_else(|| {
         value.refuse(format!(
-            r#"`{}` is not a time of day; write one from "00:00" to "23:59""#,
+            r#"`{}` is not a time of day; write one from "00:00" to "24:00""#,
             printable(&written)
         ))
     })

@@ -191,3 +191,31 @@ fn a_queue_for_power_that_takes_over_an_hour_is_pointed_out() {
     assert!(!warns(7, 3000) && warns(8, 3000));
     assert!(!warns(14, 4000) && warns(15, 4000));
 }
+
+#[test]
+fn a_step_or_a_preset_over_the_rooms_limit_is_pointed_out() {
+    let warns = |keys: &str| {
+        let text = hall(&format!("max_target = 45\n{keys}"));
+        is_advised(&text, "room `hall`: a preset or a step")
+    };
+    let step = |aim| format!("schedule = 'day'\n[[schedules.day]]\nat = '6:00'\ntarget = {aim}");
+    assert!(warns(&step("38")) && warns(&step("[36, 40]")) && warns("presets.hot = 38"));
+    assert!(!warns(&step("35")) && !warns(&step("[20, 40]")));
+    let limited = |max| format!("presets.hot = 38\nlimits = [{{ sensor = 'hall', max = {max} }}]");
+    assert!(warns(&limited(30)) && !warns(&limited(42)));
+}
+
+#[test]
+fn power_that_looks_like_kilowatts_is_pointed_out() {
+    let warned = |limit: u32, heater: f64| {
+        let text = rig(&format!("power_limit = {limit}"), "heat = 'a'\npump = 'b'")
+            .replace("pin = 5", &format!("pin = 5, power = {heater}"))
+            .replace("pin = 6", "pin = 6, power = 3");
+        assert!(!is_advised(&text, "relay `b`"), "a pump may be that small");
+        ["`power_limit` is only", "relay `a`: `power`"].map(|it| is_advised(&text, it))
+    };
+    assert_eq!(warned(6, 1.5), [true, true]);
+    assert_eq!(warned(6000, 24.0), [false, true]);
+    assert_eq!(warned(6000, 1500.0), [false, false]);
+    assert_eq!(warned(6000, 0.0), [false, false]);
+}

@@ -210,3 +210,9 @@ fn an_owners_text_cannot_break_the_line_of_a_message() {
     room_refuses("\"a\\nb\\u001b\" = 1", "a\\nb\\u{1b}", "unknown key");
     room_refuses("name = \"a\\nb\"", "name", "line break");
 }
+
+#[test]
+fn a_copied_code_fence_and_an_empty_id_are_named() {
+    refused("```toml\nunits = 'C'\n```", "1", "remove the ``` lines");
+    refused("outdoor = ''", "1: outdoor", "this cannot be empty");
+}

@@ -86,3 +86,9 @@ fn a_fraction_of_a_watt_rounds_to_the_safe_side() {
         assert_eq!(house.relays["a"].power, 1501);
     }
 }
+
+#[test]
+fn a_limit_in_kilowatts_is_named_as_the_cause() {
+    let text = limited("heat = 'a'", &[2000]).replace("3000", "6");
+    refused(&text, "5: relays.a.power", "not kilowatts");
+}

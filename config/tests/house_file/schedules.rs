@@ -1,12 +1,12 @@
 //! Schedules and presets.
 
 use hearth_config::{Aim, Step, StepSetting};
-use jiff::civil::time;
+use jiff::civil::{Weekday, time};
 
 use crate::{
     celsius, hall, house,
     mistakes::{refused, room_refuses},
-    rig,
+    parse, rig,
 };
 
 /// The steps start on line 15.
@@ -92,7 +92,9 @@ fn times_are_read_as_people_write_them() {
 #[test]
 fn what_is_not_clearly_a_time_is_refused() {
     for written in [
-        "'24:00'",
+        "'24:01'",
+        "'24:00:01'",
+        "'24:00 pm'",
         "'6:60'",
         "'6:3'",
         "'6'",
@@ -109,6 +111,32 @@ fn what_is_not_clearly_a_time_is_refused() {
             "a time",
         );
     }
+}
+
+#[test]
+fn a_step_at_24_00_is_at_the_start_of_the_next_day() {
+    for at in ["24:00", "24:00:00"] {
+        let step = step(&format!("days = 'fri,sun', at = '{at}', target = 17"));
+        assert_eq!(step.days, [Weekday::Monday, Weekday::Saturday]);
+        assert_eq!(step.at, time(0, 0, 0, 0));
+    }
+    let unquoted = parse(&scheduled("{ at = 24:00, target = 17 }")).unwrap_err();
+    assert!(unquoted.contains(r#"put "24:00" in quotes"#), "{unquoted}");
+}
+
+#[test]
+fn a_step_at_24_00_clashes_with_the_next_days_00_00_and_not_with_its_own() {
+    let steps = |day| {
+        scheduled(&format!(
+            "{{ days = '{day}', at = '0:00', target = 21 }},\n{{ days = 'sun', at = '24:00', target = 19 }}"
+        ))
+    };
+    refused(
+        &steps("mon"),
+        "16: schedules.day.at",
+        "Monday already has a step at 00:00, which is also 24:00 on Sunday",
+    );
+    assert_eq!(house(&steps("sun")).schedules["day"].steps.len(), 2);
 }
 
 #[test]

@@ -74,7 +74,9 @@ fn span(text: &str) -> Result<Lasts, Refusal> {
     Ok(Lasts::For(span))
 }
 
-fn end(text: &str) -> Result<Lasts, Refusal> {
+fn end(written: &str) -> Result<Lasts, Refusal> {
+    let midnight = next_midnight(written);
+    let text = midnight.as_deref().unwrap_or(written);
     let forever = text
         .eq_ignore_ascii_case("forever")
         .then_some(Lasts::Forever);
@@ -91,9 +93,23 @@ fn end(text: &str) -> Result<Lasts, Refusal> {
             let examples = r#""22:30", "2027-01-13T18:00" or "forever""#;
             Refusal(format!(
                 "`until` {} is not a time such as {examples}",
-                Refusal::quote(text)
+                Refusal::quote(written)
             ))
         })
+}
+
+/// `24:00`, alone or after a date, as the `00:00` of the next day.
+fn next_midnight(text: &str) -> Option<String> {
+    let (date, rest) = text.split_once("24:00")?;
+    let offset = rest.strip_prefix(":00").unwrap_or(rest);
+    if offset.starts_with([':', '.', ',']) {
+        return None;
+    }
+    if date.is_empty() {
+        return Some(format!("00:00{offset}"));
+    }
+    let date: jiff::civil::Date = date.strip_suffix(['T', 't', ' '])?.parse().ok()?;
+    Some(format!("{}T00:00{offset}", date.tomorrow().ok()?))
 }
 
 fn set(command: &mut Command, key: &str, text: &str, units: Units) -> Result<(), Refusal> {
