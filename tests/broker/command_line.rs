@@ -156,3 +156,25 @@ fn they_reach_the_demo_and_its_plant() {
     eventually("an answer", || why().status.success());
     says(why(), 0, &["boiler: "]);
 }
+
+#[test]
+fn status_lists_a_problem_until_it_is_mended() {
+    let broker = Broker::start();
+    let daemon = answering(broker.port, "");
+    let rule = daemon.folder().join("warm.asl");
+    let shows = |program: &str, words: &str| {
+        std::fs::write(&rule, program).unwrap();
+        daemon.reload(&[HALL, "agents.warm.file = 'warm.asl'"]);
+        eventually(words, || {
+            String::from_utf8_lossy(&daemon.command("status").stdout).contains(words)
+        });
+    };
+    shows("!go. +!go <- set_target(hall, 90).", "1 problem");
+    let told = [
+        "PROBLEM rule, agents.warm, since",
+        "Rule warm is failing",
+        "90",
+    ];
+    says(daemon.command("status"), 0, &told);
+    shows("!go. +!go <- set_target(hall, 21).", "no problems");
+}

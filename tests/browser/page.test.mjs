@@ -178,6 +178,43 @@ test('a lost broker or daemon raises a banner, which goes when it is back', asyn
   assert.deepEqual(errors.filter((error) => !error.includes('net::ERR_')), [])
 })
 
+test('problems head every view as text, fit a phone, and fold away past four', async (t) => {
+  const markup = `<img src=x onerror=alert(1)>${'w'.repeat(80)}`
+  const rules = ['a', 'b', 'c', 'd', 'e'].map((id) => `[agents.${id}]\nfile = "bad.asl"`)
+  const house = await startHouse(t, [room('hall'), ...rules].join('\n'), { 'bad.asl': `!go. +!go <- set_mode(hall, "${markup}").` })
+  const { page, errors } = await openTab(t, browser, house.url, 360)
+  const panel = page.getByRole('region', { name: 'Problems' })
+  await panel.getByRole('heading', { name: '5 problems' }).waitFor()
+  assert.equal(await panel.getByRole('listitem').count(), 4)
+  assert.match(await panel.innerText(), /Rule a is failing.*<img src=x/)
+  assert.equal(await panel.locator('img').count(), 0)
+  assert.ok(await fitsItsWidth(page))
+
+  await panel.getByText('1 more').click()
+  await panel.getByRole('link', { name: 'Rule e' }).click()
+  await page.getByRole('region', { name: 'Live trace' }).waitFor()
+  assert.ok(await panel.isVisible())
+  assert.deepEqual(errors, [])
+})
+
+test('a healthy house shows no problems, and codes that the page does not know are shown all the same', async (t) => {
+  const house = await startHouse(t, room('hall'))
+  const { page, errors } = await openTab(t, browser, house.url, 360)
+  const panel = page.getByRole('region', { name: 'Problems' })
+  await page.getByText('1 room, no problems').waitFor()
+  assert.ok(await panel.isHidden())
+
+  const later = await (await fetch(`${house.url}api/house`)).json()
+  later.rooms[0].alarms = ['wet_floor']
+  later.problems = [{ code: 'leak', subject: 'tanks.loft', since: later.time, text: 'The tank leaks.' }]
+  await page.route('**/api/events', (route) => route.fulfill({ contentType: 'text/event-stream', body: `data: ${JSON.stringify(later)}\n\n` }))
+  await page.reload()
+  await cardOf(page, 'Hall').getByText('Wet floor').waitFor()
+  await panel.getByText('The tank leaks.').waitFor()
+  await panel.getByText('Tank loft').waitFor()
+  assert.deepEqual(errors, [])
+})
+
 test('one room among two hundred can be found', async (t) => {
   const house = await startHouse(t, Array.from({ length: 200 }, (_, number) => room(`flat_${number}`)).join('\n'))
   const { page, errors } = await openTab(t, browser, house.url)

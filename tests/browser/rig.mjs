@@ -74,11 +74,13 @@ export async function startDemo(t) {
  * `hearth run`, with a Mosquitto of its own. Either can be stopped and started again.
  * @param {TestContext} t
  * @param {string} houseFile
+ * @param {Record<string, string>} [files] to lie beside it, by name
  */
-export async function startHouse(t, houseFile) {
+export async function startHouse(t, houseFile, files = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'hearth-browser-'))
   const [brokerPort, webPort] = [await freePort(), await freePort()]
   const url = `http://127.0.0.1:${webPort}/`
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text)
   const config = join(folder, 'hearth.toml')
   writeFileSync(config, `${houseFile}\n[mqtt]\nhost = "127.0.0.1"\nport = ${brokerPort}\n[web]\nlisten = "127.0.0.1:${webPort}"\n`)
 

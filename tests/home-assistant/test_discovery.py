@@ -68,7 +68,7 @@ class Discovery(unittest.TestCase):
         ha, broker = self.ha, self.broker
         self.hearth.start(HALL + FULL_DEN)
         ha.start()
-        ha.has_devices("Den", "Hall")
+        ha.has_devices("Den", "Hall", "Hearth")
         ha.shows(
             "climate.hall",
             state="heat",
@@ -149,7 +149,7 @@ class Discovery(unittest.TestCase):
         ha.shows("climate.hall", state="heat", current_temperature=20)
         ha.call("climate.set_temperature", "climate.hall", temperature=23)
         self.broker.carries("relay/heater", "ON")
-        ha.has_devices("Den", "Hall")
+        ha.has_devices("Den", "Hall", "Hearth")
 
     def test_what_leaves_the_house_file_leaves_home_assistant(self) -> None:
         ha, hearth = self.ha, self.hearth
@@ -166,12 +166,12 @@ class Discovery(unittest.TestCase):
         ha.lacks("select.den_heat_source")
         ha.shows("climate.den", state="heat", preset_modes=None, fan_modes=None)
         hearth.reload(HALL)
-        ha.has_devices("Hall")
+        ha.has_devices("Hall", "Hearth")
         self.broker.carries("hearth/rooms/den/state", "")
 
         hearth.stop()
         hearth.start(FULL_DEN)
-        ha.has_devices("Den")
+        ha.has_devices("Den", "Hearth")
         ha.shows("select.den_heat_source", state="auto")
         self.broker.carries("hearth/rooms/hall/state", "")
 
@@ -182,12 +182,12 @@ class Discovery(unittest.TestCase):
         ha.shows("climate.den", state="heat")
         ha.shows("select.den_heat_source", state="auto")
         hearth.reload('mqtt.base_topic = "attic"\n' + FULL_DEN.replace('"Den"', '"Attic"'))
-        ha.has_devices("Attic")
+        ha.has_devices("Attic", "Hearth attic")
         self.broker.carries("hearth/rooms/den/state", "")
         # Within a minute of a removal, a new connection would repeat it; a clean exit does not.
         hearth.stop()
         hearth.start('mqtt.base_topic = "attic"\n' + FULL_DEN)
-        ha.has_devices("Den")
+        ha.has_devices("Den", "Hearth attic")
         hearth.reload('mqtt.base_topic = "attic"\nmqtt.discovery = false\n' + FULL_DEN)
         ha.has_devices()
         self.assertEqual(ha.ask()["entities"], {})
@@ -210,6 +210,24 @@ class Discovery(unittest.TestCase):
         ha.shows("climate.barn", temperature=70)
         ha.shows("climate.hall", temperature=72)
 
+    def test_the_house_lists_its_problems(self) -> None:
+        ha = self.ha
+        self.hearth.start(HALL)
+        ha.start()
+        ha.shows("binary_sensor.hearth_problem", state="off")
+        ha.shows("sensor.hearth_problems", state="0", problems=[])
+
+        (self.hearth.folder / "warm.asl").write_text("!go. +!go <- set_target(hall, 90).")
+        self.hearth.reload(HALL + 'agents.warm.file = "warm.asl"')
+        ha.shows("binary_sensor.hearth_problem", state="on")
+        listed = json.loads(self.broker.latest["hearth/problems"])
+        ha.shows("sensor.hearth_problems", state="1", problems=listed)
+
+        long = {**listed[0], "text": '{{ 6 * 7 }} is "cold"; ' * 30}
+        self.broker.publish("hearth/problems", json.dumps([long] * 25))
+        cut = {**long, "text": long["text"][:499] + "…"}
+        ha.shows("sensor.hearth_problems", state="25", problems=[cut] * 20)
+
     def test_names_stay_text_and_a_long_reason_is_cut(self) -> None:
         ha, name = self.ha, 'Küche {{ 6 * 7 }} "#+~'
         self.hearth.start(f"""
@@ -221,7 +239,7 @@ class Discovery(unittest.TestCase):
             presets = {{ "Früh" = 24, 007 = 16 }}
         """)
         ha.start()
-        ha.has_devices(name)
+        ha.has_devices(name, "Hearth")
         ha.shows("climate.kuche_6_7", friendly_name=name, state="heat")
         for preset, target in (("Früh", 24), ("007", 16)):
             ha.call("climate.set_preset_mode", "climate.kuche_6_7", preset_mode=preset)

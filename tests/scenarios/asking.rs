@@ -229,3 +229,17 @@ fn metrics_count_runs_and_junk_and_escape_names() {
         assert!(text.lines().any(|it| it == line), "{line} in {text}");
     }
 }
+
+#[test]
+fn metrics_count_and_name_the_problems() {
+    let mut rig = Rig::start(&[ONE_ROOM], 0);
+    let problems = |rig: &mut Rig| {
+        let text = rig.gateway.answer(rig.now, &Question::Metrics).unwrap();
+        let lines = text.lines().filter(|it| it.starts_with("hearth_problem"));
+        Vec::from_iter(lines.map(String::from))
+    };
+    assert_eq!(problems(&mut rig), ["hearth_problems 0"]);
+    rig.gateway.refuse_house_file(rig.now, "It is blank.");
+    let named = r#"hearth_problem{code="house_file",subject="house"} 1"#;
+    assert_eq!(problems(&mut rig), [named, "hearth_problems 1"]);
+}

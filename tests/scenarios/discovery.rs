@@ -7,6 +7,10 @@ use crate::{common::has_values, harness::*};
 const BIRTH: &str = "homeassistant/status";
 const CONFIG: &str = "homeassistant/device/hearth_hearth_room/config";
 const STATE: &str = "hearth/rooms/room/state";
+const HOUSE_CONFIG: &str = "homeassistant/device/hearth_hearth/config";
+const PROBLEMS: &str = "hearth/problems";
+/// What a house of one room announces.
+const ALL: [&str; 4] = [HOUSE_CONFIG, CONFIG, STATE, PROBLEMS];
 const STUDY_CONFIG: &str = "homeassistant/device/hearth_hearth_study/config";
 const STUDY_STATE: &str = "hearth/rooms/study/state";
 
@@ -81,6 +85,15 @@ fn a_room_offers_only_what_it_can_do() {
 }
 
 #[test]
+fn the_house_is_a_device_that_follows_the_list_of_problems() {
+    let config = config(&House::start(&[ONE_ROOM]), HOUSE_CONFIG);
+    assert_eq!(config["device"]["name"], "Hearth");
+    for entity in ["problem", "problems"] {
+        assert_eq!(config["components"][entity]["state_topic"], PROBLEMS);
+    }
+}
+
+#[test]
 fn a_fahrenheit_house_is_described_in_fahrenheit() {
     let fahrenheit = "units = 'F'\nsensors.room.unit = 'F'\nrooms.room.target = 68";
     climate_has(
@@ -92,14 +105,11 @@ fn a_fahrenheit_house_is_described_in_fahrenheit() {
 #[test]
 fn config_goes_before_state_after_a_start_a_reconnect_and_home_assistants_start() {
     let mut house = House::start(&[ONE_ROOM]);
-    assert_eq!(restart_with(&mut house, &[ONE_ROOM]), [CONFIG, STATE]);
+    assert_eq!(restart_with(&mut house, &[ONE_ROOM]), ALL);
     house.lose_broker();
-    assert_eq!(
-        retained_by(&mut house, House::regain_broker),
-        [CONFIG, STATE]
-    );
+    assert_eq!(retained_by(&mut house, House::regain_broker), ALL);
     let birth = retained_by(&mut house, |house| house.send(BIRTH, "online"));
-    assert_eq!(birth, [CONFIG, STATE]);
+    assert_eq!(birth, ALL);
 }
 
 #[test]
@@ -131,7 +141,14 @@ fn a_room_removed_between_two_runs_is_taken_back_once() {
     let mut house = House::start(&[ONE_ROOM, STUDY]);
     assert_eq!(
         restart_with(&mut house, &[ONE_ROOM]),
-        [&emptied(STUDY_CONFIG), &emptied(STUDY_STATE), CONFIG, STATE]
+        [
+            &emptied(STUDY_CONFIG),
+            &emptied(STUDY_STATE),
+            HOUSE_CONFIG,
+            CONFIG,
+            STATE,
+            PROBLEMS
+        ]
     );
     house.send(BIRTH, "online");
     house.until(3);
@@ -168,7 +185,7 @@ fn turning_discovery_off_removes_the_devices_and_keeps_the_states() {
     let mut house = House::start(&[ONE_ROOM]);
     assert_eq!(
         restart_with(&mut house, &[ONE_ROOM, NO_DISCOVERY]),
-        [&emptied(CONFIG), STATE]
+        [&emptied(HOUSE_CONFIG), &emptied(CONFIG), STATE, PROBLEMS]
     );
     assert!(retained_by(&mut house, |house| house.send(BIRTH, "online")).is_empty());
 }
@@ -178,7 +195,7 @@ fn without_discovery_a_removed_rooms_state_still_goes() {
     let mut house = House::start(&[ONE_ROOM, STUDY, NO_DISCOVERY]);
     assert_eq!(
         restart_with(&mut house, &[ONE_ROOM, NO_DISCOVERY]),
-        [&emptied(STUDY_STATE), STATE]
+        [&emptied(STUDY_STATE), STATE, PROBLEMS]
     );
     assert!(house.messages(CONFIG).is_empty());
 }
@@ -190,10 +207,14 @@ fn a_new_base_topic_takes_back_what_was_under_the_old_one() {
         restart_with(&mut house, &[ONE_ROOM, "mqtt.base_topic = 'my/flat'"]),
         [
             "my/flat/status",
+            &emptied(HOUSE_CONFIG),
             &emptied(CONFIG),
+            &emptied(PROBLEMS),
             &emptied(STATE),
+            "homeassistant/device/hearth_my-2fflat/config",
             "homeassistant/device/hearth_my-2fflat_room/config",
             "my/flat/rooms/room/state",
+            "my/flat/problems",
         ]
     );
 }
@@ -212,7 +233,7 @@ fn no_two_rooms_share_a_device_whatever_their_base_topic_and_id() {
         let file = ONE_ROOM.replace("rooms.room", &format!("rooms.'{room}'"));
         let house = House::start(&[&file, &format!("mqtt.base_topic = '{base}'")]);
         let topics = house.published().iter().map(|message| &message.topic);
-        let topic = topics.min_by_key(|topic| !topic.ends_with("/config"));
+        let topic = topics.rev().find(|topic| topic.ends_with("/config"));
         let id = config(&house, topic.expect("a config"))["device"]["identifiers"][0].clone();
         let id = id.as_str().expect("an identifier").to_owned();
         assert_eq!(topic, Some(&format!("homeassistant/device/{id}/config")));

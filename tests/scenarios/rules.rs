@@ -227,6 +227,7 @@ fn a_rule_cannot_publish_its_way_round_the_guard() {
         zigbee2mqtt/bridge/request/restart cmnd/sonoff/Backlog cmnd/tasmotas/POWER shelly/rpc \
         shelly/command/switch:0 shellies/command hearth/status hearth/set hearth/agents/room/inbox \
         hearth/rooms/room/set/target hearth/rooms/room/state homeassistant/status a/+ a/# $SYS/x \
+        hearth/problems homeassistant/device/hearth_hearth/config \
         z/fan/set cmnd/pump/power1 a\u{1}b a\u{ffff}b";
     let deep = "a/".repeat(200);
     for (count, topic) in topics.split(' ').chain([&deep, ""]).enumerate() {

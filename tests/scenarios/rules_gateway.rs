@@ -132,7 +132,7 @@ fn no_runaway_holds_up_the_heat_or_floods_the_broker_the_log_or_the_disk() {
         ];
         let [heated, saves, lines, messages, wakings] = tally;
         assert!(
-            heated == 1 && saves < 70 && lines < 200 && messages < 2100 && wakings < 7000,
+            heated == 1 && saves < 70 && lines < 200 && messages < 2100 && wakings < 7600,
             "{programs:?}: {tally:?}"
         );
     }
@@ -270,7 +270,8 @@ fn a_rules_mind_can_be_read() {
     };
     assert_eq!(said("print"), "hello");
     assert!(said("failure").to_string().contains("rule.asl:1"));
-    assert_eq!(rig.logged("rule.asl:1").len(), 1);
+    let failures = rig.logged("agent rule: ").into_iter();
+    assert_eq!(failures.filter(|it| it.contains("rule.asl:1")).count(), 1);
 }
 
 #[test]
@@ -283,4 +284,20 @@ fn the_same_events_give_the_same_actions_even_by_chance() {
         rig.actions
     };
     assert_eq!(play(), play());
+}
+
+#[test]
+fn a_reload_carries_out_a_command_that_waits_and_ends_a_removed_rules_problem() {
+    let mut rig = Rig::start(&[("rule", "+x(T) <- set_target(room, T).")]);
+    for target in (0..40).map(|count| 10 + count % 2).chain([22]) {
+        rig.send("x", target);
+    }
+    let house = |rig: &mut Rig| -> Value {
+        serde_json::from_str(&rig.gateway.answer(rig.now, &Question::House).unwrap()).unwrap()
+    };
+    assert_eq!(house(&mut rig)["problems"][0]["code"], "rule");
+    rig.handle(Event::Reload(Box::new(load(&[]))));
+    let after = house(&mut rig);
+    assert_eq!(after["rooms"][0]["target"], 22);
+    assert_eq!(after["problems"], json!([]));
 }

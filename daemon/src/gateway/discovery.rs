@@ -1,4 +1,4 @@
-//! Describing a room to Home Assistant, as one device of MQTT discovery.
+//! Describing the house and its rooms to Home Assistant, each as one device of MQTT discovery.
 //!
 //! Names and presets travel only as JSON strings. No template holds a word of the user's.
 
@@ -15,6 +15,10 @@ const DEVICES: &str = "homeassistant/device/";
 
 /// Home Assistant takes no longer state. The whole reason is an attribute.
 const SHORT_REASON: &str = "value_json.reason | truncate(255, true, '…', 0)";
+/// Home Assistant's recorder keeps no attributes over 16 KiB, so the list and its texts are cut.
+const PROBLEM_LIST: &str = "{\"problems\": [{% for it in (value_json[:20] if value else []) %}\
+    {{ dict(it, text=it.text | truncate(500, true, '…', 0)) | tojson }}\
+    {{ '' if loop.last else ',' }}{% endfor %}]}";
 
 pub(super) fn is_birth(topic: &str, payload: &[u8]) -> bool {
     topic == BIRTH_TOPIC && payload.trim_ascii().eq_ignore_ascii_case(b"online")
@@ -22,6 +26,10 @@ pub(super) fn is_birth(topic: &str, payload: &[u8]) -> bool {
 
 pub(super) fn topic(house: &House, room: &Id) -> String {
     format!("{DEVICES}{}/config", device_id(house, room))
+}
+
+pub(super) fn house_topic(house: &House) -> String {
+    format!("{DEVICES}{}/config", house_id(house))
 }
 
 pub(super) fn is_config(topic: &str) -> bool {
@@ -46,13 +54,48 @@ pub(super) fn config(house: &House, id: &Id, room: &Room, had_backup: bool) -> P
         // An entity that is just left out stays. One with only its platform is removed.
         components["heat_source"] = json!({ "platform": "select" });
     }
+    describe(house, &device.id, &room.name, "Room", components)
+}
+
+/// The device that holds the list of problems.
+pub(super) fn house_config(house: &House) -> Publication {
+    let (id, list) = (house_id(house), topics::problems_topic(house));
+    let components = json!({
+        "problem": {
+            "platform": "binary_sensor",
+            "unique_id": format!("{id}_problem"),
+            "name": "Problem",
+            "device_class": "problem",
+            "state_topic": list,
+            "value_template": template("'ON' if value_json else 'OFF'", "None"),
+        },
+        "problems": {
+            "platform": "sensor",
+            "unique_id": format!("{id}_problems"),
+            "name": "Problems",
+            "icon": "mdi:alert-outline",
+            "state_class": "measurement",
+            "state_topic": list,
+            "value_template": template("value_json | count", "None"),
+            "json_attributes_topic": list,
+            "json_attributes_template": PROBLEM_LIST,
+        },
+    });
+    let name = match house.broker.base_topic.as_str() {
+        "hearth" => "Hearth".into(),
+        base => format!("Hearth {base}"),
+    };
+    describe(house, &id, &name, "House", components)
+}
+
+fn describe(house: &House, id: &str, name: &str, model: &str, components: Value) -> Publication {
     let version = env!("CARGO_PKG_VERSION");
     let payload = json!({
         "device": {
-            "identifiers": [device.id],
-            "name": room.name,
+            "identifiers": [id],
+            "name": name,
             "manufacturer": "Hearth",
-            "model": "Room",
+            "model": model,
             "sw_version": version,
         },
         "origin": { "name": "Hearth", "sw_version": version },
@@ -62,24 +105,30 @@ pub(super) fn config(house: &House, id: &Id, room: &Room, had_backup: bool) -> P
         "components": components,
     });
     Publication {
-        topic: topic(house, id),
+        topic: format!("{DEVICES}{id}/config"),
         payload: payload.to_string(),
         retain: true,
     }
 }
 
-/// Home Assistant allows only ASCII letters, digits, `_` and `-` here. Other bytes become `-` and
-/// two hex digits, as does `_` in the base, so no two rooms on a broker share an id.
+/// The base has its `_` escaped, so no two houses or rooms on a broker share an id.
+fn house_id(house: &House) -> String {
+    format!("hearth_{}", escape(&house.broker.base_topic, false))
+}
+
 fn device_id(house: &House, room: &Id) -> String {
-    let mut id = String::from("hearth");
-    for (part, keeps_underscore) in [(&*house.broker.base_topic, false), (room.as_str(), true)] {
-        id.push('_');
-        for byte in part.bytes() {
-            if byte.is_ascii_alphanumeric() || (byte == b'_' && keeps_underscore) {
-                id.push(byte.into());
-            } else {
-                let _ = write!(id, "-{byte:02x}");
-            }
+    format!("{}_{}", house_id(house), escape(room.as_str(), true))
+}
+
+/// Home Assistant allows only ASCII letters, digits, `_` and `-` in an id. Other bytes become `-`
+/// and two hex digits.
+fn escape(text: &str, keeps_underscore: bool) -> String {
+    let mut id = String::new();
+    for byte in text.bytes() {
+        if byte.is_ascii_alphanumeric() || (byte == b'_' && keeps_underscore) {
+            id.push(byte.into());
+        } else {
+            let _ = write!(id, "-{byte:02x}");
         }
     }
     id

@@ -229,6 +229,7 @@ impl Gateway {
     pub fn stop(&mut self, now: Time) {
         self.now = self.now.max(now);
         self.climate.advance(self.now);
+        self.release_all_deferred();
         self.climate.stop();
         self.is_stopped = true;
         self.owed.forget_what_was_sent();
@@ -278,6 +279,7 @@ impl Gateway {
     }
 
     fn take_house(&mut self, house: Config) {
+        self.release_all_deferred();
         self.changes += 1;
         self.routes.reload(&house);
         self.complaints = Complaints::default();

@@ -76,6 +76,7 @@ impl Gateway {
     }
 
     fn obey(&mut self, room: &Id, command: &Command) -> Result<(), Refusal> {
+        self.release_deferred_for(room);
         if self.climate.obey(room, command)? {
             self.record(room, command, None);
         } else if self.ledger.is_troubled() {

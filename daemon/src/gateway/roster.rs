@@ -17,7 +17,7 @@ const BETWEEN_ANSWERS: Duration = Duration::from_secs(5);
 /// The part that outlasts a restart.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Announced {
-    /// The rooms' retained states and configs.
+    /// The retained states, configs and list of problems.
     topics: BTreeSet<String>,
     /// Rooms that have had a backup stage at some time.
     backups: BTreeSet<Id>,
@@ -53,10 +53,13 @@ impl Roster {
         !self.announced.topics.is_empty()
     }
 
-    /// Lists the house's rooms, and returns the messages that remove all else. Only while connected.
+    /// Lists the house's topics, and returns the messages that remove all else, followed by the
+    /// house's own config. Only while connected.
     pub fn renew(&mut self, house: &House, now: Time) -> Vec<Publication> {
         let before = self.announced.clone();
-        let mut wanted = BTreeSet::new();
+        let config = (house.broker.discovery).then(|| discovery::house_config(house));
+        let mut wanted = BTreeSet::from([topics::problems_topic(house)]);
+        wanted.extend(config.as_ref().map(|it| it.topic.clone()));
         self.undescribed.clear();
         for (id, room) in &house.rooms {
             wanted.insert(topics::state_topic(house, id.as_str()));
@@ -86,7 +89,7 @@ impl Roster {
             payload: String::new(),
             retain: true,
         };
-        to_empty.into_iter().map(empty).collect()
+        to_empty.into_iter().map(empty).chain(config).collect()
     }
 
     /// The room's config, if it is owed.

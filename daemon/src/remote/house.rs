@@ -9,7 +9,10 @@ pub struct House {
     pub units: String,
     pub time: String,
     pub outdoors: Option<f64>,
-    pub broker: bool,
+    /// `None` in a house with no MQTT.
+    pub broker: Option<bool>,
+    /// A daemon from before an upgrade may still run, and has no such list.
+    pub problems: Option<Vec<Problem>>,
     pub rooms: Vec<Room>,
     pub plants: Vec<Plant>,
     pub rules: Vec<Rule>,
@@ -29,9 +32,19 @@ pub struct Room {
     pub preset: String,
     pub until: Option<String>,
     pub alarms: Vec<String>,
+    #[serde(default)]
+    pub problems: Vec<Problem>,
     pub reason: String,
     pub modes: Vec<String>,
     pub presets: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Problem {
+    pub code: String,
+    pub subject: String,
+    pub since: String,
+    pub text: String,
 }
 
 #[derive(Deserialize)]

@@ -1,29 +1,55 @@
 //! The house, or one room, as text.
 
 use super::{
-    house::{House, Room},
-    text::columns,
+    house::{House, Problem, Room},
+    text::{columns, harmless},
 };
 
 pub fn of_house(house: &House) -> String {
     let mut heading = vec![house.clock(&house.time)];
     heading.extend(house.demo.map(|_| "in the demo".into()));
     heading.extend((house.outdoors).map(|it| format!("{} outdoors", house.degrees(it))));
-    heading.extend((!house.broker).then(|| "not connected to a broker".into()));
-    let heading = heading.join(", ");
+    let problems = house.problems.as_deref().unwrap_or_default();
+    if house.broker == Some(false) && !has_code(problems, "broker") {
+        heading.push("not connected to a broker".into());
+    }
+    heading.extend(house.problems.as_ref().map(|all| match all.len() {
+        0 => "no problems".into(),
+        1 => "1 problem".into(),
+        count => format!("{count} problems"),
+    }));
+    let heading = format!("{}\n{}", heading.join(", "), listed(house, problems));
     if house.rooms.is_empty() {
-        return format!("{heading}\n\nThe house file has no rooms.");
+        return format!("{heading}\nThe house file has no rooms.");
     }
     let rooms = house.rooms.iter().flat_map(|room| rows(house, room));
     let plants =
         (house.plants.iter()).map(|it| vec![format!("plant {}", it.id), it.reason.clone()]);
     let rules = (house.rules.iter()).map(|it| vec![format!("rule {}", it.id), it.summary.clone()]);
     let (rooms, others) = (Vec::from_iter(rooms), Vec::from_iter(plants.chain(rules)));
-    format!("{heading}\n\n{}\n{}", columns(&rooms), columns(&others))
+    format!("{heading}\n{}\n{}", columns(&rooms), columns(&others))
 }
 
 pub fn of_room(house: &House, room: &Room) -> String {
-    columns(&rows(house, room))
+    columns(&rows(house, room)) + &listed(house, &room.problems)
+}
+
+/// Each after a blank line.
+fn listed(house: &House, problems: &[Problem]) -> String {
+    let paragraph = |it: &Problem| {
+        let since = house.clock(&it.since);
+        let heading = format!("PROBLEM {}, {}, since {since}", it.code, it.subject);
+        let lines = it
+            .text
+            .lines()
+            .map(|line| format!("  {}\n", harmless(line)));
+        format!("\n{}\n{}", harmless(&heading), String::from_iter(lines))
+    };
+    problems.iter().map(paragraph).collect()
+}
+
+fn has_code(problems: &[Problem], code: &str) -> bool {
+    problems.iter().any(|it| it.code == code)
 }
 
 fn rows(house: &House, room: &Room) -> Vec<Vec<String>> {
@@ -38,11 +64,11 @@ fn rows(house: &House, room: &Room) -> Vec<Vec<String>> {
         aim(house, room),
     ];
     let mut rows = vec![first, vec![String::new(), room.reason.clone()]];
-    if !room.alarms.is_empty() {
-        rows.push(vec![
-            String::new(),
-            format!("ALARM: {}", room.alarms.join(", ")),
-        ]);
+    let alarms = room.alarms.iter().map(String::as_str);
+    let unlisted = Vec::from_iter(alarms.filter(|code| !has_code(&room.problems, code)));
+    if !unlisted.is_empty() {
+        let line = format!("ALARM: {}", unlisted.join(", "));
+        rows.push(vec![String::new(), line]);
     }
     rows
 }
@@ -62,4 +88,59 @@ fn aim(house: &House, room: &Room) -> String {
         time => format!("until {}", house.clock(time)),
     }));
     aim.join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, from_value, json};
+
+    use super::*;
+
+    fn house(broker: Value, problems: Value, of_hall: Value) -> House {
+        let hall = json!({
+            "id": "hall", "name": "Hall", "mode": "heat", "action": "idle", "temperature": 4,
+            "target": 20, "preset": "none", "alarms": ["frost", "cold"], "problems": of_hall,
+            "reason": "it waits for power", "modes": [], "presets": [],
+        });
+        let house = json!({
+            "units": "C", "time": "2027-01-11T06:31:00Z", "broker": broker, "problems": problems,
+            "rooms": [hall], "plants": [], "rules": [],
+        });
+        from_value(house).unwrap()
+    }
+
+    #[test]
+    fn problems_come_first_and_none_is_told_twice() {
+        let cold = json!({
+            "code": "cold", "subject": "rooms.hall", "since": "2027-01-10T22:00:00Z",
+            "text": "Hall is 4 °C.",
+        });
+        let broker = json!({
+            "code": "broker", "subject": "house", "since": "2027-01-11T06:00:00Z",
+            "text": "It is\u{1b}away.\nStart it.",
+        });
+        let house = house(json!(false), json!([cold, broker]), json!([cold]));
+        let expected = "\
+06:31, 2 problems
+
+PROBLEM cold, rooms.hall, since 2027-01-10 22:00
+  Hall is 4 °C.
+
+PROBLEM broker, house, since 06:00
+  It is away.
+  Start it.
+
+hall   4.0 °C  idle  heat to 20 °C
+      it waits for power
+      ALARM: frost";
+        assert_eq!(of_house(&house).trim_end(), expected);
+        let hall = of_room(&house, &house.rooms[0]);
+        assert!(hall.contains("Hall is 4 °C.") && !hall.contains("broker"));
+    }
+
+    #[test]
+    fn a_house_without_mqtt_misses_no_broker() {
+        let text = of_house(&house(Value::Null, json!([]), json!([])));
+        assert!(text.starts_with("06:31, no problems\n\nhall"), "{text}");
+    }
 }

@@ -26,6 +26,7 @@ const FILES: &[(&str, &[u8])] = page_files![
     "main.js",
     "orders.js",
     "overview.js",
+    "problems.js",
     "schedule.js",
     "targets.js",
     "theme.css",

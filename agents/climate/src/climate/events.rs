@@ -98,6 +98,16 @@ impl Climate {
         self.guard.hear_trip(relay, cause);
     }
 
+    /// What [`obey`](Self::obey) would answer, without changing the room.
+    pub fn would_change(&self, room: &Id, command: &Command) -> Result<bool, Refusal> {
+        let config = self.house.rooms.get(room);
+        let config = config.ok_or_else(|| Refusal(format!("there is no room {room}")))?;
+        let before = self.choices.get(room).cloned().unwrap_or_default();
+        let (mut after, programme) = (before.clone(), Programme::of(config, &self.house));
+        after.obey(command, programme, self.clock.wall(self.now))?;
+        Ok(after != before || command.forget)
+    }
+
     /// Whether the command changed anything that must be remembered.
     pub fn obey(&mut self, room: &Id, command: &Command) -> Result<bool, Refusal> {
         let config = self

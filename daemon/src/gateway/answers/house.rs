@@ -5,7 +5,7 @@ use hearth_config::{Control, Id, Mode, Plant, Units};
 use serde::Serialize;
 use serde_json::Number;
 
-use super::{find, json, local};
+use super::{find, json, local, problems};
 use crate::gateway::{
     Gateway,
     problems::ProblemCard,
@@ -17,9 +17,10 @@ struct HouseCard<'a> {
     units: &'static str,
     time: String,
     outdoors: Option<Number>,
-    broker: bool,
+    /// `None` with `mqtt = false`.
+    broker: Option<bool>,
     version: &'static str,
-    problems: Vec<ProblemCard<'a>>,
+    problems: &'a [ProblemCard<'a>],
     rooms: Vec<RoomCard<'a>>,
     plants: Vec<PlantCard<'a>>,
     rules: Vec<RuleCard>,
@@ -33,6 +34,7 @@ struct RoomCard<'a> {
     name: &'a str,
     #[serde(flatten)]
     state: RoomState<'a>,
+    problems: Vec<&'a ProblemCard<'a>>,
     modes: Vec<Mode>,
     presets: Vec<&'a Id>,
     min_target: Option<Number>,
@@ -68,7 +70,9 @@ struct RuleCard {
 impl Gateway {
     pub(in crate::gateway) fn describe_house(&self, now: Time) -> String {
         let house = self.house();
+        let problems = self.problem_cards();
         let rooms = house.rooms.keys();
+        let rooms = rooms.filter_map(|id| self.room_card(id, &problems));
         let plants = house.plants.iter();
         let rules = house.agents.keys().map(|id| RuleCard {
             id: id.clone(),
@@ -81,10 +85,10 @@ impl Gateway {
             },
             time: local(house, self.climate.wall(now)),
             outdoors: self.outdoors.and_then(|it| number(house.units.number(it))),
-            broker: self.connected,
+            broker: self.config().uses_mqtt.then_some(self.connected),
             version: env!("CARGO_PKG_VERSION"),
-            problems: self.problem_cards(),
-            rooms: rooms.filter_map(|id| self.room_card(id)).collect(),
+            problems: &problems,
+            rooms: rooms.collect(),
             plants: plants.map(|(id, it)| self.plant_card(id, it)).collect(),
             rules: rules.collect(),
             demo: (),
@@ -93,17 +97,19 @@ impl Gateway {
 
     pub(in crate::gateway) fn describe_room(&self, name: &str) -> Result<String, String> {
         let (id, _) = find("room", name, &self.house().rooms)?;
-        Ok(json(&self.room_card(id)))
+        Ok(json(&self.room_card(id, &self.problem_cards())))
     }
 
-    fn room_card<'a>(&'a self, id: &'a Id) -> Option<RoomCard<'a>> {
+    fn room_card<'a>(&'a self, id: &'a Id, all: &'a [ProblemCard<'a>]) -> Option<RoomCard<'a>> {
         let house = self.house();
         let (room, view) = (house.rooms.get(id)?, self.climate.view(id.as_str())?);
         let modes = Mode::ALL.into_iter().filter(|mode| room.allows(*mode));
+        let state = self.room_state(id.as_str())?;
         Some(RoomCard {
             id,
             name: &room.name,
-            state: self.room_state(id.as_str())?,
+            problems: problems::of_room(all, id, room, &state.alarms),
+            state,
             modes: modes.collect(),
             presets: room.presets.keys().collect(),
             min_target: number(house.units.number(room.min_target)),

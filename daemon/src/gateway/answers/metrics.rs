@@ -14,6 +14,8 @@ type Metric = (&'static str, &'static str);
 const BUILD: Metric = ("build_info", "The version of Hearth.");
 const UPTIME: Metric = ("uptime_seconds", "Time since Hearth started.");
 const BROKER: Metric = ("broker_connected", "1 while the MQTT broker is there.");
+const PROBLEMS: Metric = ("problems", "How many problems there are; 0 when healthy.");
+const PROBLEM: Metric = ("problem", "1 for each problem, and absent otherwise.");
 const REFUSED: Metric = ("commands_refused_total", "Commands that were refused.");
 const DROPPED: Metric = ("payloads_dropped_total", "Unusable payloads of a device.");
 const OUTDOORS: Metric = ("outdoor_temperature_celsius", "Absent while unknown.");
@@ -95,7 +97,14 @@ impl Gateway {
         let mut all = Exposition::default();
         all.add(BUILD, &[("version", env!("CARGO_PKG_VERSION"))], 1);
         all.add(UPTIME, &[], now.since_start().as_secs());
-        all.add(BROKER, &[], u8::from(self.connected));
+        if self.config().uses_mqtt {
+            all.add(BROKER, &[], u8::from(self.connected));
+        }
+        let problems = self.problem_cards();
+        all.add(PROBLEMS, &[], problems.len());
+        for it in &problems {
+            all.add(PROBLEM, &[("code", it.code), ("subject", &it.subject)], 1);
+        }
         all.add(REFUSED, &[], self.refusals);
         if let Some(outdoors) = self.outdoors {
             all.add(OUTDOORS, &[], outdoors.celsius());

@@ -2,6 +2,7 @@
 
 mod house;
 mod metrics;
+mod problems;
 mod schedule;
 mod why;
 

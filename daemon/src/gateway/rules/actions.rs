@@ -1,19 +1,19 @@
 //! What a rule can do to the house.
 
-use std::{cell::RefCell, mem, rc::Rc, time::Duration};
+use std::{cell::RefCell, mem, rc::Rc};
 
 use agentspeak::{Builder, Term};
 use bdi::Time;
 use hearth_climate::{Climate, Refusal};
-use hearth_config::House;
+use hearth_config::{House, Id};
 use indexmap::IndexMap;
 use jiff::Timestamp;
 
 use super::{
-    allowance::Allowance,
     calendar::Calendar,
+    changes::{Changes, Sender, Verdict},
     fence, one_line,
-    rooms::{Changes, Verdict},
+    outbox::{NO_MQTT, Outbox},
 };
 use crate::gateway::{Publication, routes::Routes};
 
@@ -24,7 +24,6 @@ const SETTERS: [(&str, &str); 3] = [
     ("set_preset", "preset"),
 ];
 const PUBLISH: &str = "publish";
-const MESSAGES: Allowance = Allowance::new(100, Duration::from_secs(1));
 
 pub(super) fn signatures() -> Vec<(&'static str, usize)> {
     let names = SETTERS.into_iter().map(|(name, _)| name);
@@ -34,8 +33,10 @@ pub(super) fn signatures() -> Vec<(&'static str, usize)> {
 /// What a rule has done in its turn, for the gateway to follow up.
 #[derive(Debug)]
 pub(super) enum Deed {
-    Command(Verdict),
+    Command(Sender, Verdict),
     Publish(Publication),
+    /// A message waits in its outbox.
+    Defer,
     Print(String),
     /// A failure that no plan handled.
     Fail(String),
@@ -50,34 +51,8 @@ pub(super) struct Desk {
     routes: Routes,
     now: Time,
     pub calendar: Calendar,
-    pub deeds: Vec<Deed>,
-}
-
-/// What one rule may still spend outside itself.
-#[derive(Debug)]
-pub(super) struct Purse {
     pub changes: Changes,
-    pub messages: Allowance,
-}
-
-impl Default for Purse {
-    fn default() -> Self {
-        Self {
-            changes: Changes::default(),
-            messages: MESSAGES,
-        }
-    }
-}
-
-impl Purse {
-    pub fn pay_for_message(&mut self, now: Time, payload: &str) -> Result<(), String> {
-        const LARGEST: usize = 16 * 1024;
-        if payload.len() > LARGEST {
-            return Err(format!("it is over {} KiB", LARGEST / 1024));
-        }
-        let paid = self.messages.take(now).then_some(());
-        paid.ok_or_else(|| "the agent has sent too much, and may send one a second".into())
-    }
+    pub deeds: Vec<Deed>,
 }
 
 impl Desk {
@@ -100,6 +75,7 @@ impl Desk {
                 set_at: Time::ZERO,
                 set_to: clock,
             },
+            changes: Changes::default(),
             deeds: Vec::new(),
         }
     }
@@ -111,15 +87,22 @@ impl Desk {
         self.now = now;
     }
 
-    fn set(&mut self, purse: &mut Purse, room: &Term, key: &str, to: &Term) -> Result<(), Refusal> {
-        let (room, to) = (text(room), text(to));
-        let verdict = (purse.changes).command(&mut self.climate, self.now, &room, key, &to);
-        let outcome = verdict.refusal().cloned().map_or(Ok(()), Err);
-        self.deeds.push(Deed::Command(verdict));
+    fn set(&mut self, rule: &Id, room: &Term, key: &str, to: &Term) -> Result<(), Refusal> {
+        let sender = Sender {
+            name: rule.to_string(),
+            rule: Some(rule.clone()),
+        };
+        let words = [&text(room), key, &text(to)];
+        let outcome = (self.changes).command(&mut self.climate, self.now, sender, words);
+        let verdicts = self.changes.verdicts.drain(..);
+        (self.deeds).extend(verdicts.map(|(sender, verdict)| Deed::Command(sender, verdict)));
         outcome
     }
 
-    fn publish(&mut self, purse: &mut Purse, topic: &Term, payload: &Term) -> Result<(), String> {
+    fn publish(&mut self, outbox: &mut Outbox, topic: &Term, payload: &Term) -> Result<(), String> {
+        if !self.climate.config().uses_mqtt {
+            return Err(NO_MQTT.into());
+        }
         if !(topic.is_ground() && payload.is_ground()) {
             return Err("a variable in it has no value".into());
         }
@@ -127,12 +110,13 @@ impl Desk {
         if let Some(objection) = fence::objection(self.climate.house(), &self.routes, &topic) {
             return Err(format!("no rule may publish on this topic: {objection}"));
         }
-        purse.pay_for_message(self.now, &payload)?;
-        self.deeds.push(Deed::Publish(Publication {
+        let message = Publication {
             topic,
             payload,
             retain: false,
-        }));
+        };
+        let sent = outbox.send(self.now, message, Some(PUBLISH))?;
+        self.deeds.push(sent.map_or(Deed::Defer, Deed::Publish));
         Ok(())
     }
 }
@@ -140,20 +124,21 @@ impl Desk {
 /// Gives an agent its actions, its clock and somewhere to print and to report failures.
 pub(super) fn equip(
     mut agent: Builder,
+    id: &Id,
     desk: &Rc<RefCell<Desk>>,
-    purse: &Rc<RefCell<Purse>>,
+    outbox: &Rc<RefCell<Outbox>>,
 ) -> Builder {
     for (name, key) in SETTERS {
-        let (desk, purse) = (desk.clone(), purse.clone());
+        let (desk, id) = (desk.clone(), id.clone());
         agent = agent.action(name, 2, move |it| {
-            (desk.borrow_mut()).set(&mut purse.borrow_mut(), &it[0], key, &it[1])
+            (desk.borrow_mut()).set(&id, &it[0], key, &it[1])
         });
     }
-    let (post, purse, printer, clock) = (desk.clone(), purse.clone(), desk.clone(), desk.clone());
+    let (post, outbox, printer, clock) = (desk.clone(), outbox.clone(), desk.clone(), desk.clone());
     let reporter = desk.clone();
     agent
         .action(PUBLISH, 2, move |it| {
-            (post.borrow_mut()).publish(&mut purse.borrow_mut(), &it[0], &it[1])
+            (post.borrow_mut()).publish(&mut outbox.borrow_mut(), &it[0], &it[1])
         })
         .on_print(move |text| printer.borrow_mut().deeds.push(Deed::Print(one_line(text))))
         .on_failure(move |text| reporter.borrow_mut().deeds.push(Deed::Fail(one_line(text))))

@@ -50,6 +50,7 @@ fn is_own(house: &House, topic: &str) -> bool {
     own.iter().any(|tree| is_within(topic, tree))
         || is_within(topic, &format!("{}/agents", broker.agents_base))
         || topic == discovery::BIRTH_TOPIC
+        || topic == discovery::house_topic(house)
         || (house.rooms.keys()).any(|room| topic == discovery::topic(house, room))
 }
 

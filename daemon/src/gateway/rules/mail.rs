@@ -8,7 +8,7 @@ use hearth_climate::Refusal;
 use hearth_config::{House, Id};
 use serde::{Deserialize, Serialize};
 
-use super::{fence, one_line, rooms};
+use super::{fence, one_line, outbox::NO_MQTT, rooms};
 use crate::gateway::{Action, Gateway, Publication, command::trim, story::Subject};
 
 /// Long enough for the broker to restart, and too short for a message to surprise anyone.
@@ -135,16 +135,24 @@ impl Gateway {
             payload: serde_json::to_string(&letter).unwrap_or_default(),
             retain: false,
         };
-        let paid = |()| match self.rules.running.get(from) {
-            Some(rule) => (rule.purse.borrow_mut()).pay_for_message(self.now, &publication.payload),
+        let key = speech.content.name().filter(|_| rooms::is_command(speech));
+        let rule = self.rules.running.get_mut(from);
+        let sent = check_name(to).and_then(|()| match &rule {
+            _ if !self.climate.config().uses_mqtt => Err(NO_MQTT.into()),
+            Some(rule) => (rule.outbox.borrow_mut()).send(self.now, publication, key),
             // A room speaks only when it is spoken to.
-            None => Ok(()),
-        };
-        match check_name(to).and_then(paid) {
-            Ok(()) => self.post(publication),
-            Err(cause) => self.complain(Subject::agent(from, "outbox"), || {
-                one_line(&format!("dropped a message from {from} to {to}: {cause}"))
-            }),
+            None => Ok(Some(publication)),
+        });
+        match sent {
+            Ok(Some(publication)) => self.post(publication),
+            Ok(None) => rule.into_iter().for_each(|it| it.note_deferral(self.now)),
+            Err(cause) => {
+                let line = one_line(&format!("dropped a message from {from} to {to}: {cause}"));
+                if let Some(rule) = rule {
+                    rule.health.note_failure(self.now, &line);
+                }
+                self.complain(Subject::agent(from, "outbox"), || line);
+            }
         }
     }
 

@@ -6,9 +6,13 @@
 mod actions;
 mod allowance;
 mod calendar;
+mod changes;
+mod deferred;
 mod explain;
 mod fence;
+mod health;
 mod mail;
+mod outbox;
 mod percepts;
 mod program;
 mod rooms;
@@ -19,14 +23,15 @@ mod turns;
 use std::{cell::RefCell, collections::VecDeque, rc::Rc};
 
 use bdi::Time;
+use hearth_climate::ProblemKind;
 use hearth_config::{House, Id};
 use indexmap::IndexMap;
 use jiff::Timestamp;
 use log::Level;
 
 pub use self::program::{LARGEST_RULE, compile_rule};
-use self::{actions::Desk, percepts::World, rooms::Changes, rule::Rule};
-use super::{Gateway, Publication, story::Subject};
+use self::{actions::Desk, changes::Sender, percepts::World, rule::Rule};
+use super::{Gateway, Publication, problems::Part, story::Subject};
 
 #[derive(Debug)]
 pub(super) struct Rules {
@@ -35,8 +40,6 @@ pub(super) struct Rules {
     desk: Rc<RefCell<Desk>>,
     /// When `time` next changes.
     next_minute: Time,
-    /// What agents elsewhere may still change, all together.
-    guests: Changes,
     /// What waits for the broker, and since when.
     unsent: VecDeque<(Time, Publication)>,
 }
@@ -49,7 +52,6 @@ impl Rules {
             world: World::default(),
             desk: Rc::new(RefCell::new(Desk::new(house, clock))),
             next_minute: Time::ZERO,
-            guests: Changes::default(),
             unsent: VecDeque::new(),
         }
     }
@@ -60,9 +62,14 @@ impl Rules {
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        let turns = self.running.values().filter_map(Rule::due);
+        let turns = self.running.values().filter_map(Rule::deadline);
+        let turns = turns.chain(self.desk.borrow().changes.deadline());
         let is_watched = (self.running.values()).any(|rule| rule.watches_clock(&self.world));
         turns.chain(is_watched.then_some(self.next_minute)).min()
+    }
+
+    fn of_sender(&mut self, sender: &Sender) -> Option<&mut Rule> {
+        self.running.get_mut(sender.rule.as_ref()?)
     }
 
     pub fn set_clock(&mut self, now: Time, wall: Timestamp) {
@@ -78,18 +85,25 @@ impl Gateway {
         let (house, rules) = (self.climate.house(), &mut self.rules);
         rules.desk.borrow_mut().calendar.zone = house.timezone.clone();
         let mut before = std::mem::take(&mut rules.running);
+        before.retain(|id, rule| house.agents.get(id) == Some(&rule.config));
+        (rules.desk.borrow_mut().changes).keep_rations(|rule, room| {
+            house.rooms.contains_key(room) && rule.is_none_or(|id| before.contains_key(id))
+        });
         let mut mistakes = Vec::new();
-        for (id, config) in &house.agents {
-            let kept = before.swap_remove(id).filter(|it| it.config == *config);
+        for id in house.agents.keys() {
+            let kept = before.swap_remove(id);
             match kept.map_or_else(|| Rule::start(id, house, &rules.desk, self.now), Ok) {
                 Ok(rule) => drop(rules.running.insert(id.clone(), rule)),
-                Err(mistake) => mistakes.push(format!("agent {id} cannot run: {mistake}")),
+                Err(mistake) => mistakes.push((id.clone(), mistake)),
             }
         }
         rules.next_minute = self.now;
         rules.survey(house);
-        for mistake in mistakes {
-            self.log(Subject::default(), Level::Error, mistake);
+        for (id, mistake) in mistakes {
+            let line = format!("agent {id} cannot run: {mistake}");
+            self.log(Subject::default(), Level::Error, line);
+            let text = format!("Rule {id} cannot run: {}.", one_line(&mistake));
+            self.set_problem(Part::Rule(id), ProblemKind::Rule, Some(&text));
         }
     }
 }

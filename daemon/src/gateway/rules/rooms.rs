@@ -1,80 +1,52 @@
 //! Rooms as agents: they take goals as commands, and answer questions.
 
-use std::{collections::BTreeMap, time::Duration};
-
 use agentspeak::{Performative, Speech, Term};
-use bdi::Time;
-use hearth_climate::{Climate, Command, Refusal};
+use hearth_climate::Refusal;
 use hearth_config::Id;
 
-use super::{actions::text, allowance::Allowance, one_line, percepts};
+use super::{
+    actions::text,
+    changes::{Sender, Verdict},
+    one_line, percepts,
+};
 use crate::gateway::{Gateway, command, story::Subject, topics};
 
-/// Each change is a write to the disk, which is often an SD card.
-const CHANGES: Allowance = Allowance::new(30, Duration::from_mins(1));
-
-/// How often someone may still change each room.
-#[derive(Debug, Default)]
-pub(super) struct Changes(BTreeMap<Id, Allowance>);
-
-/// What became of an agent's command.
-#[derive(Debug)]
-pub(super) enum Verdict {
-    Changed(Id, Command),
-    AlreadySo,
-    Refused(Option<Id>, Refusal),
-}
-
-impl Verdict {
-    pub fn refusal(&self) -> Option<&Refusal> {
-        match self {
-            Self::Refused(_, refusal) => Some(refusal),
-            _ => None,
-        }
-    }
-}
-
-impl Changes {
-    /// Does what `value` on the topic `set/KEY` of that room would do.
-    pub fn command(
-        &mut self,
-        climate: &mut Climate,
-        now: Time,
-        room: &str,
-        key: &str,
-        value: &str,
-    ) -> Verdict {
-        let (rooms, units) = (&climate.house().rooms, climate.house().units);
-        let Some(id) = rooms.get_key_value(room).map(|(id, _)| id.clone()) else {
-            let refusal = Refusal::unknown("room", room, rooms.keys().map(Id::as_str));
-            return Verdict::Refused(None, refusal);
-        };
-        let allowance = self.0.entry(id.clone()).or_insert(CHANGES);
-        if !allowance.has_any(now) {
-            let cause = "the agent has changed this room too often, and may do so once a minute";
-            return Verdict::Refused(Some(id), Refusal(cause.into()));
-        }
-        match command::bare(key, value, units).and_then(|it| Ok((climate.obey(&id, &it)?, it))) {
-            Ok((true, command)) => {
-                allowance.spend(now, 1);
-                Verdict::Changed(id, command)
-            }
-            Ok((false, _)) => Verdict::AlreadySo,
-            Err(refusal) => Verdict::Refused(Some(id), refusal),
-        }
-    }
-}
-
 impl Gateway {
+    /// For the commands that were given or released outside a rule's turn.
+    pub(super) fn follow_up(&mut self) {
+        let verdicts = std::mem::take(&mut self.rules.desk.borrow_mut().changes.verdicts);
+        for (sender, verdict) in verdicts {
+            // No plan hears of these refusals, so none can handle them.
+            if let Verdict::Refused(_, Refusal(cause)) = &verdict
+                && let Some(rule) = self.rules.of_sender(&sender)
+            {
+                let cause = one_line(&format!("a room refused its command: {cause}"));
+                rule.health.note_failure(self.now, &cause);
+            }
+            self.report_verdict(&sender, verdict);
+        }
+    }
+
     /// Stores and logs an agent's command, or says why it was refused, as for a user's.
-    pub(super) fn follow_up(&mut self, sender: &str, verdict: Verdict) {
+    pub(super) fn report_verdict(&mut self, sender: &Sender, verdict: Verdict) {
+        let (name, rule) = (&sender.name, self.rules.of_sender(sender));
         match verdict {
-            Verdict::Changed(room, command) => self.record(&room, &command, Some(sender)),
+            Verdict::Changed(room, command) => self.record(&room, &command, Some(name)),
             Verdict::AlreadySo => {}
+            Verdict::Deferred(room) => {
+                let cause = format!(
+                    "it changes room {room} too often, so its commands wait up to a minute"
+                );
+                match rule {
+                    Some(rule) => rule.health.note_slowing(self.now, &cause),
+                    None => self.complain(Subject::agent(&room, "pace"), || {
+                        one_line(&format!("agent {name} is slowed down: {cause}"))
+                    }),
+                }
+            }
             Verdict::Refused(room, Refusal(cause)) => {
-                let cause = one_line(&format!("refused a command of agent {sender}: {cause}"));
-                let rule = self.rules.running.get(sender);
-                if rule.is_none_or(|it| it.purse.borrow_mut().messages.take(self.now)) {
+                let cause = one_line(&format!("refused a command of agent {name}: {cause}"));
+                if rule.is_none_or(|it| it.outbox.borrow_mut().pay(self.now)) {
                     let room = room.as_ref().map(Id::as_str);
                     self.publish(topics::error(self.house(), room, &cause));
                 }
@@ -95,8 +67,8 @@ impl Gateway {
         let content = &speech.content;
         let (performative, content) = match speech.performative {
             Performative::Achieve => {
-                let verdict = self.take_goal(room, sender, is_local, content);
-                self.follow_up(sender, verdict);
+                self.take_goal(room, sender, is_local, content);
+                self.follow_up();
                 return None;
             }
             Performative::AskOne => match self.answers(room, content).into_iter().next() {
@@ -113,17 +85,22 @@ impl Gateway {
         Some(Speech::new(performative, content))
     }
 
-    fn take_goal(&mut self, room: &Id, sender: &str, is_local: bool, goal: &Term) -> Verdict {
+    fn take_goal(&mut self, room: &Id, sender: &str, is_local: bool, goal: &Term) {
+        let rule = self.rules.running.get(sender).filter(|_| is_local);
+        let sender = Sender {
+            name: sender.into(),
+            rule: rule.map(|it| it.id.clone()),
+        };
+        let changes = &mut self.rules.desk.borrow_mut().changes;
         let (Some(key), [value]) = (goal.name(), goal.arguments()) else {
             let goal = Refusal::quote(&goal.to_string());
             let cause = format!("{goal} is not a goal such as target(21) or mode(off)");
-            return Verdict::Refused(Some(room.clone()), Refusal(cause));
+            let verdict = Verdict::Refused(Some(room.clone()), Refusal(cause));
+            return changes.verdicts.push((sender, verdict));
         };
-        let rule = self.rules.running.get(sender).filter(|_| is_local);
-        let mut purse = rule.map(|it| it.purse.borrow_mut());
-        let changes = (purse.as_mut()).map_or(&mut self.rules.guests, |it| &mut it.changes);
-        let (room, value) = (room.as_str(), text(value));
-        changes.command(&mut self.climate, self.now, room, key, &value)
+        let words = [room.as_str(), key, &text(value)];
+        // A refusal is among the verdicts too.
+        let _ = changes.command(&mut self.climate, self.now, sender, words);
     }
 
     /// The room's percepts that fit. A question may leave out the room's id, and so will its answers.
@@ -144,7 +121,7 @@ impl Gateway {
     }
 }
 
-/// Whether a broadcast concerns the rooms.
+/// Whether a room would take it as a command.
 pub(super) fn is_command(speech: &Speech) -> bool {
     let goal = &speech.content;
     speech.performative == Performative::Achieve

@@ -14,8 +14,10 @@ use hearth_config::{House, Id};
 use jiff::Timestamp;
 
 use super::{
-    actions::{self, Desk, Purse},
+    actions::{self, Desk},
     allowance::Allowance,
+    health::Health,
+    outbox::Outbox,
     percepts::{Origin, World},
     program,
     troubles::Troubles,
@@ -46,7 +48,8 @@ pub(super) struct Remark {
 pub(super) struct Rule {
     pub id: Id,
     pub config: hearth_config::Agent,
-    pub purse: Rc<RefCell<Purse>>,
+    pub outbox: Rc<RefCell<Outbox>>,
+    pub health: Health,
     pub agent: Agent,
     perceived: BTreeMap<Origin, Vec<Term>>,
     outdated: BTreeSet<Origin>,
@@ -68,7 +71,7 @@ impl Rule {
         desk: &Rc<RefCell<Desk>>,
         now: Time,
     ) -> Result<Self, String> {
-        let (config, purse) = (house.agents[id].clone(), Rc::default());
+        let (config, outbox) = (house.agents[id].clone(), Rc::default());
         let names = house.agents.keys().chain(house.rooms.keys());
         // Chance differs from rule to rule and from start to start, but not from replay to replay.
         let seed = (id, desk.borrow().calendar.set_to);
@@ -87,9 +90,10 @@ impl Rule {
             .limits(|limits| limits.query_steps = 20_000);
         Ok(Self {
             id: id.clone(),
-            agent: actions::equip(agent, desk, &purse).build(),
+            agent: actions::equip(agent, id, desk, &outbox).build(),
             config,
-            purse,
+            outbox,
+            health: Health::new(),
             perceived: BTreeMap::new(),
             outdated: BTreeSet::new(),
             has_news: false,
@@ -139,6 +143,17 @@ impl Rule {
         let own = self.wish.map(|wish| wish.max(self.own_turns.ready_at()));
         let for_news = self.has_news.then(|| self.news_turns.ready_at());
         own.into_iter().chain(for_news).min()
+    }
+
+    /// When the gateway must next attend to it, for a turn or otherwise.
+    pub fn deadline(&self) -> Option<Time> {
+        let others = [self.outbox.borrow().deadline(), self.health.deadline()];
+        others.into_iter().flatten().chain(self.due()).min()
+    }
+
+    pub fn note_deferral(&mut self, now: Time) {
+        let cause = "it sends too many messages, so they go out one a second";
+        self.health.note_slowing(now, cause);
     }
 
     pub fn is_slowed(&self, now: Time) -> bool {

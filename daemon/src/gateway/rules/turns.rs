@@ -13,8 +13,14 @@ use crate::gateway::{Gateway, story::Subject};
 const TURNS_IN_A_ROW: usize = 32;
 
 impl Gateway {
-    /// Rules perceive and act, and rooms answer, until all is quiet or it is the shell's turn.
     pub(in crate::gateway) fn run_rules(&mut self) {
+        self.release_due();
+        self.give_turns();
+        self.report_rules();
+    }
+
+    /// Rules perceive and act, and rooms answer, until all is quiet or it is the shell's turn.
+    fn give_turns(&mut self) {
         let mut turns = 0;
         while !self.rules.running.is_empty() {
             self.rules.observe(&self.climate, self.now);
@@ -38,14 +44,17 @@ impl Gateway {
         (desk.borrow_mut()).swap(&mut self.climate, &mut self.routes, now);
 
         if rule.is_slowed(now) {
+            let cause = "it has used up its steps, perhaps in a loop";
+            rule.health.note_slowing(now, cause);
             self.complain(Subject::agent(id, "pace"), || {
-                format!("agent {id} is slowed down: it has used up its steps, perhaps in a loop")
+                format!("agent {id} is slowed down: {cause}")
             });
         }
         let deeds = std::mem::take(&mut desk.borrow_mut().deeds);
         for deed in deeds {
             match deed {
-                Deed::Command(verdict) => self.follow_up(id.as_str(), verdict),
+                Deed::Command(sender, verdict) => self.report_verdict(&sender, verdict),
+                Deed::Defer => self.rules.running[id].note_deferral(now),
                 Deed::Publish(publication) => self.post(publication),
                 Deed::Print(text) => self.remark(id, text, false),
                 Deed::Fail(text) => self.remark(id, text, true),
@@ -60,6 +69,9 @@ impl Gateway {
     }
 
     fn keep_remark(&mut self, id: &Id, text: String, is_failure: bool) {
+        if is_failure {
+            self.rules.running[id].health.note_failure(self.now, &text);
+        }
         let remark = Remark {
             at: (self.rules.desk.borrow().calendar.local(self.now)).timestamp(),
             is_failure,

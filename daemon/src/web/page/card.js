@@ -7,7 +7,7 @@ import { dial } from './dial.js'
 import { assign, button, html, rows, setText } from './dom.js'
 import { icon } from './icons.js'
 import { Orders } from './orders.js'
-import { alarmText, capital, roomName, title } from './words.js'
+import { alarmText, capital, needsAttention, roomName, title } from './words.js'
 
 /**
  * @param {Room} room
@@ -54,14 +54,15 @@ export function card(room, house, { linked }) {
     drawn = state
     assign(element, { 'aria-label': roomName(now), 'data-action': now.action })
     element.classList.toggle('busy', orders.busy)
-    element.classList.toggle('alarmed', now.alarms.length > 0)
+    element.classList.toggle('alarmed', needsAttention(now))
     setText(name, roomName(now))
     const working = now.action === 'heating' || now.action === 'cooling'
     setText(action, now.window_open && !working ? 'Window open' : title(now.action))
     gauge.update(now, house.units)
     for (const control of [...steppers, ...choices]) control.update(now, house)
     setText(reason, capital(now.reason))
-    showAlarms(now.alarms)
+    // The list of problems tells the others.
+    showAlarms(now.alarms.filter((alarm) => !now.problems.some(({ code }) => code === alarm)))
     refusal.hidden = !orders.refusal
     setText(cause, capital(orders.refusal))
   }

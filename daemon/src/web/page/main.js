@@ -6,10 +6,14 @@ import { dayAndTime, wall } from './clock.js'
 import { agentPage, missingPage, roomPage } from './detail.js'
 import { setText } from './dom.js'
 import { overview } from './overview.js'
+import { problemsPanel } from './problems.js'
 import { degrees, roomName, title } from './words.js'
 
 /** @param {string} selector */
 const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector))
+
+const problems = problemsPanel()
+find('#problems').append(problems.element)
 
 /** @type {House | undefined} */
 let house
@@ -52,7 +56,9 @@ function heard(now) {
   house = now
   document.body.classList.remove('lost')
   const noBroker = 'The MQTT broker is out of reach. Wired equipment and this page still work; network sensors and relays do not.'
-  setText(find('#banner'), now.broker === false ? noBroker : '')
+  const isListed = now.problems.some(({ code }) => code === 'broker')
+  setText(find('#banner'), now.broker === false && !isListed ? noBroker : '')
+  problems.update(now)
   setText(find('#clock'), dayAndTime(wall(now.time)))
   setText(find('#outdoors'), now.outdoors === null ? '' : `${degrees(now.outdoors)} outside`)
   setText(find('#version'), `Hearth ${now.version}`)

@@ -6,7 +6,7 @@ import { card } from './card.js'
 import { worldSimulator } from './demo.js'
 import { button, html, keyed, rows, setText } from './dom.js'
 import { plantTiles, ruleTiles } from './tiles.js'
-import { capital, count, roomName, title } from './words.js'
+import { capital, count, needsAttention, roomName, title } from './words.js'
 
 /** With more rooms than this, there is a search box. */
 const FEW_ROOMS = 8
@@ -21,11 +21,11 @@ function headline(rooms) {
   return capital(parts.join(', ')) || 'Nothing is running'
 }
 
-/** @param {Room[]} rooms */
-function health(rooms) {
+/** @param {House} house */
+function health({ rooms, problems }) {
   if (rooms.length === 0) return 'Add a [rooms.ID] table to the house file, and reload Hearth.'
-  const alarmed = rooms.filter((room) => room.alarms.length > 0)
-  if (alarmed.length === 0) return `${count(rooms.length, 'room')}, no alarms`
+  const alarmed = rooms.filter(needsAttention)
+  if (alarmed.length === 0) return count(rooms.length, 'room') + (problems.length ? '' : ', no problems')
   return `${alarmed.length === 1 ? `${roomName(alarmed[0])} needs` : `${alarmed.length} rooms need`} attention`
 }
 
@@ -88,7 +88,7 @@ export function overview(house) {
 
   /** @param {Room} room */
   function matches(room) {
-    const words = `${room.name} ${roomName(room)} ${room.id} ${room.action} ${room.alarms.length ? 'alarm' : ''}`
+    const words = `${room.name} ${roomName(room)} ${room.id} ${room.action} ${needsAttention(room) ? 'alarm problem' : ''}`
     return search.hidden || words.toLowerCase().includes(search.value.trim().toLowerCase())
   }
 
@@ -107,8 +107,8 @@ export function overview(house) {
   function update(now) {
     house = now
     setText(heading, headline(house.rooms))
-    setText(summary, health(house.rooms))
-    summary.classList.toggle('alarmed', house.rooms.some((room) => room.alarms.length > 0))
+    setText(summary, health(house))
+    summary.classList.toggle('alarmed', house.rooms.some(needsAttention))
     search.hidden = house.rooms.length <= FEW_ROOMS
     grid.classList.toggle('many', !search.hidden)
     noMatch.hidden = search.hidden || house.rooms.some(matches)

@@ -7,6 +7,7 @@
  * @property {number | null} outdoors
  * @property {boolean | null} broker
  * @property {string} version
+ * @property {Problem[]} problems
  * @property {Room[]} rooms
  * @property {Plant[]} plants
  * @property {{id: string, summary: string}[]} rules
@@ -33,6 +34,7 @@
  * @property {string} heat_source
  * @property {string | null} until
  * @property {string[]} alarms
+ * @property {Problem[]} problems
  * @property {string} reason
  * @property {Learned | null} learned
  * @property {boolean} has_fan
@@ -82,6 +84,7 @@
 /** @typedef {'target' | 'target_low' | 'target_high'} TargetKey */
 /** @typedef {Record<string, string | number | boolean>} Command */
 /** @typedef {{id: string, reason: string, rooms: string[], relays: {id: string, on: boolean}[]}} Plant */
+/** @typedef {{code: string, subject: string, since: string, text: string}} Problem */
 /** @typedef {{day: string, at: string, heat: number | null, cool: number | null, preset: string | null}} Step */
 /** @typedef {{temperature: number, window: boolean | null, plugged: boolean}} DemoRoom */
 /** @typedef {{speed: number, weather: number, rooms: Record<string, DemoRoom>}} Demo */

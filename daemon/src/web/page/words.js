@@ -11,7 +11,13 @@ const ALARMS = {
   frost: 'Cold enough for frost protection.',
   limit: 'A safety limit has tripped.',
   no_effect: 'Heated for hours without warming.',
-  storage: 'Settings cannot be saved or were lost.'
+  storage: 'Settings cannot be saved or were lost.',
+  cold: 'Far colder than it should be.',
+  hot: 'Far warmer than it should be.',
+  sensor_stuck: 'The reading has stopped changing.',
+  window_open: 'A window has been open for hours.',
+  battery_low: 'A battery is low.',
+  clock: 'A clock is wrong.'
 }
 
 /** @param {string} text */
@@ -31,6 +37,9 @@ export const modeName = (mode) => MODES[mode] ?? title(mode)
 
 /** @param {string} code */
 export const alarmText = (code) => ALARMS[code] ?? title(code)
+
+/** @param {{alarms: string[], problems: unknown[]}} room */
+export const needsAttention = (room) => room.alarms.length > 0 || room.problems.length > 0
 
 /** @param {number} value */
 const tenths = (value) => Math.round(value * 10) / 10
