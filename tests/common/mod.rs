@@ -1,5 +1,7 @@
 //! What both test programs need: the binary, house files in layers, and a room's published state.
 
+pub mod released;
+
 use std::process::Command;
 
 use serde_json::Value;
