@@ -12,11 +12,9 @@ pub(super) fn of_room<'a>(
     alarms: &[&str],
 ) -> Vec<&'a ProblemCard<'a>> {
     let sensors = || (room.sensors.iter()).chain(room.limits.iter().map(|it| &it.sensor));
-    let relays = || room.equipment.relays().chain(&room.valve);
     let bears = |problem: &&ProblemCard| match problem.subject.split_once('.') {
         Some(("rooms", name)) => id.as_str() == name,
         Some(("sensors", name)) => sensors().any(|it| it.as_str() == name),
-        Some(("relays", name)) => relays().any(|it| it.as_str() == name),
         Some(("contacts", name)) => room.windows.iter().any(|it| it.as_str() == name),
         Some(_) => false,
         None => alarms.contains(&problem.code),
