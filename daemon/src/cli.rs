@@ -13,7 +13,7 @@ use hearth_config::{Config, House};
 use hearth_drivers::LinuxBoard;
 use log::Level;
 
-use crate::{logging, manuals, relays_off, replay, scan, shell::Daemon};
+use crate::{last_house, logging, manuals, relays_off, replay, scan, shell::Daemon};
 
 pub(crate) const USUAL_HOUSE_FILE: &str = "/etc/hearth/hearth.toml";
 pub(crate) const USUAL_STATE_DIR: &str = "/var/lib/hearth";
@@ -36,8 +36,9 @@ struct Cli {
 enum Command {
     /// Control the house
     ///
-    /// SIGHUP reads the house file again; a file with mistakes leaves the running one in force.
-    /// At a start, the last house that ran stands in for such a file.
+    /// SIGHUP reads the house file again; a blank file, or one with mistakes, leaves the running one
+    /// in force. At a start, the last house that ran stands in for such a file. A second daemon for
+    /// the same house exits with 1.
     /// SIGTERM or Ctrl-C switches every relay off and exits. RUST_LOG=debug logs more.
     Run {
         #[command(flatten)]
@@ -160,8 +161,9 @@ fn execute(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Run { file, state } => {
             logging::start_in_background(Level::Info)?;
+            let opening = last_house::load_or_recall(&file.config, &state.path)?;
             let daemon = Daemon {
-                house: crate::last_house::load_or_recall(&file.config, &state.path)?,
+                house: opening.config.house.clone(),
                 config_path: Some(file.config),
                 state_dir: state.path,
                 board: Arc::new(LinuxBoard),
@@ -169,7 +171,7 @@ fn execute(command: Command) -> anyhow::Result<()> {
                 demo: None,
                 observer: Box::new(|_, _| {}),
             };
-            daemon.run()
+            daemon.run_on(opening)
         }
         Command::Remote(command) => crate::remote::run(command),
         Command::Check { file } => {
@@ -189,8 +191,13 @@ fn execute(command: Command) -> anyhow::Result<()> {
         Command::Scan { buses } => scan::run(&LinuxBoard, &buses, io::stdout(), io::stderr()),
         Command::Replay { file, state } => {
             logging::start_on_stderr(Level::Info)?;
-            let house = file.load()?;
-            replay::run(house, &state.path, io::stdin().lock(), io::stdout().lock())
+            let opening = last_house::load_or_recall(&file.config, &state.path)?;
+            replay::run(
+                opening,
+                &state.path,
+                io::stdin().lock(),
+                io::stdout().lock(),
+            )
         }
         Command::Simulate { file, options } => crate::simulate::run(&file.load()?.house, &options),
         Command::RelaysOff { file, state } => {

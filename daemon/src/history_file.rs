@@ -32,17 +32,29 @@ impl HistoryFile {
         }
     }
 
-    /// A file that cannot be read is set aside, in place of the last such one.
+    /// A damaged file is set aside, in place of the last such one. An unreadable one is left alone.
     pub fn load(&mut self) -> Archive {
+        self.try_load().unwrap_or_else(|cause| {
+            let path = self.path.display();
+            warn!("cannot read {path}: {cause}. It is left as it is, and its history is not shown");
+            Archive::default()
+        })
+    }
+
+    fn try_load(&mut self) -> io::Result<Archive> {
         let archive = self.read();
         self.is_sound = archive.is_ok();
-        archive.unwrap_or_else(|cause| {
-            if !matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {
-                let path = self.path.display();
-                warn!("cannot read {path}: {cause}. History starts afresh");
-                let _ = fs::rename(&self.path, self.path.with_extension("jsonl.ruined"));
+        archive.or_else(|cause| {
+            match cause.kind() {
+                ErrorKind::NotFound | ErrorKind::NotADirectory => {}
+                ErrorKind::InvalidData => {
+                    let path = self.path.display();
+                    warn!("cannot read {path}: {cause}. History starts afresh");
+                    let _ = fs::rename(&self.path, self.path.with_extension("jsonl.ruined"));
+                }
+                _ => return Err(cause),
             }
-            Archive::default()
+            Ok(Archive::default())
         })
     }
 
@@ -62,12 +74,13 @@ impl HistoryFile {
     }
 
     fn read(&self) -> io::Result<Archive> {
+        let damaged = |how| Err(io::Error::new(ErrorKind::InvalidData, how));
         if !fs::metadata(&self.path)?.is_file() {
-            return Err(io::Error::other("it is not a file"));
+            return damaged("it is not a file");
         }
         let mut lines = BufReader::new(File::open(&self.path)?.take(LARGEST)).split(b'\n');
         if lines.next().transpose()?.as_deref().map(<[u8]>::trim_ascii) != Some(HEADER) {
-            return Err(io::Error::other("it is damaged, or of another version"));
+            return damaged("it is damaged, or of another version");
         }
         let mut archive = Archive::default();
         for line in lines {
@@ -80,7 +93,7 @@ impl HistoryFile {
 
     /// Leaves out what is over a week old, and rooms that are gone.
     fn rewrite(&mut self, news: &[Stretch]) -> io::Result<()> {
-        let mut archive = self.load();
+        let mut archive = self.try_load()?;
         news.iter().for_each(|it| archive.add(it.clone()));
         let draft = self.path.with_extension("jsonl.new");
         write(File::create(&draft)?, HEADER, &archive.into_stretches(news))?;
@@ -99,4 +112,21 @@ fn write(mut file: File, header: &[u8], stretches: &[Stretch]) -> io::Result<()>
     }
     file.write_all(&bytes)?;
     file.sync_data()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unreadable_file_is_neither_set_aside_nor_replaced() {
+        let dir = tempfile::tempdir().unwrap();
+        let mut file = HistoryFile::new(dir.path());
+        // A link to itself fails every read, as permissions would not for root.
+        std::os::unix::fs::symlink(&file.path, &file.path).unwrap();
+        file.load();
+        file.append(&[]);
+        assert!(file.path.is_symlink());
+        assert_eq!(fs::read_dir(dir.path()).unwrap().count(), 1);
+    }
 }

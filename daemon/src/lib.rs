@@ -2,6 +2,7 @@
 //! and a disk.
 
 mod agent;
+mod claim;
 pub mod cli;
 #[cfg(feature = "mock-hw")]
 pub mod demo;

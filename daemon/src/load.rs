@@ -11,6 +11,8 @@ use hearth_config::{Config, House};
 
 use crate::gateway::{LARGEST_RULE, compile_rule};
 
+pub(crate) const BLANK: &str = "the house file is blank";
+
 /// The house file at `path`, with the text of every rule in it: what a
 /// [`Gateway`](crate::gateway::Gateway) starts from. The error has a line for each mistake.
 pub fn config(path: &Path) -> Result<Config, String> {
@@ -21,6 +23,21 @@ pub fn config(path: &Path) -> Result<Config, String> {
 /// The [`House`] of [`config`].
 pub fn house(path: &Path) -> Result<House, String> {
     Ok(config(path)?.house)
+}
+
+/// Whether the house came from a file with nothing but comments and white space. That is valid, but
+/// it is also what a power cut or a full disk leaves of a file that was being saved.
+pub(crate) fn is_blank(house: &House) -> bool {
+    house
+        .source
+        .as_ref()
+        .is_some_and(|it| is_blank_text(&it.text))
+}
+
+pub(crate) fn is_blank_text(text: &str) -> bool {
+    let is_filler = |it: char| it.is_whitespace() || matches!(it, '\u{feff}' | '\0');
+    (text.lines().map(|line| line.trim_start_matches(is_filler)))
+        .all(|line| line.is_empty() || line.starts_with('#'))
 }
 
 /// Gives a house its rules, from wherever `read` finds them.

@@ -1,10 +1,10 @@
 //! Logs go to the journal under systemd, with priorities and fields, and else to standard error.
 
 use std::{
-    env,
+    env, fmt,
     io::{self, IsTerminal, Write},
     sync::{
-        Arc,
+        Arc, Mutex, PoisonError,
         atomic::{AtomicUsize, Ordering},
         mpsc::{self, SyncSender},
     },
@@ -13,13 +13,17 @@ use std::{
 };
 
 use hearth_config::Id;
+use jiff::Timestamp;
 use log::{
     Level, Log, Metadata, Record,
     kv::{self, VisitSource},
 };
 use systemd_journal_logger::{JournalLog, connected_to_journal};
 use tracing_log::{AsLog, AsTrace, LogTracer};
-use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::{
+    filter::{LevelFilter, Targets},
+    fmt::{format::Writer, time::FormatTime},
+};
 
 use crate::gateway::Entry;
 
@@ -28,6 +32,8 @@ const TARGET: &str = "hearth";
 /// Room for a thousand rooms that all switch at once.
 const MOST_WAITING: usize = 4096;
 const FLUSH_PATIENCE: Duration = Duration::from_secs(1);
+
+static VIRTUAL_TIME: Mutex<Option<Timestamp>> = Mutex::new(None);
 
 /// For the daemon, which must not wait for a slow journal or a full pipe.
 pub fn start_in_background(default: Level) -> anyhow::Result<()> {
@@ -41,6 +47,11 @@ pub fn start_in_background(default: Level) -> anyhow::Result<()> {
 /// For commands that can wait, and should lose no line.
 pub fn start_on_stderr(default: Level) -> anyhow::Result<()> {
     install(stderr()?, default)
+}
+
+/// From now on, lines on standard error carry this time in place of the real one.
+pub fn set_virtual_time(time: Timestamp) {
+    *VIRTUAL_TIME.lock().unwrap_or_else(PoisonError::into_inner) = Some(time);
 }
 
 /// Logs one line of the house's story.
@@ -90,11 +101,21 @@ fn stderr() -> anyhow::Result<Box<dyn Log>> {
     let subscriber = tracing_subscriber::fmt()
         .with_max_level(LevelFilter::TRACE)
         .with_writer(io::stderr)
+        .with_timer(LogClock)
         .with_ansi(colour)
         .with_target(false)
         .log_internal_errors(false)
         .finish();
     Ok(Box::new(Terminal(subscriber.into())))
+}
+
+struct LogClock;
+
+impl FormatTime for LogClock {
+    fn format_time(&self, line: &mut Writer<'_>) -> fmt::Result {
+        let time = *VIRTUAL_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+        write!(line, "{:.6}", time.unwrap_or_else(Timestamp::now))
+    }
 }
 
 /// The subscriber is not the global one, so that only lines which pass the filter reach it.

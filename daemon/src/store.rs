@@ -6,12 +6,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{bail, ensure};
+use anyhow::{anyhow, bail};
 use log::{error, info};
 
 use crate::gateway::{Restored, SavedState};
 
-const FILE: &str = "state.json";
+pub const FILE: &str = "state.json";
 const DRAFT: &str = "state.json.new";
 const LARGEST_MIB: u64 = 32;
 
@@ -19,8 +19,10 @@ pub struct Store {
     dir: PathBuf,
     /// The open folder, which holds the lock. `None` until it could be made.
     folder: Option<File>,
-    /// The file could not be read, and is still in the way.
+    /// The file holds no state, and is still in the way.
     ruined: bool,
+    /// The file could not be read, so it may hold settings that this run lacks.
+    unread: bool,
     failing: bool,
 }
 
@@ -65,13 +67,27 @@ impl Store {
             dir: dir.to_owned(),
             folder,
             ruined: false,
+            unread: false,
             failing: false,
         })
     }
 
     fn load<T>(&mut self, decode: fn(&[u8]) -> anyhow::Result<T>) -> Result<Option<T>, Ruined> {
         let path = self.dir.join(FILE);
-        let state = read(&path).and_then(|bytes| bytes.as_deref().map(decode).transpose());
+        let state = match read(&path) {
+            Ok(bytes) => bytes.as_deref().map(decode).transpose(),
+            Err(cause) if cause.kind() == ErrorKind::InvalidData => Err(anyhow!(cause)),
+            Err(cause) => {
+                (self.unread, self.failing) = (true, true);
+                error!(
+                    "cannot read {}: {cause}. It is left as it is, and nothing is saved. Rooms \
+                     start from the house file's settings. Mend its owner or the disk and restart \
+                     Hearth, or remove the file",
+                    path.display()
+                );
+                return Err(Ruined);
+            }
+        };
         state.map_err(|cause| {
             self.ruined = true;
             let fate = match self.set_aside() {
@@ -102,6 +118,10 @@ impl Store {
             self.folder = None;
             self.folder = Some(lock(&self.dir)?);
         }
+        if self.unread && !matches!(read(&self.dir.join(FILE)), Ok(None)) {
+            return Err(io::Error::other("it holds a state that was not read"));
+        }
+        self.unread = false;
         if self.ruined && self.dir.join(FILE).symlink_metadata().is_ok() {
             self.set_aside()?;
         }
@@ -114,6 +134,7 @@ impl Store {
     }
 }
 
+/// There was a file, and it gave no state.
 #[derive(Debug, PartialEq)]
 struct Ruined;
 
@@ -131,21 +152,21 @@ fn lock(dir: &Path) -> io::Result<File> {
     }
 }
 
-/// `None` when nothing was ever saved.
-fn read(path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
+/// `None` when nothing was ever saved. `InvalidData` is the file's fault, and any other error is not.
+fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
     let about = match fs::metadata(path) {
         Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             return Ok(None);
         }
         about => about?,
     };
-    ensure!(about.is_file(), "it is not a file");
-    ensure!(about.len() > 0, "it is empty");
-    ensure!(
-        about.len() <= LARGEST_MIB << 20,
-        "it is over {LARGEST_MIB} MiB"
-    );
-    Ok(Some(fs::read(path)?))
+    let flaw = match about.len() {
+        _ if !about.is_file() => "it is not a file".into(),
+        0 => "it is empty".into(),
+        size if size > LARGEST_MIB << 20 => format!("it is over {LARGEST_MIB} MiB"),
+        _ => return fs::read(path).map(Some),
+    };
+    Err(io::Error::new(ErrorKind::InvalidData, flaw))
 }
 
 #[cfg(test)]
@@ -210,6 +231,39 @@ mod tests {
         fs::create_dir(&path).unwrap();
         assert_eq!(reopen(dir.path()), Err(Ruined));
         assert!(Store::claim(dir.path()).unwrap().save(b"21"));
+    }
+
+    /// A link to itself fails every read, as permissions would not for root.
+    fn make_unreadable(path: &Path) {
+        std::os::unix::fs::symlink(path, path).unwrap();
+    }
+
+    #[test]
+    fn an_unreadable_file_is_neither_set_aside_nor_overwritten_even_once_it_can_be_read() {
+        let dir = tempdir().unwrap();
+        let path = dir.path().join(FILE);
+        make_unreadable(&path);
+        let mut store = Store::claim(dir.path()).unwrap();
+        assert_eq!(store.load(number), Err(Ruined));
+        assert!(!store.save(b"20"));
+        assert!(path.is_symlink());
+        assert_eq!(fs::read_dir(dir.path()).unwrap().count(), 1);
+
+        fs::remove_file(&path).unwrap();
+        fs::write(&path, "23").unwrap();
+        assert!(!store.save(b"20"));
+        drop(store);
+        assert_eq!(reopen(dir.path()), Ok(Some(23)));
+    }
+
+    #[test]
+    fn saving_goes_on_once_an_unreadable_file_is_removed() {
+        let dir = tempdir().unwrap();
+        let path = dir.path().join(FILE);
+        make_unreadable(&path);
+        let (mut store, _) = Store::open(dir.path()).unwrap();
+        fs::remove_file(&path).unwrap();
+        assert!(store.save(b"20") && store.save(b"21"));
     }
 
     #[test]

@@ -7,17 +7,23 @@
 mod common;
 mod harness;
 
+mod bursts;
 mod command_line;
 mod control;
 mod demo;
+mod disk;
 mod flood;
+mod house_file;
 mod large_payloads;
 mod manual;
+mod moving;
 mod outages;
 mod relays_off;
 mod released;
 mod reload;
+mod replay_log;
 mod rules;
+mod second_daemon;
 mod security;
 mod web_access;
 mod web_api;

@@ -38,3 +38,75 @@ fn a_relay_that_a_reload_added_goes_off() {
     assert!(daemon.relays_off(&["broken = true"]).success());
     home.hears("r/new", "OFF");
 }
+
+#[test]
+#[ignore = "needs Mosquitto"]
+fn an_on_that_is_stalled_in_the_dead_daemon_s_connection_never_arrives() {
+    let broker = Mosquitto::start();
+    let (home, proxy) = (Home::connect(broker.port), Proxy::to(broker.port));
+    let mut daemon = Daemon::start(proxy.port, &[HALL]);
+    home.hears("hearth/status", "online");
+    home.hears("r/hall", "OFF");
+    proxy.stall();
+    home.publish("t/hall", "17");
+    proxy.holds("r/hallON");
+    daemon.kill_once_recorded("r/hall");
+
+    assert!(daemon.relays_off(&[HALL]).success());
+    proxy.release();
+    home.publish("end", "now");
+    home.hears("end", "now");
+    assert_eq!(home.changes("r/hall"), ["OFF"]);
+    home.hears("hearth/status", "offline");
+}
+
+#[test]
+#[ignore = "needs Mosquitto"]
+fn commands_that_wait_for_the_daemon_outlast_it() {
+    let broker = Mosquitto::start();
+    let (home, mut daemon) = heating_hall(broker.port, &[HALL]);
+    daemon.kill_once_recorded("r/hall");
+    home.hears("hearth/status", "offline");
+    home.publish("hearth/rooms/hall/set/target", "23");
+    assert!(daemon.relays_off(&[HALL]).success());
+    daemon.restart();
+    home.sees("hall", json!({ "target": 23 }));
+}
+
+#[test]
+#[ignore = "needs Mosquitto"]
+fn a_relay_that_is_offline_is_no_success() {
+    let broker = Mosquitto::start();
+    let house = [HALL, "relays.hall.availability_topic = 'r/lwt'"];
+    let (home, mut daemon) = heating_hall(broker.port, &house);
+    daemon.kill_once_recorded("r/lwt");
+    home.retain("r/lwt", "offline");
+    assert_eq!(daemon.relays_off(&house).code(), Some(1));
+    home.retain("r/lwt", "online");
+    assert!(daemon.relays_off(&house).success());
+}
+
+#[test]
+fn a_running_daemon_keeps_its_connection() {
+    let broker = Broker::start();
+    let (home, daemon) = heating_hall(broker.port, &[HALL]);
+    daemon.recorded("r/hall");
+    for state in ["state", "other"] {
+        let status = daemon.beside("relays-off", state).status().unwrap();
+        assert_eq!(status.code(), Some(1));
+    }
+    home.publish("t/hall", "18");
+    home.sees("hall", json!({ "temperature": 18 }));
+    assert_eq!(home.heard("hearth/status"), ["online"]);
+}
+
+#[test]
+fn a_relay_that_a_reload_removed_and_that_never_answered_goes_off() {
+    let broker = Broker::start();
+    let (home, mut daemon) = heating_hall(broker.port, &[HALL, "relays.hall.state_topic = 'r/s'"]);
+    daemon.reload(&[HALL, "relays.hall.topic = 'r/new'"]);
+    home.hears("r/new", "ON");
+    daemon.kill_once_recorded("r/new");
+    assert!(daemon.relays_off(&["broken = true"]).success());
+    home.hears("r/hall", "OFF");
+}

@@ -17,6 +17,7 @@ mod logbook;
 mod obey;
 mod outbound;
 mod owed;
+mod parting;
 mod presence;
 mod problems;
 mod reply;

@@ -18,7 +18,7 @@ const GIVE_UP_AFTER: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 /// All that it takes to switch a network relay off without the house file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct StoredRelay {
-    id: Id,
+    pub id: Id,
     device: RelayDevice,
     invert: bool,
     /// If not, its name was probably mistyped, and its silence is no problem.
@@ -26,7 +26,7 @@ pub(super) struct StoredRelay {
 }
 
 impl StoredRelay {
-    fn messages(&self, on: bool) -> Vec<(String, String)> {
+    pub fn messages(&self, on: bool) -> Vec<(String, String)> {
         let relay = NetworkRelay {
             device: self.device.clone(),
             refresh: REPEAT_EVERY,
@@ -41,7 +41,7 @@ impl StoredRelay {
         self.device == other.device || [true, false].into_iter().any(gives_off)
     }
 
-    pub fn off(&self) -> impl Iterator<Item = Publication> + use<> {
+    fn off(&self) -> impl Iterator<Item = Publication> + use<> {
         let messages = self.messages(false).into_iter();
         messages.map(|(topic, payload)| Publication {
             topic,
@@ -123,6 +123,10 @@ impl OwedOffs {
         // An output that the house has, under any name, is the guard's to switch.
         let is_running = |relay: &StoredRelay| self.running.iter().any(|it| relay.is_output_of(it));
         self.debts.retain(|debt| !is_running(&debt.relay));
+    }
+
+    pub fn relays(&self) -> impl Iterator<Item = &StoredRelay> {
+        self.debts.iter().map(|debt| &debt.relay)
     }
 
     pub fn note_answer(&mut self, id: &Id) {

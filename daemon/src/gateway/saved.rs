@@ -1,10 +1,11 @@
 //! The state file's format.
 
 use hearth_climate::Memory;
+use hearth_config::{House, Id};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{owed::StoredRelay, roster::Announced};
+use super::{owed::{OwedOffs, StoredRelay}, roster::Announced};
 
 /// Raise it when an old file needs changing to be read, and do the changing in [`SavedState::decode`].
 const FORMAT: u64 = 1;
@@ -53,6 +54,12 @@ impl SavedState {
             network_relays,
             saved_at,
         }
+    }
+
+    /// The topics and payloads that switch off each stored relay which `house` does not have.
+    pub(crate) fn owed_offs(&self, house: &House) -> Vec<(Id, Vec<(String, String)>)> {
+        let owed = OwedOffs::recall(self.network_relays.clone(), house);
+        owed.relays().map(|it| (it.id.clone(), it.messages(false))).collect()
     }
 
     pub fn encode(&self) -> Vec<u8> {

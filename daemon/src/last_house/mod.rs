@@ -1,34 +1,32 @@
 //! `last-house.json` in the state folder: all that the running house was read from.
 //!
-//! `hearth run` starts on it when the house file has mistakes, and `hearth relays-off` finds the
-//! relays in it.
+//! `hearth run` starts on it when the house file is blank or has mistakes, and
+//! `hearth relays-off` finds the relays in it.
+
+mod outdated;
+mod recorder;
 
 use std::{
     collections::BTreeMap,
-    fs::{self, File},
-    io::{self, ErrorKind, Write},
-    os::unix::fs::OpenOptionsExt,
+    fs,
+    io::ErrorKind,
     path::{self, Path, PathBuf},
-    sync::{
-        Arc,
-        mpsc::{self, Receiver, Sender},
-    },
-    thread,
-    time::Duration,
+    sync::Arc,
 };
 
 use anyhow::{Context, anyhow, ensure};
-use hearth_config::{House, Source};
-use log::{error, warn};
+use hearth_config::{Config, House, Source};
+use log::error;
 use serde::{Deserialize, Serialize};
 
+pub use self::{
+    outdated::{Successor, successor},
+    recorder::{Recorder, keep_for_replay},
+};
 use crate::load;
 
 const FILE: &str = "last-house.json";
-const DRAFT: &str = "last-house.json.new";
 const FORMAT: u32 = 1;
-/// At exit, for a copy that is still on its way to the disk.
-const PATIENCE: Duration = Duration::from_secs(2);
 /// All that switching off needs. The rest must not be able to stand in its way.
 const RELAY_TABLES: [&str; 3] = ["mqtt", "gpio", "relays"];
 
@@ -39,27 +37,67 @@ struct Kept {
     rules: BTreeMap<PathBuf, Arc<str>>,
 }
 
-/// The house file or, if that has mistakes, what it held when it was last run.
-pub fn load_or_recall(house_file: &Path, state_dir: &Path) -> anyhow::Result<House> {
-    let mistakes = match load::house(house_file) {
-        Ok(house) => return Ok(house),
-        Err(mistakes) => mistakes.trim_end().to_owned(),
+impl Kept {
+    /// `None` for a house that came from no file, or from a blank one.
+    fn of(house: &House) -> Option<Self> {
+        let rules = (house.agents.values().flat_map(|agent| &agent.sources))
+            .filter_map(|(file, text)| Some((path::absolute(file).ok()?, text.clone())));
+        Some(Self {
+            format: FORMAT,
+            house: house.source.clone().filter(|_| !load::is_blank(house))?,
+            rules: rules.collect(),
+        })
+    }
+}
+
+/// The house that a run starts on.
+pub struct Opening {
+    pub config: Config,
+    /// What is wrong with the house file, if anything.
+    pub refusal: Option<String>,
+}
+
+/// The house file or, if that is blank or has mistakes, what it held when it was last run.
+pub fn load_or_recall(house_file: &Path, state_dir: &Path) -> anyhow::Result<Opening> {
+    let opening = |config, refusal| Ok(Opening { config, refusal });
+    let (blank, cause) = match load::config(house_file) {
+        Ok(config) if load::is_blank(&config) => (Some(config), load::BLANK.to_owned()),
+        Ok(config) => return opening(config, None),
+        Err(mistakes) => (None, mistakes.trim_end().to_owned()),
     };
     let is_missing = matches!(house_file.try_exists(), Ok(false));
-    ensure!(!is_missing, mistakes);
-    match recall(house_file, state_dir) {
-        Ok(Some(house)) => {
+    ensure!(!is_missing, cause);
+    match (recall(house_file, state_dir), blank) {
+        (Ok(Some(config)), _) => {
             error!(
                 "THE HOUSE FILE HAS MISTAKES, so Hearth starts on the last house that it ran. \
-                 Mend them, then reload:\n{mistakes}"
+                 Mend them, then reload:\n{cause}"
             );
-            Ok(house)
+            opening(config, Some(cause))
         }
-        Ok(None) => Err(anyhow!(mistakes)),
-        Err(cause) => Err(anyhow!(
-            "{mistakes}\nthe last house that Hearth ran cannot stand in: {cause:#}"
+        (Ok(None), Some(blank)) => opening(blank, None),
+        (Err(fault), Some(blank)) => {
+            error!("{cause}, and the last house that Hearth ran cannot stand in: {fault:#}");
+            opening(blank, None)
+        }
+        (Ok(None), None) => Err(anyhow!(cause)),
+        (Err(fault), None) => Err(anyhow!(
+            "{cause}\nthe last house that Hearth ran cannot stand in: {fault:#}"
         )),
     }
+}
+
+/// The text of the `house_file` problem. `cause` has a line for each mistake.
+pub fn problem(cause: &str) -> String {
+    let first = cause
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches('.');
+    format!(
+        "The house file was refused, so Hearth runs the last good one. Mend the file, then \
+         reload. The first cause: {first}."
+    )
 }
 
 /// What goes before the service's status.
@@ -70,17 +108,17 @@ pub fn notice(house: &House) -> &'static str {
     }
 }
 
-fn recall(house_file: &Path, state_dir: &Path) -> anyhow::Result<Option<House>> {
+fn recall(house_file: &Path, state_dir: &Path) -> anyhow::Result<Option<Config>> {
     let house_file = path::absolute(house_file)?;
     let Some(kept) = read(state_dir)?.filter(|kept| kept.house.path == house_file) else {
         return Ok(None);
     };
-    let house = House::recall(Arc::unwrap_or_clone(kept.house))?;
+    let house = Config::recall(Arc::unwrap_or_clone(kept.house))?;
     let rule = |file: &Path| {
         let text = kept.rules.get(file).cloned();
         text.ok_or(ErrorKind::NotFound.into())
     };
-    let house = load::with_rules(house.into(), &house_file, rule).map(|it| it.house);
+    let house = load::with_rules(house, &house_file, rule);
     house.map(Some).map_err(|mistakes| anyhow!(mistakes))
 }
 
@@ -99,6 +137,12 @@ pub fn relays(state_dir: &Path) -> anyhow::Result<Option<House>> {
     Ok(Some(House::recall(source)?))
 }
 
+/// The [`relays`] of the last run, if that ran the same file as `house`.
+pub fn relays_before(house: &House, state_dir: &Path) -> Option<House> {
+    let last = relays(state_dir).ok()??;
+    (last.source.as_ref()?.path == house.source.as_ref()?.path).then_some(last)
+}
+
 fn read(state_dir: &Path) -> anyhow::Result<Option<Kept>> {
     let path = state_dir.join(FILE);
     let bytes = match fs::read(&path) {
@@ -113,84 +157,12 @@ fn read(state_dir: &Path) -> anyhow::Result<Option<Kept>> {
         path.display(),
         kept.format
     );
-    Ok(Some(kept))
+    // Earlier versions kept a blank file too.
+    Ok(Some(kept).filter(|kept| !load::is_blank_text(&kept.house.text)))
 }
 
 fn damaged(state_dir: &Path) -> String {
     format!("{} is damaged", state_dir.join(FILE).display())
-}
-
-/// Keeps the copy on a thread of its own, so that a slow disk delays no room.
-pub struct Recorder {
-    houses: Option<Sender<Kept>>,
-    /// Hangs up when the thread has ended.
-    ended: Receiver<()>,
-}
-
-impl Recorder {
-    pub fn spawn(state_dir: PathBuf) -> io::Result<Self> {
-        let ((houses, queue), (alive, ended)) = (mpsc::channel(), mpsc::channel());
-        let thread = thread::Builder::new().name("record".into());
-        thread.spawn(move || {
-            queue.iter().for_each(|kept| keep(&kept, &state_dir));
-            drop(alive);
-        })?;
-        Ok(Self {
-            houses: Some(houses),
-            ended,
-        })
-    }
-
-    /// A house that came from no file is not kept.
-    pub fn note(&self, house: &House) {
-        if let Some((houses, source)) = self.houses.as_ref().zip(house.source.clone()) {
-            let rules = (house.agents.values().flat_map(|agent| &agent.sources))
-                .filter_map(|(file, text)| Some((path::absolute(file).ok()?, text.clone())));
-            let _ = houses.send(Kept {
-                format: FORMAT,
-                house: source,
-                rules: rules.collect(),
-            });
-        }
-    }
-}
-
-impl Drop for Recorder {
-    fn drop(&mut self) {
-        self.houses = None;
-        let _ = self.ended.recv_timeout(PATIENCE);
-    }
-}
-
-fn keep(kept: &Kept, state_dir: &Path) {
-    if let Err(cause) = write(kept, state_dir) {
-        // An older house may have other pins, or another `invert`.
-        let outcome = match fs::remove_file(state_dir.join(FILE)) {
-            Err(cause) if cause.kind() != ErrorKind::NotFound => "may go by an older house",
-            _ => "will depend on a valid house file",
-        };
-        warn!(
-            "cannot keep a copy of the house in {}: {cause}. A restart and `hearth relays-off` \
-             {outcome}",
-            state_dir.display()
-        );
-    }
-}
-
-fn write(kept: &Kept, state_dir: &Path) -> io::Result<()> {
-    let bytes = serde_json::to_vec_pretty(kept)?;
-    let (path, draft_path) = (state_dir.join(FILE), state_dir.join(DRAFT));
-    if fs::read(&path).is_ok_and(|old| old == bytes) {
-        return Ok(());
-    }
-    let mut options = File::options();
-    // It may hold passwords.
-    options.write(true).create(true).truncate(true).mode(0o600);
-    let mut draft = options.open(&draft_path)?;
-    draft.write_all(&bytes)?;
-    draft.sync_all()?;
-    fs::rename(draft_path, path)?;
-    File::open(state_dir)?.sync_all()
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 use tempfile::TempDir;
 
-use super::*;
+use super::{recorder::DRAFT, *};
 
 const HOUSE: &str = "
     mqtt = { username = 'pi', password_file = 'password' }
@@ -41,7 +41,7 @@ impl Pi {
 
     fn run(&self) -> Result<House, String> {
         let house = load_or_recall(&self.path("hearth.toml"), self.0.path());
-        let house = house.map_err(|error| error.to_string())?;
+        let house = house.map_err(|error| error.to_string())?.config.house;
         record(&house, self.0.path());
         Ok(house)
     }
@@ -114,10 +114,79 @@ fn the_copy_is_its_owner_s_alone_and_is_written_only_on_a_change() {
 }
 
 #[test]
-fn a_copy_that_cannot_be_renewed_does_not_linger() {
+fn a_copy_that_cannot_be_renewed_stays_and_its_successor_is_known() {
     let pi = Pi::after_a_run();
+    let before = fs::read(pi.path(FILE)).unwrap();
+    let successor = || successor(&pi.path("hearth.toml"), pi.0.path(), None);
     fs::create_dir(pi.path(DRAFT)).unwrap();
-    pi.write("hearth.toml", &HOUSE.replace("17", "17, invert = true"));
+    pi.write("hearth.toml", &HOUSE.replace("17", "18"));
     pi.run().unwrap();
-    assert!(relays(pi.0.path()).unwrap().is_none());
+    assert_eq!(fs::read(pi.path(FILE)).unwrap(), before);
+    assert!(matches!(successor(), Successor::Known(_)));
+
+    pi.write("hearth.toml", &HOUSE.replace("17", "19"));
+    assert!(matches!(successor(), Successor::Unknown(Some(_))));
+
+    fs::remove_dir(pi.path(DRAFT)).unwrap();
+    pi.run().unwrap();
+    assert!(matches!(successor(), Successor::None));
+}
+
+const BLANKS: [&str; 6] = [
+    "",
+    " \t\r\n\n",
+    "\u{feff}",
+    "\0\0\0\0",
+    "# Our house\n  # relays.hall.pin = 17",
+    "\u{feff}# Our house\r\n\0\0",
+];
+
+#[test]
+fn a_blank_file_runs_the_last_house_and_leaves_its_copy() {
+    for blank in BLANKS {
+        let pi = Pi::after_a_run();
+        let before = fs::read(pi.path(FILE)).unwrap();
+        pi.write("hearth.toml", blank);
+        let opening = load_or_recall(&pi.path("hearth.toml"), pi.0.path()).unwrap();
+        assert!(opening.refusal.is_some(), "{blank:?}");
+        assert_eq!(pi.run().unwrap().relays.len(), 1, "{blank:?}");
+        assert_eq!(fs::read(pi.path(FILE)).unwrap(), before, "{blank:?}");
+    }
+}
+
+#[test]
+fn a_blank_file_with_no_last_house_is_an_empty_house_that_replaces_no_copy() {
+    let pi = Pi::after_a_run();
+    let before = fs::read(pi.path(FILE)).unwrap();
+    pi.write("other.toml", "");
+    let opening = load_or_recall(&pi.path("other.toml"), pi.0.path()).unwrap();
+    assert!(opening.refusal.is_none() && opening.config.relays.is_empty());
+    record(&opening.config, pi.0.path());
+    assert_eq!(fs::read(pi.path(FILE)).unwrap(), before);
+}
+
+#[test]
+fn a_replay_leaves_the_copy_of_another_house_file() {
+    let pi = Pi::after_a_run();
+    let before = fs::read(pi.path(FILE)).unwrap();
+    pi.write("other.toml", "timezone = 'UTC'");
+    keep_for_replay(&load::house(&pi.path("other.toml")).unwrap(), pi.0.path());
+    assert_eq!(fs::read(pi.path(FILE)).unwrap(), before);
+}
+
+#[test]
+fn the_problem_never_quotes_a_password() {
+    for line in [
+        "mqtt.password = \"hunter2",
+        "mqtt.password = hunter2",
+        "mqtt.pasword = 'hunter2'",
+        "mqtt.password = ['hunter2']",
+        "web.password = { a = 'hunter2' }",
+    ] {
+        let pi = Pi::after_a_run();
+        pi.write("hearth.toml", line);
+        let opening = load_or_recall(&pi.path("hearth.toml"), pi.0.path()).unwrap();
+        let text = problem(&opening.refusal.unwrap());
+        assert!(!text.contains("hunter2"), "{text}");
+    }
 }

@@ -1,93 +1,145 @@
-//! Network relays, over a short connection to the house's broker.
+//! Network relays, over short connections to the house's broker.
 
 use std::{
-    hash::{BuildHasher, RandomState},
-    sync::mpsc::{self, Receiver},
+    collections::BTreeSet,
+    sync::mpsc::{self, Receiver, Sender},
     thread,
     time::Instant,
 };
 
 use anyhow::Context;
-use hearth_config::{Broker, House, Id, Output, Relay};
-use hearth_drivers::network;
-use log::error;
-use rumqttc::{Client, Event, Outgoing, Packet, QoS};
+use hearth_config::{House, Id, Output, RelayDevice};
+use hearth_drivers::network::{self, Report};
+use log::{error, warn};
+use tokio::runtime;
 
-use crate::{gateway::Publication, shell::mqtt_options};
+use crate::{
+    gateway::{self, Publication},
+    shell::visit::{self, Identity},
+};
+
+/// What switches one relay's load off. The relay need not be in the house.
+pub struct Off {
+    pub relay: Id,
+    /// Topics and payloads.
+    pub messages: Vec<(String, String)>,
+}
 
 /// One broker being told. It has a thread, because a name lookup can hang past any timeout.
 pub struct Attempt {
     broker: String,
     relays: Vec<Id>,
-    outcome: Receiver<anyhow::Result<()>>,
+    delivery: Receiver<anyhow::Result<()>>,
+    offline: Receiver<anyhow::Result<BTreeSet<Id>>>,
 }
 
-/// The topics and payloads that switch a relay's load off. A wired relay has none.
-fn off_messages(relay: &Relay) -> Vec<(String, String)> {
-    match &relay.output {
-        Output::Network(output) => network::command(output, relay.invert, false),
-        Output::Wired(_) => Vec::new(),
-    }
+/// Of every network relay in the house.
+pub fn offs(house: &House) -> Vec<Off> {
+    let offs = house.relays.iter().filter_map(|(id, relay)| {
+        let Output::Network(output) = &relay.output else {
+            return None;
+        };
+        Some(Off {
+            relay: id.clone(),
+            messages: network::command(output, relay.invert, false),
+        })
+    });
+    offs.collect()
 }
 
-/// `None` if the house has no network relay.
-pub fn start(house: &House) -> Option<Attempt> {
-    let (relays, offs): (Vec<_>, Vec<_>) = (house.relays.iter())
-        .map(|(id, relay)| (id.clone(), off_messages(relay)))
-        .filter(|(_, off)| !off.is_empty())
-        .unzip();
-    relays.first()?;
-    let (broker, (report, outcome)) = (house.broker.clone(), mpsc::channel());
-    // A thread that cannot start drops `report`, which `finish` takes for no answer.
-    let _ = thread::Builder::new().spawn(move || report.send(publish(&broker, &offs.concat())));
-    Some(Attempt {
-        broker: format!("{}:{}", house.broker.host, house.broker.port),
-        relays,
-        outcome,
-    })
-}
-
-/// Gives the relays whose "off" the broker has not taken by `deadline`.
-pub fn finish(attempt: Attempt, deadline: Instant) -> Vec<Id> {
-    let left = deadline.saturating_duration_since(Instant::now());
-    let outcome = attempt.outcome.recv_timeout(left).context("no answer");
-    let Err(cause) = outcome.flatten() else {
-        return Vec::new();
-    };
-    error!("cannot tell the broker at {}: {cause}", attempt.broker);
-    attempt.relays
-}
-
-/// Returns when the broker has acknowledged every message.
-fn publish(broker: &Broker, offs: &[(String, String)]) -> anyhow::Result<()> {
-    // Should this connection be cut, one more "off" is the will that does no harm.
-    let (topic, payload) = offs.last().cloned().context("nothing to send")?;
-    let will = Publication {
+/// Sends `offs` to the broker of `house`. `None` if there are none.
+pub fn start(house: &House, offs: Vec<Off>, identity: Identity) -> Option<Attempt> {
+    offs.first()?;
+    let relays = offs.iter().map(|off| off.relay.clone()).collect();
+    let messages = offs.into_iter().flat_map(|off| off.messages);
+    let messages = messages.map(|(topic, payload)| Publication {
         topic,
         payload,
         retain: false,
-    };
-    let mut options = mqtt_options(broker, &will)?;
-    // Under the daemon's id, this would swallow the commands that wait for its next start.
-    let id = format!("hearthoff{:014x}", RandomState::new().hash_one(()) >> 8);
-    options.set_client_id(id).set_clean_session(true);
+    });
+    // A broker may drop the will of a connection that is taken over.
+    let status = (identity == Identity::Daemon).then(|| gateway::last_will(house));
+    let messages = Vec::from_iter(messages.chain(status));
 
-    let (client, mut connection) = Client::new(options, offs.len());
-    for (topic, payload) in offs {
-        client.try_publish(topic, QoS::AtLeastOnce, false, payload.as_bytes())?;
+    let ((delivered, delivery), (looked, offline)) = (mpsc::channel(), mpsc::channel());
+    let broker = format!("{}:{}", house.broker.host, house.broker.port);
+    let house = house.clone();
+    // A thread that cannot start drops the senders, which `finish` takes for no answer.
+    let _ = thread::Builder::new()
+        .spawn(move || tell(&house, identity, &messages, &delivered, &looked));
+    Some(Attempt {
+        broker,
+        relays,
+        delivery,
+        offline,
+    })
+}
+
+/// Gives the relays whose "off" the broker has not taken by `deadline`, or cannot pass on.
+pub fn finish(attempt: Attempt, deadline: Instant) -> Vec<Id> {
+    let broker = attempt.broker;
+    if let Err(cause) = answer(&attempt.delivery, deadline) {
+        error!("cannot tell the broker at {broker}: {cause:#}");
+        return attempt.relays;
     }
-    let mut unanswered = offs.len();
-    for event in connection.iter() {
-        match event? {
-            Event::Incoming(Packet::PubAck(_)) => {
-                unanswered = unanswered.saturating_sub(1);
-                if unanswered == 0 {
-                    client.try_disconnect()?;
-                }
+    let offline = answer(&attempt.offline, deadline).unwrap_or_else(|cause| {
+        warn!("cannot ask the broker at {broker} which relays are offline: {cause:#}");
+        BTreeSet::new()
+    });
+    for relay in &offline {
+        error!("relay {relay} is offline, so it has not heard \"off\"");
+    }
+    Vec::from_iter(offline)
+}
+
+fn answer<T>(from: &Receiver<anyhow::Result<T>>, deadline: Instant) -> anyhow::Result<T> {
+    let left = deadline.saturating_duration_since(Instant::now());
+    from.recv_timeout(left).ok().context("no answer").flatten()
+}
+
+fn tell(
+    house: &House,
+    identity: Identity,
+    messages: &[Publication],
+    delivered: &Sender<anyhow::Result<()>>,
+    looked: &Sender<anyhow::Result<BTreeSet<Id>>>,
+) {
+    match runtime::Builder::new_current_thread().enable_all().build() {
+        Ok(runtime) => runtime.block_on(async {
+            let delivery = visit::deliver(&house.broker, identity, messages).await;
+            let is_delivered = delivery.is_ok();
+            if delivered.send(delivery).is_ok() && is_delivered {
+                drop(looked.send(offline_relays(house).await));
             }
-            Event::Outgoing(Outgoing::Disconnect) => return Ok(()),
-            _ => {}
-        }
+        }),
+        Err(cause) => drop(delivered.send(Err(cause.into()))),
     }
-    anyhow::bail!("the connection ended")
+}
+
+/// Those whose device or bridge the broker knows to be away.
+async fn offline_relays(house: &House) -> anyhow::Result<BTreeSet<Id>> {
+    let devices: Vec<(&Id, &RelayDevice, Vec<String>)> = (house.relays.iter())
+        .filter_map(|(id, relay)| match &relay.output {
+            Output::Network(it) => Some((id, &it.device, network::relay_topics(&it.device))),
+            Output::Wired(_) => None,
+        })
+        .collect();
+    let filters = BTreeSet::from_iter(devices.iter().flat_map(|(.., filters)| filters.clone()));
+    let mut offline = BTreeSet::new();
+    if filters.is_empty() {
+        return Ok(offline);
+    }
+    let hear = |message: rumqttc::Publish| {
+        let (topic, text) = (&message.topic, String::from_utf8_lossy(&message.payload));
+        for (id, device, filters) in &devices {
+            if filters.iter().any(|it| network::topic_matches(it, topic))
+                && let Ok(Some(Report::Online(false) | Report::Bridge(false))) =
+                    network::read_relay(device, topic, &text)
+            {
+                offline.insert((*id).clone());
+            }
+        }
+    };
+    visit::read_retained(&house.broker, Vec::from_iter(filters), hear).await?;
+    Ok(offline)
 }

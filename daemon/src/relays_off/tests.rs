@@ -4,6 +4,7 @@ use hearth_drivers::mock::MockBoard;
 use tempfile::TempDir;
 
 use super::*;
+use crate::last_house;
 
 const HALL: &str = "relays.hall = { type = 'gpio', pin = 17 }\n";
 const PLUG: &str = "relays.plug = { type = 'mqtt', topic = 'plug/set' }\n";
@@ -113,6 +114,40 @@ fn a_missing_or_damaged_record_leaves_the_house_file_to_go_by() {
         let error = pi.relays_off().unwrap_err();
         assert!(error.contains("no relay was switched off"), "{error}");
     }
+}
+
+#[test]
+fn a_damaged_record_and_a_blank_file_are_no_success() {
+    let pi = Pi::unused("");
+    fs::write(pi.path("last-house.json"), "\0\0\0").unwrap();
+    let error = pi.relays_off().unwrap_err();
+    assert!(error.contains("no relay was switched off"), "{error}");
+}
+
+/// The daemon has run `HALL` and then `text`, which the disk would not take.
+fn after_a_reload_on_a_full_disk(text: &str) -> Pi {
+    let pi = Pi::after(HALL);
+    fs::create_dir(pi.path("last-house.json.new")).unwrap();
+    pi.edit(text);
+    pi.record();
+    pi
+}
+
+#[test]
+fn with_an_outdated_record_the_house_that_ran_says_which_level_is_off() {
+    let added = HALL.replace("hall", "new").replace("17", "22");
+    let pi = after_a_reload_on_a_full_disk(&(HALL.replace(" }", ", invert = true }") + &added));
+    assert_eq!(pi.relays_off(), Ok(()));
+    assert!(pi.has(17, true) && pi.has(22, false));
+}
+
+#[test]
+fn with_an_outdated_record_and_a_file_edited_since_it_does_its_best_and_fails() {
+    let moved = HALL.replace("17", "22");
+    let pi = after_a_reload_on_a_full_disk(&moved);
+    pi.edit(&format!("# Edited\n{moved}"));
+    assert!(pi.relays_off().unwrap_err().contains("may still be on"));
+    assert!(pi.has(17, false) && pi.has(22, false));
 }
 
 #[test]

@@ -8,13 +8,14 @@ use std::{
 };
 
 use bdi::Time;
-use hearth_config::{Config, Id};
+use hearth_config::Id;
 use jiff::Timestamp;
 use serde::Serialize;
 
 use self::input::{LONGEST_LINE, Step};
 use crate::{
     gateway::{Action, Event, Gateway, Restored},
+    last_house::{self, Opening},
     logging,
     store::Store,
 };
@@ -31,12 +32,13 @@ A bad line changes nothing, and its answer has an "error"."#;
 
 /// Answers each line of `input`, and its end.
 pub fn run(
-    house: Config,
+    opening: Opening,
     state_dir: &Path,
     mut input: impl BufRead,
     output: impl Write,
 ) -> anyhow::Result<()> {
     let (store, restored) = Store::open(state_dir)?;
+    last_house::keep_for_replay(&opening.config, state_dir);
     let mut answers = Answers {
         output: BufWriter::new(output),
         begun: false,
@@ -46,13 +48,13 @@ pub fn run(
         if !read_line(&mut input, &mut line)? {
             return answers.finish(None);
         }
-        match Step::parse(&line, Time::ZERO, &house) {
+        match Step::parse(&line, Time::ZERO, &opening.config) {
             Ok(step) => break step,
             Err(error) => answers.finish(Some(error))?,
         }
     };
 
-    let mut replay = Replay::start(house, store, restored, first, answers)?;
+    let mut replay = Replay::start(opening, store, restored, first, answers)?;
     while read_line(&mut input, &mut line)? {
         match Step::parse(&line, replay.now, replay.gateway.house()) {
             Ok(step) => replay.take(step)?,
@@ -80,12 +82,14 @@ struct Replay<W: Write> {
     gateway: Gateway,
     store: Store,
     now: Time,
+    /// What the wall clock read at [`Time::ZERO`], going by its last step.
+    origin: Timestamp,
     answers: Answers<W>,
 }
 
 impl<W: Write> Replay<W> {
     fn start(
-        house: Config,
+        opening: Opening,
         store: Store,
         restored: Restored,
         mut first: Step,
@@ -99,11 +103,16 @@ impl<W: Write> Replay<W> {
             _ => Timestamp::now(),
         };
         let mut replay = Self {
-            gateway: Gateway::start(house, restored, clock),
+            gateway: Gateway::start(opening.config, restored, clock),
             store,
             now: Time::ZERO,
+            origin: clock,
             answers,
         };
+        if let Some(cause) = opening.refusal {
+            let text = last_house::problem(&cause);
+            replay.gateway.refuse_house_file(Time::ZERO, &text);
+        }
         replay.gateway.handle(Time::ZERO, Event::Connected(true));
         replay.settle()?;
         replay.take(first)?;
@@ -117,6 +126,9 @@ impl<W: Write> Replay<W> {
             self.settle()?;
         }
         self.now = time;
+        if let Some(Event::Clock(clock)) = event {
+            self.origin = clock.saturating_sub(time.since_start())?;
+        }
         match event {
             Some(event) => self.gateway.handle(time, event),
             None => self.gateway.advance(time),
@@ -136,6 +148,7 @@ impl<W: Write> Replay<W> {
     /// Gives the answer to the last save, if there was one.
     fn act(&mut self) -> anyhow::Result<Option<Event>> {
         let t = Seconds::from(self.now);
+        logging::set_virtual_time(self.origin.saturating_add(self.now.since_start())?);
         let mut saved = None;
         while let Some(action) = self.gateway.poll() {
             match action {

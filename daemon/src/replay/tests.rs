@@ -17,9 +17,14 @@ const COLD: &str = r#"{"t": 10, "sensor": "hall", "value": 15}"#;
 fn play_in(dir: &Path, lines: &[&str]) -> Vec<Value> {
     let file = dir.join("hearth.toml");
     fs::write(&file, HOUSE).unwrap();
-    let (house, input) = (Config::load(&file).unwrap(), lines.join("\n"));
+    play_file(&file, lines)
+}
+
+fn play_file(file: &Path, lines: &[&str]) -> Vec<Value> {
+    let (state, input) = (file.with_file_name("state"), lines.join("\n"));
+    let opening = last_house::load_or_recall(file, &state).unwrap();
     let mut output = Vec::new();
-    run(house, &dir.join("state"), input.as_bytes(), &mut output).unwrap();
+    run(opening, &state, input.as_bytes(), &mut output).unwrap();
     let answers = output.lines().map(|line| line.unwrap().parse().unwrap());
     answers.collect()
 }
@@ -81,6 +86,21 @@ fn a_bad_line_is_answered_with_its_cause_and_changes_nothing() {
 fn a_file_from_windows_gives_the_same_answers() {
     let (start, cold) = (format!("\u{feff}{START}\r"), format!("{COLD}\r\n"));
     assert_eq!(play(&[&start, &cold]), play(&[START, COLD]));
+}
+
+#[test]
+fn a_blank_or_broken_file_plays_the_last_house_with_a_problem() {
+    let has_problem = |answers: &[Value]| answers[0].to_string().contains("house_file");
+    for text in ["", "[[["] {
+        let dir = tempfile::tempdir().unwrap();
+        assert!(!has_problem(&play_in(dir.path(), &[START])));
+        let file = dir.path().join("hearth.toml");
+        fs::write(&file, text).unwrap();
+        let answers = play_file(&file, &[START, COLD, r#"{"t": 600}"#]);
+        assert!(has_problem(&answers));
+        assert_eq!(outputs(&answers[2], "relay")[0]["on"], true);
+        assert!(!has_problem(&play_in(dir.path(), &[START])));
+    }
 }
 
 #[test]

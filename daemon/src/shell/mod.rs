@@ -20,14 +20,15 @@ use hearth_config::House;
 use hearth_drivers::Board;
 use tokio::{runtime, task::LocalSet};
 
-pub(crate) use self::link::mqtt_options;
-use crate::{gateway::Action, web};
+pub(crate) use self::link::visit;
+use crate::{gateway::Action, last_house::Opening, web};
 
 /// Sees every action, with the gateway's time. It runs on the control loop, so it must not block.
 pub type Observer = Box<dyn FnMut(Time, &Action) + Send>;
 
 /// Everything that the daemon runs on.
 pub struct Daemon {
+    /// Until a reload, the keys that only a [`Config`](hearth_config::Config) holds have their defaults.
     pub house: House,
     /// What SIGHUP reads again.
     pub config_path: Option<PathBuf>,
@@ -42,11 +43,20 @@ pub struct Daemon {
 impl Daemon {
     /// Controls the house until SIGTERM or SIGINT. However it ends, wired relays are left off.
     pub fn run(self) -> anyhow::Result<()> {
+        let opening = Opening {
+            config: self.house.clone().into(),
+            refusal: None,
+        };
+        self.run_on(opening)
+    }
+
+    /// [`Self::run`], with `opening` in place of `house`.
+    pub(crate) fn run_on(self, opening: Opening) -> anyhow::Result<()> {
         let runtime = runtime::Builder::new_current_thread()
             .enable_all()
             .build()
             .context("cannot start the event loop")?;
-        let outcome = LocalSet::new().block_on(&runtime, control::run(self));
+        let outcome = LocalSet::new().block_on(&runtime, control::run(self, opening));
         // A name lookup that hangs must not hold up the exit.
         runtime.shutdown_background();
         outcome

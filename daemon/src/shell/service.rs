@@ -2,7 +2,7 @@
 
 use std::{io, path::PathBuf, sync::Arc, time::Duration};
 
-use log::{debug, error, warn};
+use log::{debug, warn};
 use sd_notify::NotifyState;
 use tokio::{
     signal::unix::{Signal, SignalKind, signal},
@@ -10,11 +10,12 @@ use tokio::{
     time::Instant,
 };
 
-use super::mailbox::{Mailbox, Source};
-use crate::gateway::Event;
+use super::mailbox::Mailbox;
 
 /// The loop wakes this often even with nothing due, to notice a step of the wall clock.
 const LONGEST_SLEEP: Duration = Duration::from_secs(30);
+/// The unit's `TimeoutStopSec`.
+const STOP_MICROSECONDS: u32 = 15_000_000;
 
 pub struct StopSignals {
     terminate: Signal,
@@ -40,7 +41,7 @@ impl StopSignals {
     }
 }
 
-/// From now on, each SIGHUP reads `path` again and posts the house if it is valid.
+/// From now on, each SIGHUP reads `path` again and posts the outcome.
 pub fn reload_on_hangup(path: Option<PathBuf>, mailbox: Arc<Mailbox>) -> io::Result<()> {
     let mut hangup = signal(SignalKind::hangup())?;
     task::spawn_local(async move {
@@ -52,18 +53,9 @@ pub fn reload_on_hangup(path: Option<PathBuf>, mailbox: Arc<Mailbox>) -> io::Res
             if let Ok(now) = NotifyState::monotonic_usec_now() {
                 notify(&[NotifyState::Reloading, now]);
             }
-            let load = move || crate::load::house(&path);
+            let load = move || crate::load::config(&path);
             let loaded = task::spawn_blocking(load).await;
-            match loaded.unwrap_or_else(|panic| Err(panic.to_string())) {
-                Ok(house) => mailbox.post(Source::HouseFile, Event::Reload(Box::new(house))),
-                Err(errors) => {
-                    error!(
-                        "not reloaded; the running house stays in force:\n{}",
-                        errors.trim_end()
-                    );
-                    ready("the house file has mistakes; the one before it is in force");
-                }
-            }
+            mailbox.post_house_file(loaded.unwrap_or_else(|panic| Err(panic.to_string())));
         }
     });
     Ok(())
@@ -75,6 +67,12 @@ pub fn ready(status: &str) {
 
 pub fn stopping() {
     notify(&[NotifyState::Stopping]);
+}
+
+/// The exit is making progress, so systemd is to allow it the unit's whole time again.
+pub fn extend_stop() {
+    let extension = NotifyState::ExtendTimeoutUsec(STOP_MICROSECONDS);
+    notify(&[extension, NotifyState::Watchdog]);
 }
 
 fn notify(states: &[NotifyState]) {

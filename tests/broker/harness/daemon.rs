@@ -1,7 +1,7 @@
 //! `hearth run`, with a house file and a state folder of its own.
 
 use std::fs;
-use std::process::{ExitStatus, Output};
+use std::process::{Command, ExitStatus, Output};
 
 use tempfile::TempDir;
 
@@ -42,6 +42,24 @@ impl Daemon {
         self.signal("HUP");
     }
 
+    /// Makes the house file name another port from its next edit on.
+    pub fn use_port(&mut self, port: u16) {
+        self.port = port;
+    }
+
+    /// Replaces the house file with exactly this text.
+    pub fn write(&self, text: &str) {
+        fs::write(self.folder().join("hearth.toml"), text).expect("the house file is written");
+    }
+
+    pub fn edit(&self, layers: &[&str]) {
+        write_file(&self.folder, self.port, layers);
+    }
+
+    pub fn peak_kib(&self) -> u64 {
+        self.process.peak_kib()
+    }
+
     pub fn signal(&self, name: &str) {
         self.process.signal(name);
     }
@@ -50,21 +68,33 @@ impl Daemon {
         self.process.end_with(signal)
     }
 
-    /// Kills it, as soon as its record for `relays-off` holds this topic.
+    /// Waits until the record for `relays-off` holds this topic, and gives the record.
+    pub fn recorded(&self, topic: &str) -> String {
+        let path = self.folder.path().join("state/last-house.json");
+        let record = || fs::read_to_string(&path).unwrap_or_default();
+        eventually("the record of the relays", || record().contains(topic));
+        record()
+    }
+
     pub fn kill_once_recorded(&mut self, topic: &str) {
-        let record = self.folder.path().join("state/last-house.json");
-        eventually("the record of the relays", || {
-            fs::read_to_string(&record).is_ok_and(|text| text.contains(topic))
-        });
+        self.recorded(topic);
         self.end_with("KILL");
     }
 
     /// Edits the house file, and then runs `hearth relays-off`.
     pub fn relays_off(&self, layers: &[&str]) -> ExitStatus {
-        write_file(&self.folder, self.port, layers);
-        let mut command = hearth("relays-off");
-        command.args(["--config", "hearth.toml", "--state", "state"]);
-        command.current_dir(&self.folder).status().expect("it runs")
+        self.edit(layers);
+        self.beside("relays-off", "state")
+            .status()
+            .expect("it runs")
+    }
+
+    /// Another command on this house file, with a state folder beside it.
+    pub fn beside(&self, subcommand: &str, state: &str) -> Command {
+        let mut command = hearth(subcommand);
+        command.args(["--config", "hearth.toml", "--state", state]);
+        command.current_dir(&self.folder);
+        command
     }
 
     /// Runs a line such as `status --json` on this daemon.

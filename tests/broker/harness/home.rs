@@ -95,6 +95,22 @@ impl Home {
             .collect()
     }
 
+    /// The topics of all that was heard so far, in order.
+    pub fn topics(&self) -> Vec<String> {
+        let heard = self.heard.lock().expect("not poisoned");
+        heard.iter().map(|message| message.topic.clone()).collect()
+    }
+
+    /// Waits until the latest list of problems has this code, or lacks it.
+    #[track_caller]
+    pub fn sees_problem(&self, code: &str, is_raised: bool) {
+        eventually(&format!("the problem {code} to be {is_raised}"), || {
+            let lists = self.heard("hearth/problems");
+            let entry = format!(r#""code":"{code}""#);
+            (lists.last()).is_some_and(|list| list.contains(&entry) == is_raised)
+        });
+    }
+
     /// The payloads on `topic`, without repeats: what a relay would really do.
     pub fn changes(&self, topic: &str) -> Vec<String> {
         let mut payloads = self.heard(topic);

@@ -5,6 +5,7 @@ mod daemon;
 mod home;
 mod page;
 mod process;
+mod proxy;
 
 use std::thread;
 use std::time::{Duration, Instant};
@@ -14,6 +15,7 @@ pub use daemon::Daemon;
 pub use home::Home;
 pub use page::{Answer, PAGE, Page};
 pub use process::Process;
+pub use proxy::Proxy;
 pub use serde_json::json;
 
 /// The room `hall`, heated to 20 by a network relay with no minimum times.

@@ -57,6 +57,15 @@ impl Process {
         );
     }
 
+    /// The most memory that it has had resident.
+    pub fn peak_kib(&self) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id()));
+        let status = status.expect("the process runs");
+        let (_, rest) = status.split_once("VmHWM:").expect("a peak");
+        let number = rest.split_whitespace().next().expect("a number");
+        number.parse().expect("a number")
+    }
+
     pub fn has_ended(&mut self) -> bool {
         self.child.try_wait().expect("the child is ours").is_some()
     }
@@ -64,6 +73,11 @@ impl Process {
     /// Sends a signal, and waits for the end of the process and of its output.
     pub fn end_with(&mut self, signal: &str) -> ExitStatus {
         self.signal(signal);
+        self.wait()
+    }
+
+    /// Waits for the end of the process and of its output.
+    pub fn wait(&mut self) -> ExitStatus {
         eventually("the process to end", || {
             self.has_ended() && self.reader.is_finished()
         });

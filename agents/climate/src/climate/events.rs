@@ -45,6 +45,11 @@ impl Climate {
         self.guard.set_connected(connected);
     }
 
+    /// A safety stop of every network relay, for a caller that is about to leave the broker.
+    pub fn cut_network_relays(&mut self) {
+        self.guard.cut_network_relays();
+    }
+
     pub fn read(&mut self, sensor: &Id, measurement: Measurement) -> Result<(), Doubt> {
         let (now, wall) = (self.now, self.clock.wall(self.now));
         self.with_thermometer(sensor, |it| it.read(measurement, now, wall))

@@ -153,6 +153,15 @@ impl Guard {
         self.unsettle_all();
     }
 
+    pub fn cut_network_relays(&mut self) {
+        for relay in self.board.ids() {
+            if self.board.get(&relay).is_some_and(|it| it.is_networked()) {
+                self.board.cut(&relay);
+                self.note_relay(&relay);
+            }
+        }
+    }
+
     /// Serves the relays' own timers. It comes after the agents' orders, so that a relay about to
     /// go off is not first reminded to stay on.
     pub fn serve_due(&mut self) {

@@ -79,6 +79,10 @@ impl<T> Backlog<T> {
         Some(item)
     }
 
+    pub fn len(&self) -> usize {
+        self.items.len()
+    }
+
     /// Roughly the bytes that it holds.
     pub fn weight(&self) -> usize {
         self.weight

@@ -4,10 +4,7 @@ use std::{rc::Rc, time::Duration};
 
 use hearth_config::Broker;
 use log::{info, warn};
-use rumqttc::{
-    AsyncClient, ConnectionError, Event, EventLoop, NetworkOptions, Outgoing, Packet,
-    SubscribeReasonCode,
-};
+use rumqttc::{AsyncClient, ConnectionError, Event, Outgoing, Packet, SubscribeReasonCode};
 use tokio::{
     task,
     time::{Instant, sleep},
@@ -15,34 +12,38 @@ use tokio::{
 
 use super::{
     inbox::{Inbox, News},
-    options::options,
+    options,
+    owed::Owed,
     trouble::{self, Outage, Trouble},
+    wire::{Intake, Wire},
 };
 use crate::gateway::Publication;
 
-/// Requests in rumqttc's hands, where they can no longer be thinned.
+/// Requests in the client's queue, where they can no longer be thinned.
 const HANDED_OVER: usize = 64;
 /// A connection that has lasted this long ends an outage.
 const STEADY: Duration = Duration::from_secs(10);
-/// For connecting, and for each write.
-const TIMEOUT_SECONDS: u64 = 10;
+/// Messages that are read before the control loop has a turn.
+const HEARD_IN_A_ROW: usize = 2048;
 
 pub struct Connection {
     broker: Broker,
     will: Publication,
     inbox: Rc<Inbox>,
+    owed: Owed,
     /// "the broker at host:port".
     name: String,
     outage: Outage,
 }
 
 impl Connection {
-    pub fn new(broker: Broker, will: Publication, inbox: Rc<Inbox>) -> Self {
+    pub fn new(broker: Broker, will: Publication, inbox: Rc<Inbox>, owed: Owed) -> Self {
         Self {
             name: format!("the broker at {}:{}", broker.host, broker.port),
             broker,
             will,
             inbox,
+            owed,
             outage: Outage::default(),
         }
     }
@@ -50,14 +51,16 @@ impl Connection {
     /// Returns only once the inbox is closed.
     pub async fn keep_up(mut self) {
         while !self.inbox.closed.get() {
+            self.owed.try_to_deliver().await;
             match self.connect().await {
-                Ok((client, events)) => {
+                Ok((client, wire)) => {
+                    self.owed.give_up();
                     self.outage.connected();
                     if !self.outage.is_flapping() {
                         info!("connected to {}", self.name);
                     }
                     self.inbox.push(News::Connected(client));
-                    let error = self.converse(events).await;
+                    let error = self.converse(wire).await;
                     if self.inbox.closed.get() {
                         return;
                     }
@@ -76,32 +79,37 @@ impl Connection {
         }
     }
 
-    /// A new event loop each time, so rumqttc has nothing old to send again.
-    async fn connect(&self) -> Result<(AsyncClient, EventLoop), (Trouble, String)> {
-        let (broker, will) = (self.broker.clone(), self.will.clone());
-        let options = task::spawn_blocking(move || options(&broker, &will))
+    /// A new client each time, so there is nothing old to send again.
+    async fn connect(&self) -> Result<(AsyncClient, Wire), (Trouble, String)> {
+        let options = options::prepare(&self.broker, Some(&self.will))
             .await
-            .unwrap_or_else(|panic| Err(panic.into()))
             .map_err(|cause| (Trouble::Certificate, format!("{cause:#}")))?;
-        let (client, mut events) = AsyncClient::new(options, HANDED_OVER);
-        let mut network = NetworkOptions::new();
-        network.set_tcp_nodelay(true);
-        network.set_connection_timeout(TIMEOUT_SECONDS);
-        events.set_network_options(network);
-        events.poll().await.map_err(|error| Trouble::of(&error))?;
-        Ok((client, events))
+        let opened = Wire::open(&options, HANDED_OVER).await;
+        opened.map_err(|error| Trouble::of(&error))
     }
 
     /// Until the connection ends. After our goodbye, that is when the broker has read everything.
-    async fn converse(&mut self, mut events: EventLoop) -> ConnectionError {
+    async fn converse(&mut self, mut wire: Wire) -> ConnectionError {
         let mut new_since = Some(Instant::now());
-        let error = loop {
-            self.inbox.has_room().await;
-            // A command that is not acknowledged waits at the broker for the next start.
-            events.state.manual_acks = self.inbox.closed.get();
-            match events.poll().await {
-                Ok(event) => self.hear(event),
-                Err(error) => break error,
+        let mut heard = 0;
+        loop {
+            let intake = match (self.inbox.closed.get(), self.inbox.is_full()) {
+                (true, _) => Intake::Decline,
+                (false, true) => Intake::Pause,
+                (false, false) => Intake::Acknowledge,
+            };
+            let hear = |event| {
+                heard += 1;
+                self.hear(event);
+            };
+            tokio::select! {
+                biased;
+                stepped = wire.step(intake, hear) => if let Err(error) = stepped { return error },
+                () = self.inbox.has_room(), if intake == Intake::Pause => {}
+            }
+            if heard >= HEARD_IN_A_ROW {
+                heard = 0;
+                task::yield_now().await;
             }
             if new_since
                 .take_if(|since| since.elapsed() > STEADY)
@@ -112,19 +120,13 @@ impl Connection {
                 }
                 self.outage = Outage::default();
             }
-        };
-        // These were read just before the end.
-        events
-            .state
-            .events
-            .drain(..)
-            .for_each(|event| self.hear(event));
-        error
+        }
     }
 
     fn hear(&self, event: Event) {
         match event {
             Event::Incoming(Packet::Publish(message)) => self.inbox.push_message(message),
+            Event::Incoming(Packet::PubAck(_)) => self.inbox.acknowledged.add_permits(1),
             Event::Incoming(Packet::SubAck(answer))
                 if answer.return_codes.contains(&SubscribeReasonCode::Failure) =>
             {

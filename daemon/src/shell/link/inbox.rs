@@ -2,20 +2,29 @@
 //!
 //! A broker drops commands and readings alike when a client reads too slowly. So the socket is
 //! read as fast as it fills, and under a flood the readings are shed here, oldest first.
+//! Commands cannot be shed, so readings overtake a long queue of them: one may trip a limit.
 
 use std::cell::{Cell, RefCell};
 
 use rumqttc::{AsyncClient, Publish};
-use tokio::sync::Notify;
+use tokio::{
+    sync::{Notify, Semaphore},
+    time::Instant,
+};
 
 use super::{
     backlog::{Backlog, Worth},
+    burst::Burst,
     topics::Base,
 };
 use crate::gateway::{LARGEST_PAYLOAD, Skimmer};
 
 /// With this many bytes that cannot be shed, reading waits.
 const FULL: usize = 4 << 20;
+/// With no more commands than this waiting, everything keeps the order that it came in.
+const FEW_COMMANDS: usize = 8;
+/// One command has its turn after this many overtakings, so a flood of readings stalls none.
+const MOST_OVERTAKINGS: usize = 32;
 
 pub enum News {
     /// With the only way to send on this connection.
@@ -31,13 +40,46 @@ pub enum News {
 pub struct Inbox {
     base: Base,
     pub skimmer: RefCell<Skimmer>,
-    news: RefCell<Backlog<News>>,
+    queues: RefCell<Queues>,
     pub arrived: Notify,
     /// A request has gone out, so there is room for another.
     pub sent: Notify,
+    /// A permit for each QoS 1 message that the broker has acknowledged.
+    pub acknowledged: Semaphore,
     taken: Notify,
     /// Nobody will take any more messages.
     pub closed: Cell<bool>,
+}
+
+/// Each item has its number in the order of arrival.
+#[derive(Default)]
+struct Queues {
+    commands: Backlog<(u64, News)>,
+    others: Backlog<(u64, News)>,
+    arrivals: u64,
+    overtakings: usize,
+    /// Since more than a few commands were waiting, and until none is.
+    burst: Option<Burst>,
+}
+
+impl Queues {
+    fn pop(&mut self) -> Option<News> {
+        let takes_command = match (self.commands.front(), self.others.front()) {
+            (Some((command, _)), Some((other, _))) if command < other => {
+                self.overtakings += 1;
+                self.commands.len() <= FEW_COMMANDS || self.overtakings > MOST_OVERTAKINGS
+            }
+            (_, other) => other.is_none(),
+        };
+        let (_, news) = if takes_command {
+            self.overtakings = 0;
+            self.burst.take_if(|_| self.commands.len() <= 1);
+            self.commands.pop()?
+        } else {
+            self.others.pop()?
+        };
+        Some(news)
+    }
 }
 
 impl Inbox {
@@ -45,30 +87,43 @@ impl Inbox {
         Self {
             base,
             skimmer: RefCell::default(),
-            news: RefCell::default(),
+            queues: RefCell::default(),
             arrived: Notify::new(),
             sent: Notify::new(),
+            acknowledged: Semaphore::new(0),
             taken: Notify::new(),
             closed: Cell::new(false),
         }
     }
 
     pub fn push(&self, news: News) {
-        let bytes = match &news {
-            News::Message { topic, payload, .. } => topic.len() + payload.len(),
-            _ => 0,
-        };
-        self.news.borrow_mut().push(news, bytes, |news| match news {
-            News::Message {
-                topic,
-                payload,
-                retained,
-            } if !self.base.is_command(topic) => {
-                let gist = self.skimmer.borrow().gist(topic, payload, *retained);
-                Worth::Latest(topic, gist.into())
+        let (bytes, is_command) = match &news {
+            News::Message { topic, payload, .. } => {
+                (topic.len() + payload.len(), self.base.is_command(topic))
             }
-            _ => Worth::Essential,
-        });
+            _ => (0, false),
+        };
+        let mut queues = self.queues.borrow_mut();
+        queues.arrivals += 1;
+        let item = (queues.arrivals, news);
+        if is_command {
+            queues.commands.push(item, bytes, |_| Worth::Essential);
+            if queues.commands.len() > FEW_COMMANDS {
+                queues.burst = Some(Burst::extend(queues.burst, Instant::now()));
+            }
+        } else {
+            queues.others.push(item, bytes, |(_, news)| match news {
+                News::Message {
+                    topic,
+                    payload,
+                    retained,
+                } => {
+                    let gist = self.skimmer.borrow().gist(topic, payload, *retained);
+                    Worth::Latest(topic, gist.into())
+                }
+                _ => Worth::Essential,
+            });
+        }
         self.arrived.notify_one();
     }
 
@@ -86,11 +141,37 @@ impl Inbox {
 
     pub fn pop(&self) -> Option<News> {
         self.taken.notify_one();
-        self.news.borrow_mut().pop()
+        self.queues.borrow_mut().pop()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.news.borrow().front().is_none()
+    /// While a burst of commands is still coming in, only [`Self::pop_other`] is to be used.
+    pub fn holds_commands_until(&self) -> Option<Instant> {
+        let until = self.queues.borrow().burst?.holds_commands_until();
+        (Instant::now() < until).then_some(until)
+    }
+
+    pub fn pop_other(&self) -> Option<News> {
+        self.taken.notify_one();
+        let (_, news) = self.queues.borrow_mut().others.pop()?;
+        Some(news)
+    }
+
+    pub fn pop_command(&self) -> Option<News> {
+        let (_, command) = self.queues.borrow_mut().commands.pop()?;
+        Some(command)
+    }
+
+    pub fn has_commands(&self) -> bool {
+        self.queues.borrow().commands.len() > 0
+    }
+
+    pub fn has_others(&self) -> bool {
+        self.queues.borrow().others.len() > 0
+    }
+
+    pub fn is_full(&self) -> bool {
+        let queues = self.queues.borrow();
+        queues.commands.weight() + queues.others.weight() > FULL
     }
 
     pub fn close(&self) {
@@ -99,7 +180,7 @@ impl Inbox {
     }
 
     pub async fn has_room(&self) {
-        while self.news.borrow().weight() > FULL && !self.closed.get() {
+        while self.is_full() && !self.closed.get() {
             self.taken.notified().await;
         }
     }
@@ -149,7 +230,8 @@ mod tests {
         let count = |wanted| heard.iter().filter(|(topic, _)| topic == wanted).count();
         assert_eq!((count("hearth/set"), count("quiet")), (100, 1));
         assert!(count("noisy") < 2100);
-        assert_eq!(heard.last(), Some(&("noisy".into(), b"99999".into())));
+        let latest = heard.iter().rfind(|(topic, _)| topic == "noisy");
+        assert_eq!(latest.unwrap().1, b"99999");
     }
 
     #[test]
@@ -171,6 +253,31 @@ mod tests {
             assert_eq!(heard[0].1, word.as_bytes(), "among {flood}");
             assert!(heard.len() < 2100, "{flood} is not shed");
         }
+    }
+
+    fn commands(count: usize) -> impl Iterator<Item = (&'static str, String)> {
+        (0..count).map(|n| ("hearth/set", n.to_string()))
+    }
+
+    #[test]
+    fn a_reading_overtakes_ten_thousand_commands_which_keep_their_order() {
+        let heard = heard(commands(10_000).chain([("tank", "90".into())]));
+        assert_eq!(heard[0].0, "tank");
+        let sent = commands(10_000).map(|(_, payload)| payload.into_bytes());
+        assert!(heard.into_iter().skip(1).map(|it| it.1).eq(sent));
+    }
+
+    #[test]
+    fn a_reading_does_not_overtake_a_few_commands() {
+        let heard = heard(commands(FEW_COMMANDS).chain([("tank", "90".into())]));
+        assert_eq!(heard[FEW_COMMANDS].0, "tank");
+    }
+
+    #[test]
+    fn commands_go_on_while_readings_overtake_them() {
+        let readings = (0..1000).map(|n| ("tank", n.to_string()));
+        let heard = heard(commands(100).chain(readings));
+        assert_eq!(heard[MOST_OVERTAKINGS].0, "hearth/set");
     }
 
     #[test]

@@ -4,31 +4,37 @@
 //! `Event::Connected(true)`. So nothing decided before an outage can be sent after it.
 
 mod backlog;
+mod burst;
 mod connection;
 mod inbox;
 mod options;
 mod outbox;
+mod owed;
+mod packets;
 mod subscriptions;
 mod topics;
 mod trouble;
+pub(crate) mod visit;
+mod wire;
 
 use std::{future, iter, mem, rc::Rc, time::Duration};
 
 use anyhow::bail;
-use hearth_config::Broker;
+use hearth_config::Config;
 use log::warn;
-use rumqttc::AsyncClient;
+use rumqttc::{AsyncClient, QoS};
 use tokio::{
     sync::oneshot,
     task::{self, JoinHandle},
-    time::{Instant, sleep_until, timeout},
+    time::{Instant, sleep, sleep_until, timeout},
 };
 
-pub(crate) use self::options::options as mqtt_options;
+pub use self::owed::{Farewell, is_elsewhere};
 use self::{
     connection::Connection,
     inbox::{Inbox, News},
     outbox::Outbox,
+    owed::Owed,
     subscriptions::Subscriptions,
     topics::Base,
 };
@@ -36,6 +42,9 @@ use crate::gateway::{Event, Publication, Skimmer};
 
 /// For the old connection to end, when `[mqtt]` has changed.
 const MOVING_PATIENCE: Duration = Duration::from_secs(2);
+
+/// Between tries to reach an earlier broker, when the house no longer has one.
+const OWED_RETRY: Duration = Duration::from_secs(5);
 
 /// After an outage, retained reports get this long to arrive before any relay is told its state
 /// again. Else one that dropped out meanwhile would be restarted without its rest.
@@ -46,6 +55,7 @@ pub struct Link {
     will: Publication,
     inbox: Rc<Inbox>,
     task: JoinHandle<()>,
+    owed: Owed,
     subscriptions: Subscriptions,
     /// There while the gateway believes that it is connected.
     session: Option<(AsyncClient, Outbox)>,
@@ -57,28 +67,46 @@ pub struct Link {
 }
 
 impl Link {
-    /// Starts to connect, and never gives up.
-    pub fn open(broker: &Broker, will: Publication) -> Self {
-        Self::open_after(async {}, broker, will)
+    /// Starts to connect, unless the house has `mqtt = false`, and never gives up.
+    /// `farewell` is for the broker of the last run, if that was another.
+    pub fn open(config: &Config, will: Publication, farewell: Option<Farewell>) -> Self {
+        let owed = Owed::default();
+        if let Some(farewell) = farewell {
+            owed.add(farewell);
+        }
+        Self::open_after(async {}, config, will, owed)
     }
 
     fn open_after(
         first: impl Future<Output = ()> + 'static,
-        broker: &Broker,
+        config: &Config,
         will: Publication,
+        owed: Owed,
     ) -> Self {
-        let base = Base(broker.base_topic.clone());
+        let base = Base(config.broker.base_topic.clone());
         let inbox = Rc::new(Inbox::new(base.clone()));
-        let connection = Connection::new(broker.clone(), will.clone(), inbox.clone());
+        let connection = config.uses_mqtt.then(|| {
+            let broker = config.broker.clone();
+            Connection::new(broker, will.clone(), inbox.clone(), owed.clone())
+        });
+        let still_owed = owed.clone();
         let task = task::spawn_local(async move {
             first.await;
-            connection.keep_up().await;
+            if let Some(connection) = connection {
+                return connection.keep_up().await;
+            }
+            while !still_owed.is_empty() {
+                still_owed.try_to_deliver().await;
+                sleep(OWED_RETRY).await;
+            }
+            future::pending().await
         });
         Self {
             base,
             will,
             inbox,
             task,
+            owed,
             subscriptions: Subscriptions::default(),
             session: None,
             behind: false,
@@ -87,22 +115,29 @@ impl Link {
         }
     }
 
-    /// Changes to new settings. The old connection first sends its relay commands and its will.
-    /// Subscriptions must be given again.
-    pub fn move_to(&mut self, broker: &Broker, will: Publication) {
+    /// Changes to new settings. The old connection first sends its relay commands, and then
+    /// `farewell` or its will. Subscriptions must be given again.
+    pub fn move_to(&mut self, config: &Config, will: Publication, farewell: Option<Farewell>) {
+        // Settings that never connected have switched nothing on.
+        let has_connected = self.session.is_some() || self.has_been_lost;
+        let farewell = (farewell.filter(|_| has_connected)).map(|it| self.owed.add(it));
+        let has_farewell = farewell.is_some();
         let (hand_over, old) = oneshot::channel::<Self>();
         let goodbye = async {
-            if let Ok(old) = old.await {
-                old.close(MOVING_PATIENCE).await;
+            if let Ok(mut old) = old.await {
+                old.say_goodbye(farewell, MOVING_PATIENCE).await;
             }
         };
-        let mut old = mem::replace(self, Self::open_after(goodbye, broker, will));
+        let new = Self::open_after(goodbye, config, will, self.owed.clone());
+        let mut old = mem::replace(self, new);
         old.stop_receiving();
         self.inbox.skimmer.swap(&old.inbox.skimmer);
         if let Some((_, outbox)) = &mut old.session {
             // These belong to the new broker or base topic, and would stay on the old one for ever.
             outbox.drop_retained();
-            outbox.push(old.will.clone());
+            if !has_farewell {
+                outbox.push(old.will.clone());
+            }
             self.inbox.push(News::Lost);
         }
         iter::from_fn(|| old.inbox.pop())
@@ -140,7 +175,15 @@ impl Link {
         {
             return Some(Event::Connected(true));
         }
-        Some(match self.inbox.pop()? {
+        let news = match self.inbox.holds_commands_until() {
+            Some(_) => self.inbox.pop_other()?,
+            None => self.inbox.pop()?,
+        };
+        Some(self.event_of(news))
+    }
+
+    fn event_of(&mut self, news: News) -> Event {
+        match news {
             News::Connected(client) => {
                 self.session = Some((client, Outbox::new(self.base.clone())));
                 self.subscriptions.renew();
@@ -160,17 +203,20 @@ impl Link {
                 payload,
                 retained,
             },
-        })
+        }
     }
 
     /// Returns when there may be something to receive or send. Fails if the task has panicked.
     pub async fn wait(&mut self) -> anyhow::Result<()> {
-        if self.inbox.is_empty() {
-            let caught_up_at = self.caught_up_at.unwrap_or_else(Instant::now);
+        let held_until = self.inbox.holds_commands_until();
+        let has_news =
+            self.inbox.has_others() || (self.inbox.has_commands() && held_until.is_none());
+        if !has_news {
+            let due = self.caught_up_at.into_iter().chain(held_until).min();
             tokio::select! {
                 () = self.inbox.arrived.notified() => {}
                 () = self.inbox.sent.notified(), if self.behind => {}
-                () = sleep_until(caught_up_at), if self.caught_up_at.is_some() => {}
+                () = sleep_until(due.unwrap_or_else(Instant::now)), if due.is_some() => {}
                 _ = &mut self.task => {
                     self.session = None;
                     bail!("the MQTT link has failed");
@@ -185,26 +231,58 @@ impl Link {
         self.inbox.close();
     }
 
-    /// Sends what is waiting, and says goodbye.
+    /// The commands that were acknowledged to the broker, and not yet received.
+    pub fn take_commands(&mut self) -> Vec<Event> {
+        let commands = iter::from_fn(|| self.inbox.pop_command()).collect::<Vec<_>>();
+        commands.into_iter().map(|it| self.event_of(it)).collect()
+    }
+
+    /// Sends what is waiting or owed, and says goodbye.
     pub async fn close(mut self, patience: Duration) {
+        self.say_goodbye(None, patience).await;
+        // Nothing is owed while there is a connection, so only one of the two waits.
+        let _ = timeout(patience, self.owed.try_to_deliver()).await;
+        self.owed.give_up();
+    }
+
+    async fn say_goodbye(&mut self, farewell: Option<Rc<Farewell>>, patience: Duration) {
         self.stop_receiving();
-        if let Some((client, mut outbox)) = self.session.take() {
-            let goodbye = async {
-                while !(outbox.send(&client) && client.try_disconnect().is_ok()) {
-                    self.inbox.sent.notified().await;
-                }
-                future::pending::<()>().await;
-            };
-            let ended = async {
-                tokio::select! {
-                    () = goodbye => {}
-                    _ = &mut self.task => {}
-                }
-            };
-            if timeout(patience, ended).await.is_err() {
-                warn!("the broker did not take the last messages in time");
+        let Some((client, mut outbox)) = self.session.take() else {
+            return self.task.abort();
+        };
+        let goodbye = async {
+            while !outbox.send(&client) {
+                self.inbox.sent.notified().await;
             }
+            if let Some(farewell) = &farewell {
+                for message in &farewell.messages {
+                    let (qos, payload) = (QoS::AtLeastOnce, message.payload.as_bytes());
+                    (client.publish(&message.topic, qos, message.retain, payload)).await?;
+                }
+                // No other message of a connection has QoS 1.
+                let count = farewell.messages.len().try_into()?;
+                drop(self.inbox.acknowledged.acquire_many(count).await?);
+                self.owed.note_acknowledged(farewell);
+            }
+            client.disconnect().await?;
+            future::pending::<anyhow::Result<()>>().await
+        };
+        let ended = async {
+            tokio::select! {
+                _ = goodbye => {}
+                _ = &mut self.task => {}
+            }
+        };
+        if timeout(patience, ended).await.is_err() {
+            warn!("the broker did not take the last messages in time");
         }
+        self.task.abort();
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        // A second reload may drop this link in the middle of its goodbye.
         self.task.abort();
     }
 }

@@ -9,32 +9,31 @@ use rustls::{
     ClientConfig, RootCertStore,
     pki_types::{CertificateDer, pem::PemObject},
 };
+use tokio::task;
 
 use crate::gateway::Publication;
 
 const KEEP_ALIVE: Duration = Duration::from_secs(15);
-/// MQTT's own limit. rumqttc hangs up on a packet past its limit, and a retained one comes again.
-const LARGEST_PACKET: usize = 256 << 20;
+
+/// Without blocking. The client id is the daemon's.
+pub async fn prepare(broker: &Broker, will: Option<&Publication>) -> anyhow::Result<MqttOptions> {
+    let (broker, will) = (broker.clone(), will.cloned());
+    task::spawn_blocking(move || options(&broker, will)).await?
+}
 
 /// Reads files, so it may block.
-pub fn options(broker: &Broker, will: &Publication) -> anyhow::Result<MqttOptions> {
+fn options(broker: &Broker, will: Option<Publication>) -> anyhow::Result<MqttOptions> {
     // Cloned cards share a machine id, and new Pis share a name.
     let host = ["/etc/machine-id", "/proc/sys/kernel/hostname"]
         .map(|path| fs::read_to_string(path).unwrap_or_default())
         .concat();
     let id = client_id(&host, &broker.base_topic);
-    let will = LastWill::new(
-        &will.topic,
-        will.payload.as_bytes(),
-        QoS::AtLeastOnce,
-        will.retain,
-    );
     let mut options = MqttOptions::new(id, &broker.host, broker.port);
-    options
-        .set_keep_alive(KEEP_ALIVE)
-        .set_clean_session(false)
-        .set_max_packet_size(LARGEST_PACKET, LARGEST_PACKET)
-        .set_last_will(will);
+    options.set_keep_alive(KEEP_ALIVE).set_clean_session(false);
+    if let Some(will) = will {
+        let qos = QoS::AtLeastOnce;
+        options.set_last_will(LastWill::new(will.topic, will.payload, qos, will.retain));
+    }
     if let Some(username) = &broker.username {
         options.set_credentials(
             username,

@@ -7,7 +7,7 @@ use rumqttc::{AsyncClient, QoS, SubscribeFilter};
 use super::topics::Base;
 
 /// Filters in one packet, which stays far below any broker's limit of size.
-const BATCH: usize = 64;
+pub const BATCH: usize = 64;
 
 #[derive(Default)]
 pub struct Subscriptions {

@@ -1,31 +1,34 @@
 //! The control loop: events into the gateway, and its actions out.
 
+mod reload;
+mod stop;
+
 use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, ensure};
 use bdi::Time;
-use hearth_config::House;
 use hearth_drivers::{Notice, Wiring};
 use jiff::Timestamp;
-use log::{info, warn};
+use log::info;
 use tokio::{
     task,
-    time::{Instant, sleep_until, timeout},
+    time::{Instant, sleep_until},
 };
 
 use super::{
     Daemon, Observer,
     archivist::Archivist,
     clock::Clock,
-    link::Link,
+    link::{self, Farewell, Link},
     mailbox::{Mailbox, Source},
     saver::Saver,
     service::{self, Heartbeat, StopSignals},
 };
 use crate::{
+    claim::Claim,
     cli::summary,
     gateway::{self, Action, Entry, Event, Gateway, Skimmer},
-    last_house::{self, Recorder},
+    last_house::{self, Opening, Recorder},
     logging,
     store::Store,
     web::{self, Call, Desk},
@@ -33,10 +36,8 @@ use crate::{
 
 /// How long messages may keep the loop from the socket, the signals and the watchdog.
 const LONGEST_TURN: Duration = Duration::from_millis(5);
-/// At exit, for each of the disk, the broker and the wires.
-const PATIENCE: Duration = Duration::from_secs(3);
 
-pub async fn run(daemon: Daemon) -> anyhow::Result<()> {
+pub async fn run(daemon: Daemon, opening: Opening) -> anyhow::Result<()> {
     ensure!(
         daemon.speed.is_finite() && daemon.speed > 0.0,
         "the speed must be above zero"
@@ -45,7 +46,7 @@ pub async fn run(daemon: Daemon) -> anyhow::Result<()> {
     let mut stop = StopSignals::catch().context("cannot catch signals")?;
     service::reload_on_hangup(daemon.config_path.clone(), mailbox.clone())
         .context("cannot catch SIGHUP")?;
-    let mut control = Control::start(daemon, mailbox)?;
+    let mut control = Control::start(daemon, opening, mailbox)?;
     let mut heartbeat = Heartbeat::new();
 
     let outcome = loop {
@@ -89,13 +90,20 @@ struct Control {
     observer: Observer,
     /// Not logged yet.
     story: Vec<Entry>,
+    claim: Claim,
 }
 
 impl Control {
-    fn start(daemon: Daemon, mailbox: Arc<Mailbox>) -> anyhow::Result<Self> {
-        let house = daemon.house;
-        // The lock comes first: a second daemon must not touch the relays of the running one.
+    fn start(daemon: Daemon, opening: Opening, mailbox: Arc<Mailbox>) -> anyhow::Result<Self> {
+        let house = opening.config;
+        // The locks come first: a second daemon must not touch the relays of the running one.
+        let mut claim = Claim::default();
+        claim.renew(&house)?;
         let (store, restored) = Store::open(&daemon.state_dir)?;
+        // A crash or a power cut may have left relays on, at a broker that the file no longer names.
+        let farewell = last_house::relays_before(&house, &daemon.state_dir)
+            .filter(|last| house.uses_mqtt && link::is_elsewhere(&last.broker, &house.broker))
+            .and_then(|last| Farewell::of(&last));
         let saver = Saver::spawn(store, mailbox.clone()).context("cannot start a thread")?;
         let file = daemon.config_path.as_deref();
         let desk = web::spawn(&house.web, file, &daemon.state_dir, daemon.demo)
@@ -112,7 +120,7 @@ impl Control {
         let mut control = Self {
             wiring,
             clock: Clock::new(Instant::now(), wall, daemon.speed),
-            link: Link::open(&house.broker, gateway::last_will(&house)),
+            link: Link::open(&house, gateway::last_will(&house), farewell),
             gateway: Gateway::start(house, restored, wall),
             mailbox,
             desk,
@@ -121,9 +129,13 @@ impl Control {
             recorder,
             observer: daemon.observer,
             story: Vec::new(),
+            claim,
         };
         control.subscribe();
         control.act(Time::ZERO);
+        if let Some(cause) = opening.refusal {
+            control.refuse_house_file(&cause);
+        }
         control.announce(concat!("Hearth ", env!("CARGO_PKG_VERSION"), " started"));
         Ok(control)
     }
@@ -135,13 +147,15 @@ impl Control {
         }
         for event in self.mailbox.take_all() {
             match event {
-                Event::Reload(house) => self.reload(house),
                 Event::Saved { revision, .. } => {
                     self.saver.note_answer(revision);
                     self.handle(event);
                 }
                 event => self.handle(event),
             }
+        }
+        if let Some(loaded) = self.mailbox.take_house_file() {
+            self.take_house_file(loaded);
         }
         if let Some(failed) = self.saver.give_up(start) {
             self.handle(failed);
@@ -177,7 +191,9 @@ impl Control {
             }
             Call::Retime(retiming) => {
                 self.clock.set_speed(Instant::now(), retiming.speed);
-                self.reload(retiming.house);
+                let mut config = self.gateway.config().clone();
+                config.house = *retiming.house;
+                self.reload(config);
             }
         }
     }
@@ -213,31 +229,6 @@ impl Control {
         self.story.drain(..).for_each(|entry| logging::tell(&entry));
     }
 
-    fn reload(&mut self, house: Box<House>) {
-        // An editor may have emptied the file on its way to writing it.
-        if house.rooms.is_empty() && !self.gateway.house().rooms.is_empty() {
-            warn!("not reloaded: the house file has no rooms; restart Hearth if that is meant");
-            return service::ready("the house file has no rooms; the one before it is in force");
-        }
-        // What is due by now was decided for the old wiring.
-        let now = self.now();
-        self.gateway.advance(now);
-        self.act(now);
-
-        let moved = house.broker != self.gateway.house().broker;
-        self.desk.configure(&house.web);
-        self.recorder.note(&house);
-        self.wiring.configure(&house);
-        self.gateway.handle(now, Event::Reload(house));
-        self.act(now);
-        if moved {
-            let house = self.gateway.house();
-            self.link.move_to(&house.broker, gateway::last_will(house));
-        }
-        self.subscribe();
-        self.announce("reloaded the house file");
-    }
-
     fn subscribe(&mut self) {
         let skimmer = Skimmer::of(self.gateway.house());
         self.link.subscribe(self.gateway.subscriptions(), skimmer);
@@ -249,36 +240,6 @@ impl Control {
         info!("{what}: {summary}");
         house.advice().iter().for_each(|advice| info!("{advice}"));
         service::ready(&format!("{}{summary}", last_house::notice(house)));
-    }
-
-    async fn stop(mut self) {
-        let now = self.now();
-        self.gateway.stop(now);
-        // Relays go off at once, but a state is shown only once it is on disk.
-        let mut states = Vec::new();
-        while let Some(action) = self.gateway.poll() {
-            match action {
-                Action::Publish(state) if state.retain => states.push(state),
-                action => self.perform(now, action),
-            }
-        }
-        self.link.stop_receiving();
-        self.link.send();
-        service::stopping();
-        self.tell_story();
-
-        self.archivist.save(self.gateway.take_history(now));
-        let disk = async { tokio::join!(self.saver.finish(), self.archivist.finish()) };
-        if timeout(PATIENCE, disk).await.is_err() {
-            warn!("the disk did not take the last state in time");
-        }
-        for state in states {
-            (self.observer)(now, &Action::Publish(state.clone()));
-            self.link.publish(state);
-        }
-        self.link.close(PATIENCE).await;
-        self.wiring.stop(PATIENCE);
-        info!("stopped");
     }
 }
 
