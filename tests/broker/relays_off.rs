@@ -107,6 +107,8 @@ fn a_relay_that_a_reload_removed_and_that_never_answered_goes_off() {
     daemon.reload(&[HALL, "relays.hall.topic = 'r/new'"]);
     home.hears("r/new", "ON");
     daemon.kill_once_recorded("r/new");
+    home.publish("r/hall", "nothing");
+    home.hears("r/hall", "nothing");
     assert!(daemon.relays_off(&["broken = true"]).success());
     home.hears("r/hall", "OFF");
 }

@@ -22,6 +22,7 @@ fn cooling_waits_for_a_heater_that_went_offline_while_on() {
     house.until(40);
     house.reason_mentions(&["heater"]);
     house.send("r/status", "online");
+    house.send("r/state", "OFF");
     house.until(50);
     house.switched("ac", [45]);
 }

@@ -146,3 +146,29 @@ fn strips_run_in_mild_weather_when_the_compressor_has_failed() {
     house.send("r/status", "online");
     house.switched("heater", [2, 60]);
 }
+
+#[test]
+fn strips_stand_in_for_a_compressor_whose_reversing_valve_is_stuck() {
+    let reversible = r#"
+        [rooms.room]
+        heat = ["compressor", { relay = "heater", after = "2h" }]
+        cool = "compressor"
+        reversing_valve = "remote"
+    "#;
+    let mut house = House::start(&[ONE_ROOM, REMOTE, REPORTS, HEAT_PUMP, reversible]);
+    house.send("r/state", "ON");
+    house.feel("room", 15);
+    house.until(180);
+    house.never_switched("compressor");
+    house.switched("heater", [10]);
+}
+
+#[test]
+fn frost_is_kept_away_when_the_chosen_backup_heat_has_failed() {
+    let heat = "rooms.room.heat = ['heater', { relay = 'remote', after = '2h', backup = true }]";
+    let mut house = House::start(&[ONE_ROOM, REMOTE, heat]);
+    house.set("heat_source", "backup");
+    house.send("r/status", "offline");
+    house.feel_at("room", &[(0, 15.0), (30, 5.0)]);
+    house.switched("heater", [30]);
+}

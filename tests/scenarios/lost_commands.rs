@@ -22,6 +22,7 @@ fn cooling_waits_for_a_heater_whose_will_comes_after_an_unanswered_off() {
     house.send("r/status", "offline");
     house.until(40);
     house.send("r/status", "online");
+    house.send("r/state", "OFF");
     house.until(50);
     house.switched("ac", [45]);
 }
@@ -34,6 +35,7 @@ fn cooling_waits_for_a_heater_whose_off_went_into_a_dead_connection() {
     house.lose_broker();
     house.skip_to(40);
     house.regain_broker();
+    house.send("r/state", "OFF");
     house.until(50);
     house.switched("ac", [45]);
 }

@@ -105,6 +105,7 @@ fn a_room_over_its_limit_is_hot_while_its_heater_may_be_on() {
     house.feel("room", 36);
     house.problem("hot", "rooms.room", &["35 °C", "heater may still be on"]);
     house.send("r/status", "online");
+    house.send("r/state", "OFF");
     house.no_problem("hot");
 }
 
@@ -181,4 +182,39 @@ fn the_broker_is_missed_after_ten_minutes_in_a_house_that_uses_it() {
         });
         assert_eq!(answers, [false, is_missed], "{layers:?}");
     }
+}
+
+#[test]
+fn across_setbacks_a_room_that_never_warms_is_cold_and_a_slow_one_is_not() {
+    let schedule = r#"
+        schedules.day = [{ at = "13:00", target = 21 }, { at = "16:00", target = 12 }]
+        rooms.room.schedule = "day"
+    "#;
+    for (gain, is_cold) in [(0.0, true), (0.5, false)] {
+        let mut house = House::start(&[ONE_ROOM, PATIENT, schedule]);
+        hourly(&mut house, 0..=50, |hour| {
+            10.0 + gain * f64::from((hour % 24).min(4))
+        });
+        assert_eq!(
+            house.problems().iter().any(|it| it["code"] == "cold"),
+            is_cold
+        );
+    }
+}
+
+#[test]
+fn a_heated_room_that_warms_on_past_its_ceiling_is_hot() {
+    let mut house = House::start(&[ONE_ROOM]);
+    house.feel_at("room", &[(0, 18.0), (30, 21.0), (200, 35.0), (230, 36.5)]);
+    house.no_problem("hot");
+    house.feel("room", 37);
+    house.problem("hot", "rooms.room", &["37 °C", "heater is off"]);
+}
+
+#[test]
+fn a_room_that_is_held_just_short_of_its_target_has_none() {
+    let mut house = House::start(&[ONE_ROOM]);
+    house.feel_at("room", &[(0, 19.0), (30, 19.8), (300, 19.8)]);
+    house.alarm("no_effect");
+    assert!(house.problems().is_empty());
 }

@@ -171,3 +171,11 @@ fn a_clock_that_is_set_after_a_start_restores_the_true_end() {
     house.step_clock(600);
     house.has_targets(&[(59, 23), (60, 20)]);
 }
+
+#[test]
+fn an_hour_of_the_same_value_does_not_end_a_holiday() {
+    let mut house = House::start(&[ONE_ROOM]);
+    house.command(json!({ "target": 10, "until": house.wall_clock(9000) }));
+    house.command(json!({ "target": 10, "for": "1h" }));
+    house.has_targets(&[(60, 10), (9000, 20)]);
+}

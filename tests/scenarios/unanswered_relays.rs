@@ -121,7 +121,7 @@ fn a_relay_that_drops_out_without_a_cause_gets_two_more_tries_first() {
         house.send("r/state", "OFF");
     });
     assert_eq!(minutes, [0, 1, 2, 7, 22, 67, 187, 307]);
-    house.problem("relay_fault", "rooms.room", &["keeps switching itself off"]);
+    house.problem("relay_fault", "rooms.room", &["does not stay on"]);
 }
 
 #[test]
@@ -183,4 +183,32 @@ fn no_lease_ends_a_relay_that_was_switched_on_by_hand() {
     house.shows(json!({ "action": "idle" }));
     house.until(94);
     house.shows(json!({ "action": "heating" }));
+}
+
+#[test]
+fn a_heater_that_does_not_confirm_its_off_may_be_on_even_after_a_restart() {
+    let mut house = heating(&[COOLING, HEAT_COOL]);
+    house.feel("room", 36);
+    house.until(30);
+    house.power_cut(1);
+    house.feel("room", 36);
+    house.until(60);
+    house.problem("hot", "rooms.room", &["heater may still be on"]);
+    house.problem("relay_fault", "rooms.room", &["may still be on"]);
+    house.send("r/state", "OFF");
+    house.until(70);
+    house.switched("ac", [65]);
+    assert!(house.problems().is_empty());
+}
+
+#[test]
+fn a_heater_that_went_offline_while_on_keeps_its_power_across_a_restart() {
+    let limit = "power_limit = 2500\nrelays.heater.power = 2000\nrelays.study.power = 2000";
+    let mut house = heating(&[STUDY, limit]);
+    house.send("r/status", "offline");
+    house.power_cut(1);
+    house.send_retained("r/status", "offline");
+    house.feel("study", 15);
+    house.until(100);
+    house.switched("study", [81]);
 }

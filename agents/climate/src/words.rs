@@ -116,13 +116,23 @@ impl Narrator<'_> {
     }
 }
 
+/// Joins the parts of a reason, without any that a later one repeats and adds to.
+pub(crate) fn joined(parts: &[String]) -> String {
+    let is_new = |(place, part): &(usize, &String)| {
+        !parts[place + 1..].iter().any(|it| it.starts_with(*part))
+    };
+    let parts = parts.iter().enumerate().filter(is_new);
+    Vec::from_iter(parts.map(|(_, part)| part.as_str())).join("; ")
+}
+
 pub(crate) fn fault(relay: &impl Display, fault: Fault) -> String {
     let what = match fault {
         Fault::MayBeOn => "is out of reach, and may still be on",
         Fault::Unreachable => "is out of reach",
         Fault::Tripped(Some(cause)) => &format!("has switched itself off for {cause}"),
-        Fault::Tripped(None) => "does not do as it is told: it keeps switching itself off",
-        Fault::Disagrees => "does not do as it is told",
+        Fault::Tripped(None) => "does not do as it is told: it does not stay on",
+        Fault::StuckOn => "does not do as it is told, and may still be on",
+        Fault::StuckOff => "does not do as it is told: it does not switch on",
         Fault::NeverAnswered => "has never answered: check its name",
         Fault::Unanswered => "has stopped answering",
     };

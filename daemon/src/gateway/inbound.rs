@@ -31,7 +31,7 @@ impl Gateway {
         let text = text.as_deref().map_err(String::clone);
         self.show_to_rules(topic, payload);
         if let Ok(text) = text {
-            self.owed.hear(topic, text, retained);
+            self.owed.hear(self.now, topic, text, retained);
         }
         if self.receive_mail(topic, &text, retained) {
             return;

@@ -55,6 +55,7 @@ impl StoredRelay {
 struct Debt {
     relay: StoredRelay,
     since: Time,
+    given_up_at: Time,
     /// When the "off" was last sent on this connection, if the relay has not come back since.
     sent_at: Option<Time>,
     is_offline: bool,
@@ -66,7 +67,9 @@ struct Debt {
 impl Debt {
     /// With no answer to wait for, an "off" has arrived once the link has outlived it by a minute.
     fn presumed_heard_at(&self) -> Option<Time> {
-        let is_mute = self.was_off || !self.relay.device.reports_state();
+        // The named dialects answer every command, but a plain device may report only a change.
+        let is_plain = matches!(self.relay.device, RelayDevice::Mqtt(_));
+        let is_mute = (self.was_off && is_plain) || !self.relay.device.reports_state();
         Some(self.sent_at.filter(|_| is_mute && !self.is_offline)? + MINUTE)
     }
 }
@@ -115,6 +118,7 @@ impl OwedOffs {
         self.debts.extend(may_be_on.map(|relay| Debt {
             relay,
             since: now,
+            given_up_at: now + GIVE_UP_AFTER,
             sent_at,
             is_offline: false,
             was_off: false,
@@ -139,13 +143,16 @@ impl OwedOffs {
         (self.debts.iter()).flat_map(|debt| network::relay_topics(&debt.relay.device))
     }
 
-    pub fn hear(&mut self, topic: &str, text: &str, retained: bool) {
+    pub fn hear(&mut self, now: Time, topic: &str, text: &str, retained: bool) {
         for debt in &mut self.debts {
             match network::read_relay(&debt.relay.device, topic, text) {
                 Ok(Some(Report::Value(closed))) => {
                     debt.was_off = closed == debt.relay.invert;
                     debt.is_heard |= debt.was_off && !retained;
                     debt.relay.has_answered = true;
+                    if !retained {
+                        debt.given_up_at = now + GIVE_UP_AFTER;
+                    }
                 }
                 Ok(Some(Report::Online(false) | Report::Bridge(false))) => debt.is_offline = true,
                 Ok(Some(Report::Online(true))) if debt.is_offline || !retained => {
@@ -166,7 +173,7 @@ impl OwedOffs {
     pub fn settle(&mut self, now: Time) -> Vec<(Id, bool)> {
         let is_heard =
             |debt: &Debt| debt.is_heard || debt.presumed_heard_at().is_some_and(|at| at <= now);
-        let is_over = |debt: &mut Debt| is_heard(debt) || now >= debt.since + GIVE_UP_AFTER;
+        let is_over = |debt: &mut Debt| is_heard(debt) || now >= debt.given_up_at;
         let over = self.debts.extract_if(.., is_over);
         let over = Vec::from_iter(over.map(|debt| (debt.relay.id.clone(), is_heard(&debt))));
         self.must_save |= !over.is_empty();
@@ -198,7 +205,7 @@ impl OwedOffs {
 
     pub fn deadline(&self, now: Time) -> Option<Time> {
         let timers = self.debts.iter().flat_map(|debt| {
-            let ends = [REPEAT_EVERY, GIVE_UP_AFTER].map(|span| Some(debt.since + span));
+            let ends = [debt.since + REPEAT_EVERY, debt.given_up_at].map(Some);
             let repeat_at = debt.sent_at.map(|at| at + REPEAT_EVERY);
             ends.into_iter()
                 .chain([repeat_at, debt.presumed_heard_at()])

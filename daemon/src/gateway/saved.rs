@@ -5,7 +5,10 @@ use hearth_config::{House, Id};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{owed::{OwedOffs, StoredRelay}, roster::Announced};
+use super::{
+    owed::{OwedOffs, StoredRelay},
+    roster::Announced,
+};
 
 /// Raise it when an old file needs changing to be read, and do the changing in [`SavedState::decode`].
 const FORMAT: u64 = 1;
@@ -59,7 +62,9 @@ impl SavedState {
     /// The topics and payloads that switch off each stored relay which `house` does not have.
     pub(crate) fn owed_offs(&self, house: &House) -> Vec<(Id, Vec<(String, String)>)> {
         let owed = OwedOffs::recall(self.network_relays.clone(), house);
-        owed.relays().map(|it| (it.id.clone(), it.messages(false))).collect()
+        owed.relays()
+            .map(|it| (it.id.clone(), it.messages(false)))
+            .collect()
     }
 
     pub fn encode(&self) -> Vec<u8> {

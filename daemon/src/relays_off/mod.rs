@@ -76,7 +76,12 @@ pub fn run(house_file: &Path, state_dir: &Path, board: Arc<dyn Board>) -> anyhow
 }
 
 /// Gives the relays that may still be on.
-fn switch_off(house: &House, state: Option<&SavedState>, identity: Identity, board: Arc<dyn Board>) -> Vec<Id> {
+fn switch_off(
+    house: &House,
+    state: Option<&SavedState>,
+    identity: Identity,
+    board: Arc<dyn Board>,
+) -> Vec<Id> {
     let deadline = Instant::now() + PATIENCE;
     let owed = state.into_iter().flat_map(|state| state.owed_offs(house));
     let mut offs = network::offs(house);

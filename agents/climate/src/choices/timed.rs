@@ -42,8 +42,11 @@ impl End {
 
     /// Whether this command comes back after a newer one.
     fn survives(self, newer: Self, now: Timestamp) -> bool {
-        let is_holiday = |end: Self| !end.is_counted && end.due().duration_since(now) > HOLIDAY;
-        self.due() > newer.due() && !(is_holiday(self) && is_holiday(newer))
+        self.due() > newer.due() && !(self.is_holiday(now) && newer.is_holiday(now))
+    }
+
+    fn is_holiday(self, now: Timestamp) -> bool {
+        !self.is_counted && self.due().duration_since(now) > HOLIDAY
     }
 }
 
@@ -111,8 +114,9 @@ impl<T: Clone + PartialEq> Timed<T> {
             return Some(value);
         };
         self.0.retain(|(_, old)| old.survives(end, now));
-        // The same value again only moves its end. The oldest layers are the longest, and stay.
-        self.0.pop_if(|(old, _)| *old == value);
+        // The same boost again only moves its end. The oldest layers are the longest, and stay.
+        self.0
+            .pop_if(|(old, end)| *old == value && !end.is_holiday(now));
         self.0.truncate(MOST_LAYERS - 1);
         self.0.push((value, end));
         None

@@ -10,6 +10,8 @@ use crate::{Activity, Alarm, RoomView};
 
 const HOUR: Duration = Duration::from_secs(60 * 60);
 const FREEZING: Delta = Delta::millikelvin(2000);
+/// More than a heater's stored heat explains.
+const OVERSHOOT: Delta = Delta::millikelvin(2000);
 const THAWED: Delta = Delta::millikelvin(1500);
 
 /// A condition that is a problem once it has lasted.
@@ -38,6 +40,11 @@ pub(super) struct Monitor {
     /// In frost, with no heat.
     pub unprotected: Lasting,
     pub unchanged: Lasting,
+    heated_at: Option<Time>,
+    /// The temperature at which a room that was heated in the last day passed its ceiling.
+    passed_ceiling_at: Option<Temperature>,
+    /// It has gone on warming since.
+    pub overheats: bool,
     window_open: Lasting,
     /// The open window has kept heating or cooling from the room.
     window_has_mattered: bool,
@@ -71,6 +78,15 @@ impl Monitor {
         for way in Direction::BOTH {
             self.shortfall[way].observe(way, indoors, view.setpoint.towards(way), now);
         }
+        self.heated_at = (view.activity == Activity::Heating)
+            .then_some(now)
+            .or(self.heated_at);
+        let was_heated = self.heated_at.is_some_and(|at| now < at + 24 * HOUR);
+        let passed_at = self.passed_ceiling_at.or(was_heated.then_some(indoors));
+        self.passed_ceiling_at = passed_at.filter(|_| room.ceiling.is_some_and(|it| indoors >= it));
+        self.overheats =
+            (self.passed_ceiling_at).is_some_and(|at| self.overheats || indoors >= at + OVERSHOOT);
+
         let depth = self.freezing.due.map_or(FREEZING, |_| THAWED);
         let is_freezing = room.frost.is_some_and(|frost| indoors <= frost - depth);
         self.freezing.observe(is_freezing, HOUR, now);

@@ -48,7 +48,9 @@ impl Climate {
             ),
             (
                 ProblemKind::Hot,
-                case.runaway().or_else(|| case.short(Direction::Cool)),
+                case.runaway()
+                    .or_else(|| case.overheated())
+                    .or_else(|| case.short(Direction::Cool)),
             ),
             (ProblemKind::SensorStuck, case.stuck()),
             (ProblemKind::WindowOpen, case.window()),
@@ -91,6 +93,14 @@ impl Case<'_> {
         ))
     }
 
+    /// A wired relay cannot report, so a weld shows only in the temperature.
+    fn overheated(&self) -> Option<String> {
+        let state = self.state().filter(|_| self.occupied.monitor.overheats)?;
+        Some(format!(
+            "{state}, and has gone on warming past its limit. Check that its heater is off."
+        ))
+    }
+
     fn stuck(&self) -> Option<String> {
         let has_lasted = self.occupied.monitor.unchanged.has_lasted(self.climate.now);
         let reading = self
@@ -120,8 +130,8 @@ impl Case<'_> {
                 "{name} has lost sensor {}, and {}.",
                 listed(&self.room.sensors),
                 match self.room.fallback_duty > 0.0 {
-                    true => "is heated only by the clock",
-                    false => "nothing runs for it",
+                    true => "is heated in timed pulses until a reading comes",
+                    false => "is neither heated nor cooled until a reading comes",
                 }
             ),
             Alarm::Degraded => format!("{name} has lost {}.", listed(self.lost_inputs())),
@@ -146,9 +156,19 @@ impl Case<'_> {
                 let lost = vetoes.find(|veto| matches!(veto, Veto::LimitLost { .. }))?;
                 format!("{name} is held back: {}.", self.words.veto(lost))
             }
-            Alarm::NoEffect => format!("{name} has been heated for hours, and has not warmed."),
-            Alarm::Frost | Alarm::Storage => return None,
+            Alarm::NoEffect if !self.is_within_tolerance() => format!(
+                "{name} has been heated for hours, and has not warmed. Check its heater, valve and sensor."
+            ),
+            Alarm::Frost | Alarm::NoEffect | Alarm::Storage => return None,
         })
+    }
+
+    fn is_within_tolerance(&self) -> bool {
+        let pair = self
+            .view
+            .temperature
+            .zip(self.view.setpoint.towards(Direction::Heat));
+        pair.is_some_and(|(indoors, target)| target - indoors <= self.room.tolerance)
     }
 
     fn state(&self) -> Option<String> {
@@ -163,10 +183,9 @@ impl Case<'_> {
         let is_blind = self.view.temperature.is_none();
         let goal = (is_blind || self.view.window_open).then(|| agent.goal(self.words));
         let causes = goal.into_iter().chain(agent.obstacle(self.words));
-        let mut causes = Vec::from_iter(causes.chain(self.faults()));
-        causes.dedup();
+        let causes = Vec::from_iter(causes.chain(self.faults()));
         match self.view.activity {
-            _ if !causes.is_empty() => format!("The cause: {}.", causes.join("; ")),
+            _ if !causes.is_empty() => format!("The cause: {}.", words::joined(&causes)),
             Activity::Heating => "Its heating is on, and does too little.".into(),
             Activity::Cooling => "Its cooling is on, and does too little.".into(),
             _ => format!("The cause: {}.", agent.goal(self.words)),

@@ -11,20 +11,34 @@ const NEAR: Delta = Delta::millikelvin(2500);
 const GAIN: Delta = Delta::millikelvin(300);
 const PERIOD: Duration = Duration::from_secs(2 * 60 * 60);
 const PERIODS_TO_A_PROBLEM: u8 = 3;
+/// A schedule is back at its high target within this.
+const LONGEST_SETBACK: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Debug, Default)]
 pub(super) struct Shortfall {
     /// How many whole periods it has lasted. The last counts only if the room gained nothing in it.
     pub periods: u8,
-    /// When the present period ends, and the temperature at its start.
-    period: Option<(Time, Temperature)>,
+    phase: Phase,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+enum Phase {
+    #[default]
+    Unknown,
+    Short {
+        period_ends: Time,
+        at_period_start: Temperature,
+        at_start: Temperature,
+    },
+    /// The target came to the room, not the room to the target, so the count only pauses.
+    Setback { since: Time, period_left: Duration },
 }
 
 impl Shortfall {
     pub fn lasting(periods: u8) -> Self {
         Self {
             periods,
-            period: None,
+            phase: Phase::Unknown,
         }
     }
 
@@ -35,25 +49,62 @@ impl Shortfall {
         target: Option<Temperature>,
         now: Time,
     ) {
-        let has_begun = self.period.is_some() || self.periods > 0;
-        let bound = if has_begun { NEAR } else { FAR };
-        if target.is_none_or(|target| direction.shortfall(indoors, target) <= bound) {
-            *self = Self::default();
-            return;
-        }
-        let (end, at_start) = *self.period.get_or_insert((now + PERIOD, indoors));
-        if end <= now && !self.is_a_problem() {
-            let is_gaining = direction.shortfall(at_start, indoors) >= GAIN;
-            self.periods = (self.periods + 1).min(PERIODS_TO_A_PROBLEM - u8::from(is_gaining));
-            self.period = Some((now + PERIOD, indoors));
-        }
+        let is_over = |bound| target.is_some_and(|it| direction.shortfall(indoors, it) > bound);
+        let has_gained = |since| direction.shortfall(since, indoors) >= GAIN;
+        let short = |left, at_start| Phase::Short {
+            period_ends: now + left,
+            at_period_start: indoors,
+            at_start,
+        };
+        self.phase = match self.phase {
+            Phase::Unknown if is_over(if self.periods > 0 { NEAR } else { FAR }) => {
+                short(PERIOD, indoors)
+            }
+            Phase::Short {
+                period_ends,
+                at_period_start,
+                at_start,
+            } if is_over(NEAR) => {
+                if now < period_ends || self.is_a_problem() {
+                    return;
+                }
+                let most = PERIODS_TO_A_PROBLEM - u8::from(has_gained(at_period_start));
+                self.periods = most.min(self.periods + 1);
+                short(PERIOD, at_start)
+            }
+            Phase::Short {
+                period_ends,
+                at_start,
+                ..
+            } if target.is_some() && !has_gained(at_start) => Phase::Setback {
+                since: now,
+                period_left: period_ends - now,
+            },
+            Phase::Setback { since, period_left } if now < since + LONGEST_SETBACK => {
+                match is_over(FAR) {
+                    true => short(period_left.max(Duration::from_secs(1)), indoors),
+                    false => return,
+                }
+            }
+            _ => {
+                self.periods = 0;
+                if is_over(FAR) {
+                    short(PERIOD, indoors)
+                } else {
+                    Phase::Unknown
+                }
+            }
+        };
     }
 
     pub fn is_a_problem(&self) -> bool {
-        self.periods >= PERIODS_TO_A_PROBLEM
+        self.periods >= PERIODS_TO_A_PROBLEM && matches!(self.phase, Phase::Short { .. })
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        self.period.map(|(end, _)| end)
+        match self.phase {
+            Phase::Short { period_ends, .. } => Some(period_ends),
+            Phase::Unknown | Phase::Setback { .. } => None,
+        }
     }
 }

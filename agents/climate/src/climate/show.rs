@@ -106,8 +106,7 @@ impl Climate {
         let mut parts = vec![agent.goal(narrator)];
         parts.extend(agent.obstacle(narrator));
         parts.extend((self.guard.faults(id)).map(|(relay, fault)| words::fault(relay, fault)));
-        parts.dedup();
-        parts.join("; ")
+        words::joined(&parts)
     }
 
     fn alarms(&self, id: &Id, room: &Room, agent: &RoomAgent, mode: Mode) -> BTreeSet<Alarm> {

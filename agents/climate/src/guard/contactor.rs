@@ -53,7 +53,7 @@ enum Doubt {
     /// There has been no broker since the start, so it is as the last run left it.
     Untold,
     CouldNotHear,
-    /// It said on, but perhaps before it heard.
+    /// Its last word was "on", perhaps from before it heard.
     Crossed,
     Insists,
 }
@@ -88,6 +88,8 @@ pub(super) struct Contactor {
     unanswered_since: Option<Time>,
     unreachable_since: Option<Time>,
     trips: Trips,
+    /// It may be on with no way to stop it, which the next start must know.
+    pub is_left_on: bool,
     pending: Option<Cause>,
 }
 
@@ -131,7 +133,7 @@ impl Contactor {
     }
 
     pub fn off_since(&self) -> Option<Time> {
-        (self.state == State::Off).then_some(self.switched_at)
+        (self.state == State::Off && self.reported != Some(true)).then_some(self.switched_at)
     }
 
     /// When it was told on, and when its minimum run is over.
@@ -177,7 +179,12 @@ impl Contactor {
 
     /// Told off, and known not to have heard or obeyed.
     pub fn may_ignore_off(&self) -> bool {
-        self.is_given_up || matches!(self.doubt(), Some(Doubt::CouldNotHear | Doubt::Insists))
+        self.is_left_on && !self.is_on()
+    }
+
+    /// It has said on for so long since it was told off that it will not obey.
+    pub fn is_stuck_on(&self, now: Time) -> bool {
+        self.reported == Some(true) && self.fault_at().is_some_and(|at| at <= now)
     }
 
     /// Off by its own word or, if it has none, by a command that has had time to arrive.
@@ -197,7 +204,8 @@ impl Contactor {
             ),
             (self.offline, Fault::Unreachable),
             (has_tripped, Fault::Tripped(self.trips.cause)),
-            (has_passed(self.fault_at()), Fault::Disagrees),
+            (self.is_stuck_on(now), Fault::StuckOn),
+            (has_passed(self.fault_at()), Fault::StuckOff),
             (
                 has_passed(self.mute_at()),
                 match self.reported {
@@ -231,6 +239,7 @@ impl Contactor {
             self.fault_at(),
             self.mute_at(),
             self.lost_at(),
+            self.doubt().map(|_| self.settled_at()),
             self.held_at(),
             self.trips.retry_at(),
             self.trips.forgotten_at(),
@@ -310,7 +319,7 @@ impl Contactor {
             State::Off => None,
             State::On { .. } => lease_end,
             State::Doubtful {
-                why: Doubt::CouldNotHear | Doubt::Untold,
+                why: Doubt::CouldNotHear | Doubt::Untold | Doubt::Crossed,
                 until,
             } => lease_end.into_iter().chain([until]).min(),
             State::Doubtful { until, .. } => Some(until),
@@ -346,8 +355,16 @@ impl Contactor {
             unanswered_since: None,
             unreachable_since: None,
             trips: Trips::default(),
+            is_left_on: false,
             pending: Some(Cause::Reminder),
         }
+    }
+
+    /// The last run left it on, or could not tell.
+    pub fn recall_left_on(&mut self, now: Time) {
+        self.state = State::doubtful(Doubt::CouldNotHear, now);
+        self.reported = self.reports_state().then_some(true);
+        self.ever_told = true;
     }
 
     pub fn credit_rest(&mut self, before_start: Duration) {
@@ -370,7 +387,7 @@ impl Contactor {
             }
             let state = match (on, self.is_reachable()) {
                 (true, _) => State::On { confirmed },
-                (false, true) => State::Off,
+                (false, true) => self.told_off(now),
                 (false, false) => State::doubtful(Doubt::CouldNotHear, now),
             };
             self.enter(state, now);
@@ -423,9 +440,10 @@ impl Contactor {
         if self.surely_off_at().is_some_and(|at| at <= now) {
             self.pending = self.pending.or(self.is_on().then_some(Cause::Switching));
             // No lease runs on a relay that was switched on by others.
-            let is_leased = !matches!(self.doubt(), Some(Doubt::Insists | Doubt::Crossed));
+            let is_leased = !matches!(self.doubt(), Some(Doubt::Insists));
             let lease_is_over = is_leased && self.lease_ends_at().is_some_and(|at| at <= now);
             self.is_given_up = !self.is_reachable() && !lease_is_over;
+            self.reported.take_if(|_| lease_is_over);
             self.enter(State::Off, now);
         }
         if self.trips.forgotten_at().is_some_and(|at| at <= now) {
@@ -438,6 +456,18 @@ impl Contactor {
         let expected = self.is_on() || self.dropped_out;
         self.disagreeing_since =
             (self.reported == Some(!expected)).then(|| self.disagreeing_since.unwrap_or(now));
+        self.is_left_on = match self.state {
+            State::On { .. } => !self.is_reachable(),
+            State::Off => self.is_given_up || self.reported == Some(true),
+            State::Doubtful {
+                why: Doubt::Untold, ..
+            } => false,
+            State::Doubtful {
+                why: Doubt::Crossed,
+                ..
+            } => self.is_left_on || now >= self.settled_at(),
+            State::Doubtful { .. } => true,
+        };
         if self.remind_at.take_if(|at| *at <= now).is_some() {
             match self.is_on() && now < self.rested_at() {
                 true => self.remind_at = Some(self.rested_at()),
@@ -477,10 +507,25 @@ impl Contactor {
         }
     }
 
+    /// A relay that last said on is off only once it says so.
+    fn told_off(&self, now: Time) -> State {
+        match self.reported {
+            Some(true) => State::doubtful(Doubt::Crossed, now),
+            _ => State::Off,
+        }
+    }
+
     fn tell_again(&mut self, now: Time) {
         let could_not_hear = matches!(self.doubt(), Some(Doubt::CouldNotHear | Doubt::Untold));
         if self.is_reachable() && (std::mem::take(&mut self.is_given_up) || could_not_hear) {
-            self.enter(State::Off, now);
+            self.enter(
+                if could_not_hear {
+                    self.told_off(now)
+                } else {
+                    State::Off
+                },
+                now,
+            );
             self.unconfirmed_off = could_not_hear.then_some(now).filter(|_| self.ever_told);
         } else if self.is_reachable() && self.doubt().is_some() {
             // It last said on, so its rest cannot have begun before this "off".
@@ -493,7 +538,8 @@ impl Contactor {
     fn doubt_last_off(&mut self, now: Time) {
         let says_on = self.reported == Some(true);
         let is_recent = self.unconfirmed_off.is_some_and(|at| now < at + UNNOTICED);
-        if self.state == State::Off && !self.is_given_up && (says_on || is_recent) {
+        let is_told_off = self.state == State::Off && !self.is_given_up;
+        if is_told_off && (says_on || is_recent) {
             self.state = State::doubtful(Doubt::CouldNotHear, now);
         }
     }

@@ -11,7 +11,8 @@ pub(crate) enum Fault {
     Unreachable,
     /// Switches itself off, for the device's own reason if it gives one.
     Tripped(Option<&'static str>),
-    Disagrees,
+    StuckOn,
+    StuckOff,
     /// Has not confirmed an "on", and has not reported at all.
     NeverAnswered,
     /// Has not confirmed an "on".
@@ -30,13 +31,17 @@ pub(super) enum Health {
 impl Circuit {
     /// The worst of the stage's own relay and of all that it needs.
     pub fn health(&self, stage: &Id, way: Direction, board: &Switchboard) -> Health {
-        let valve = self.reversing_for(stage, board).filter(|reversing| {
-            let valve = board.get(&reversing.valve);
-            reversing.on == way || valve.is_some_and(|it| it.may_be_on() || it.is_given_up())
+        let valve = self.reversing_for(stage, board).and_then(|reversing| {
+            let valve = board.get(&reversing.valve)?;
+            Some(match reversing.on == way {
+                false if valve.is_stuck_on(board.now) => Health::Failed,
+                false if !valve.may_be_on() && !valve.is_given_up() => Health::Sound,
+                _ => valve.health(board.now),
+            })
         });
         let needed = self.supports(stage, board).chain([stage]);
-        let relays = needed.chain(valve.map(|it| &it.valve));
-        let healths = relays.filter_map(|relay| Some(board.get(relay)?.health(board.now)));
+        let healths = needed.filter_map(|relay| Some(board.get(relay)?.health(board.now)));
+        let healths = healths.chain(valve);
         healths.max().unwrap_or(Health::Sound)
     }
 

@@ -118,8 +118,7 @@ impl Circuit {
             .iter()
             .position(|it| it.relay == *stage)
             .unwrap_or_default();
-        let is_backup_run = self.order.run.as_ref().is_some_and(|run| run.backup)
-            && stages.iter().any(|it| it.backup);
+        let is_backup_run = self.staging.is_backup_run;
         let apart = stages
             .iter()
             .enumerate()

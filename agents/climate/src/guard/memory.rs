@@ -22,6 +22,9 @@ pub(crate) struct GuardMemory {
     /// The stages that `outdoor_min` locks out.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     too_cold: BTreeSet<(Direction, Id)>,
+    /// The network relays that may be on with no way to stop them, with their wiring.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    left_on: BTreeMap<Id, String>,
     /// Written only at a clean exit.
     rests: BTreeMap<Id, Rest>,
 }
@@ -76,12 +79,25 @@ impl Guard {
                 ))
             });
         memory.rests = rests.collect();
+        let left_on = (self.board.iter()).filter(|(_, it)| it.is_left_on && it.is_networked());
+        memory.left_on = left_on
+            .map(|(id, it)| (id.clone(), wiring(&it.relay)))
+            .collect();
         memory
     }
 
     /// `None` if the memory was lost: then anything may have been running.
     pub fn recall(&mut self, memory: Option<&GuardMemory>) {
         let now = self.board.now;
+        for (id, was) in memory.iter().flat_map(|it| &it.left_on) {
+            if self
+                .board
+                .get(id)
+                .is_some_and(|it| wiring(&it.relay) == *was)
+            {
+                self.board.recall_left_on(id);
+            }
+        }
         for circuit in self.circuits.values_mut() {
             let Some(memory) = memory else {
                 circuit.assume_it_ran(None, now);

@@ -178,6 +178,7 @@ impl Guard {
             }
             self.steer_once();
         }
+        self.changes.memory |= std::mem::take(&mut self.board.must_save);
         std::mem::take(&mut self.changes)
     }
 

@@ -19,6 +19,7 @@ pub(super) struct Staging {
     /// The run's way, and when its first stage started.
     run: Option<(Direction, Time)>,
     joined: BTreeSet<Id>,
+    pub is_backup_run: bool,
 }
 
 impl Staging {
@@ -77,7 +78,10 @@ impl Staging {
         }
         let Some(run) = run else { return Vec::new() };
         let stages = &equipment.stages[run.direction];
-        if run.backup && stages.iter().any(|stage| stage.backup) {
+        // Frost comes before the owner's choice of backup stages that have all failed.
+        let serves = |it: &Stage| !run.rank.frost || health(&it.relay) != Health::Failed;
+        self.is_backup_run = run.backup && stages.iter().any(|it| it.backup && serves(it));
+        if self.is_backup_run {
             return stages
                 .iter()
                 .filter(|stage| stage.backup)

@@ -35,6 +35,8 @@ pub(super) struct Switchboard {
     pub power_limit: Option<u32>,
     pub now: Time,
     pub commands: Vec<RelayCommand>,
+    /// The network relays that are left on are not those that were last saved.
+    pub must_save: bool,
 }
 
 /// Questions.
@@ -172,6 +174,7 @@ impl Switchboard {
             power_limit: None,
             now: Time::ZERO,
             commands: Vec::new(),
+            must_save: false,
         }
     }
 
@@ -278,6 +281,10 @@ impl Switchboard {
         Some(id)
     }
 
+    pub fn recall_left_on(&mut self, id: &Id) {
+        self.with(id, Contactor::recall_left_on);
+    }
+
     pub fn credit_rest(&mut self, id: &Id, rest: Duration) {
         self.with(id, |contactor, _| contactor.credit_rest(rest));
     }
@@ -288,6 +295,7 @@ impl Switchboard {
             return;
         };
         self.watts -= contactor.draw();
+        let was_left_on = contactor.is_left_on;
         change(contactor, self.now);
         if let Some(cause) = contactor.review(self.now) {
             let (id, relay, on) = (id.clone(), contactor.relay.clone(), contactor.is_on());
@@ -299,6 +307,7 @@ impl Switchboard {
             });
         }
         self.watts += contactor.draw();
+        self.must_save |= contactor.is_left_on != was_left_on && contactor.is_networked();
         self.deadlines.set(id.clone(), contactor.deadline(self.now));
     }
 }

@@ -99,7 +99,7 @@ impl Gateway {
         }
         for id in overdue {
             let text = format!(
-                "Relay {id} was removed from the house file, and may still be on. It is told off until it answers, for up to a week."
+                "Relay {id} was removed from the house file, and may still be on. It is told off until it obeys, or has been silent for a week."
             );
             self.set_problem(Part::RemovedRelay(id), RELAY_FAULT, Some(&text));
         }

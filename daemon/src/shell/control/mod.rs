@@ -235,7 +235,7 @@ impl Control {
     }
 
     fn announce(&self, what: &str) {
-        let house = self.gateway.house();
+        let house = self.gateway.config();
         let summary = summary(house);
         info!("{what}: {summary}");
         house.advice().iter().for_each(|advice| info!("{advice}"));

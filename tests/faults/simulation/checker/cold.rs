@@ -153,7 +153,7 @@ impl Checker {
                 .filter(is_rival)
                 .any(|it| self.is_stuck(it.relay))
             && (stage.way.is_some() || self.plan.outdoor.is_none_or(is_mild))
-            && (!is_backup_run || (stage.is_backup() && !stuck_heater))
+            && !(is_backup_run && stuck_heater)
             && !(has_stuck && self.plan.power_limit.is_some_and(|limit| watts > limit))
     }
 
