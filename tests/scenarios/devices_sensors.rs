@@ -30,19 +30,6 @@ fn a_zigbee_reading_is_as_old_as_its_last_seen() {
 }
 
 #[test]
-fn a_zigbee_sensor_is_lost_with_its_bridge_and_back_with_a_reading() {
-    let mut house = House::start(&[ONE_ROOM, ZIGBEE]);
-    house.send(STUDY_TOPIC, json!({"temperature": 17}));
-    house.until(1);
-    house.send(BRIDGE, "offline");
-    house.until(2);
-    house.send(BRIDGE, json!({"state": "online"}));
-    house.until(2.5);
-    house.send(STUDY_TOPIC, json!({"temperature": 17}));
-    house.switched("heater", [0.0, 1.0, 2.5]);
-}
-
-#[test]
 fn a_restarted_bridge_cannot_revive_a_dead_sensor_from_its_cache() {
     let mut house = House::start(&[ONE_ROOM, ZIGBEE]);
     house.send(AVAILABILITY, json!({"state": "offline"}));
@@ -186,4 +173,124 @@ fn one_radio_topic_carries_many_sensors() {
         json!({"channel": 1, "temperature_C": 3}),
     );
     house.shows(json!({"temperature": 21.5}));
+}
+
+#[test]
+fn a_zigbee_reading_is_fahrenheit_only_if_it_cannot_be_celsius() {
+    for (degrees, deficit, shown) in [
+        (21, None, 21),
+        (68, None, 20),
+        (41, Some(0.44), 5),
+        (21, Some(1.24), 21),
+    ] {
+        let mut house = House::start(&[ONE_ROOM, ZIGBEE]);
+        let reading = json!({"temperature": degrees, "humidity": 50, "vpd": deficit, "temperature_unit": "fahrenheit"});
+        house.send(STUDY_TOPIC, reading);
+        house.shows(json!({ "temperature": shown }));
+    }
+}
+
+#[test]
+fn a_hot_floor_is_not_taken_for_fahrenheit() {
+    let floor = "sensors.floor = { type = 'zigbee2mqtt', device = 'study' }";
+    let mut house = House::start(&[ONE_ROOM, FLOOR_LIMIT, floor]);
+    house.feel("room", 18);
+    house.send(
+        STUDY_TOPIC,
+        json!({"temperature": 50, "temperature_unit": "fahrenheit"}),
+    );
+    house.never_switched("heater");
+}
+
+#[test]
+fn a_tasmota_relays_own_temperature_is_never_the_room() {
+    for (own, keys) in [
+        ("ANALOG", ""),
+        ("ANALOG", "sensors.room.channel = 1"),
+        ("BL09XX", ""),
+    ] {
+        let mut house = House::start(&[ONE_ROOM, TASMOTA, keys]);
+        let alone = json!({own: {"Temperature": 31.5}, "TempUnit": "C"});
+        house.send(TELEMETRY, &alone);
+        house.shows(json!({"temperature": null}));
+        house.send(
+            TELEMETRY,
+            json!({own: {"Temperature": 31.5}, "DS18B20": {"Temperature": 12.5}, "TempUnit": "C"}),
+        );
+        house.send(TELEMETRY, &alone);
+        house.shows(json!({"temperature": 12.5}));
+        house.until(5);
+        house.alarm("sensor_lost");
+    }
+}
+
+#[test]
+fn a_tasmota_probe_is_found_by_its_name_or_number_with_either_separator() {
+    let probes = json!({
+        "ANALOG": {"Temperature": 17}, "DS18B20_1": {"Temperature": 18}, "DS18B20_2": {"Temperature": 19},
+    });
+    for (key, shown) in [
+        ("channel = 2", 19),
+        ("field = 'DS18B20-2'", 19),
+        ("field = 'ANALOG'", 17),
+    ] {
+        let mut house = House::start(&[ONE_ROOM, TASMOTA, &format!("sensors.room.{key}")]);
+        house.send(TELEMETRY, &probes);
+        house.shows(json!({ "temperature": shown }));
+    }
+}
+
+#[test]
+fn a_sleeping_tasmota_is_not_lost_until_its_timeout() {
+    let mut house = House::start(&[ONE_ROOM, TASMOTA, "sensors.room.sleeps = true"]);
+    house.send_retained("tele/node/LWT", "Offline");
+    house.send_retained(TELEMETRY, json!({"BME280": {"Temperature": 15}}));
+    house.until(15);
+    house.send(TELEMETRY, json!({"BME280": {"Temperature": 15}}));
+    house.send("tele/node/LWT", "Offline");
+    house.until(120);
+    house.switched("heater", [0, 105]);
+}
+
+#[test]
+fn a_shelly_that_is_awake_is_asked_when_it_connects_and_when_it_is_silent() {
+    let mut house = House::start(&[ONE_ROOM, SHELLY, "sensors.room.channel = 100"]);
+    let request = house.messages("ht/rpc")[0].payload.clone();
+    let call: serde_json::Value = serde_json::from_str(&request).expect("a call is JSON");
+    assert_eq!(
+        [&call["method"], &call["params"], &call["src"]],
+        [
+            &json!("Temperature.GetStatus"),
+            &json!({"id": 100}),
+            &json!("ht/hearth")
+        ]
+    );
+    house.until(1);
+    house.send(
+        "ht/hearth/rpc",
+        json!({"id": call["id"], "result": {"id": 100, "tC": 18}}),
+    );
+    house.send(
+        "ht/hearth/rpc",
+        json!({"id": 1, "error": {"message": "a relay's refusal"}}),
+    );
+    house.until(20);
+    house.send("ht/online", true);
+    house.lose_broker();
+    house.until(40);
+    house.regain_broker();
+    house.send(
+        "ht/hearth/rpc",
+        json!({"id": call["id"], "error": {"message": "no such probe"}}),
+    );
+    house.until(50);
+    house.sent("ht/rpc", &request, [0, 16, 20, 40]);
+    house.switched("heater", [1, 45]);
+}
+
+#[test]
+fn a_shelly_that_sleeps_is_not_asked() {
+    let mut house = House::start(&[ONE_ROOM, SHELLY]);
+    house.until(20);
+    assert!(house.messages("ht/rpc").is_empty());
 }

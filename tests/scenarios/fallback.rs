@@ -120,3 +120,31 @@ fn a_good_reading_ends_the_fallback() {
     house.until(100);
     house.switched("heater", [30, 40]);
 }
+
+#[test]
+fn after_a_restart_a_cold_room_waits_five_minutes_for_a_reading_and_any_other_thirty() {
+    for (last, first_pulse) in [(3, 16.0), (21, 41.0)] {
+        let mut house = House::start(&[ONE_ROOM, FIFTH, "sensors.room.timeout = '3h'"]);
+        house.send("t/room", last);
+        house.until(10);
+        house.power_cut(1);
+        house.until(first_pulse + 1.0);
+        house.reason_mentions(&["no sensor has reported yet", "20%"]);
+        house.no_alarm("sensor_lost");
+        house.until(first_pulse + 30.0);
+        assert_eq!(house.minutes_on("heater", 11, first_pulse), 0.0);
+        assert_eq!(
+            house.minutes_on("heater", first_pulse, first_pulse + 30.0),
+            6.0
+        );
+    }
+}
+
+#[test]
+fn a_restart_does_not_begin_the_timeout_anew_for_a_room_that_was_blind() {
+    let mut house = House::start(&[ONE_ROOM, FIFTH]);
+    house.until(50);
+    house.power_cut(1);
+    house.until(70);
+    house.switched("heater", [30, 36, 56, 62]);
+}

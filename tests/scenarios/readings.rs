@@ -22,7 +22,7 @@ fn junk_is_neither_zero_nor_a_sign_of_life() {
     ]) {
         house.until(3 * step);
         house.send("t/room", junk);
-        house.shows(json!({ "temperature": 22 }));
+        house.shows(json!({ "temperature": (step < 3).then_some(22) }));
     }
     house.until(31);
     house.never_switched("heater");

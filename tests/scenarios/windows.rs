@@ -25,7 +25,8 @@ fn an_open_window_pauses_and_a_restart_forgets_nothing() {
     house.power_cut(1);
     house.send("w", "OFF");
     house.feel("room", 18);
-    house.switched("heater", [0.0, 5.5, 11.0]);
+    house.until(12);
+    house.switched("heater", [0.0, 5.5, 11.5]);
 }
 
 #[test]
@@ -92,4 +93,50 @@ fn a_contact_that_goes_offline_is_closed() {
     house.until(15);
     house.alarm("degraded");
     house.switched("heater", [0.0, 5.5, 10.5]);
+}
+
+#[test]
+fn an_open_window_is_remembered_for_an_hour_however_many_restarts_follow() {
+    let mut house = aired(&[]);
+    for minute in [10, 40] {
+        house.until(minute);
+        house.power_cut(1);
+        house.feel("room", 18);
+    }
+    house.until(80);
+    house.switched("heater", [0.0, 5.5, 71.5]);
+}
+
+#[test]
+fn a_wrong_clock_does_not_prolong_a_remembered_window() {
+    let mut house = aired(&[]);
+    house.until(10);
+    house.power_cut(0);
+    house.cut_power();
+    house.step_clock(-100_000);
+    house.boot_after(0);
+    house.feel("room", 18);
+    house.until(80);
+    house.switched("heater", [0.0, 5.5, 70.5]);
+}
+
+#[test]
+fn a_remembered_window_that_reports_open_stays_open() {
+    let mut house = aired(&[]);
+    house.until(10);
+    house.power_cut(1);
+    house.feel("room", 18);
+    house.send("w", "ON");
+    house.until(100);
+    house.switched("heater", [0.0, 5.5]);
+}
+
+#[test]
+fn a_window_that_was_closed_again_is_not_remembered() {
+    let mut house = aired(&[]);
+    house.until(10);
+    house.send("w", "OFF");
+    house.power_cut(1);
+    house.feel("room", 18);
+    house.switched("heater", [0.0, 5.5, 11.0]);
 }

@@ -1,6 +1,6 @@
 //! What must outlast a restart.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hearth_config::Id;
 use hearth_learning::Lesson;
@@ -13,6 +13,13 @@ use crate::{choices::Choices, guard::GuardMemory};
 pub struct Memory {
     /// Also of rooms that the file no longer has, so that a slip in it loses nothing.
     pub(crate) rooms: BTreeMap<Id, Choices>,
+    /// The network contacts that were open. One that has been silent since an earlier start has
+    /// the time at which it is forgotten.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) open_windows: BTreeMap<Id, Option<Timestamp>>,
+    /// The rooms with a `fallback_duty` that were near frost, or had lost every sensor.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) cold_rooms: BTreeSet<Id>,
     /// When each valve and pump was last in use.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) used: BTreeMap<Id, Timestamp>,

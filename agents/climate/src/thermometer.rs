@@ -3,11 +3,22 @@
 use std::time::Duration;
 
 use bdi::Time;
-use hearth_config::{Combine, Delta, Sensor, Temperature};
-use jiff::Timestamp;
+use hearth_config::{Combine, Delta, Probe, Sensor, SensorSource, Temperature, Units};
+use jiff::{SignedDuration, Timestamp};
 
 /// A reading past the sensor's range, but this near to the last good one, is likely true.
 const CREDIBLE_STEP: Delta = Delta::millikelvin(10_000);
+/// How long a probe that has reported its own failure has to give a good reading.
+const FAILURE_GRACE: Duration = Duration::from_secs(5 * 60);
+/// A reading dated further than this from now, either way, cannot end a tripped limit.
+const RECENT: SignedDuration = SignedDuration::from_mins(5);
+/// A fall of this much to exactly zero is more likely a device's empty register than the weather.
+const STRAY_FALL: Delta = Delta::millikelvin(5000);
+/// Some copies of the DS18B20 give this after a dip in their supply, in place of 85 °C.
+const CLONE_POWER_ON: Temperature = Temperature::whole_celsius(25);
+const CLONE_STEP: Delta = Delta::millikelvin(2000);
+/// A stray value often comes several times in a burst, so only a later repeat confirms it.
+const CONFIRMS_AFTER: Duration = Duration::from_secs(60);
 
 /// What is known of a temperature.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -44,6 +55,21 @@ impl Sensed {
     }
 }
 
+/// What a limit is shown of a sensor.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Evidence {
+    pub sensed: Sensed,
+    /// The reading may be from before the limit tripped, so it cannot end the trip.
+    pub may_be_old: bool,
+}
+
+impl Evidence {
+    pub const LOST: Self = Self {
+        sensed: Sensed::Lost,
+        may_be_old: false,
+    };
+}
+
 /// A reading, and what is known of its age.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Measurement {
@@ -66,7 +92,7 @@ pub enum Age {
 pub enum Doubt {
     OutOfRange(Temperature),
     TooOld(Timestamp),
-    /// Something as new or newer has been heard.
+    /// Something as new or newer has been heard, or the reading waits for another to confirm it.
     Superseded,
 }
 
@@ -82,12 +108,21 @@ pub(crate) struct Thermometer {
     last_taken: Option<Timestamp>,
     /// The temperature has crept out of the range since the last good reading.
     overshoot: Option<Temperature>,
+    /// When it first reported a failure since the last good reading.
+    failed_at: Option<Time>,
+    may_be_old: bool,
+    /// Before `offset`. It outlasts the sensor's loss.
+    last_good: Option<Temperature>,
+    /// Since when its readings have looked stray.
+    stray_since: Option<Time>,
 }
 
 #[derive(Debug, Clone, Copy)]
 enum State {
     NeverRead,
     Reading(Measurement),
+    /// Lost with its bridge. The reading counts again if the bridge is back in time.
+    CutOff(Measurement),
     Lost,
 }
 
@@ -101,6 +136,10 @@ impl Thermometer {
             heard: false,
             last_taken: None,
             overshoot: None,
+            failed_at: None,
+            may_be_old: false,
+            last_good: None,
+            stray_since: None,
         }
     }
 
@@ -108,32 +147,51 @@ impl Thermometer {
         match self.state {
             State::NeverRead => Sensed::NeverRead,
             State::Reading(reading) => Sensed::Known(reading.temperature + self.sensor.offset),
-            State::Lost => Sensed::Lost,
+            State::CutOff(_) | State::Lost => Sensed::Lost,
         }
     }
 
     /// A limit must trip even when the temperature has passed it and the range in one step.
-    pub fn sensed_for_limits(&self) -> Sensed {
-        match (self.sensed(), self.overshoot) {
+    pub fn evidence(&self) -> Evidence {
+        let sensed = match (self.sensed(), self.overshoot) {
             (Sensed::Known(_), Some(temperature)) => Sensed::Known(temperature),
             (sensed, _) => sensed,
-        }
+        };
+        let may_be_old = self.may_be_old && sensed.known().is_some();
+        Evidence { sensed, may_be_old }
     }
 
     pub fn humidity(&self) -> Option<f64> {
         match self.state {
             State::Reading(reading) => reading.humidity,
-            State::NeverRead | State::Lost => None,
+            State::NeverRead | State::CutOff(_) | State::Lost => None,
         }
+    }
+
+    /// When the wait for its first reading began, if it still goes on.
+    pub fn unread_since(&self) -> Option<Time> {
+        matches!(self.state, State::NeverRead).then_some(self.alive_at)
     }
 
     /// When it will be lost, unless a good reading comes first.
     pub fn deadline(&self) -> Option<Time> {
-        (self.sensed() != Sensed::Lost)
-            .then(|| self.alive_at + self.sensor.timeout.saturating_sub(self.delay))
+        (self.sensed() != Sensed::Lost).then(|| self.expiry())
     }
 
-    pub fn read(&mut self, reading: Measurement, now: Time, wall: Timestamp) -> Result<(), Doubt> {
+    fn expiry(&self) -> Time {
+        let timeout = self.alive_at + self.sensor.timeout.saturating_sub(self.delay);
+        self.failed_at
+            .map_or(timeout, |failed| timeout.min(failed + FAILURE_GRACE))
+    }
+
+    /// A reading that `is_cached` comes from the memory of a broker or a bridge.
+    pub fn read(
+        &mut self,
+        reading: Measurement,
+        is_cached: bool,
+        now: Time,
+        wall: Timestamp,
+    ) -> Result<(), Doubt> {
         if !self.sensor.range.contains(&reading.temperature) {
             let corrected = reading.temperature + self.sensor.offset;
             let is_near = |last: Temperature| {
@@ -142,12 +200,30 @@ impl Thermometer {
             if reading.age != Age::Retained && self.sensed().known().is_some_and(is_near) {
                 self.overshoot = Some(corrected);
             }
+            // Many probes report a failure as a number: -127, 85 or 999.
+            self.fail(is_cached, now);
             return Err(Doubt::OutOfRange(reading.temperature));
         }
-        match reading.age {
+        // The reading's age, or `None` for a repeat of the last one.
+        let delay = match reading.age {
             Age::Retained if self.heard => return Err(Doubt::Superseded),
-            Age::Fresh | Age::Retained => (self.alive_at, self.delay) = (now, Duration::ZERO),
-            Age::TakenAt(taken) => self.date(taken, now, wall)?,
+            Age::Fresh | Age::Retained => Some(Duration::ZERO),
+            Age::TakenAt(taken) => self.date(taken, wall)?,
+        };
+        if self.looks_stray(reading.temperature) {
+            let since = *self.stray_since.get_or_insert(now);
+            let wait = CONFIRMS_AFTER.min(self.sensor.timeout / 2);
+            if is_cached || delay.is_none() || now < since + wait {
+                return Err(Doubt::Superseded);
+            }
+        }
+        if let Some(delay) = delay {
+            (self.alive_at, self.delay) = (now, delay);
+            (self.overshoot, self.failed_at, self.stray_since) = (None, None, None);
+            self.may_be_old = match reading.age {
+                Age::TakenAt(taken) => is_cached || wall.duration_since(taken).abs() > RECENT,
+                Age::Fresh | Age::Retained => is_cached,
+            };
         }
         // Some devices send humidity only when it changes.
         let humidity = reading.humidity.or(self.humidity());
@@ -155,15 +231,15 @@ impl Thermometer {
             humidity,
             ..reading
         });
-        (self.heard, self.overshoot) = (true, None);
+        (self.heard, self.last_good) = (true, Some(reading.temperature));
         Ok(())
     }
 
-    fn date(&mut self, taken: Timestamp, now: Time, wall: Timestamp) -> Result<(), Doubt> {
+    fn date(&mut self, taken: Timestamp, wall: Timestamp) -> Result<Option<Duration>, Doubt> {
         match self.last_taken {
             // A bridge repeating its cache: the value may be used, but it is no newer.
             Some(last) if taken == last => {
-                return self.sensed().known().map(drop).ok_or(Doubt::Superseded);
+                return self.sensed().known().map(|_| None).ok_or(Doubt::Superseded);
             }
             // A stamp from the future orders nothing: one of the two clocks is wrong.
             Some(last) if taken < last && last <= wall => return Err(Doubt::Superseded),
@@ -173,8 +249,32 @@ impl Thermometer {
         if delay >= self.sensor.timeout {
             return Err(Doubt::TooOld(taken));
         }
-        (self.alive_at, self.delay, self.last_taken) = (now, delay, Some(taken));
-        Ok(())
+        self.last_taken = Some(taken);
+        Ok(Some(delay))
+    }
+
+    /// Whether this is a jump to a value that devices give when they have measured nothing.
+    fn looks_stray(&self, temperature: Temperature) -> bool {
+        let Some(last) = self.last_good else {
+            return false;
+        };
+        let is_zero = [Units::Celsius, Units::Fahrenheit]
+            .into_iter()
+            .any(|units| units.temperature(0.0) == Some(temperature));
+        let is_ds18b20 = matches!(
+            &self.sensor.source,
+            SensorSource::Wired(wired) if matches!(wired.probe, Probe::Ds18b20 { .. })
+        );
+        let is_jump = last <= temperature - CLONE_STEP || last >= temperature + CLONE_STEP;
+        (is_zero && last >= temperature + STRAY_FALL)
+            || (is_ds18b20 && temperature == CLONE_POWER_ON && is_jump)
+    }
+
+    /// Like a retained reading, a cached failure counts only as the first thing heard.
+    pub fn fail(&mut self, is_cached: bool, now: Time) {
+        if !(is_cached && self.heard) {
+            self.failed_at.get_or_insert(now);
+        }
     }
 
     pub fn time_out(&mut self) {
@@ -185,5 +285,21 @@ impl Thermometer {
         self.state = State::Lost;
         // Its retained reading may be just behind this news, and is no sign of life.
         self.heard = true;
+    }
+
+    pub fn cut_off(&mut self) {
+        self.state = match self.state {
+            State::Reading(reading) | State::CutOff(reading) => State::CutOff(reading),
+            State::NeverRead | State::Lost => State::Lost,
+        };
+    }
+
+    pub fn reconnect(&mut self, now: Time) {
+        if let State::CutOff(reading) = self.state
+            && now < self.expiry()
+        {
+            // What the device reported meanwhile never arrived.
+            (self.state, self.may_be_old) = (State::Reading(reading), true);
+        }
     }
 }

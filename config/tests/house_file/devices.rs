@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hearth_config::{NetworkRelay, NetworkSensor, Output, SensorSource};
+use hearth_config::{Config, Id, NetworkRelay, NetworkSensor, Output, SensorSource};
 
 use crate::{house, parse};
 
@@ -215,4 +215,17 @@ fn a_sensor_that_knows_its_unit_says_so() {
         refuses(&sensor(kind, "unit = 'F'"), "knows its own unit");
     }
     refuses("sensors.a = { type = 'lm75', unit = 'C' }", "its own unit");
+}
+
+#[test]
+fn a_tasmota_sleeps_only_if_the_file_says_so() {
+    let text = "sensors.a = { type = 'tasmota', device = 'a', sleeps = true }
+                sensors.b = { type = 'tasmota', device = 'b' }";
+    let config = Config::parse(text, "test.toml".as_ref()).unwrap();
+    let sleepers = Vec::from_iter(config.sleeping_sensors.iter().map(Id::as_str));
+    assert_eq!(sleepers, ["a"]);
+    refuses(
+        "sensors.a = { type = 'tasmota', device = 'a', sleeps = 'often' }",
+        "sleeps",
+    );
 }

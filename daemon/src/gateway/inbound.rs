@@ -2,12 +2,9 @@
 
 use std::borrow::Cow;
 
-use hearth_climate::{Age, ContactNews, Doubt, Measurement, RelayNews};
-use hearth_config::{Contact, Id, Output, SensorSource};
-use hearth_drivers::{
-    Reading,
-    network::{self, Junk, Report, Sample},
-};
+use hearth_climate::RelayNews;
+use hearth_config::{Id, Output};
+use hearth_drivers::network::{self, Junk, Report};
 
 use super::{
     Gateway, LARGEST_PAYLOAD, presence::Verdict, routes::Listener, story::Subject, topics,
@@ -54,28 +51,7 @@ impl Gateway {
         }
     }
 
-    pub(super) fn read(&mut self, id: &Id, reading: Reading, age: Age) {
-        let Reading {
-            temperature,
-            humidity,
-        } = reading;
-        let units = self.house().units;
-        let cause = match self.climate.read(
-            id,
-            Measurement {
-                temperature,
-                humidity,
-                age,
-            },
-        ) {
-            Ok(()) | Err(Doubt::Superseded) => return,
-            Err(Doubt::OutOfRange(value)) => format!("{} is outside its range", units.show(value)),
-            Err(Doubt::TooOld(taken)) => format!("it dates from {taken:.0}"),
-        };
-        self.reject(&Listener::Sensor(id.clone()), "reading", &cause);
-    }
-
-    fn reject(&mut self, from: &Listener, what: &str, cause: &str) {
+    pub(super) fn reject(&mut self, from: &Listener, what: &str, cause: &str) {
         if let Some(record) = self.routes.records.get_mut(from) {
             record.dropped += 1;
         }
@@ -86,7 +62,7 @@ impl Gateway {
         self.complain(subject, || format!("dropped a {what} from {from}: {cause}"));
     }
 
-    fn judge<T>(
+    pub(super) fn judge<T>(
         &mut self,
         from: &Listener,
         report: Option<Report<T>>,
@@ -94,44 +70,6 @@ impl Gateway {
     ) -> Option<Verdict<T>> {
         let record = self.routes.records.get_mut(from)?;
         record.presence.judge(self.now, report?, retained)
-    }
-
-    fn hear_sensor(
-        &mut self,
-        id: &Id,
-        topic: &str,
-        text: &str,
-        retained: bool,
-    ) -> Result<(), Junk> {
-        let Some(SensorSource::Network(sensor)) = self.house().sensors.get(id).map(|it| &it.source)
-        else {
-            return Ok(());
-        };
-        let report = network::read_sensor(sensor, topic, text)?;
-        let listener = Listener::Sensor(id.clone());
-        let is_news = match (report, self.routes.records.get_mut(&listener)) {
-            (
-                Some(Report::Value(Sample {
-                    taken: Some(date), ..
-                })),
-                Some(record),
-            ) => record.presence.has_moved_on(date) && !retained,
-            _ => false,
-        };
-        let age = |sample: Sample| {
-            let undated = if retained { Age::Retained } else { Age::Fresh };
-            sample.taken.map_or(undated, Age::TakenAt)
-        };
-        match self.judge(&listener, report, retained) {
-            Some(Verdict::Value(sample)) => self.read(id, sample.reading, age(sample)),
-            Some(Verdict::Remembered(sample)) if is_news => {
-                self.read(id, sample.reading, age(sample))
-            }
-            Some(Verdict::Reachable(false)) => self.climate.sensor_offline(id),
-            // Only a good reading brings a sensor back.
-            Some(Verdict::Reachable(true) | Verdict::Remembered(_)) | None => {}
-        }
-        Ok(())
     }
 
     fn hear_relay(&mut self, id: &Id, topic: &str, text: &str, retained: bool) -> Result<(), Junk> {
@@ -179,28 +117,6 @@ impl Gateway {
             Some(Verdict::Remembered(_)) | None => return Ok(()),
         };
         self.climate.hear(id, news);
-        Ok(())
-    }
-
-    fn hear_contact(
-        &mut self,
-        id: &Id,
-        topic: &str,
-        text: &str,
-        retained: bool,
-    ) -> Result<(), Junk> {
-        let Some(Contact::Network(contact)) = self.house().contacts.get(id) else {
-            return Ok(());
-        };
-        let report = network::read_contact(contact, topic, text)?;
-        let news = match self.judge(&Listener::Contact(id.clone()), report, retained) {
-            Some(Verdict::Value(true)) => ContactNews::Open,
-            Some(Verdict::Value(false)) => ContactNews::Closed,
-            Some(Verdict::Reachable(true)) => ContactNews::Online,
-            Some(Verdict::Reachable(false)) => ContactNews::Offline,
-            Some(Verdict::Remembered(_)) | None => return Ok(()),
-        };
-        self.climate.hear_contact(id, news);
         Ok(())
     }
 }

@@ -25,6 +25,7 @@ mod roster;
 mod routes;
 mod rules;
 mod saved;
+mod sensing;
 mod skimmer;
 mod story;
 mod topics;
@@ -53,6 +54,7 @@ use self::{
     roster::Roster,
     routes::Routes,
     rules::Rules,
+    sensing::Sensing,
     story::Complaints,
 };
 
@@ -61,6 +63,7 @@ pub struct Gateway {
     climate: Climate,
     rules: Rules,
     routes: Routes,
+    sensing: Sensing,
     ledger: Ledger,
     roster: Roster,
     complaints: Complaints,
@@ -93,12 +96,13 @@ impl Gateway {
         };
         let (memory, roster) = match restored {
             Restored::Fresh => (Some(Memory::default()), Roster::default()),
-            Restored::State(state) => (Some(state.memory), Roster::new(state.announced)),
+            Restored::State(state) => (Some(*state.memory), Roster::new(state.announced)),
             Restored::Ruined => (None, Roster::default()),
         };
         let mut gateway = Self {
             rules: Rules::new(&house, clock),
             routes: Routes::of(&house),
+            sensing: Sensing::default(),
             owed: OwedOffs::recall(network_relays, &house),
             ledger: Ledger::new(memory.is_none()),
             roster,
@@ -170,7 +174,7 @@ impl Gateway {
                 room,
                 payload,
             } => self.receive_request(ticket, room, &payload),
-            Event::Reading { sensor, reading } => self.read(&sensor, reading, Age::Fresh),
+            Event::Reading { sensor, reading } => self.read(&sensor, reading, Age::Fresh, false),
             Event::Contact { contact, open } => {
                 let news = if open {
                     ContactNews::Open
@@ -205,6 +209,7 @@ impl Gateway {
     pub fn advance(&mut self, now: Time) {
         self.now = self.now.max(now);
         self.climate.advance(self.now);
+        self.tend_sensors();
         self.carry_out();
         self.run_rules();
     }
@@ -216,6 +221,7 @@ impl Gateway {
             .into_iter()
             .chain(self.ledger.deadline())
             .chain(self.roster.deadline())
+            .chain(self.sensing.deadline())
             .chain(self.rules.deadline())
             .chain(self.owed.deadline(self.now))
             .chain(self.problems_deadline())
@@ -251,6 +257,7 @@ impl Gateway {
         if connected {
             self.greet();
             self.post_unsent();
+            self.greet_sensors();
         } else {
             self.roster.disconnect();
         }
@@ -292,6 +299,7 @@ impl Gateway {
         self.owed
             .take_house(&house, self.now, sent_at, is_surely_off);
         self.climate.reload(house);
+        self.reload_sensors();
         self.track_house(Archive::default());
         self.load_rules();
         self.greet();

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use bdi::Time;
 use hearth_drivers::network::Report;
-use jiff::Timestamp;
 
 /// A bridge that has just started repeats the last state of every device, dead ones included.
 const REPEATS_FOR: Duration = Duration::from_secs(60);
@@ -22,7 +21,8 @@ pub(super) struct Presence {
     device_is_offline: bool,
     bridge_is_offline: bool,
     repeats_until: Option<Time>,
-    last_date: Option<Timestamp>,
+    /// The device has come back since the bridge started, so its reports are its own.
+    has_returned: bool,
 }
 
 impl Presence {
@@ -30,11 +30,14 @@ impl Presence {
         let was_reachable = self.is_reachable();
         match report {
             Report::Value(value) => return Some(self.weigh(now, value, retained)),
-            Report::Online(online) => self.device_is_offline = !online,
+            Report::Online(online) => {
+                self.has_returned |= online && self.device_is_offline;
+                self.device_is_offline = !online;
+            }
             Report::Bridge(online) => {
                 self.bridge_is_offline = !online;
                 if online && !retained {
-                    self.repeats_until = Some(now + REPEATS_FOR);
+                    (self.repeats_until, self.has_returned) = (Some(now + REPEATS_FOR), false);
                 }
                 // That a bridge is there says nothing new of its devices, unless it had been away.
                 if online && was_reachable {
@@ -45,9 +48,13 @@ impl Presence {
         Some(Verdict::Reachable(self.is_reachable()))
     }
 
-    /// Notes a reading's own date, and tells whether that proves the device has spoken since.
-    pub fn has_moved_on(&mut self, date: Timestamp) -> bool {
-        self.last_date.replace(date).is_some_and(|last| date > last)
+    /// Whether a report may be the bridge's repeat of the device's last state.
+    pub fn may_repeat(&self, now: Time) -> bool {
+        !self.has_returned && self.repeats_until.is_some_and(|end| now < end)
+    }
+
+    pub fn device_is_offline(&self) -> bool {
+        self.device_is_offline
     }
 
     fn weigh<T>(&mut self, now: Time, value: T, retained: bool) -> Verdict<T> {
@@ -59,7 +66,7 @@ impl Presence {
         Verdict::Value(value)
     }
 
-    fn is_reachable(&self) -> bool {
+    pub fn is_reachable(&self) -> bool {
         !self.device_is_offline && !self.bridge_is_offline
     }
 }

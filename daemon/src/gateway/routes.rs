@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt};
 use hearth_config::{Contact, House, Id, Output, SensorSource};
 use hearth_drivers::network::{contact_topics, relay_topics, sensor_topics, topic_matches};
 
-use super::presence::Presence;
+use super::{presence::Presence, sensing::Notes};
 
 /// A device of the house file that is heard over MQTT.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +30,7 @@ impl fmt::Display for Listener {
 pub(super) struct Record {
     filters: Vec<String>,
     pub presence: Presence,
+    pub notes: Notes,
     pub dropped: u64,
 }
 

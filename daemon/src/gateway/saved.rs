@@ -17,7 +17,7 @@ const FORMAT: u64 = 1;
 pub struct SavedState {
     format: u64,
     #[serde(flatten)]
-    pub(super) memory: Memory,
+    pub(super) memory: Box<Memory>,
     #[serde(default)]
     pub(super) announced: Announced,
     /// The network relays that may be on, whether or not the house file still has them.
@@ -52,7 +52,7 @@ impl SavedState {
     ) -> Self {
         Self {
             format: FORMAT,
-            memory,
+            memory: Box::new(memory),
             announced,
             network_relays,
             saved_at,

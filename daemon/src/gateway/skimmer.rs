@@ -19,6 +19,7 @@ use super::{
 enum Telling {
     Nothing,
     Junk,
+    Failure,
     Value,
     OutOfRange,
     Online,
@@ -29,6 +30,7 @@ impl Telling {
     fn of<T>(heard: Heard<T>) -> Self {
         match heard {
             Ok(None) => Self::Nothing,
+            Err(junk) if junk.is_failure() => Self::Failure,
             Err(_) => Self::Junk,
             Ok(Some(Report::Value(_))) => Self::Value,
             Ok(Some(Report::Online(_))) => Self::Online,

@@ -2,6 +2,7 @@
 //!
 //! Nothing here does I/O. Each dialect has a file, and this one chooses between them.
 
+mod battery;
 mod mqtt;
 mod payload;
 mod shelly;
@@ -13,6 +14,7 @@ mod zigbee;
 use hearth_config::{NetworkContact, NetworkRelay, NetworkSensor, RelayDevice};
 use jiff::Timestamp;
 
+pub use battery::{contact_battery_is_low, sensor_battery_is_low};
 pub use payload::Junk;
 pub use topic::topic_matches;
 pub use trip::read_trip;
@@ -71,6 +73,7 @@ pub fn contact_topics(contact: &NetworkContact) -> Vec<String> {
     }
 }
 
+/// A probe's report of its own failure is [`Junk`] that [says so](Junk::is_failure).
 pub fn read_sensor(sensor: &NetworkSensor, topic: &str, payload: &str) -> Heard<Sample> {
     match sensor {
         NetworkSensor::Mqtt(sensor) => mqtt::read_sensor(sensor, topic, payload),
@@ -89,6 +92,25 @@ pub fn read_sensor(sensor: &NetworkSensor, topic: &str, payload: &str) -> Heard<
             channel,
             sleeps,
         } => shelly::read_sensor(device, *channel, *sleeps, topic, payload),
+    }
+}
+
+/// Whether the device is set to show °F, while [`read_sensor`] has taken its reading as °C.
+pub fn may_be_fahrenheit(sensor: &NetworkSensor, payload: &str) -> bool {
+    matches!(sensor, NetworkSensor::Zigbee { .. }) && zigbee::may_be_fahrenheit(payload)
+}
+
+/// The topic and payload that ask for a reading, if the sensor must be asked and can answer.
+pub fn sensor_request(sensor: &NetworkSensor) -> Option<(String, String)> {
+    match sensor {
+        NetworkSensor::Shelly {
+            device,
+            channel,
+            sleeps,
+        } => (!sleeps).then(|| shelly::request(device, *channel)),
+        NetworkSensor::Mqtt(_) | NetworkSensor::Zigbee { .. } | NetworkSensor::Tasmota { .. } => {
+            None
+        }
     }
 }
 

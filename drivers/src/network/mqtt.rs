@@ -3,11 +3,13 @@
 use hearth_config::{MqttContact, MqttRelay, MqttSensor};
 use serde_json::Value;
 
-use super::{Heard, Junk, Report, Sample, payload, topic_matches};
+use super::{Heard, Junk, Report, Sample, battery, payload, topic_matches};
 use crate::Reading;
 
 pub(super) fn sensor_topics(sensor: &MqttSensor) -> Vec<String> {
-    distinct([Some(&sensor.topic), sensor.availability_topic.as_ref()])
+    let mut topics = distinct([Some(&sensor.topic), sensor.availability_topic.as_ref()]);
+    topics.extend(battery::first_shelly_topic(&sensor.topic));
+    topics
 }
 
 pub(super) fn relay_topics(relay: &MqttRelay) -> Vec<String> {
@@ -15,7 +17,9 @@ pub(super) fn relay_topics(relay: &MqttRelay) -> Vec<String> {
 }
 
 pub(super) fn contact_topics(contact: &MqttContact) -> Vec<String> {
-    distinct([Some(&contact.topic), contact.availability_topic.as_ref()])
+    let mut topics = distinct([Some(&contact.topic), contact.availability_topic.as_ref()]);
+    topics.extend(battery::first_shelly_topic(&contact.topic));
+    topics
 }
 
 pub(super) fn command(relay: &MqttRelay, closed: bool) -> Vec<(String, String)> {
@@ -88,11 +92,15 @@ impl Filters<'_> {
     }
 }
 
-fn reading(sensor: &MqttSensor, message: &Value) -> Result<Option<Sample>, Junk> {
-    let holds = |(path, wanted): &(String, Value)| {
+/// Whether the message has all that the sensor's `match` asks for.
+pub(super) fn is_from(sensor: &MqttSensor, message: &Value) -> bool {
+    sensor.matches.iter().all(|(path, wanted)| {
         payload::find(message, path).is_some_and(|found| equal(found, wanted))
-    };
-    if !sensor.matches.iter().all(holds) {
+    })
+}
+
+fn reading(sensor: &MqttSensor, message: &Value) -> Result<Option<Sample>, Junk> {
+    if !is_from(sensor, message) {
         return Ok(None);
     }
     let structured = message.is_object() || message.is_array();

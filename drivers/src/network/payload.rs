@@ -7,6 +7,21 @@ use serde_json::Value;
 const LONGEST_QUOTE: usize = 40;
 /// As seconds this is the year 5138, and as milliseconds 1973.
 const SMALLEST_EPOCH_MILLISECONDS: f64 = 1e11;
+/// What devices and the programs that pass their readings on send in place of a failed reading.
+const FAILURES: [&str; 12] = [
+    "nan",
+    "-nan",
+    "inf",
+    "-inf",
+    "ovf",
+    "null",
+    "none",
+    "unavailable",
+    "unknown",
+    "error",
+    "failed",
+    "n/a",
+];
 
 /// A payload that was meant for a device and makes no sense. It is safe to log.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -14,20 +29,42 @@ const SMALLEST_EPOCH_MILLISECONDS: f64 = 1e11;
 pub struct Junk {
     quote: String,
     complaint: &'static str,
+    is_failure: bool,
 }
 
 impl Junk {
+    /// Whether the payload is the device's own report that it cannot measure.
+    pub fn is_failure(&self) -> bool {
+        self.is_failure
+    }
+
+    pub(super) fn failure(self) -> Self {
+        Self {
+            is_failure: true,
+            ..self
+        }
+    }
+
     pub(super) fn new(text: &str, complaint: &'static str) -> Self {
         let mut rest = text.chars();
         let mut quote: String = rest.by_ref().take(LONGEST_QUOTE).collect();
         quote.extend(rest.next().map(|_| '…'));
-        Self { quote, complaint }
+        Self {
+            quote,
+            complaint,
+            is_failure: false,
+        }
     }
 
     pub(super) fn of(value: &Value, complaint: &'static str) -> Self {
-        match value {
+        let junk = match value {
             Value::String(text) => Self::new(text, complaint),
             other => Self::new(&other.to_string(), complaint),
+        };
+        let is_failure = |word: &&str| junk.quote.trim().eq_ignore_ascii_case(word);
+        Self {
+            is_failure: FAILURES.iter().any(is_failure),
+            ..junk
         }
     }
 }
@@ -35,7 +72,21 @@ impl Junk {
 /// The payload as JSON, or else as a string. Firmware in C often sends its closing NUL too.
 pub(super) fn parse(payload: &str) -> Value {
     let text = payload.trim_matches(|c: char| c.is_whitespace() || c == '\0' || c == '\u{feff}');
-    serde_json::from_str(text).unwrap_or_else(|_| text.into())
+    let json = serde_json::from_str(text).ok();
+    json.or_else(|| parse_with_nan(text))
+        .unwrap_or_else(|| text.into())
+}
+
+/// JSON has no NaN, but `printf` and Python write one for a failed reading. It is read as null.
+fn parse_with_nan(text: &str) -> Option<Value> {
+    if !text.starts_with('{') {
+        return None;
+    }
+    let spellings = [":nan", ": nan", ":-nan", ": -nan", ":NaN", ": NaN"];
+    let mended = spellings
+        .iter()
+        .fold(text.to_owned(), |text, nan| text.replace(nan, ":null"));
+    serde_json::from_str(&mended).ok()
 }
 
 /// Follows a dotted path, in which a number indexes an array.

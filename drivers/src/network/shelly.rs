@@ -12,13 +12,38 @@ const EVENTS: &str = "events/rpc";
 const ONLINE: &str = "online";
 /// A device answers on `SRC/rpc`, and Hearth's `src` is `DEVICE/hearth`.
 const REPLIES: &str = "hearth/rpc";
+const POWER_SUPPLY: &str = "devicepower:0";
+/// The ids of requests for a reading start here, above those of every switching.
+const FIRST_REQUEST_ID: u16 = 1000;
 
 /// A sleeper says "offline" after every report, so that is not listened to.
 pub(super) fn sensor_topics(device: &str, channel: u8, sleeps: bool) -> Vec<String> {
     let status = format!("status/temperature:{channel}");
-    let levels = [status.as_str(), EVENTS].into_iter();
-    let levels = levels.chain((!sleeps).then_some(ONLINE));
-    levels.map(|level| format!("{device}/{level}")).collect()
+    let battery = format!("status/{POWER_SUPPLY}");
+    let others = match sleeps {
+        true => &[battery.as_str()][..],
+        false => &[ONLINE, REPLIES],
+    };
+    let levels = [&[status.as_str(), EVENTS], others].concat();
+    levels
+        .iter()
+        .map(|level| format!("{device}/{level}"))
+        .collect()
+}
+
+/// A Shelly retains nothing and reports only a change, so a steady probe is silent until asked.
+pub(super) fn request(device: &str, channel: u8) -> (String, String) {
+    let call = json!({
+        "id": request_id(channel),
+        "src": format!("{device}/hearth"),
+        "method": "Temperature.GetStatus",
+        "params": { "id": channel },
+    });
+    (format!("{device}/rpc"), call.to_string())
+}
+
+fn request_id(channel: u8) -> u16 {
+    FIRST_REQUEST_ID + u16::from(channel)
 }
 
 pub(super) fn relay_topics(device: &str, channel: u8) -> Vec<String> {
@@ -66,20 +91,45 @@ pub(super) fn read_sensor(
     if level == ONLINE && !sleeps {
         return Ok(Some(Report::Online(payload::online(&message)?)));
     }
-    let field = |component: &str, key| {
-        let status = status(level, &message, &format!("{component}:{channel}"))?;
-        Ok::<_, Junk>(status.and_then(|status| status.get(key)))
+    let component = |kind: &str| status(level, &message, &format!("{kind}:{channel}"));
+    let probe = match level {
+        REPLIES => answer(payload::object(&message)?, channel)?,
+        _ => component("temperature")?,
     };
-    let Some(celsius) = field("temperature", "tC")? else {
+    let errors = probe.and_then(|probe| probe.get("errors"));
+    if let Some(errors) = errors.filter(|errors| errors.get(0).is_some()) {
+        return Err(Junk::of(errors, "are the probe's errors").failure());
+    }
+    let Some(celsius) = probe.and_then(|probe| probe.get("tC")) else {
         return Ok(None);
     };
+    let humidity = component("humidity")?.and_then(|status| status.get("rh"));
     Ok(Some(Report::Value(Sample {
         reading: Reading {
             temperature: payload::temperature(celsius, Units::Celsius)?,
-            humidity: field("humidity", "rh")?.and_then(payload::humidity),
+            humidity: humidity.and_then(payload::humidity),
         },
         taken: None,
     })))
+}
+
+/// The probe's status, if this is the reply to its [`request`].
+fn answer(reply: &Value, channel: u8) -> Result<Option<&Value>, Junk> {
+    if reply["id"] != request_id(channel) {
+        return Ok(None);
+    }
+    match reply.get("error") {
+        Some(error) => {
+            let reason = error.get("message").unwrap_or(error);
+            Err(Junk::of(reason, "is why the device gave no reading").failure())
+        }
+        None => Ok(reply.get("result")),
+    }
+}
+
+/// What a message says of the device's battery and its USB supply.
+pub(super) fn power_supply<'a>(device: &str, topic: &str, message: &'a Value) -> Option<&'a Value> {
+    status(level(device, topic)?, message, POWER_SUPPLY).ok()?
 }
 
 pub(super) fn read_relay(device: &str, channel: u8, topic: &str, text: &str) -> Heard<bool> {

@@ -8,8 +8,9 @@ use serde_json::Value;
 use super::{Heard, Junk, Report, Sample, payload};
 use crate::Reading;
 
-/// The processor's own temperature, which is no room's.
-const PROCESSOR: &str = "ESP32";
+/// The device's own temperatures: of its processor, of a relay's thermistor and of a power meter.
+/// One is read only if `field` names it.
+const INTERNAL: [&str; 5] = ["ESP32", "ANALOG", "BL09XX", "BL0940", "BL0906"];
 
 pub(super) fn sensor_topics(device: &str) -> Vec<String> {
     vec![format!("tele/{device}/SENSOR"), will(device)]
@@ -102,7 +103,7 @@ fn names(channel: u8) -> impl Iterator<Item = String> {
 
 fn sample(message: &Value, wanted: Option<&str>) -> Result<Option<Sample>, Junk> {
     let Some((probe, value)) = find_probe(message, wanted)? else {
-        return Ok(None);
+        return no_probe(message, wanted);
     };
     let unit = match message.get("TempUnit") {
         None => Units::Celsius,
@@ -120,20 +121,41 @@ fn sample(message: &Value, wanted: Option<&str>) -> Result<Option<Sample>, Junk>
     }))
 }
 
-/// `DS18B20-2` is the second. Tasmota numbers probes only where there are several of a kind.
+/// Tasmota leaves a failed probe out. Only a message with `TempUnit` lists all the temperatures:
+/// a power meter, for one, also reports alone.
+fn no_probe(message: &Value, wanted: Option<&str>) -> Result<Option<Sample>, Junk> {
+    if message.get("TempUnit").is_none() {
+        return Ok(None);
+    }
+    let junk = match wanted {
+        Some(wanted) => Junk::new(wanted, "is not among the device's probes"),
+        None if message["ANALOG"].get("Temperature").is_some() => Junk::new(
+            "ANALOG",
+            "may be the device's own thermistor; if it is the probe, name it in `field`",
+        ),
+        None => Junk::new("SENSOR", "lists no probe"),
+    };
+    Err(junk.failure())
+}
+
+/// `DS18B20-2` is the second, or `DS18B20_2` with `SetOption64 1`. Tasmota numbers probes only
+/// where there are several of a kind.
 fn number(name: &str) -> &str {
-    name.rsplit_once('-').map_or("1", |(_, number)| number)
+    name.rsplit_once(['-', '_'])
+        .map_or("1", |(_, number)| number)
 }
 
 /// The probe's object, and the temperature in it.
-fn find_probe<'a>(
+pub(super) fn find_probe<'a>(
     message: &'a Value,
     wanted: Option<&str>,
 ) -> Result<Option<(&'a Value, &'a Value)>, Junk> {
     let probes = (message.as_object().into_iter().flatten())
         .filter_map(|(name, probe)| Some((name.as_str(), probe, probe.get("Temperature")?)));
     let Some(wanted) = wanted else {
-        let probes: Vec<_> = probes.filter(|(name, ..)| *name != PROCESSOR).collect();
+        let probes: Vec<_> = probes
+            .filter(|(name, ..)| !INTERNAL.contains(name))
+            .collect();
         return match probes[..] {
             [] => Ok(None),
             [(_, probe, value)] => Ok(Some((probe, value))),
@@ -144,10 +166,11 @@ fn find_probe<'a>(
             }
         };
     };
-    let is_wanted = |text: &str| text.eq_ignore_ascii_case(wanted);
+    let with_hyphens = |text: &str| text.replace('_', "-");
+    let is_wanted = |text: &str| with_hyphens(text).eq_ignore_ascii_case(&with_hyphens(wanted));
     let mut named = probes.filter(|(name, probe, _)| {
         is_wanted(name)
-            || (*name != PROCESSOR && number(name) == wanted)
+            || (!INTERNAL.contains(name) && number(name) == wanted)
             || probe
                 .get("Id")
                 .and_then(Value::as_str)

@@ -56,12 +56,43 @@ pub(super) fn sample(
     let humidity = message.get(key("humidity", endpoint));
     Ok(Some(Sample {
         reading: Reading {
-            // A unit chosen on the device changes only its display.
-            temperature: payload::temperature(value, Units::Celsius)?,
+            temperature: payload::temperature(value, unit(message))?,
             humidity: humidity.and_then(payload::humidity),
         },
         taken: message.get("last_seen").and_then(payload::timestamp),
     }))
+}
+
+/// On most devices `temperature_unit` changes only the display, but some converters for the Rti-Tek
+/// STHZB send °F. They also send `vpd`, worked out from the true temperature, which shows the unit.
+fn unit(message: &Value) -> Units {
+    let number = |key| payload::number(message.get(key)?);
+    let fits_fahrenheit = || {
+        let (degrees, humidity, deficit) =
+            (number("temperature")?, number("humidity")?, number("vpd")?);
+        let error = |celsius| (vapour_pressure_deficit(celsius, humidity) - deficit).abs();
+        Some(error((degrees - 32.0) / 1.8) < error(degrees))
+    };
+    match shows_fahrenheit(message) && fits_fahrenheit() == Some(true) {
+        true => Units::Fahrenheit,
+        false => Units::Celsius,
+    }
+}
+
+/// In kPa, by Tetens's equation.
+fn vapour_pressure_deficit(celsius: f64, humidity: f64) -> f64 {
+    let saturated = 0.61078 * (17.27 * celsius / (celsius + 237.3)).exp();
+    saturated * (100.0 - humidity) / 100.0
+}
+
+fn shows_fahrenheit(message: &Value) -> bool {
+    let unit = message.get("temperature_unit").and_then(payload::word);
+    matches!(unit.as_deref(), Some("fahrenheit" | "f" | "°f"))
+}
+
+pub(super) fn may_be_fahrenheit(text: &str) -> bool {
+    let message = payload::parse(text);
+    shows_fahrenheit(&message) && unit(&message) == Units::Celsius
 }
 
 pub(super) fn closed(message: &Value, endpoint: Option<&str>) -> Result<Option<bool>, Junk> {

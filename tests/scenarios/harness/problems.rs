@@ -31,6 +31,15 @@ impl House {
         );
     }
 
+    /// The subject and text of each problem with this code.
+    pub fn raised(&self, code: &str) -> Vec<String> {
+        let text = |value: &Value| value.as_str().expect("a text").to_owned();
+        let matching = self.problems().into_iter().filter(|it| it["code"] == code);
+        matching
+            .map(|it| format!("{}: {}", text(&it["subject"]), text(&it["text"])))
+            .collect()
+    }
+
     #[track_caller]
     pub fn no_problem(&self, code: &str) {
         let problems = self.problems();

@@ -34,6 +34,10 @@ impl Climate {
     pub(super) fn configure(&mut self) {
         self.guard.configure(&self.house);
         self.configure_thermometers();
+        self.open_windows
+            .retain(|id, _| self.contacts.contains_key(id));
+        self.cold_rooms
+            .retain(|id| self.house.rooms.contains_key(id));
         self.wear
             .used
             .retain(|relay, _| self.house.relays.contains_key(relay));

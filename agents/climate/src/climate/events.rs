@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{Climate, Outcome, Timer};
 use crate::{
-    Command, Doubt, Measurement, Refusal, RelayNews, Sensed, choices::Programme, clock::Clock,
+    Age, Command, Doubt, Measurement, Refusal, RelayNews, Sensed, choices::Programme, clock::Clock,
     thermometer::Thermometer,
 };
 
@@ -51,8 +51,23 @@ impl Climate {
     }
 
     pub fn read(&mut self, sensor: &Id, measurement: Measurement) -> Result<(), Doubt> {
+        self.take_reading(sensor, measurement, measurement.age == Age::Retained)
+    }
+
+    /// As [`read`](Self::read), for a reading from the memory of a broker or a bridge. Whatever its
+    /// date, it cannot end a tripped limit.
+    pub fn read_cached(&mut self, sensor: &Id, measurement: Measurement) -> Result<(), Doubt> {
+        self.take_reading(sensor, measurement, true)
+    }
+
+    fn take_reading(
+        &mut self,
+        sensor: &Id,
+        measurement: Measurement,
+        is_cached: bool,
+    ) -> Result<(), Doubt> {
         let (now, wall) = (self.now, self.clock.wall(self.now));
-        self.with_thermometer(sensor, |it| it.read(measurement, now, wall))
+        self.with_thermometer(sensor, |it| it.read(measurement, is_cached, now, wall))
             .unwrap_or(Ok(()))?;
         // A model learns as much from a temperature that has not changed.
         for &place in self.audience.get(sensor).into_iter().flatten() {
@@ -84,11 +99,29 @@ impl Climate {
         self.with_thermometer(sensor, Thermometer::go_offline);
     }
 
+    /// The probe says that it cannot measure. It is soon lost, unless a good reading comes.
+    pub fn sensor_failed(&mut self, sensor: &Id, is_cached: bool) {
+        let now = self.now;
+        self.with_thermometer(sensor, |it| it.fail(is_cached, now));
+    }
+
+    /// The sensor is lost with its bridge, though nothing is known to be wrong with it.
+    pub fn sensor_cut_off(&mut self, sensor: &Id) {
+        self.with_thermometer(sensor, Thermometer::cut_off);
+    }
+
+    /// A sensor that was [cut off](Self::sensor_cut_off) has its reading again, until its `timeout`.
+    pub fn sensor_reconnected(&mut self, sensor: &Id) {
+        let now = self.now;
+        self.with_thermometer(sensor, |it| it.reconnect(now));
+    }
+
     pub fn hear_contact(&mut self, contact: &Id, news: ContactNews) {
         let is_old_news = news == ContactNews::Online
             && self.contacts.get(contact) != Some(&ContactNews::Offline);
         if self.house.contacts.contains_key(contact) && !is_old_news {
-            self.contacts.insert(contact.clone(), news);
+            let before = self.contacts.insert(contact.clone(), news);
+            self.note_contact(contact, before);
             self.unsettled
                 .extend(self.audience.get(contact).into_iter().flatten());
         }
@@ -161,7 +194,7 @@ impl Climate {
         change: impl FnOnce(&mut Thermometer) -> R,
     ) -> Option<R> {
         let thermometer = self.thermometers.get_mut(id)?;
-        let says = |it: &Thermometer| (it.sensed(), it.sensed_for_limits(), it.humidity());
+        let says = |it: &Thermometer| (it.sensed(), it.evidence(), it.humidity());
         let before = says(thermometer);
         let result = change(thermometer);
         let after = says(thermometer);

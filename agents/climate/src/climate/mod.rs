@@ -6,10 +6,12 @@ mod events;
 mod explain;
 mod lessons;
 mod monitor;
+mod open_windows;
 mod problems;
 mod settle;
 mod shortfall;
 mod show;
+mod unread;
 
 use std::{
     collections::{BTreeMap, BTreeSet, VecDeque},
@@ -65,6 +67,7 @@ pub enum Outcome {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Timer {
     Sensor(Id),
+    Contact(Id),
     Setpoint(Id),
     Room(Id),
     Monitor(Id),
@@ -93,6 +96,8 @@ pub struct Climate {
     clock: Clock,
     thermometers: BTreeMap<Id, Thermometer>,
     contacts: BTreeMap<Id, ContactNews>,
+    open_windows: BTreeMap<Id, Option<Timestamp>>,
+    cold_rooms: BTreeSet<Id>,
     rooms: BTreeMap<Id, Occupied>,
     plants: BTreeMap<Id, PlantAgent>,
     choices: BTreeMap<Id, Choices>,
@@ -126,6 +131,8 @@ impl Climate {
             now: Time::ZERO,
             thermometers: BTreeMap::new(),
             contacts: BTreeMap::new(),
+            open_windows: BTreeMap::new(),
+            cold_rooms: memory.cold_rooms,
             rooms: BTreeMap::new(),
             plants: BTreeMap::new(),
             choices: memory.rooms,
@@ -145,6 +152,7 @@ impl Climate {
         (climate.choices.values_mut()).for_each(|choices| choices.resume_counting(wall));
         climate.plan_to_save_time_left();
         climate.configure();
+        climate.recall_windows(memory.open_windows);
         for (id, periods) in memory.periods_short {
             if let Some(room) = climate.rooms.get_mut(&id) {
                 room.monitor.recall(periods);
@@ -182,6 +190,8 @@ impl Climate {
                 .map(|(id, choices)| (id.clone(), choices.to_save(self.clock.wall(self.now))))
                 .collect(),
             learned: self.lessons.clone(),
+            open_windows: self.open_windows.clone(),
+            cold_rooms: self.cold_rooms.clone(),
             used: self.wear.used.clone(),
             guard: self.guard.memory(),
             periods_short: (self.rooms.iter())
@@ -204,6 +214,7 @@ impl Climate {
         while let Some(timer) = self.timers.pop_due(self.now) {
             match timer {
                 Timer::Sensor(id) => drop(self.with_thermometer(&id, Thermometer::time_out)),
+                Timer::Contact(id) => self.review_window(&id),
                 Timer::Setpoint(id) => self.forget_setpoint(&id),
                 Timer::Lessons => {
                     let is_new = self.note_lessons();

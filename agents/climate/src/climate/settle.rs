@@ -10,7 +10,7 @@ use crate::{
     call::Hvac,
     choices::{Choices, Programme},
     room::Perception,
-    thermometer::Thermometer,
+    thermometer::{Evidence, Thermometer},
 };
 
 /// Agents hear what the guard did, and may think again. Four rounds are the most that they need.
@@ -52,6 +52,7 @@ impl Climate {
         for _ in 0..MOST_ROUNDS {
             while let Some(place) = self.unsettled.pop_first() {
                 touched.insert(place);
+                must_save |= self.note_cold(place);
                 must_save |= self.consult_room(place).unwrap_or_default();
             }
             while let Some(plant) = self.unsettled_plants.pop_first() {
@@ -79,13 +80,15 @@ impl Climate {
         let for_limits = |id: &Id| {
             self.thermometers
                 .get(id)
-                .map_or(Sensed::Lost, Thermometer::sensed_for_limits)
+                .map_or(Evidence::LOST, Thermometer::evidence)
         };
+        let end_of_wait = self.end_of_wait(id, room);
         self.guard.observe(id, indoors, outdoors, for_limits);
 
         let occupied = self.rooms.get_mut(id)?;
         let perception = Perception {
             indoors,
+            is_overdue: end_of_wait.is_some_and(|end| end <= self.now),
             outdoors,
             open_window: room
                 .windows
@@ -97,7 +100,10 @@ impl Climate {
             hour: self.clock.hour_in_utc(self.now),
         };
         let next = occupied.agent.decide(self.now, perception);
-        self.timers.set(Timer::Room(id.clone()), next);
+        let next = next
+            .into_iter()
+            .chain(end_of_wait.filter(|end| *end > self.now));
+        self.timers.set(Timer::Room(id.clone()), next.min());
 
         let agent = &mut occupied.agent.agent;
         self.guard

@@ -14,7 +14,7 @@ use super::{
     switchboard::Switchboard,
     zones::{Flow, Zones},
 };
-use crate::Sensed;
+use crate::{Sensed, thermometer::Evidence};
 
 #[derive(Debug)]
 pub(super) struct Circuit {
@@ -61,7 +61,7 @@ impl Circuit {
         room: &Id,
         own: Sensed,
         outdoors: Sensed,
-        sensed: impl Fn(&Id) -> Sensed,
+        sensed: impl Fn(&Id) -> Evidence,
         board: &mut Switchboard,
         changes: &mut Changes,
     ) -> bool {

@@ -4,7 +4,7 @@ use hearth_config::{Delta, Direction, Id, Room, Temperature};
 use serde::{Deserialize, Serialize};
 
 use super::Veto;
-use crate::Sensed;
+use crate::{Sensed, thermometer::Evidence};
 
 /// How far a temperature must come back from a limit before work resumes.
 const RECOVERY: Delta = Delta::millikelvin(1000);
@@ -12,6 +12,7 @@ const RECOVERY: Delta = Delta::millikelvin(1000);
 #[derive(Debug, Default)]
 pub(super) struct Limits {
     watches: Vec<Watch>,
+    own_sensors: Vec<Id>,
     sighted: bool,
     has_fallback: bool,
     /// Set for the moment in which the room goes blind.
@@ -63,14 +64,19 @@ impl Limits {
             })
             .collect();
         self.latch(&latched);
+        self.own_sensors.clone_from(&room.sensors);
         self.has_fallback = room.fallback_duty > 0.0;
     }
 
-    pub fn observe(&mut self, own: Sensed, sensed: impl Fn(&Id) -> Sensed) -> Seen {
+    pub fn observe(&mut self, own: Sensed, sensed: impl Fn(&Id) -> Evidence) -> Seen {
+        let of_room = Evidence {
+            sensed: own,
+            may_be_old: self.own_sensors.iter().any(|id| sensed(id).may_be_old),
+        };
         let mut latches_changed = false;
         for watch in &mut self.watches {
             let before = watch.tripped;
-            watch.observe(watch.bound.sensor.as_ref().map_or(own, &sensed));
+            watch.observe(watch.bound.sensor.as_ref().map_or(of_room, &sensed));
             latches_changed |= watch.tripped != before;
         }
         let was_sighted = std::mem::replace(&mut self.sighted, own.known().is_some());
@@ -115,11 +121,15 @@ impl Limits {
 }
 
 impl Watch {
-    fn observe(&mut self, sensed: Sensed) {
+    fn observe(&mut self, Evidence { sensed, may_be_old }: Evidence) {
         self.sensed = sensed;
         match sensed {
             Sensed::Known(temperature) => {
                 let margin = self.bound.bars.shortfall(temperature, self.bound.at);
+                if self.tripped && may_be_old && margin >= RECOVERY {
+                    self.sensed = Sensed::NeverRead;
+                    return;
+                }
                 self.tripped = margin <= Delta::ZERO || (self.tripped && margin < RECOVERY);
             }
             Sensed::Lost => self.tripped |= self.bound.sensor.is_some(),

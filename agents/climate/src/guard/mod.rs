@@ -47,7 +47,7 @@ pub use self::{
     signals::{Cause, RelayNews},
     switchboard::RelayCommand,
 };
-use crate::{Sensed, deadlines::Deadlines};
+use crate::{Sensed, deadlines::Deadlines, thermometer::Evidence};
 
 /// Each switching may allow another at the same moment. The longest chain is under half of this.
 const MOST_ROUNDS: usize = 16;
@@ -105,7 +105,7 @@ impl Guard {
         room: &Id,
         own: Sensed,
         outdoors: Sensed,
-        sensed: impl Fn(&Id) -> Sensed,
+        sensed: impl Fn(&Id) -> Evidence,
     ) {
         let Some(owner) = self.room_owners.get(room) else {
             return;

@@ -12,6 +12,10 @@ const FALLBACK_PERIOD: Duration = Duration::from_secs(30 * 60);
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Indoors(pub Sensed);
 
+/// The room has waited long enough for its first reading.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Overdue(pub bool);
+
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Outdoors(pub Sensed);
 
@@ -57,6 +61,7 @@ pub(super) struct Doubted(pub bool);
 impl Belief for Season {}
 impl Belief for Doubted {}
 impl Belief for Indoors {}
+impl Belief for Overdue {}
 impl Belief for Outdoors {}
 impl Belief for OpenWindow {}
 impl Belief for Habits {}

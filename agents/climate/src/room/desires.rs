@@ -3,7 +3,7 @@
 use bdi::{Beliefs, Desire, Goal, goals};
 use hearth_config::{Delta, Direction, Id, Mode, Temperature};
 
-use super::beliefs::{Effort, Habits, Indoors, OpenWindow, Outdoors, Pulse};
+use super::beliefs::{Effort, Habits, Indoors, OpenWindow, Outdoors, Overdue, Pulse};
 use crate::{
     Sensed, Setpoint,
     call::Call,
@@ -53,7 +53,7 @@ pub(super) fn fallback(beliefs: &Beliefs) -> Option<HeatBlind> {
         .is_some_and(|frost| outdoors.known().is_none_or(|it| it <= frost));
     let wants_warmth =
         beliefs.get::<Setpoint>()?.mode.heats() && beliefs.contains(&OpenWindow(None));
-    let is_blind = beliefs.contains(&Indoors(Sensed::Lost));
+    let is_blind = beliefs.contains(&Indoors(Sensed::Lost)) || beliefs.contains(&Overdue(true));
     (is_blind && (may_freeze || wants_warmth)).then_some(HeatBlind(habits.fallback?))
 }
 

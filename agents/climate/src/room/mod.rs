@@ -17,7 +17,7 @@ use hearth_learning::{Course, Learned, Lesson, Outlook, RoomModel, Surroundings}
 
 use self::{
     agent::room_agent,
-    beliefs::{Doubted, Effort, Habits, Indoors, OpenWindow, Outdoors},
+    beliefs::{Doubted, Effort, Habits, Indoors, OpenWindow, Outdoors, Overdue},
     effect::Effect,
     windows::Windows,
 };
@@ -27,6 +27,8 @@ use crate::{Sensed, Setpoint, call::OthersTurn, guard::HvacStatus, words::Narrat
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Perception<'a> {
     pub indoors: Sensed,
+    /// It has waited long enough for its first reading.
+    pub is_overdue: bool,
     pub outdoors: Sensed,
     pub open_window: Option<&'a Id>,
     pub setpoint: &'a Setpoint,
@@ -109,6 +111,7 @@ impl RoomAgent {
             .observe(perception.open_window, self.window_delay, now);
         self.teach_model(now, perception);
         self.agent.believe(now, Indoors(perception.indoors));
+        self.agent.believe(now, Overdue(perception.is_overdue));
         self.agent.believe(now, Outdoors(perception.outdoors));
         self.agent
             .believe(now, OpenWindow(self.windows.open.clone()));

@@ -5,7 +5,7 @@ use hearth_config::{Direction, Temperature};
 use hearth_learning::Course;
 
 use super::{
-    beliefs::{Doubted, Effort, Habits, Indoors},
+    beliefs::{Doubted, Effort, Habits, Indoors, Overdue},
     desires::{self, HeatBlind, KeepFromFrost, Reach, Rest},
     steady::HoldSteady,
 };
@@ -80,9 +80,11 @@ fn tell(intention: &Intention, beliefs: &Beliefs, words: Narrator<'_>) -> Option
             (Some(start), None) => format!(", next at {}", words.time(start)),
             (None, _) => String::new(),
         };
-        return Some(format!(
-            "every sensor is lost: heating {percent}% of the time{phase}"
-        ));
+        let cause = match beliefs.contains(&Overdue(true)) {
+            true => "no sensor has reported yet",
+            false => "every sensor is lost",
+        };
+        return Some(format!("{cause}: heating {percent}% of the time{phase}"));
     }
     Some(match intention.goal()? {
         Rest::Window(window) => format!("paused for the open window {window}"),

@@ -10,12 +10,15 @@ pub(super) struct Windows {
     pub open: Option<Id>,
     /// Since when the contacts have said otherwise.
     differs_since: Option<Time>,
+    has_looked: bool,
 }
 
 impl Windows {
     /// Takes in the first window that is open now, and says when to look again.
     pub fn observe(&mut self, open: Option<&Id>, delay: Duration, now: Time) -> Option<Time> {
-        let differs = open.is_some() != self.open.is_some();
+        // A window that is open at the first look was open before the start, and has had its delay.
+        let is_first = !std::mem::replace(&mut self.has_looked, true);
+        let differs = !is_first && open.is_some() != self.open.is_some();
         self.differs_since = differs.then(|| self.differs_since.unwrap_or(now));
         let due = self
             .differs_since

@@ -143,6 +143,8 @@ impl Checker {
                 );
             }
             Message::Online(Device::Sensor(sensor), false) => self.sensors[sensor].go_offline(now),
+            Message::Online(Device::Sensor(sensor), true) => self.sensors[sensor].come_online(now),
+            Message::Junk { sensor } => self.sensors[sensor].fail(now, retained),
             Message::Online(Device::Relay(relay), online) => {
                 self.relays[relay].set_online(now, online)
             }
@@ -163,6 +165,9 @@ impl Checker {
         self.relays
             .iter_mut()
             .for_each(|it| it.set_broker(now, connected));
+        if connected {
+            self.sensors.iter_mut().for_each(|it| it.connect(now));
+        }
     }
 
     pub fn set_clock(&mut self, is_right: bool) {
