@@ -284,7 +284,7 @@ fn a_shelly_that_is_awake_is_asked_when_it_connects_and_when_it_is_silent() {
         json!({"id": call["id"], "error": {"message": "no such probe"}}),
     );
     house.until(50);
-    house.sent("ht/rpc", &request, [0, 16, 20, 40]);
+    house.sent("ht/rpc", &request, [0, 16, 20, 40, 42]);
     house.switched("heater", [1, 45]);
 }
 

@@ -146,5 +146,5 @@ fn a_restart_does_not_begin_the_timeout_anew_for_a_room_that_was_blind() {
     house.until(50);
     house.power_cut(1);
     house.until(70);
-    house.switched("heater", [30, 36, 56, 62]);
+    house.switched("heater", [30, 36, 51, 57]);
 }

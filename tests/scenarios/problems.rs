@@ -218,3 +218,43 @@ fn a_room_that_is_held_just_short_of_its_target_has_none() {
     house.alarm("no_effect");
     assert!(house.problems().is_empty());
 }
+
+#[test]
+fn a_restart_hides_neither_a_freezing_room_nor_a_lost_sensor() {
+    let mut house = House::start(&[ONE_ROOM, PATIENT]);
+    house.send("t/room", 3);
+    house.power_cut(1);
+    house.until(61);
+    house.problem("cold", "rooms.room", &["was last 3 °C"]);
+    house.until(200);
+    house.power_cut(1);
+    house.send_retained("t/room", 21);
+    house.problem("sensor_lost", "rooms.room", &[]);
+    house.send("t/room", 21);
+    assert!(house.problems().is_empty());
+}
+
+#[test]
+fn a_limits_probe_that_dies_at_zero_holds_the_heat_and_is_a_problem() {
+    let mut house = House::start(&[ONE_ROOM, FLOOR_LIMIT]);
+    house.feel_at("floor", &[(0, 29.0), (10, 0.0)]);
+    house.feel("room", 18);
+    house.until(60);
+    house.problem("limit", "rooms.room", &["floor is lost"]);
+    house.feel("floor", 20);
+    house.switched("heater", [60]);
+}
+
+#[test]
+fn a_tasmota_may_report_its_radio_probes_in_turn() {
+    let probe = "sensors.room = { type = 'tasmota', device = 'ble', field = 'ATC11' }";
+    let mut house = House::start(&[ONE_ROOM, probe]);
+    for name in ["ATC11", "ATC22"] {
+        house.send(
+            "tele/ble/SENSOR",
+            json!({ name: { "Temperature": 17, "RSSI": -70 }, "TempUnit": "C" }),
+        );
+    }
+    house.until(9);
+    assert!(house.problems().is_empty());
+}

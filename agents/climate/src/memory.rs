@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hearth_config::Id;
+use hearth_config::{Id, Temperature};
 use hearth_learning::Lesson;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,12 @@ pub struct Memory {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) learned: BTreeMap<Id, Lesson>,
     pub(crate) guard: GuardMemory,
+    /// The network sensors that were lost, with their probes.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) lost_sensors: BTreeMap<Id, String>,
+    /// The last temperature of each room that was far too cold or hot.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) last_indoors: BTreeMap<Id, Temperature>,
     /// How long each room has been too cold and too hot, so that a restart hides neither.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) periods_short: BTreeMap<Id, [u8; 2]>,

@@ -115,6 +115,8 @@ pub(crate) struct Thermometer {
     last_good: Option<Temperature>,
     /// Since when its readings have looked stray.
     stray_since: Option<Time>,
+    /// It jumped to zero and has stayed there, as a dead probe does.
+    is_dead_at_zero: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -140,6 +142,7 @@ impl Thermometer {
             may_be_old: false,
             last_good: None,
             stray_since: None,
+            is_dead_at_zero: false,
         }
     }
 
@@ -154,6 +157,7 @@ impl Thermometer {
     /// A limit must trip even when the temperature has passed it and the range in one step.
     pub fn evidence(&self) -> Evidence {
         let sensed = match (self.sensed(), self.overshoot) {
+            _ if self.is_dead_at_zero => Sensed::Lost,
             (Sensed::Known(_), Some(temperature)) => Sensed::Known(temperature),
             (sensed, _) => sensed,
         };
@@ -216,6 +220,9 @@ impl Thermometer {
             if is_cached || delay.is_none() || now < since + wait {
                 return Err(Doubt::Superseded);
             }
+            self.is_dead_at_zero = reading.temperature != CLONE_POWER_ON;
+        } else if self.last_good != Some(reading.temperature) {
+            self.is_dead_at_zero = false;
         }
         if let Some(delay) = delay {
             (self.alive_at, self.delay) = (now, delay);
@@ -279,6 +286,23 @@ impl Thermometer {
 
     pub fn time_out(&mut self) {
         self.state = State::Lost;
+    }
+
+    /// Names its probe, if that is on the network and lost.
+    pub fn lost_probe(&self) -> Option<String> {
+        (self.sensed() == Sensed::Lost).then(|| self.network_probe())?
+    }
+
+    /// Stays lost across a restart, so that neither the problem nor the fallback starts afresh.
+    pub fn recall_loss(&mut self, probe: &str) {
+        if self.network_probe().is_some_and(|own| own == probe) {
+            self.go_offline();
+        }
+    }
+
+    fn network_probe(&self) -> Option<String> {
+        let source = &self.sensor.source;
+        matches!(source, SensorSource::Network(_)).then(|| format!("{source:?}"))
     }
 
     pub fn go_offline(&mut self) {

@@ -122,9 +122,10 @@ fn sample(message: &Value, wanted: Option<&str>) -> Result<Option<Sample>, Junk>
 }
 
 /// Tasmota leaves a failed probe out. Only a message with `TempUnit` lists all the temperatures:
-/// a power meter, for one, also reports alone.
+/// a power meter, for one, also reports alone, and radio probes come a few to a message.
 fn no_probe(message: &Value, wanted: Option<&str>) -> Result<Option<Sample>, Junk> {
-    if message.get("TempUnit").is_none() {
+    let mut probes = message.as_object().into_iter().flatten();
+    if message.get("TempUnit").is_none() || probes.any(|(_, it)| it.get("RSSI").is_some()) {
         return Ok(None);
     }
     let junk = match wanted {

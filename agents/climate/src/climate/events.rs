@@ -1,5 +1,7 @@
 //! What can happen to a house.
 
+use std::time::Duration;
+
 use hearth_config::{Combine, Control, Id, Room};
 use jiff::{SignedDuration, Timestamp};
 
@@ -9,6 +11,7 @@ use crate::{
     thermometer::Thermometer,
 };
 
+const SAVE_LOSSES_AFTER: Duration = Duration::from_secs(10 * 60);
 /// A clock set back by more than this was wrong, and so were the ends worked out from it.
 const LARGEST_NUDGE: SignedDuration = SignedDuration::from_hours(1);
 
@@ -206,6 +209,9 @@ impl Climate {
                 sensor: id.clone(),
                 lost,
             });
+            // A sensor that comes and goes must not wear the disk out.
+            let due = Some(self.now + SAVE_LOSSES_AFTER);
+            self.timers.advance_to(Timer::Losses, due);
         }
         if after != before {
             self.unsettled

@@ -74,6 +74,7 @@ enum Timer {
     Plant(Id),
     Lessons,
     TimeLeft,
+    Losses,
     Trace(Owner),
 }
 
@@ -158,6 +159,14 @@ impl Climate {
                 room.monitor.recall(periods);
             }
         }
+        for (id, indoors) in memory.last_indoors {
+            if let Some(room) = climate.rooms.get_mut(&id) {
+                room.monitor.indoors = Some(indoors);
+            }
+        }
+        for (id, probe) in &memory.lost_sensors {
+            climate.with_thermometer(id, |it| it.recall_loss(probe));
+        }
         climate.guard.recall(climate.unconfirmed.as_ref());
         climate
     }
@@ -194,6 +203,12 @@ impl Climate {
             cold_rooms: self.cold_rooms.clone(),
             used: self.wear.used.clone(),
             guard: self.guard.memory(),
+            lost_sensors: (self.thermometers.iter())
+                .filter_map(|(id, it)| Some((id.clone(), it.lost_probe()?)))
+                .collect(),
+            last_indoors: (self.rooms.iter())
+                .filter_map(|(id, room)| Some((id.clone(), room.monitor.worrying_temperature()?)))
+                .collect(),
             periods_short: (self.rooms.iter())
                 .map(|(id, room)| (id.clone(), room.monitor.periods_short()))
                 .filter(|(_, periods)| *periods != [0; 2])
@@ -222,6 +237,7 @@ impl Climate {
                     self.plan_to_note_lessons();
                 }
                 Timer::Trace(whose) => drop(self.set_trace(&whose, 0)),
+                Timer::Losses => self.outcomes.push_back(Outcome::Remember),
                 Timer::TimeLeft => {
                     let is_counting = self.plan_to_save_time_left();
                     self.outcomes

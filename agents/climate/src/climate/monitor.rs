@@ -101,6 +101,11 @@ impl Monitor {
         Direction::BOTH.map(|way| self.shortfall[way].periods)
     }
 
+    /// The last temperature, if a start with no reading must go by it.
+    pub fn worrying_temperature(&self) -> Option<Temperature> {
+        (self.indoors).filter(|_| self.freezing.due.is_some() || self.periods_short() != [0; 2])
+    }
+
     pub fn recall(&mut self, periods_short: [u8; 2]) {
         for (way, periods) in Direction::BOTH.into_iter().zip(periods_short) {
             self.shortfall[way] = Shortfall::lasting(periods);

@@ -154,7 +154,10 @@ impl Case<'_> {
                 let barred = &self.climate.guard.status(self.id)?.barred;
                 let mut vetoes = [&barred.heat, &barred.cool].into_iter().flatten();
                 let lost = vetoes.find(|veto| matches!(veto, Veto::LimitLost { .. }))?;
-                format!("{name} is held back: {}.", self.words.veto(lost))
+                format!(
+                    "{name} is stopped for safety: {}. Check that sensor.",
+                    self.words.veto(lost)
+                )
             }
             Alarm::NoEffect if !self.is_within_tolerance() => format!(
                 "{name} has been heated for hours, and has not warmed. Check its heater, valve and sensor."

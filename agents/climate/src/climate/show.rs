@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use hearth_config::{Direction, Id, Mode, Room};
 
-use super::{Climate, ContactNews, Outcome, Timer, configure::sensors};
+use super::{Climate, ContactNews, Outcome, Timer, configure::sensors, monitor::Monitor};
 use crate::{
     Activity, Alarm, RoomView, Sensed,
     room::RoomAgent,
@@ -17,9 +17,10 @@ impl Climate {
         let (id, room) = self.house.rooms.get_index(place)?;
         let view = self.look(id, room)?;
         let monitor = &mut self.rooms.get_mut(id)?.monitor;
-        let periods_short = monitor.periods_short();
+        let stored = |it: &Monitor| (it.periods_short(), it.worrying_temperature().is_some());
+        let before = stored(monitor);
         monitor.observe(room, &view, self.now);
-        news.extend((monitor.periods_short() != periods_short).then_some(Outcome::Remember));
+        news.extend((stored(monitor) != before).then_some(Outcome::Remember));
         self.timers
             .set(Timer::Monitor(id.clone()), monitor.deadline(self.now));
 

@@ -11,6 +11,7 @@ use crate::gateway::{Gateway, Publication};
 const LONGEST_SILENCE: Duration = Duration::from_secs(15 * 60);
 /// So that one request or its answer may be lost.
 const REQUESTS_PER_TIMEOUT: u32 = 3;
+const RETRY_AFTER: Duration = Duration::from_secs(2 * 60);
 
 impl Gateway {
     pub(super) fn ask_all(&mut self) {
@@ -37,6 +38,13 @@ impl Gateway {
             });
             self.sensing.ask_at.insert(id.clone(), self.now);
             self.put_off_asking(id);
+        }
+    }
+
+    /// A sensor that has failed once gets more chances before it is lost.
+    pub(super) fn ask_again_soon(&mut self, id: &Id) {
+        if let Some(at) = self.sensing.ask_at.get_mut(id) {
+            *at = (*at).min(self.now + RETRY_AFTER);
         }
     }
 

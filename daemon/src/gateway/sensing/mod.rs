@@ -88,6 +88,7 @@ impl Gateway {
         self.note_battery(&from, battery);
         if heard.as_ref().is_err_and(Junk::is_failure) {
             self.climate.sensor_failed(id, retained);
+            self.ask_again_soon(id);
         }
         match heard? {
             Some(Report::Value(sample)) => self.hear_sample(id, sample, text, retained),
