@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bdi::Time;
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Hash)]
 pub(crate) struct Deadlines<K> {
     by_key: BTreeMap<K, Time>,
     by_time: BTreeSet<(Time, K)>,

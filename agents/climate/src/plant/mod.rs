@@ -18,7 +18,7 @@ use self::{
 use crate::{
     call::{Call, Hvac},
     clock::Clock,
-    guard::{Guard, Owner},
+    guard::{Dispatch as Guard, Owner},
     words::listed,
 };
 
@@ -99,7 +99,7 @@ impl PlantAgent {
         }
         self.agent.believe(now, Stiff(stiff));
         let mut cut_off = Vec::from(Direction::BOTH);
-        cut_off.retain(|&way| !guard.can_reach(&owner, way));
+        cut_off.retain(|&way| !guard.has_sound_stage(&owner, way));
         self.agent.believe(now, CutOff(cut_off));
         self.agent.believe(now, Quiet(guard.is_quiet(&owner)));
         self.agent.believe(

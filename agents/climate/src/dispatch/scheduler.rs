@@ -17,15 +17,15 @@ const WHOLE_QUEUE: Duration = Duration::from_secs(40 * 60);
 
 /// The power that one set of equipment needs.
 #[derive(Debug, Default)]
-pub(super) struct Claims {
+pub(super) struct PowerRequest {
     /// For what takes no turns, such as valves.
-    pub standing: u64,
-    pub stages: Vec<Claim>,
+    pub base_load: u64,
+    pub stages: Vec<StageRequest>,
 }
 
 /// A stage that runs, or lacks only the power to.
-#[derive(Debug)]
-pub(super) struct Claim {
+#[derive(Debug, Clone, Hash)]
+pub(super) struct StageRequest {
     pub relay: Id,
     pub watts: u64,
     /// Its fan and pump, with their watts. Stages that share them pay once.
@@ -36,68 +36,73 @@ pub(super) struct Claim {
     pub running: Option<(Time, Time)>,
 }
 
-#[derive(Debug)]
-struct Ticket {
+#[derive(Debug, Clone, Hash)]
+struct Entry {
     owner: Owner,
-    claim: Claim,
+    stage: StageRequest,
     queued_at: Time,
     granted: bool,
 }
 
-#[derive(Debug, Default)]
-pub(super) struct Rota {
+#[derive(Debug, Clone, Default, Hash)]
+pub(super) struct PowerScheduler {
+    limit: Option<u32>,
     /// The longest waiting first.
-    queue: Vec<Ticket>,
-    standing: BTreeMap<Owner, u64>,
+    queue: Vec<Entry>,
+    base_load: BTreeMap<Owner, u64>,
     next_turn: Option<Time>,
 }
 
-impl Rota {
-    /// After a reload, those that are still there keep their places.
-    pub fn keeping<T>(mut self, limit: Option<u32>, owners: &BTreeMap<Owner, T>) -> Self {
+impl PowerScheduler {
+    /// After a reload, the owners that remain keep their places.
+    pub fn configure(&mut self, limit: Option<u32>, remains: impl Fn(&Owner) -> bool) {
         self.queue
-            .retain(|ticket| limit.is_some() && owners.contains_key(&ticket.owner));
-        Self {
-            queue: self.queue,
-            ..Self::default()
-        }
+            .retain(|entry| limit.is_some() && remains(&entry.owner));
+        (self.limit, self.next_turn) = (limit, None);
+        self.base_load.clear();
     }
 
-    /// Replaces an owner's claims. The owner keeps its places, and fills them in stage order.
-    pub fn file(&mut self, owner: &Owner, claims: Claims, now: Time) {
-        self.standing.insert(owner.clone(), claims.standing);
+    pub fn has_limit(&self) -> bool {
+        self.limit.is_some()
+    }
+
+    /// Replaces an owner's request. The owner keeps its places, and fills them in stage order.
+    pub fn submit(&mut self, owner: &Owner, request: PowerRequest, now: Time) {
+        self.base_load.insert(owner.clone(), request.base_load);
         let own = || self.queue.iter().filter(|it| it.owner == *owner);
-        let ticket = |claim: Claim| {
-            let old = own().find(|it| it.claim.relay == claim.relay);
-            Ticket {
+        let entry = |stage: StageRequest| {
+            let old = own().find(|it| it.stage.relay == stage.relay);
+            Entry {
                 owner: owner.clone(),
                 queued_at: old.map_or(now, |it| it.queued_at),
                 granted: old.is_some_and(|it| it.granted),
-                claim,
+                stage,
             }
         };
-        let mut tickets = Vec::from_iter(claims.stages.into_iter().map(ticket)).into_iter();
+        let mut entries = Vec::from_iter(request.stages.into_iter().map(entry)).into_iter();
         self.queue.retain_mut(|place| {
-            place.owner != *owner || tickets.next().map(|ticket| *place = ticket).is_some()
+            place.owner != *owner || entries.next().map(|entry| *place = entry).is_some()
         });
-        self.queue.extend(tickets);
+        self.queue.extend(entries);
     }
 
     /// Decides who has power now, and says whether that changed.
-    pub fn allot(&mut self, limit: Option<u32>, now: Time) -> bool {
-        let Some(limit) = limit else { return false };
-        let capacity = u64::from(limit).saturating_sub(self.standing.values().sum());
+    pub fn allot(&mut self, now: Time) -> bool {
+        let Some(limit) = self.limit else {
+            return false;
+        };
+        let capacity = u64::from(limit).saturating_sub(self.base_load.values().sum());
         let mut changed = self.grant(capacity);
         let ends = self.queue.iter().zip(self.ends_of_turns());
         let over = ends.filter(|(_, end)| end.is_some_and(|end| end <= now));
-        let mut done = Vec::from_iter(over.map(|(it, _)| (it.claim.running, it.owner.clone())));
+        let mut done = Vec::from_iter(over.map(|(it, _)| (it.stage.running, it.owner.clone())));
         // The owner that has run longest goes last, and so is the first to yield.
         done.sort_by_key(|(running, _)| Reverse(*running));
         for (_, owner) in &done {
-            let tickets = Vec::from_iter(self.queue.extract_if(.., |it| it.owner == *owner));
-            self.queue.extend(tickets.into_iter().map(|ticket| Ticket {
+            let entries = Vec::from_iter(self.queue.extract_if(.., |it| it.owner == *owner));
+            self.queue.extend(entries.into_iter().map(|entry| Entry {
                 queued_at: now,
-                ..ticket
+                ..entry
             }));
         }
         changed |= !done.is_empty() && self.grant(capacity);
@@ -118,53 +123,53 @@ impl Rota {
     pub fn denies(&self, relay: &Id) -> bool {
         self.queue
             .iter()
-            .any(|ticket| ticket.claim.relay == *relay && !ticket.granted)
+            .any(|entry| entry.stage.relay == *relay && !entry.granted)
     }
 
-    /// Names those whom `relay` waits for.
+    /// Names the owners that `relay` waits for.
     pub fn hold(&self, relay: &Id) -> Hold {
         let others = self
             .queue
             .iter()
-            .filter(|it| it.claim.running.is_some() && it.claim.relay != *relay);
-        let mut ahead: Vec<_> = others.map(|ticket| ticket.owner.clone()).collect();
+            .filter(|it| it.stage.running.is_some() && it.stage.relay != *relay);
+        let mut ahead: Vec<_> = others.map(|entry| entry.owner.clone()).collect();
         ahead.sort();
         ahead.dedup();
         Hold::Power { ahead }
     }
 
     fn grant(&mut self, mut capacity: u64) -> bool {
-        self.queue.sort_by_key(|ticket| Reverse(ticket.claim.rank));
+        self.queue.sort_by_key(|entry| Reverse(entry.stage.rank));
         let mut changed = false;
         let mut paid = BTreeSet::new();
-        for ticket in &mut self.queue {
-            let Claim {
+        for entry in &mut self.queue {
+            let StageRequest {
                 watts, supports, ..
-            } = &ticket.claim;
+            } = &entry.stage;
             let unpaid = supports.iter().filter(|support| !paid.contains(support));
             let left = capacity.checked_sub(watts + unpaid.map(|(_, watts)| watts).sum::<u64>());
             paid.extend(supports.iter().filter(|_| left.is_some()));
-            changed |= std::mem::replace(&mut ticket.granted, left.is_some()) != left.is_some();
+            changed |= std::mem::replace(&mut entry.granted, left.is_some()) != left.is_some();
             capacity = left.unwrap_or(capacity);
         }
         changed
     }
 
-    /// For each ticket: when its turn is over, if it runs while an equal of another owner waits.
+    /// For each entry: when its turn is over, if it runs while an equal of another owner waits.
     fn ends_of_turns(&self) -> Vec<Option<Time>> {
         let mut waiting = BTreeMap::<_, BTreeSet<_>>::new();
-        for ticket in self.queue.iter().filter(|ticket| !ticket.granted) {
+        for entry in self.queue.iter().filter(|entry| !entry.granted) {
             waiting
-                .entry(ticket.claim.rank)
+                .entry(entry.stage.rank)
                 .or_default()
-                .insert(&ticket.owner);
+                .insert(&entry.owner);
         }
-        let end = |ticket: &Ticket| {
-            let (since, free_at) = ticket.claim.running.filter(|_| ticket.granted)?;
-            let owners = waiting.get(&ticket.claim.rank)?;
-            let others = owners.len() - usize::from(owners.contains(&ticket.owner));
+        let end = |entry: &Entry| {
+            let (since, free_at) = entry.stage.running.filter(|_| entry.granted)?;
+            let owners = waiting.get(&entry.stage.rank)?;
+            let others = owners.len() - usize::from(owners.contains(&entry.owner));
             let turn = LONGEST_TURN.min(WHOLE_QUEUE.checked_div(others.try_into().ok()?)?);
-            Some((since.max(ticket.queued_at) + turn).max(free_at))
+            Some((since.max(entry.queued_at) + turn).max(free_at))
         };
         self.queue.iter().map(end).collect()
     }

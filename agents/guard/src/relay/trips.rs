@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use bdi::Time;
+use crate::Time;
 
 const MINUTE: Duration = Duration::from_secs(60);
 /// The wait after each trip in a row. The last repeats.
@@ -13,7 +13,7 @@ const FREE_DROPOUTS: usize = 2;
 pub(super) const HELD: Duration = Duration::from_secs(10 * 60);
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(60 * 60);
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default, Hash)]
 pub(super) struct Trips {
     dropouts: usize,
     trips: usize,

@@ -1,4 +1,4 @@
-//! What agents ask of the guard, and what it answers.
+//! What agents ask of dispatch, and what it answers.
 
 use std::{collections::BTreeSet, fmt};
 
@@ -6,7 +6,7 @@ use bdi::Time;
 use hearth_config::{Delta, Direction, EachWay, Id, Room, Temperature};
 
 /// Whose equipment it is.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Owner {
     Room(Id),
     Plant(Id),
@@ -50,7 +50,7 @@ pub(crate) struct Run {
 }
 
 /// Who goes first when power is short. Greater is sooner.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Rank {
     pub frost: bool,
     pub priority: i32,
@@ -64,13 +64,13 @@ pub(crate) struct HvacStatus {
     pub running: Option<Direction>,
     /// How many stages are running.
     pub stages: usize,
-    /// The way that the equipment is ordered to run, for this room or another.
+    /// The direction in which the equipment is ordered to run, for this room or another.
     pub equipment_way: Option<Direction>,
     pub fan: bool,
     pub heat_stopped_at: Option<Time>,
-    /// What forbids each way, whether or not it is wanted.
+    /// What forbids each direction, whether or not it is wanted.
     pub barred: EachWay<Option<Veto>>,
-    /// The weather leaves this way no stage, short of emergency heat.
+    /// The weather leaves this direction no stage, short of emergency heat.
     pub locked_out: EachWay<bool>,
     pub hold: Option<Hold>,
 }
@@ -129,7 +129,7 @@ pub(crate) enum Hold {
     NeighbourAtLimit {
         room: Id,
     },
-    /// This room's valve is the only way round for the plant.
+    /// This room's valve is the only flow path for the plant.
     KeepsFlow,
     Power {
         ahead: Vec<Owner>,

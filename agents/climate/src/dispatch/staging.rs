@@ -4,55 +4,59 @@ use std::collections::BTreeSet;
 
 use bdi::Time;
 use hearth_config::{Delta, Direction, Equipment, Id, Load, Stage, Temperature};
+use hearth_guard::Health;
 
-use super::{Run, health::Health, switchboard::Switchboard};
+use super::{
+    Run,
+    relays::{RelayBank, guard_time},
+};
 
 /// How far the weather must come back inside a stage's bounds before it is used again.
 const DEAD_BAND: Delta = Delta::millikelvin(1000);
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Staging {
     pub outdoors: Option<Temperature>,
     locked_out: BTreeSet<(Direction, Id)>,
     /// The stages that `outdoor_min` locked out at the last reading. They stay so without one.
     pub too_cold: BTreeSet<(Direction, Id)>,
-    /// The run's way, and when its first stage started.
-    run: Option<(Direction, Time)>,
-    joined: BTreeSet<Id>,
+    /// The run's direction, and when its first stage started.
+    pub run: Option<(Direction, Time)>,
+    pub joined: BTreeSet<Id>,
     pub is_backup_run: bool,
 }
 
 impl Staging {
     pub fn observe(&mut self, equipment: &Equipment, outdoors: Option<Temperature>) {
         self.outdoors = outdoors;
-        for way in Direction::BOTH {
-            let stages = &equipment.stages[way];
-            let mut free = self.free_next(stages, way);
+        for direction in Direction::BOTH {
+            let stages = &equipment.stages[direction];
+            let mut free = self.free_next(stages, direction);
             let is_too_cold = |stage: &&Stage| match outdoors.zip(stage.outdoor_min) {
                 Some((outdoors, min)) => {
                     outdoors < min + DEAD_BAND && !free.contains(&&stage.relay)
                 }
                 None => {
                     stage.outdoor_min.is_some()
-                        && self.too_cold.contains(&(way, stage.relay.clone()))
+                        && self.too_cold.contains(&(direction, stage.relay.clone()))
                 }
             };
             let too_cold = Vec::from_iter(stages.iter().filter(is_too_cold).map(|it| &it.relay));
             free.retain(|relay| !too_cold.contains(relay));
-            self.too_cold.retain(|(locked, _)| *locked != way);
+            self.too_cold.retain(|(locked, _)| *locked != direction);
             self.too_cold
-                .extend(too_cold.into_iter().map(|relay| (way, relay.clone())));
-            self.locked_out.retain(|(locked, _)| *locked != way);
+                .extend(too_cold.into_iter().map(|relay| (direction, relay.clone())));
+            self.locked_out.retain(|(locked, _)| *locked != direction);
             let locked = stages.iter().filter(|it| !free.contains(&&it.relay));
             self.locked_out
-                .extend(locked.map(|stage| (way, stage.relay.clone())));
+                .extend(locked.map(|stage| (direction, stage.relay.clone())));
         }
     }
 
-    /// Whether the weather leaves this way no stage.
-    pub fn locks_out(&self, equipment: &Equipment, way: Direction) -> bool {
-        let mut stages = equipment.stages[way].iter();
-        !stages.any(|it| self.outdoors.is_none() || self.is_free(it, way))
+    /// Whether the weather leaves this direction no stage.
+    pub fn locks_out(&self, equipment: &Equipment, direction: Direction) -> bool {
+        let mut stages = equipment.stages[direction].iter();
+        !stages.any(|it| self.outdoors.is_none() || self.is_free(it, direction))
     }
 
     pub fn has_begun(&self) -> bool {
@@ -63,16 +67,16 @@ impl Staging {
         self.run.get_or_insert((direction, now));
     }
 
-    /// In the order of the file. Without a run, the one that there was is over.
+    /// In the order of the file. With no `run`, the last run is over.
     pub fn choose(
         &mut self,
         equipment: &Equipment,
         run: Option<&Run>,
-        board: &Switchboard,
+        bank: &RelayBank,
         health: impl Fn(&Id) -> Health,
     ) -> Vec<Id> {
         self.run
-            .take_if(|(way, _)| run.is_none_or(|run| run.direction != *way));
+            .take_if(|(direction, _)| run.is_none_or(|run| run.direction != *direction));
         if self.run.is_none() {
             self.joined.clear();
         }
@@ -89,11 +93,11 @@ impl Staging {
                 .collect();
         }
         let (mut chosen, mut is_covered) = (Vec::new(), false);
-        for stage in self.usable(stages, run.direction, board, &health) {
+        for stage in self.usable(stages, run.direction, bank, &health) {
             let lasted = |(_, since): (_, Time)| {
                 stage
                     .after
-                    .is_some_and(|after| board.has_passed(since + after))
+                    .is_some_and(|after| bank.guard.has_passed(guard_time(since + after)))
             };
             let stands_in = !chosen.is_empty() && !is_covered;
             if stands_in
@@ -125,42 +129,46 @@ impl Staging {
     fn usable<'a>(
         &self,
         stages: &'a [Stage],
-        way: Direction,
-        board: &Switchboard,
+        direction: Direction,
+        bank: &RelayBank,
         health: impl Fn(&Id) -> Health,
     ) -> Vec<&'a Stage> {
-        let free = Vec::from_iter(stages.iter().filter(|it| self.is_free(it, way)));
+        let free = Vec::from_iter(stages.iter().filter(|it| self.is_free(it, direction)));
         if free.len() == stages.len() || free.iter().any(|it| health(&it.relay) != Health::Failed) {
             return free;
         }
         // A heater's `outdoor_max` only saves money. A compressor's bounds protect it.
         let is_reserve = |stage: &Stage| {
-            let only_saves = way == Direction::Heat
-                && board.load(&stage.relay) != Some(Load::Compressor)
-                && !self.too_cold.contains(&(way, stage.relay.clone()));
+            let only_saves = direction == Direction::Heat
+                && bank
+                    .relays
+                    .get(&stage.relay)
+                    .is_some_and(|it| it.load != Load::Compressor)
+                && !self.too_cold.contains(&(direction, stage.relay.clone()));
             self.outdoors.is_none() || (only_saves && !free.is_empty())
         };
         let usable = stages
             .iter()
-            .filter(|it| self.is_free(it, way) || is_reserve(it));
+            .filter(|it| self.is_free(it, direction) || is_reserve(it));
         usable.collect()
     }
 
-    fn is_free(&self, stage: &Stage, way: Direction) -> bool {
-        !self.locked_out.contains(&(way, stage.relay.clone()))
+    fn is_free(&self, stage: &Stage, direction: Direction) -> bool {
+        !self.locked_out.contains(&(direction, stage.relay.clone()))
     }
 
     /// The stages that the new weather allows, given those that the last did.
-    fn free_next<'a>(&self, stages: &'a [Stage], way: Direction) -> Vec<&'a Id> {
+    fn free_next<'a>(&self, stages: &'a [Stage], direction: Direction) -> Vec<&'a Id> {
         let those = |test: &dyn Fn(bool, Delta) -> bool| -> Vec<_> {
             let margin = |stage| self.margin(stage).unwrap_or(DEAD_BAND);
-            let passing = (stages.iter()).filter(|it| test(self.is_free(it, way), margin(it)));
+            let passing =
+                (stages.iter()).filter(|it| test(self.is_free(it, direction), margin(it)));
             passing.map(|stage| &stage.relay).collect()
         };
         let free =
             those(&|was_free, margin| margin >= DEAD_BAND || (was_free && margin >= Delta::ZERO));
         let inside = those(&|_, margin| margin >= Delta::ZERO);
-        let had_any = stages.iter().any(|stage| self.is_free(stage, way));
+        let had_any = stages.iter().any(|stage| self.is_free(stage, direction));
         if !free.is_empty() || inside.is_empty() || !had_any {
             return free;
         }

@@ -1,0 +1,147 @@
+//! From a house to the guard's topology, and to dispatch's own circuits.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use hearth_config::{Direction, Equipment, House, Id, Load, Output, Relay};
+use hearth_guard::{
+    CircuitId, CircuitSpec, NetworkSpec, RelayId, RelaySpec, StageSpec, Topology, ZoneId, ZoneSpec,
+};
+
+use super::{Dispatch, Owner, circuit::Circuit, relays::to_guard, zone::Zone};
+use crate::deadlines::Deadlines;
+
+impl Dispatch {
+    pub fn configure(&mut self, house: &House) {
+        let mut topology = Topology::default();
+        topology.power_limit = house.power_limit.map(u64::from);
+        topology.relays = house
+            .relays
+            .iter()
+            .map(|(id, it)| self.relay_spec(id, it))
+            .collect();
+        let mut circuits = Vec::new();
+        let mut zones = BTreeMap::new();
+        for (owner, (equipment, rooms)) in owners(house) {
+            let id = CircuitId(circuits.len());
+            let mut spec = circuit_spec(equipment, house);
+            spec.was = self.owners.get(&owner).copied();
+            let mut circuit = Circuit::new(
+                id,
+                owner,
+                equipment,
+                spec.was.map(|it| &self.circuits[it.0]),
+            );
+            if let Owner::Plant(plant) = &circuit.owner
+                && let Some(plant) = house.plants.get(plant)
+            {
+                (spec.valve_time, circuit.idle_open) = (plant.valve_time, plant.idle_open);
+            }
+            for name in rooms {
+                let (room, was) = (&house.rooms[name], self.zones.get(name).copied());
+                let status =
+                    was.map(|ZoneId(id, zone)| self.circuits[id.0].zones[zone].status.clone());
+                let zone = Zone::new(name, room, status.unwrap_or_default());
+                let mut zone_spec = ZoneSpec::default();
+                zone_spec.was = was;
+                zone_spec.valve = room.valve.as_ref().and_then(|it| relay_id(it, house));
+                zone_spec.limits = zone.limit_specs();
+                zone_spec.has_fallback = room.fallback_duty > 0.0;
+                zones.insert(name.clone(), ZoneId(id, spec.zones.len()));
+                spec.zones.push(zone_spec);
+                circuit.zones.push(zone);
+            }
+            topology.circuits.push(spec);
+            circuits.push(circuit);
+        }
+
+        let approved = self.bank.guard.configure(topology);
+        self.bank.keep(approved);
+        let relays = house
+            .relays
+            .iter()
+            .map(|(id, it)| (id.clone(), Arc::new(it.clone())));
+        self.bank.relays = relays.collect();
+        self.owners = circuits
+            .iter()
+            .map(|it| (it.owner.clone(), it.id))
+            .collect();
+        (self.circuits, self.zones, self.timers) = (circuits, zones, Deadlines::new());
+        self.scheduler
+            .configure(house.power_limit, |owner| self.owners.contains_key(owner));
+        self.unsettle_all();
+    }
+
+    fn relay_spec(&self, id: &Id, relay: &Relay) -> RelaySpec {
+        let mut spec = RelaySpec::default();
+        spec.was = self
+            .bank
+            .id(id)
+            .filter(|it| relay.is_wired_like(&self.bank.relays[it.0]));
+        (spec.min_on, spec.min_off, spec.watts) = (relay.min_on, relay.min_off, relay.power.into());
+        if let Output::Network(output) = &relay.output {
+            let network = spec.network.insert(NetworkSpec::default());
+            (network.refresh, network.lease) = (output.refresh, output.lease);
+            network.reports_state = output.device.reports_state();
+        }
+        spec
+    }
+}
+
+/// Each set of equipment, with the rooms that it serves.
+fn owners(house: &House) -> BTreeMap<Owner, (&Arc<Equipment>, Vec<&Id>)> {
+    let plants = house.plants.iter();
+    let plants = plants.map(|(id, it)| (Owner::Plant(id.clone()), (&it.equipment, Vec::new())));
+    let mut owners = BTreeMap::from_iter(plants);
+    for (id, room) in &house.rooms {
+        let owner = owners.entry(Owner::of(id, room));
+        owner.or_insert((&room.equipment, Vec::new())).1.push(id);
+    }
+    owners
+}
+
+fn circuit_spec(equipment: &Equipment, house: &House) -> CircuitSpec {
+    let id = |name: &Id| relay_id(name, house);
+    let mut spec = CircuitSpec::default();
+    spec.stages = Vec::from_iter(
+        equipment
+            .stage_relays()
+            .filter_map(|it| stage_spec(it, equipment, house)),
+    );
+    (spec.fan, spec.pump) = (
+        equipment.fan.as_ref().and_then(id),
+        equipment.pump.as_ref().and_then(id),
+    );
+    spec.reversing =
+        (equipment.reversing.as_ref()).and_then(|it| Some((id(&it.valve)?, to_guard(it.on))));
+    (spec.changeover, spec.overrun) = (equipment.changeover, equipment.overrun);
+    spec
+}
+
+fn stage_spec(name: &Id, equipment: &Equipment, house: &House) -> Option<StageSpec> {
+    let (mut spec, load) = (StageSpec::default(), house.relays.get(name)?.load);
+    spec.relay = relay_id(name, house)?;
+    spec.direction = match Direction::BOTH.map(|it| equipment.has_stage(it, name)) {
+        [true, true] => None,
+        [true, false] => Some(to_guard(Direction::Heat)),
+        [false, _] => Some(to_guard(Direction::Cool)),
+    };
+    spec.is_compressor = load == Load::Compressor || spec.direction.is_none();
+    spec.needs_fan = load != Load::Furnace;
+    for direction in Direction::BOTH {
+        let stages = &equipment.stages[direction];
+        let Some(own) = stages.iter().position(|it| it.relay == *name) else {
+            continue;
+        };
+        // A stage that is `alone` excludes those before it.
+        let others =
+            (0..stages.len()).filter(|&other| other != own && stages[other.max(own)].alone);
+        let others = others.filter_map(|other| relay_id(&stages[other].relay, house));
+        spec.excludes
+            .extend(others.map(|it| (to_guard(direction), it)));
+    }
+    Some(spec)
+}
+
+fn relay_id(name: &Id, house: &House) -> Option<RelayId> {
+    house.relays.get_index_of(name).map(RelayId)
+}

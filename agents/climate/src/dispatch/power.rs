@@ -1,0 +1,60 @@
+//! The power that a circuit asks of the [scheduler](super::scheduler).
+
+use hearth_guard::{Health, RelayId};
+
+use super::{
+    circuit::{Circuit, health_of},
+    relays::{RelayBank, agent_time},
+    scheduler::{PowerRequest, StageRequest},
+};
+
+impl Circuit {
+    pub fn power_request(&self, bank: &RelayBank) -> PowerRequest {
+        let (spec, stages) = (self.view(bank).spec(), self.stage_requests(bank));
+        let may_be_on = |relay| bank.guard.relay(relay).may_be_on();
+        let is_requested = |relay| stages.iter().any(|it| it.relay == *bank.name(relay));
+        let stuck = spec.stages.iter().map(|it| it.relay);
+        let stuck = stuck.filter(|&it| may_be_on(it) && !bank.is_on(it) && !is_requested(it));
+        let reversing = spec.reversing.map(|(valve, _)| valve);
+        let reversing = reversing.filter(|&it| self.direction.is_some() || may_be_on(it));
+        let valves = (spec.zones.iter().zip(&self.zones))
+            .filter_map(|(spec, zone)| spec.valve.filter(|&it| zone.is_served || may_be_on(it)));
+        let fixed = stuck
+            .chain(reversing)
+            .chain(self.ordered_supports(bank))
+            .chain(valves);
+        let base_load = fixed.map(|it| bank.guard.relay(it).watts()).sum();
+        PowerRequest { base_load, stages }
+    }
+
+    /// Of the wanted stages that run, or lack only the power to.
+    fn stage_requests(&self, bank: &RelayBank) -> Vec<StageRequest> {
+        let (Some(direction), Some(run)) = (self.direction, &self.order.run) else {
+            return Vec::new();
+        };
+        let (view, watts) = (self.view(bank), |relay| bank.guard.relay(relay).watts());
+        let request = |&relay: &RelayId| {
+            let (stage, name) = (self.stage(relay, bank)?, bank.name(relay));
+            let running = bank.guard.relay(relay).run();
+            let supports = view.supports(stage);
+            let supports = supports
+                .filter(|&it| watts(it) > 0 && !self.ordered_supports(bank).any(|own| own == it));
+            let request = StageRequest {
+                relay: name.clone(),
+                watts: watts(relay),
+                supports: supports
+                    .map(|it| (bank.name(it).clone(), watts(it)))
+                    .collect(),
+                rank: (
+                    health_of(name, direction, view, bank) != Health::Failed,
+                    run.rank,
+                ),
+                running: running.map(|(since, free_at)| (agent_time(since), agent_time(free_at))),
+            };
+            let draws = request.watts > 0 || !request.supports.is_empty();
+            (draws && (running.is_some() || self.may_start(stage, direction, bank).is_ok()))
+                .then_some(request)
+        };
+        self.eligible(bank).iter().filter_map(request).collect()
+    }
+}

@@ -1,0 +1,67 @@
+//! Telling each room what its equipment does for it, and what holds the rest back.
+
+use hearth_config::{Direction, EachWay};
+
+use super::{
+    Changes, HvacStatus,
+    circuit::Circuit,
+    relays::{RelayBank, agent_time, from_guard, to_guard},
+};
+
+impl Circuit {
+    pub fn update_status(&mut self, bank: &RelayBank, changes: &mut Changes) {
+        let view = self.view(bank);
+        let is_running = |relay| bank.guard.relay(relay).is_running();
+        let stages = || view.spec().stages.iter().filter(|it| is_running(it.relay));
+        let running = stages().next().map(|it| from_guard(view.direction_of(it)));
+        let fan = view.spec().fan.is_some_and(is_running);
+        let (stop, start) = (self.stop_hold.as_ref(), self.start_hold.as_ref());
+
+        for index in 0..self.zones.len() {
+            let is_open = self.is_open(index, bank);
+            let zone = &mut self.zones[index];
+            let running = running.filter(|_| is_open);
+            let is_as_ordered = running == self.direction.filter(|_| zone.is_served);
+            let is_served = self
+                .order
+                .run
+                .iter()
+                .any(|run| run.rooms.contains(&zone.room));
+            let valve = zone.hold.as_ref();
+            let hold = match (is_served, is_as_ordered) {
+                (false, true) => valve,
+                (false, false) => stop.or(valve),
+                // One stage must stop before the next may take over.
+                (true, true) if running.is_some() => start.and(stop),
+                (true, _) => valve.or(stop).or(start),
+            };
+            let before = &zone.status;
+            let heat_stops = before.running == Some(Direction::Heat) && running != before.running;
+            let status = HvacStatus {
+                is_served,
+                running,
+                stages: running.map_or(0, |_| stages().count()),
+                equipment_way: self.order.run.as_ref().map(|run| run.direction),
+                fan: fan && is_open,
+                heat_stopped_at: heat_stops
+                    .then(|| agent_time(bank.guard.now()))
+                    .or(before.heat_stopped_at),
+                hold: hold.cloned(),
+                ..before.clone()
+            };
+            if std::mem::replace(&mut zone.status, status) != zone.status {
+                changes.rooms.insert(zone.room.clone());
+            }
+        }
+    }
+
+    /// Brings one room's vetoes and lockouts up to date, and says whether a veto has changed.
+    pub fn update_vetoes(&mut self, index: usize, bank: &RelayBank) -> bool {
+        let view = self.view(bank);
+        let zone = &mut self.zones[index];
+        let barred =
+            EachWay::from_fn(|it| view.veto(index, to_guard(it)).map(|veto| zone.named(veto)));
+        zone.status.locked_out = EachWay::from_fn(|it| self.staging.locks_out(&self.equipment, it));
+        std::mem::replace(&mut zone.status.barred, barred) != zone.status.barred
+    }
+}

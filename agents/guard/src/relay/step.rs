@@ -1,0 +1,366 @@
+//! How what is known of a relay changes. [`Relay::transition`] is its state diagram.
+
+use std::time::Duration;
+
+use super::{Doubt, Feedback, Known, LINK_TIMEOUT, LONGEST_DOUBT, Link, RACE, Relay, Trips};
+use crate::{Cause, RelaySpec, Time};
+
+/// What a relay's device or driver says of it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Report {
+    /// The load is on, or off. A retained report is no sign of life.
+    State {
+        on: bool,
+        retained: bool,
+    },
+    Online(bool),
+    /// The device has switched its load off to protect itself, and this is its word for why.
+    Trip(&'static str),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Input {
+    /// The rules have been checked.
+    Switch(bool),
+    /// Off now, with a command even if the relay should be off already.
+    ForceOff,
+    Report(Report),
+    Broker(bool),
+    Reconfigure(RelaySpec),
+    /// The last run left the relay on, or could not tell.
+    WasLeftOn,
+    /// The relay had been off this long at `start`.
+    HadRested {
+        rest: Duration,
+        start: Time,
+    },
+    Tick,
+}
+
+/// The labels of the state diagram.
+#[derive(Debug, Clone, Copy)]
+enum Event {
+    Start,
+    Stop,
+    SaysOn { retained: bool },
+    SaysOff,
+    Tripped(&'static str),
+    LinkLost,
+    LinkBack,
+    Expires,
+}
+
+impl Relay {
+    /// Nothing is known of a new relay, so it rests as if it had been running.
+    pub(crate) fn new(spec: RelaySpec, has_broker: bool, is_start: bool, now: Time) -> Self {
+        let mut relay = Self {
+            spec,
+            known: Known::Off,
+            since: now,
+            earlier_rest: Duration::ZERO,
+            link: Link {
+                has_broker,
+                back_at: now,
+                sent_at: now,
+                ..Link::default()
+            },
+            feedback: Feedback::default(),
+            trips: Trips::default(),
+            remind_at: Some(now),
+            is_left_on: false,
+        };
+        if is_start && relay.lacks_broker() {
+            relay.known = unknown(Doubt::NotYetCommanded, now);
+        }
+        relay
+    }
+
+    /// Takes one input, and gives the cause if a command must go out.
+    pub(crate) fn step(&mut self, input: Input, now: Time) -> Option<Cause> {
+        let mut cause = self.apply(input, now);
+        if self.expires_at().is_some_and(|at| at <= now) {
+            cause = cause.or(self.transition(Event::Expires, now));
+        }
+        self.update_faults(now);
+        let cause = cause.or(self.take_reminder(now))?;
+        let network = self.spec.network.filter(|_| self.link.has_broker);
+        self.remind_at = network.map(|it| now + it.refresh);
+        if self.is_reachable() {
+            self.link.sent_at = now;
+            self.end_absence(now);
+            // Until its first command, a network relay may have been in any state.
+            if !std::mem::replace(&mut self.link.has_been_sent, true) {
+                self.since = now;
+            }
+        }
+        Some(cause)
+    }
+
+    fn apply(&mut self, input: Input, now: Time) -> Option<Cause> {
+        match input {
+            Input::Switch(on) => {
+                self.feedback.dropped_out = false;
+                return self.transition(if on { Event::Start } else { Event::Stop }, now);
+            }
+            Input::ForceOff => {
+                self.remind_at = Some(now);
+                return self.apply(Input::Switch(false), now);
+            }
+            Input::Report(Report::State { on, retained }) => {
+                // A last will can arrive after the device is back, and then only its reports tell.
+                self.set_offline(self.link.is_offline && retained, now);
+                self.note_report(on, now);
+                return self.transition(
+                    if on {
+                        Event::SaysOn { retained }
+                    } else {
+                        Event::SaysOff
+                    },
+                    now,
+                );
+            }
+            Input::Report(Report::Trip(cause)) => {
+                return self.transition(Event::Tripped(cause), now);
+            }
+            Input::Report(Report::Online(online)) => self.set_offline(!online, now),
+            Input::Broker(has_broker) => {
+                self.link.has_broker = has_broker;
+                match (self.is_networked(), has_broker) {
+                    (true, true) => self.regain_link(now),
+                    (true, false) => _ = self.transition(Event::LinkLost, now),
+                    (false, _) => {}
+                }
+            }
+            Input::Reconfigure(spec) => {
+                // The owner has changed something, so the next try need not wait.
+                self.trips = Trips::default();
+                if std::mem::replace(&mut self.spec, spec).network != spec.network {
+                    self.remind_at = Some(now);
+                }
+            }
+            Input::WasLeftOn => {
+                self.known = unknown(Doubt::OffUndelivered, now);
+                self.feedback.reported = self.reports_state().then_some(true);
+                self.link.has_been_sent = true;
+            }
+            Input::HadRested { rest, start } if self.since == start && !self.is_networked() => {
+                self.earlier_rest = rest;
+            }
+            Input::HadRested { .. } | Input::Tick => {}
+        }
+        None
+    }
+
+    /// Every change of [`Known`], but for the state at a start.
+    fn transition(&mut self, event: Event, now: Time) -> Option<Cause> {
+        use {Doubt::*, Event::*, Known::*};
+        let may_have_raced = now < self.since + RACE;
+        match (self.known, event) {
+            (Off | Unknown { .. } | PresumedOff, Start) => {
+                // A device that is on already may have no change to report.
+                let confirmed = self.doubt() == Some(StuckOn);
+                if !confirmed && self.reports_state() {
+                    self.feedback.unanswered_on.get_or_insert(now);
+                }
+                self.enter(On { confirmed }, now);
+                self.feedback.unconfirmed_off = None;
+                return Some(Cause::Switching);
+            }
+            (On { confirmed }, Stop) => {
+                if confirmed && !may_have_raced {
+                    self.trips = Trips::default();
+                }
+                self.enter(self.after_off(now), now);
+                self.feedback.unconfirmed_off = (self.known == Off).then_some(now);
+                return Some(Cause::Switching);
+            }
+            (On { .. }, Start) | (Off | Unknown { .. } | PresumedOff, Stop) => {}
+
+            // The broker may have kept the report from before the relay lost power.
+            (On { .. }, SaysOn { retained: true }) if self.link.vanished_at.is_some() => {}
+            (On { confirmed }, SaysOn { .. }) => self.confirm(!confirmed && !may_have_raced, now),
+            // Waiting also keeps a welded relay that answers every command from flooding the broker.
+            (Off | Unknown { .. } | PresumedOff, SaysOn { .. }) if may_have_raced => {
+                self.known = unknown(
+                    if self.is_running() {
+                        StuckOn
+                    } else {
+                        OffUnconfirmed
+                    },
+                    now,
+                );
+                self.remind_at = self.remind_at.into_iter().chain([self.since + RACE]).min();
+            }
+            (Off | Unknown { .. } | PresumedOff, SaysOn { .. }) => {
+                self.enter(unknown(StuckOn, now), now);
+                return Some(Cause::Correction);
+            }
+
+            (On { confirmed: false }, SaysOff) if may_have_raced => {}
+            (On { .. }, SaysOff) => return self.drop_out(None, now),
+            (Unknown { .. }, SaysOff) if may_have_raced => self.known = Off,
+            (Unknown { .. }, SaysOff) => self.enter(Off, now),
+            (Off | PresumedOff, SaysOff) => {}
+
+            (On { .. }, Tripped(cause)) => {
+                (self.feedback.reported, self.feedback.unanswered_on) = (Some(false), None);
+                return self.drop_out(Some(cause), now);
+            }
+            (_, Tripped(cause)) if self.feedback.dropped_out && may_have_raced => {
+                self.trips.explain(cause, now)
+            }
+            (_, Tripped(_)) => {}
+
+            // The news of a lost link comes late, so the last "off" may have gone into it.
+            (Off, LinkLost) => {
+                let is_recent = |at: Time| now < at + LINK_TIMEOUT;
+                if self.said(true) || self.feedback.unconfirmed_off.is_some_and(is_recent) {
+                    self.known = unknown(OffUndelivered, now);
+                }
+            }
+            (On { .. } | Unknown { .. } | PresumedOff, LinkLost) => {}
+
+            // The rest begins with the "off" that now goes out.
+            (
+                Unknown {
+                    why: NotYetCommanded | OffUndelivered,
+                    ..
+                },
+                LinkBack,
+            ) => {
+                self.enter(self.after_off(now), now);
+                self.feedback.unconfirmed_off = self.link.has_been_sent.then_some(now);
+            }
+            (Unknown { .. }, LinkBack) => self.enter(self.known, now),
+            (PresumedOff, LinkBack) => {
+                self.enter(Off, now);
+                self.feedback.unconfirmed_off = None;
+            }
+            (Off | On { .. }, LinkBack) => {}
+
+            (before, Expires) => {
+                let lease_is_over = self.lease_ends_at().is_some_and(|at| at <= now);
+                self.feedback.reported.take_if(|_| lease_is_over);
+                self.enter(
+                    if lease_is_over || self.is_reachable() {
+                        Off
+                    } else {
+                        PresumedOff
+                    },
+                    now,
+                );
+                return matches!(before, On { .. }).then_some(Cause::Switching);
+            }
+        }
+        None
+    }
+
+    /// What is known once an "off" is sent. A relay that last said on is off only once it says so.
+    fn after_off(&self, now: Time) -> Known {
+        match (self.is_reachable(), self.said(true)) {
+            (false, _) => unknown(Doubt::OffUndelivered, now),
+            (true, true) => unknown(Doubt::OffUnconfirmed, now),
+            (true, false) => Known::Off,
+        }
+    }
+
+    fn confirm(&mut self, is_late: bool, now: Time) {
+        self.known = Known::On { confirmed: true };
+        // The relay did not lose power, so its lease need not run down while it rests.
+        if self.may_restart_at() > now {
+            self.remind_at = Some(now);
+        }
+        self.end_absence(now);
+        // It may have missed the first command, so a valve has only now begun to open.
+        if is_late {
+            self.link.back_at = now;
+        }
+    }
+
+    fn drop_out(&mut self, cause: Option<&'static str>, now: Time) -> Option<Cause> {
+        self.trips.note(cause, now - self.since, now);
+        self.enter(Known::Off, now);
+        self.feedback.dropped_out = true;
+        Some(Cause::Dropout)
+    }
+
+    fn enter(&mut self, known: Known, now: Time) {
+        (self.known, self.since, self.earlier_rest) = (known, now, Duration::ZERO);
+    }
+
+    fn note_report(&mut self, on: bool, now: Time) {
+        let is_answer = on || !(self.is_on() && now < self.since + RACE);
+        self.feedback.reported = Some(on);
+        self.feedback.unconfirmed_off.take_if(|_| !on);
+        self.feedback.unanswered_on.take_if(|_| is_answer);
+    }
+
+    fn set_offline(&mut self, is_offline: bool, now: Time) {
+        match (
+            std::mem::replace(&mut self.link.is_offline, is_offline),
+            is_offline,
+        ) {
+            (false, true) if self.is_on() && self.is_networked() => {
+                self.link.vanished_at = Some(now)
+            }
+            (false, true) => _ = self.transition(Event::LinkLost, now),
+            (true, false) => {
+                self.link.back_at = now;
+                self.regain_link(now);
+            }
+            (false, false) | (true, true) => {}
+        }
+    }
+
+    fn regain_link(&mut self, now: Time) {
+        if self.is_reachable() {
+            self.transition(Event::LinkBack, now);
+        }
+        self.remind_at = Some(now);
+    }
+
+    fn end_absence(&mut self, now: Time) {
+        if self.link.vanished_at.take().is_some() {
+            self.link.back_at = now;
+        }
+    }
+
+    /// A relay that vanished may have lost power, so its "on" is not repeated within `min_off`.
+    fn may_restart_at(&self) -> Time {
+        (self.link.vanished_at).map_or(Time::default(), |at| at + self.spec.min_off)
+    }
+
+    fn take_reminder(&mut self, now: Time) -> Option<Cause> {
+        self.remind_at.take_if(|at| *at <= now)?;
+        if self.is_on() && now < self.may_restart_at() {
+            self.remind_at = Some(self.may_restart_at());
+            return None;
+        }
+        Some(Cause::Reminder)
+    }
+
+    fn update_faults(&mut self, now: Time) {
+        if self.trips.forgotten_at().is_some_and(|at| at <= now) {
+            self.trips = Trips::default();
+        }
+        self.link.lost_since = (!self.is_reachable()).then(|| self.link.lost_since.unwrap_or(now));
+        // A relay that dropped out no longer disagrees if it is not wanted once it has rested.
+        self.feedback.dropped_out &= now <= self.rested_at();
+        let disagrees = self.said(!(self.is_on() || self.feedback.dropped_out));
+        self.feedback.disagrees_since =
+            disagrees.then(|| self.feedback.disagrees_since.unwrap_or(now));
+        self.is_left_on = match (self.known, self.doubt()) {
+            (Known::On { .. }, _) => !self.is_reachable(),
+            (Known::Off, _) => self.said(true),
+            (_, Some(Doubt::NotYetCommanded)) => false,
+            (_, Some(Doubt::OffUnconfirmed)) => self.is_left_on || now >= self.since + RACE,
+            (Known::Unknown { .. } | Known::PresumedOff, _) => true,
+        };
+    }
+}
+
+fn unknown(why: Doubt, now: Time) -> Known {
+    let give_up_at = now + LONGEST_DOUBT;
+    Known::Unknown { why, give_up_at }
+}
