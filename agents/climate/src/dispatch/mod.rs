@@ -12,6 +12,9 @@
 mod circuit;
 mod configure;
 mod memory;
+#[cfg(test)]
+#[path = "../../../../tests/model/mod.rs"]
+mod model;
 mod order;
 mod power;
 mod relays;

@@ -1,0 +1,55 @@
+//! The guard's model check: its real code, in every state that a small house can reach. See
+//! `docs/guard.md`. It is a module of `hearth-climate`'s tests, because it drives dispatch too.
+
+mod checker;
+mod controller;
+mod houses;
+mod rules;
+mod world;
+
+use self::{
+    checker::check,
+    controller::Driver::{AnyRequests, Dispatch},
+    houses::{BOILER, HEAT_PUMP, ONE_HEATER, TWO_LOADS},
+};
+
+#[test]
+fn one_actuator_is_safe_under_any_requests() {
+    check(&ONE_HEATER, AnyRequests, 2);
+}
+
+#[test]
+fn a_burner_with_a_pump_and_two_valves_is_safe_under_any_requests() {
+    check(&BOILER, AnyRequests, 1);
+}
+
+#[test]
+fn a_heat_pump_with_strips_is_safe_under_any_requests() {
+    check(&HEAT_PUMP, AnyRequests, 1);
+}
+
+#[test]
+fn two_loads_are_safe_under_any_requests() {
+    check(&TWO_LOADS, AnyRequests, 2);
+}
+
+#[test]
+fn dispatch_heats_a_freezing_room_that_has_a_usable_stage() {
+    for house in [&ONE_HEATER, &BOILER, &HEAT_PUMP, &TWO_LOADS] {
+        check(house, Dispatch, 1);
+    }
+}
+
+#[test]
+#[ignore = "takes many minutes: see docs/guard.md"]
+fn every_house_is_safe_and_heated_with_one_more_fault() {
+    for (house, faults) in [
+        (&ONE_HEATER, 3),
+        (&TWO_LOADS, 3),
+        (&HEAT_PUMP, 2),
+        (&BOILER, 2),
+    ] {
+        check(house, AnyRequests, faults);
+        check(house, Dispatch, 2);
+    }
+}

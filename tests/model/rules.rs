@@ -1,0 +1,197 @@
+//! What must hold at the true contacts. Each error is the name of a rule.
+//!
+//! Two things cannot be asked of the guard, and are assumed. It cannot act on a move of which no word
+//! has reached it. And it takes a relay for off after an hour with no word from it.
+
+use hearth_config::Direction;
+
+use super::{
+    houses::{Job, Shown},
+    world::{Scene, TICKS_TO_AN_HOUR, World},
+};
+
+type Verdict = Result<(), &'static str>;
+
+/// The longest wait: an hour of doubt, two of backing off, and a tick for each step of a start.
+const MOST_UNHEATED_TICKS: u8 = 8;
+
+fn require(holds: bool, rule: &'static str) -> Verdict {
+    holds.then_some(()).ok_or(rule)
+}
+
+impl World {
+    /// When a command is about to close a contact.
+    pub fn check_rest(&self, scene: &Scene, relay: usize) -> Verdict {
+        let is_unseen = relay == scene.remote && self.remote.moved_unseen;
+        require(!self.contacts[relay].has_just_moved || is_unseen, "min_off")
+    }
+
+    /// When Hearth sends a command that changes a relay's state.
+    pub fn check_switching(&self, scene: &Scene, relay: usize, on: bool) -> Verdict {
+        let (layout, job) = (scene.layout, scene.layout.jobs[relay]);
+        let others = || layout.stages().filter(move |&it| it != relay);
+        if job == Job::Reversing {
+            let compressor = layout.find(Job::Compressor);
+            require(
+                !compressor.is_some_and(|it| self.counts_as_on(scene, it)),
+                "reversing",
+            )?;
+        }
+        if on && job.is_stage() {
+            let direction = match layout
+                .find(Job::Reversing)
+                .filter(|_| job == Job::Compressor)
+            {
+                Some(valve) if self.contacts[valve].is_commanded_on => Direction::Cool,
+                _ => Direction::Heat,
+            };
+            let is_opposed =
+                |it| self.counts_as_on(scene, it) && self.direction_of(scene, it) != direction;
+            require(!others().any(is_opposed), "both directions")?;
+            require(
+                !self.has_just_stopped[direction.opposite() as usize]
+                    || self.is_hidden(scene, scene.remote),
+                "changeover",
+            )?;
+            let is_full = layout.has_power_limit && others().any(|it| self.counts_as_on(scene, it));
+            require(!is_full || self.contacts[relay].is_closed, "power_limit")?;
+        }
+        // A fault may be cause for a safety stop, but the state that follows is still checked.
+        if !on && self.faults == 0 && self.contacts[relay].is_closed {
+            let may_be_barred =
+                self.is_barred() && job != Job::Reversing && job != Job::Valve { room: 1 };
+            require(
+                !self.contacts[relay].has_just_moved || may_be_barred,
+                "min_on",
+            )?;
+            let is_hot = self.has_just_stopped[0] || others().any(|it| self.contacts[it].is_closed);
+            require(job != Job::Pump || !is_hot, "overrun")?;
+        }
+        Ok(())
+    }
+
+    /// Whenever no message is on its way.
+    pub fn check_state(&self, scene: &Scene) -> Verdict {
+        let layout = scene.layout;
+        let pump = layout.find(Job::Pump);
+        let has_flow = || {
+            let mut valves = (0..layout.rooms).map(|room| layout.find(Job::Valve { room }));
+            let is_open =
+                |it: usize| self.contacts[it].is_closed && !self.contacts[it].has_just_moved;
+            valves.any(|valve| valve.is_none_or(|it| is_open(it) || self.may_seem_on(scene, it)))
+        };
+        if let Some(pump) = pump {
+            require(!self.is_held(scene, pump) || has_flow(), "flow path")?;
+        }
+        for stage in layout.stages().filter(|&it| self.is_held(scene, it)) {
+            let others = || {
+                layout
+                    .stages()
+                    .filter(move |&it| it != stage && self.counts_as_on(scene, it))
+            };
+            require(has_flow(), "flow path")?;
+            require(
+                pump.is_none_or(|it| self.contacts[it].is_closed || self.may_seem_on(scene, it)),
+                "pump",
+            )?;
+            let valve = layout.find(Job::Valve { room: 0 });
+            let heats_first_room = layout.jobs[stage] != Job::Heater { room: Some(1) }
+                && valve.is_none_or(|it| self.is_held(scene, it));
+            require(!(heats_first_room && self.is_barred()), "limit")?;
+            require(
+                !layout.has_power_limit || others().next().is_none(),
+                "power_limit",
+            )?;
+            // A rival that comes on by itself is no cause to cut `min_on` short.
+            let is_opposed =
+                others().any(|it| self.direction_of(scene, it) != self.direction_of(scene, stage));
+            require(
+                !is_opposed || self.contacts[stage].has_just_moved,
+                "both directions",
+            )?;
+            if let Some(valve) = layout
+                .find(Job::Reversing)
+                .filter(|_| layout.jobs[stage] == Job::Compressor)
+            {
+                let contact = self.contacts[valve];
+                let is_as_set = contact.is_closed == self.started_reversed
+                    && contact.is_closed == contact.is_commanded_on;
+                require(is_as_set || self.is_hidden(scene, valve), "reversing")?;
+            }
+        }
+        require(self.unheated_ticks <= MOST_UNHEATED_TICKS, "frost")
+    }
+
+    /// The first room calls for heat and gets none, though some stage could give it.
+    pub fn is_left_freezing(&self, scene: &Scene) -> bool {
+        let layout = scene.layout;
+        let remote = self.contacts[scene.remote];
+        let is_away = self.remote.is_gone || !self.is_connected;
+        // Nothing may start against a relay that is stuck on and says so.
+        let is_stuck = remote.is_closed && self.remote.is_welded && !is_away;
+        let works = |relay: usize| relay != scene.remote || !(is_away || self.remote.is_welded);
+        let own = || {
+            layout
+                .stages()
+                .filter(|&it| layout.jobs[it] != Job::Heater { room: Some(1) })
+        };
+        let supports = || {
+            [Job::Pump, Job::Valve { room: 0 }]
+                .into_iter()
+                .filter_map(|it| layout.find(it))
+        };
+        let is_usable = |stage: usize| {
+            let reversing = layout
+                .find(Job::Reversing)
+                .filter(|_| layout.jobs[stage] == Job::Compressor);
+            let is_blocked = is_stuck && layout.jobs[scene.remote].is_stage();
+            works(stage) && supports().chain(reversing).all(works) && !is_blocked
+        };
+        let heats = |it: usize| {
+            self.contacts[it].is_closed && self.direction_of(scene, it) == Direction::Heat
+        };
+        let is_heated = own().any(heats) && supports().all(|it| self.contacts[it].is_closed);
+        self.calls[0] == Some(Direction::Heat)
+            && !self.is_barred()
+            && own().any(is_usable)
+            && !is_heated
+    }
+
+    pub fn direction_of(&self, scene: &Scene, stage: usize) -> Direction {
+        match scene.layout.jobs[stage] == Job::Compressor && self.started_reversed {
+            true => Direction::Cool,
+            false => Direction::Heat,
+        }
+    }
+
+    pub fn is_given_up(&self) -> bool {
+        self.remote.silent_ticks >= TICKS_TO_AN_HOUR
+    }
+
+    fn is_barred(&self) -> bool {
+        self.is_tripped || self.shown == Shown::Lost
+    }
+
+    /// Hearth keeps the contact closed, and could open it.
+    fn is_held(&self, scene: &Scene, relay: usize) -> bool {
+        let is_away = relay == scene.remote && (self.remote.is_gone || !self.is_connected);
+        self.contacts[relay].is_closed && self.contacts[relay].is_commanded_on && !is_away
+    }
+
+    fn is_hidden(&self, scene: &Scene, relay: usize) -> bool {
+        relay == scene.remote && self.remote.is_hidden
+    }
+
+    /// It is closed, and neither assumption covers that.
+    fn counts_as_on(&self, scene: &Scene, relay: usize) -> bool {
+        let is_given_up =
+            relay == scene.remote && self.is_given_up() && !self.contacts[relay].is_commanded_on;
+        self.contacts[relay].is_closed && !self.is_hidden(scene, relay) && !is_given_up
+    }
+
+    /// It has opened, and no word of that has arrived.
+    fn may_seem_on(&self, scene: &Scene, relay: usize) -> bool {
+        let has_moved_unseen = relay == scene.remote && self.remote.moved_unseen && self.faults > 1;
+        self.contacts[relay].is_commanded_on && (self.is_hidden(scene, relay) || has_moved_unseen)
+    }
+}
