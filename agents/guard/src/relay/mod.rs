@@ -190,7 +190,10 @@ impl Relay {
     /// When it may next start.
     pub(crate) fn rested_at(&self) -> Time {
         let rested = self.since + self.spec.min_off.saturating_sub(self.earlier_rest);
-        rested.max(self.trips.retry_at().unwrap_or_default())
+        // A repeated "off" may be the first to arrive, and then the rest begins with its answer.
+        let answered = self.doubt().filter(|_| self.said(true)).map(|_| self.link.sent_at + RACE);
+        let waits = [Some(rested), answered.filter(|_| !self.spec.min_off.is_zero()), self.trips.retry_at()];
+        waits.into_iter().flatten().max().unwrap_or(rested)
     }
 
     /// How long it is sure to have been off. Others can switch a network relay, so it has none.
