@@ -277,13 +277,13 @@ impl World {
             }
             Fault::Restart => {
                 self.disconnect();
+                self.remote.is_hidden |= self.contacts[scene.remote].is_closed;
                 for relay in 0..self.contacts.len() {
                     self.contacts[relay].is_commanded_on = false;
                     if relay != scene.remote {
                         self.move_contact(scene, relay, false);
                     }
                 }
-                self.remote.is_hidden |= self.contacts[scene.remote].is_closed;
                 self.controller.restart(&scene.house, self.now);
                 self.controller.order(&scene.house, &self.calls);
                 self.show_rooms(scene);
@@ -411,6 +411,11 @@ impl World {
         if job == Job::Compressor && closed {
             let valve = scene.layout.find(Job::Reversing);
             self.started_reversed = valve.is_some_and(|it| self.contacts[it].is_closed);
+        }
+        // A compressor that runs unknown to Hearth follows its valve.
+        let is_unknown = self.remote.is_hidden || self.is_given_up();
+        if job == Job::Reversing && scene.layout.jobs[scene.remote] == Job::Compressor && is_unknown {
+            self.started_reversed = closed;
         }
         if job.is_stage() && !closed && !(is_remote && self.remote.moved_unseen) {
             self.has_just_stopped[self.direction_of(scene, relay) as usize] = true;

@@ -71,7 +71,7 @@ enum Doubt {
     /// There has been no broker since the start, so the relay is as the last run left it.
     NotYetCommanded,
     OffUndelivered,
-    /// Its last report was "on", perhaps from before the "off" arrived.
+    /// It has not reported off since it was last on.
     OffUnconfirmed,
     StuckOn,
 }
@@ -191,7 +191,7 @@ impl Relay {
     pub(crate) fn rested_at(&self) -> Time {
         let rested = self.since + self.spec.min_off.saturating_sub(self.earlier_rest);
         // A repeated "off" may be the first to arrive, and then the rest begins with its answer.
-        let answered = self.doubt().filter(|_| self.said(true)).map(|_| self.link.sent_at + RACE);
+        let answered = matches!(self.doubt(), Some(Doubt::OffUnconfirmed | Doubt::StuckOn)).then(|| self.link.sent_at + RACE);
         let waits = [Some(rested), answered.filter(|_| !self.spec.min_off.is_zero()), self.trips.retry_at()];
         waits.into_iter().flatten().max().unwrap_or(rested)
     }

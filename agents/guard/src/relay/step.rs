@@ -256,9 +256,11 @@ impl Relay {
         None
     }
 
-    /// What is known once an "off" is sent. A relay that last said on is off only once it says so.
+    /// What is known once an "off" is sent. A relay that is known to report, and may have been on, is
+    /// off only once it says so.
     fn after_off(&self, now: Time) -> Known {
-        match (self.is_reachable(), self.said(true)) {
+        let is_unanswered = self.said(false) && self.feedback.unanswered_on.is_some();
+        match (self.is_reachable(), self.said(true) || is_unanswered) {
             (false, _) => unknown(Doubt::OffUndelivered, now),
             (true, true) => unknown(Doubt::OffUnconfirmed, now),
             (true, false) => Known::Off,
