@@ -9,7 +9,7 @@ use std::{
 use stateright::{Checker, HasDiscoveries, Model, Property};
 
 use super::{
-    controller::{Driver, RelativeTime},
+    controller::{Driver, RelativeTime, zones},
     houses::Layout,
     world::{Action, Scene, World},
 };
@@ -111,6 +111,7 @@ pub fn check(layout: &'static Layout, driver: Driver, most_faults: u8) {
     for remote in 0..layout.jobs.len() {
         let house = layout.house(remote);
         let scene = Scene {
+            zones: zones(&house),
             layout,
             house,
             driver,

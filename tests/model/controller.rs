@@ -1,6 +1,7 @@
 //! The real code under test: the guard alone, or dispatch and the guard.
 
 use std::{
+    collections::BTreeMap,
     hash::{Hash, Hasher},
     time::Duration,
 };
@@ -9,10 +10,10 @@ use bdi::Time;
 use hearth_config::{Delta, Direction, House, Id, Temperature};
 use hearth_guard::{self as guard, Approved, Guard, RelayId, ZoneId};
 
-use super::houses::Shown;
+use super::{houses::Shown, world::Scene};
 use crate::{
     Sensed,
-    dispatch::{Dispatch, Order, Owner, Rank, Run, relays::guard_time},
+    dispatch::{Dispatch, Order, Owner, Rank, Run, relays::guard_time, zone::Zone},
     thermometer::Evidence,
 };
 
@@ -38,6 +39,15 @@ fn start(house: &House, now: Time) -> Dispatch {
     let mut dispatch = Dispatch::new(now);
     dispatch.configure(house);
     dispatch
+}
+
+/// Each room's place in the guard, and its limits.
+pub fn zones(house: &House) -> BTreeMap<Id, (ZoneId, Zone)> {
+    let Dispatch {
+        zones, circuits, ..
+    } = start(house, Time::ZERO);
+    let with_limits = |(room, id): (Id, ZoneId)| (room, (id, circuits[id.0.0].zones[id.1].clone()));
+    zones.into_iter().map(with_limits).collect()
 }
 
 impl Controller {
@@ -89,34 +99,44 @@ impl Controller {
         }
     }
 
-    pub fn observe(&mut self, house: &House, room: usize, shown: Shown) {
-        let celsius = match shown {
-            Shown::Cold => Some(3.0),
-            Shown::NearLimit => Some(34.5),
-            Shown::AtLimit => Some(35.0),
-            Shown::Lost => None,
+    pub fn observe(&mut self, scene: &Scene, room: usize, shown: Shown) {
+        let known = |celsius| Sensed::Known(Temperature::from_celsius(celsius).unwrap());
+        let sensed = match shown {
+            Shown::Cold => known(3.0),
+            Shown::NearLimit => known(34.5),
+            Shown::AtLimit => known(35.0),
+            Shown::Lost => Sensed::Lost,
+            Shown::NeverRead => Sensed::NeverRead,
         };
+        let own = if scene.layout.has_floor_limit {
+            known(3.0)
+        } else {
+            sensed
+        };
+        let evidence = |_: &Id| Evidence {
+            sensed,
+            may_be_old: false,
+        };
+        let room = name("z", room);
         match self {
             Self::Guard(guard) => {
-                let zone = match house.plants.is_empty() {
-                    true => ZoneId(guard::CircuitId(room), 0),
-                    false => ZoneId(guard::CircuitId(0), room),
-                };
-                let reading = celsius.map(guard::Temperature::from_celsius);
-                let reading = reading.map_or(guard::Reading::Lost, guard::Reading::Live);
-                guard.observe(zone, celsius.is_some(), |_| reading);
+                let (zone, limits) = &scene.zones[&room];
+                guard.observe(*zone, own.known().is_some(), |limit| {
+                    limits.reading(limit, own, evidence)
+                });
             }
-            Self::Dispatch(dispatch) => {
-                let sensed = celsius
-                    .and_then(Temperature::from_celsius)
-                    .map_or(Sensed::Lost, Sensed::Known);
-                let evidence = Evidence {
-                    sensed,
-                    may_be_old: false,
-                };
-                dispatch.observe(&name("z", room), sensed, Sensed::NeverRead, |_| evidence);
-            }
+            Self::Dispatch(dispatch) => dispatch.observe(&room, own, Sensed::NeverRead, evidence),
         }
+    }
+
+    /// Gives the relays that are commanded off.
+    pub fn shut_down(mut self) -> Vec<usize> {
+        if let Self::Guard(guard) = &mut self {
+            guard.shut_down();
+        }
+        let commands = self.take_commands().into_iter();
+        let offs = commands.filter(|it| it.setting() == guard::Setting::Switch(false));
+        offs.map(|it| it.relay().0).collect()
     }
 
     pub fn request(&mut self, relay: usize, request: guard::Request) {

@@ -1,4 +1,4 @@
-//! The four houses, each as a house file and as the installer's own account of it.
+//! The houses, each as a house file and as the installer's own account of it.
 
 use std::{fmt::Write, path::Path};
 
@@ -26,6 +26,7 @@ pub enum Shown {
     NearLimit,
     AtLimit,
     Lost,
+    NeverRead,
 }
 
 #[derive(Debug)]
@@ -39,17 +40,31 @@ pub struct Layout {
     pub readings: &'static [Shown],
     pub has_power_limit: bool,
     pub has_lease: bool,
+    /// The readings are those of a limit's own sensor, and the room stays cold.
+    pub has_floor_limit: bool,
+    pub has_alone_stage: bool,
     toml: &'static str,
 }
+
+const PLAIN: Layout = Layout {
+    name: "",
+    jobs: &[],
+    rooms: 1,
+    readings: &[Shown::Cold],
+    has_power_limit: false,
+    has_lease: false,
+    has_floor_limit: false,
+    has_alone_stage: false,
+    toml: "",
+};
 
 pub const ONE_HEATER: Layout = Layout {
     name: "one actuator",
     jobs: &[Job::Heater { room: Some(0) }],
-    rooms: 1,
     readings: &[Shown::Cold, Shown::NearLimit, Shown::AtLimit, Shown::Lost],
-    has_power_limit: false,
     has_lease: true,
     toml: "rooms.z0 = { sensor = 'z0', heat = 'r0' }",
+    ..PLAIN
 };
 
 pub const BOILER: Layout = Layout {
@@ -62,13 +77,12 @@ pub const BOILER: Layout = Layout {
     ],
     rooms: 2,
     readings: &[Shown::Cold, Shown::AtLimit],
-    has_power_limit: false,
-    has_lease: false,
     toml: "
         plants.p = { heat = 'r0', pump = 'r1', overrun = '30m', valve_time = '30m' }
         rooms.z0 = { sensor = 'z0', plant = 'p', valve = 'r2' }
         rooms.z1 = { sensor = 'z1', plant = 'p', valve = 'r3' }
     ",
+    ..PLAIN
 };
 
 pub const HEAT_PUMP: Layout = Layout {
@@ -78,10 +92,6 @@ pub const HEAT_PUMP: Layout = Layout {
         Job::Heater { room: Some(0) },
         Job::Reversing,
     ],
-    rooms: 1,
-    readings: &[Shown::Cold],
-    has_power_limit: false,
-    has_lease: false,
     toml: "
         [rooms.z0]
         sensor = 'z0'
@@ -90,20 +100,42 @@ pub const HEAT_PUMP: Layout = Layout {
         reversing_valve = 'r2'
         changeover = '30m'
     ",
+    ..PLAIN
+};
+
+pub const DUAL_FUEL: Layout = Layout {
+    name: "two exclusive stages with a floor limit",
+    jobs: &[Job::Heater { room: Some(0) }, Job::Heater { room: Some(0) }],
+    readings: &[
+        Shown::Cold,
+        Shown::NearLimit,
+        Shown::AtLimit,
+        Shown::Lost,
+        Shown::NeverRead,
+    ],
+    has_floor_limit: true,
+    has_alone_stage: true,
+    toml: "
+        sensors.floor = { type = 'mqtt', topic = 't/floor' }
+        [rooms.z0]
+        sensor = 'z0'
+        heat = ['r0', { relay = 'r1', gap = 10, alone = true }]
+        limits = [{ sensor = 'floor', max = 35 }]
+    ",
+    ..PLAIN
 };
 
 pub const TWO_LOADS: Layout = Layout {
     name: "two loads under a power cap",
     jobs: &[Job::Heater { room: Some(0) }, Job::Heater { room: Some(1) }],
     rooms: 2,
-    readings: &[Shown::Cold],
     has_power_limit: true,
-    has_lease: false,
     toml: "
         power_limit = 3000
         rooms.z0 = { sensor = 'z0', heat = 'r0' }
         rooms.z1 = { sensor = 'z1', heat = 'r1' }
     ",
+    ..PLAIN
 };
 
 impl Job {

@@ -10,7 +10,7 @@ mod world;
 use self::{
     checker::check,
     controller::Driver::{AnyRequests, Dispatch},
-    houses::{BOILER, HEAT_PUMP, ONE_HEATER, TWO_LOADS},
+    houses::{BOILER, DUAL_FUEL, HEAT_PUMP, ONE_HEATER, TWO_LOADS},
 };
 
 #[test]
@@ -34,8 +34,13 @@ fn two_loads_are_safe_under_any_requests() {
 }
 
 #[test]
+fn exclusive_stages_with_a_floor_limit_are_safe_under_any_requests() {
+    check(&DUAL_FUEL, AnyRequests, 1);
+}
+
+#[test]
 fn dispatch_heats_a_freezing_room_that_has_a_usable_stage() {
-    for house in [&ONE_HEATER, &BOILER, &HEAT_PUMP, &TWO_LOADS] {
+    for house in [&ONE_HEATER, &TWO_LOADS, &DUAL_FUEL, &HEAT_PUMP, &BOILER] {
         check(house, Dispatch, 1);
     }
 }
@@ -46,6 +51,7 @@ fn every_house_is_safe_and_heated_with_one_more_fault() {
     for (house, faults) in [
         (&ONE_HEATER, 3),
         (&TWO_LOADS, 3),
+        (&DUAL_FUEL, 2),
         (&HEAT_PUMP, 2),
         (&BOILER, 2),
     ] {

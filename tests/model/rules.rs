@@ -46,13 +46,16 @@ impl World {
                 _ => Direction::Heat,
             };
             let is_opposed =
-                |it| self.counts_as_on(scene, it) && self.direction_of(scene, it) != direction;
+                |it| self.counts_as_on(scene, it) && self.opposes(scene, it, direction);
             require(!others().any(is_opposed), "both directions")?;
             require(
                 !self.has_just_stopped[direction.opposite() as usize]
                     || self.is_hidden(scene, scene.remote),
                 "changeover",
             )?;
+            let has_rival =
+                layout.has_alone_stage && others().any(|it| self.counts_as_on(scene, it));
+            require(!has_rival, "alone")?;
             let is_full = layout.has_power_limit && others().any(|it| self.counts_as_on(scene, it));
             require(!is_full || self.contacts[relay].is_closed, "power_limit")?;
         }
@@ -104,7 +107,7 @@ impl World {
             )?;
             // A rival that comes on by itself is no cause to cut `min_on` short.
             let is_opposed =
-                others().any(|it| self.direction_of(scene, it) != self.direction_of(scene, stage));
+                others().any(|it| self.opposes(scene, it, self.direction_of(scene, stage)));
             require(
                 !is_opposed || self.contacts[stage].has_just_moved,
                 "both directions",
@@ -119,7 +122,14 @@ impl World {
                 require(is_as_set || self.is_hidden(scene, valve), "reversing")?;
             }
         }
+        require(self.uncorrected_ticks <= 1, "left on")?;
         require(self.unheated_ticks <= MOST_UNHEATED_TICKS, "frost")
+    }
+
+    pub fn is_uncorrected(&self, scene: &Scene) -> bool {
+        let contact = self.contacts[scene.remote];
+        let can_obey = self.is_connected && !self.remote.is_gone && !self.remote.is_welded;
+        can_obey && contact.is_closed && !contact.is_commanded_on
     }
 
     /// The first room calls for heat and gets none, though some stage could give it.
@@ -164,12 +174,18 @@ impl World {
         }
     }
 
+    fn opposes(&self, scene: &Scene, stage: usize, direction: Direction) -> bool {
+        let valve = scene.layout.find(Job::Reversing);
+        self.direction_of(scene, stage) != direction
+            && !valve.is_some_and(|it| self.is_hidden(scene, it))
+    }
+
     pub fn is_given_up(&self) -> bool {
         self.remote.silent_ticks >= TICKS_TO_AN_HOUR
     }
 
     fn is_barred(&self) -> bool {
-        self.is_tripped || self.shown == Shown::Lost
+        self.is_tripped || [Shown::Lost, Shown::NeverRead].contains(&self.shown)
     }
 
     /// Hearth keeps the contact closed, and could open it.

@@ -1,16 +1,21 @@
 //! The true state of a house: its contacts, and the messages on their way. Nothing here asks the
 //! guard what it believes.
 
-use std::{collections::VecDeque, time::Duration};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    time::Duration,
+};
 
 use bdi::Time;
-use hearth_config::{Direction, House};
-use hearth_guard::{Cause, Report, Request, Setting};
+use hearth_config::{Direction, House, Id};
+use hearth_guard::{Cause, Report, Request, Setting, ZoneId};
 
 use super::{
     controller::{Controller, Driver, RelativeTime},
     houses::{Job, Layout, Shown},
 };
+
+use crate::dispatch::zone::Zone;
 
 /// Time passes in these steps. Each minimum time, overrun, changeover and valve's travel is one.
 pub const TICK: Duration = Duration::from_secs(30 * 60);
@@ -27,6 +32,7 @@ pub enum Action {
     Connect,
     /// The remote relay is back on the network.
     Return,
+    ShutDown,
     Fault(Fault),
 }
 
@@ -87,6 +93,7 @@ pub struct Scene {
     pub house: House,
     pub driver: Driver,
     pub remote: usize,
+    pub zones: BTreeMap<Id, (ZoneId, Zone)>,
 }
 
 #[derive(Debug, Clone, Hash)]
@@ -106,6 +113,8 @@ pub struct World {
     pub has_just_stopped: [bool; 2],
     pub faults: u8,
     pub unheated_ticks: u8,
+    /// For how long the remote relay has stayed on, against a command that it could obey.
+    pub uncorrected_ticks: u8,
     /// The rule that was broken.
     pub breach: Option<&'static str>,
 }
@@ -126,6 +135,7 @@ impl World {
             has_just_stopped: [false; 2],
             faults: 0,
             unheated_ticks: 0,
+            uncorrected_ticks: 0,
             breach: None,
         };
         world.controller.set_connected(true);
@@ -151,6 +161,7 @@ impl World {
             (!commands.is_empty(), Action::DeliverCommand),
             (!reports.is_empty(), Action::DeliverReport),
             (!self.is_connected, Action::Connect),
+            (scene.driver == Driver::AnyRequests, Action::ShutDown),
             (*is_gone && self.is_quiet(), Action::Return),
         ];
         actions.extend(
@@ -213,14 +224,23 @@ impl World {
     pub fn take(&mut self, scene: &Scene, action: Action) {
         match action {
             Action::Tick => self.tick(scene),
+            // The world is left as it was, so that this check adds no states.
+            Action::ShutDown => {
+                let stopped = self.controller.clone().shut_down();
+                let is_left_on = |relay: usize| {
+                    self.contacts[relay].is_commanded_on && !stopped.contains(&relay)
+                };
+                self.breach = (0..self.contacts.len()).any(is_left_on).then_some("exit");
+            }
             Action::Request(relay, request) => self.controller.request(relay, request),
             Action::Call(room, call) => {
                 (self.calls[room], self.unheated_ticks) = (call, 0);
                 self.controller.order(&scene.house, &self.calls);
             }
             Action::Show(shown) => {
-                self.is_tripped =
-                    shown == Shown::AtLimit || (self.is_tripped && shown != Shown::Cold);
+                let trips = shown == Shown::AtLimit
+                    || (shown == Shown::Lost && scene.layout.has_floor_limit);
+                self.is_tripped = trips || (self.is_tripped && shown != Shown::Cold);
                 (self.shown, self.unheated_ticks) = (shown, 0);
                 self.show_rooms(scene);
             }
@@ -239,6 +259,7 @@ impl World {
             }
             Action::Fault(fault) => {
                 (self.faults, self.unheated_ticks) = (self.faults + 1, 0);
+                self.uncorrected_ticks = 0;
                 self.suffer(scene, fault);
             }
         }
@@ -299,6 +320,8 @@ impl World {
 
     fn tick(&mut self, scene: &Scene) {
         self.unheated_ticks = u8::from(self.is_left_freezing(scene)) * (self.unheated_ticks + 1);
+        self.uncorrected_ticks =
+            u8::from(self.is_uncorrected(scene)) * (self.uncorrected_ticks + 1);
         self.now += TICK;
         self.controller.set_time(self.now);
         self.contacts
@@ -316,7 +339,7 @@ impl World {
     fn show_rooms(&mut self, scene: &Scene) {
         for room in 0..scene.layout.rooms {
             let shown = if room == 0 { self.shown } else { Shown::Cold };
-            self.controller.observe(&scene.house, room, shown);
+            self.controller.observe(scene, room, shown);
         }
     }
 
@@ -399,6 +422,10 @@ impl World {
 
     fn move_unasked(&mut self, scene: &Scene, closed: bool) {
         (self.remote.is_hidden, self.remote.moved_unseen) = (true, true);
+        self.remote
+            .reports
+            .iter_mut()
+            .for_each(|it| it.is_news = false);
         self.move_contact(scene, scene.remote, closed);
     }
 
@@ -414,10 +441,13 @@ impl World {
         }
         // A compressor that runs unknown to Hearth follows its valve.
         let is_unknown = self.remote.is_hidden || self.is_given_up();
-        if job == Job::Reversing && scene.layout.jobs[scene.remote] == Job::Compressor && is_unknown {
+        if job == Job::Reversing && scene.layout.jobs[scene.remote] == Job::Compressor && is_unknown
+        {
             self.started_reversed = closed;
         }
-        if job.is_stage() && !closed && !(is_remote && self.remote.moved_unseen) {
+        let is_unseen = self.remote.moved_unseen
+            && (is_remote || scene.layout.jobs[scene.remote] == Job::Reversing);
+        if job.is_stage() && !closed && !is_unseen {
             self.has_just_stopped[self.direction_of(scene, relay) as usize] = true;
         }
         (

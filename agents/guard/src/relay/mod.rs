@@ -191,8 +191,13 @@ impl Relay {
     pub(crate) fn rested_at(&self) -> Time {
         let rested = self.since + self.spec.min_off.saturating_sub(self.earlier_rest);
         // A repeated "off" may be the first to arrive, and then the rest begins with its answer.
-        let answered = matches!(self.doubt(), Some(Doubt::OffUnconfirmed | Doubt::StuckOn)).then(|| self.link.sent_at + RACE);
-        let waits = [Some(rested), answered.filter(|_| !self.spec.min_off.is_zero()), self.trips.retry_at()];
+        let answered = matches!(self.doubt(), Some(Doubt::OffUnconfirmed | Doubt::StuckOn))
+            .then(|| self.link.sent_at + RACE);
+        let waits = [
+            Some(rested),
+            answered.filter(|_| !self.spec.min_off.is_zero()),
+            self.trips.retry_at(),
+        ];
         waits.into_iter().flatten().max().unwrap_or(rested)
     }
 
