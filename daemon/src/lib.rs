@@ -1,22 +1,12 @@
-//! The `hearth` program: the pure [`gateway`], and the shells that give it time, wires, a broker
-//! and a disk.
+//! The `hearth` program, in three layers. Each may use only the layers before it.
+//!
+//! 1. [`gateway`] is the pure core: events in, actions out.
+//! 2. `adapters` do the I/O: MQTT, the web server, files, the clock and the log.
+//! 3. `commands` are the command line, and a module for each subcommand.
 
-mod agent;
-mod claim;
-pub mod cli;
-#[cfg(feature = "mock-hw")]
-pub mod demo;
+mod adapters;
+mod commands;
+mod compat;
 pub mod gateway;
-pub mod history_file;
-mod last_house;
-pub mod load;
-mod logging;
-mod manuals;
-mod relays_off;
-mod remote;
-mod replay;
-mod scan;
-pub mod shell;
-mod simulate;
-mod store;
-pub mod web;
+
+pub use compat::*;

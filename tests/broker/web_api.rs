@@ -59,7 +59,7 @@ fn each_path_answers_or_says_why_not() {
 fn every_file_that_the_page_imports_is_served() {
     let daemon = Daemon::start(Broker::start().port, &[PAGE]);
     let page = daemon.page();
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/web/page");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/adapters/web/page");
     let mut wanted = vec!["index.html".to_owned()];
     let mut served = Vec::new();
     while let Some(name) = wanted.pop() {

@@ -1,0 +1,244 @@
+//! The command line.
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+    process::ExitCode,
+    sync::Arc,
+};
+
+use anyhow::anyhow;
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use hearth_config::Config;
+use hearth_drivers::LinuxBoard;
+use log::Level;
+
+use crate::adapters::house_file::{STATE_VARIABLE, USUAL_HOUSE_FILE, USUAL_STATE_DIR, summary};
+use crate::{
+    adapters::{logging, store::last_house},
+    commands::{manuals, relays_off, replay, run::Daemon, scan},
+};
+
+/// Runs a home's heating and cooling.
+///
+/// The house file, /etc/hearth/hearth.toml, names the thermometers, relays and rooms. After an edit,
+/// `sudo systemctl reload hearth` applies it, and `journalctl -u hearth` tells each decision. The
+/// package puts the manual in /usr/share/doc/hearth; start with install.md.
+#[derive(Debug, Parser)]
+#[command(name = "hearth", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Control the house
+    ///
+    /// SIGHUP reads the house file again; a blank file, or one with mistakes, leaves the running one
+    /// in force. At a start, the last house that ran stands in for such a file. A second daemon for
+    /// the same house exits with 1.
+    /// SIGTERM or Ctrl-C switches every relay off and exits. RUST_LOG=debug logs more.
+    Run {
+        #[command(flatten)]
+        file: HouseFile,
+        #[command(flatten)]
+        state: StateDir,
+    },
+    #[command(flatten)]
+    Remote(crate::commands::remote::Command),
+    /// Find mistakes in the house file and its rules, without touching any hardware
+    ///
+    /// Exits with 0 if the file is valid, or with 1 and the mistakes on standard error.
+    Check {
+        #[command(flatten)]
+        file: HouseFile,
+    },
+    /// Run the daemon's logic on a virtual clock, over standard input and output
+    ///
+    /// Each line of JSON is answered with one line, {"out": [...]}, that holds the publications
+    /// and relay writes up to then. No broker or hardware is touched, but state is saved.
+    #[command(after_long_help = replay::EXAMPLES)]
+    Replay {
+        #[command(flatten)]
+        file: HouseFile,
+        #[command(flatten)]
+        state: StateDir,
+    },
+    /// Try the house file on simulated rooms, with hysteresis beside adaptive control
+    ///
+    /// Prints comfort, starts and run time for each room, and draws a chart. No hardware, broker or
+    /// saved state is touched. The rooms are typical of each relay's `load`, not models of yours.
+    Simulate {
+        #[command(flatten)]
+        file: HouseFile,
+        #[command(flatten)]
+        options: crate::commands::simulate::Options,
+    },
+    /// List the thermometers that are connected, as TOML to paste
+    ///
+    /// Searches every I2C bus and the 1-Wire bus, and writes nothing at a relay board's address.
+    /// Exits with 1 if no thermometer is identified.
+    Scan {
+        /// Search only /dev/i2c-N; may be repeated
+        #[arg(long = "bus", value_name = "N")]
+        buses: Vec<u8>,
+    },
+    /// Force every relay off, even if the house file has been broken
+    ///
+    /// The systemd unit runs this whenever the daemon has ended. It switches off the relays that the
+    /// daemon last drove, which are recorded in the state folder, or else those of the house file.
+    /// It waits up to 5 seconds, and exits with 1 if a relay may still be on.
+    RelaysOff {
+        #[command(flatten)]
+        file: HouseFile,
+        #[command(flatten)]
+        state: StateDir,
+    },
+    /// Run AgentSpeak programs together, on virtual time
+    ///
+    /// Each file is one agent, named after it, and `.print` writes `[name] text`. It exits with 0 at
+    /// `.stopMAS` or when nothing is left to do, or with 1 if a file has a mistake or at the step
+    /// limit, which ends agents that never pause. A goal that fails with no failure plan is reported
+    /// on standard error.
+    Agent {
+        /// The programs
+        #[arg(value_name = "FILE.asl", required = true)]
+        files: Vec<PathBuf>,
+        /// Draw the same random numbers in every run
+        #[arg(long, value_name = "N")]
+        seed: Option<u64>,
+    },
+    /// Write the man pages and shell completions, for a package
+    #[command(hide = true)]
+    Manuals { folder: PathBuf },
+    /// Watch the daemon run a simulated house, with a broker of its own
+    #[cfg(feature = "mock-hw")]
+    Demo(crate::commands::demo::Options),
+}
+
+#[derive(Debug, Args)]
+struct HouseFile {
+    /// The house file
+    #[arg(long, value_name = "FILE", default_value = USUAL_HOUSE_FILE)]
+    config: PathBuf,
+}
+
+impl HouseFile {
+    fn load(&self) -> anyhow::Result<Config> {
+        crate::adapters::house_file::config(&self.config).map_err(|errors| anyhow!("{errors}"))
+    }
+}
+
+#[derive(Debug, Args)]
+struct StateDir {
+    /// The folder that keeps modes and targets across restarts
+    #[arg(
+        long = "state",
+        value_name = "DIR",
+        env = STATE_VARIABLE,
+        default_value = USUAL_STATE_DIR
+    )]
+    path: PathBuf,
+}
+
+/// Does what the process's arguments ask.
+pub fn main() -> ExitCode {
+    let outcome = execute(Cli::parse().command);
+    log::logger().flush();
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if reader_left(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            logging::last_words(format!("{error:#}").trim_end());
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn execute(command: Command) -> anyhow::Result<()> {
+    match command {
+        Command::Run { file, state } => {
+            logging::start_in_background(Level::Info)?;
+            let opening = last_house::load_or_recall(&file.config, &state.path)?;
+            let daemon = Daemon {
+                house: opening.config.house.clone(),
+                config_path: Some(file.config),
+                state_dir: state.path,
+                board: Arc::new(LinuxBoard),
+                speed: 1.0,
+                demo: None,
+                observer: Box::new(|_, _| {}),
+            };
+            daemon.run_on(opening)
+        }
+        Command::Remote(command) => crate::commands::remote::run(command),
+        Command::Check { file } => {
+            let house = file.load()?;
+            let mut out = io::stdout().lock();
+            writeln!(
+                out,
+                "{} is valid: {}",
+                file.config.display(),
+                summary(&house)
+            )?;
+            for advice in house.advice() {
+                writeln!(out, "note: {advice}")?;
+            }
+            Ok(())
+        }
+        Command::Scan { buses } => scan::run(&LinuxBoard, &buses, io::stdout(), io::stderr()),
+        Command::Replay { file, state } => {
+            logging::start_on_stderr(Level::Info)?;
+            let opening = last_house::load_or_recall(&file.config, &state.path)?;
+            replay::run(
+                opening,
+                &state.path,
+                io::stdin().lock(),
+                io::stdout().lock(),
+            )
+        }
+        Command::Simulate { file, options } => {
+            crate::commands::simulate::run(&file.load()?.house, &options)
+        }
+        Command::RelaysOff { file, state } => {
+            logging::start_in_background(Level::Info)?;
+            relays_off::run(&file.config, &state.path, Arc::new(LinuxBoard))
+        }
+        Command::Agent { files, seed } => {
+            logging::start_on_stderr(Level::Warn)?;
+            crate::commands::agent::run(&files, seed)
+        }
+        Command::Manuals { folder } => Ok(manuals::write(&Cli::command(), &folder)?),
+        #[cfg(feature = "mock-hw")]
+        Command::Demo(options) => {
+            // The demo tells the story itself.
+            logging::start_in_background(Level::Error)?;
+            crate::commands::demo::run(options)
+        }
+    }
+}
+
+/// As in `hearth check | head -1`.
+fn reader_left(error: &anyhow::Error) -> bool {
+    let kind = error.downcast_ref().map(io::Error::kind);
+    kind == Some(io::ErrorKind::BrokenPipe)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_commands_and_flags_are_consistent() {
+        Cli::command().debug_assert();
+    }
+
+    #[test]
+    fn the_house_file_is_in_etc_unless_named() {
+        let Command::Check { file } = Cli::parse_from(["hearth", "check"]).command else {
+            panic!("not the check command");
+        };
+        assert_eq!(file.config, PathBuf::from("/etc/hearth/hearth.toml"));
+    }
+}

@@ -1,0 +1,13 @@
+//! The command line, and a module for each subcommand. No subcommand uses `cli`.
+
+mod agent;
+pub mod cli;
+#[cfg(feature = "mock-hw")]
+pub mod demo;
+mod manuals;
+mod relays_off;
+mod remote;
+mod replay;
+pub mod run;
+mod scan;
+mod simulate;
