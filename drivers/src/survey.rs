@@ -41,7 +41,7 @@ pub fn survey(board: &dyn Board, buses: &[u8]) -> Vec<Finding> {
     let mut buses = buses.to_vec();
     if everywhere {
         buses = board.i2c_buses();
-        // If it is not enabled, the owner should hear how to enable it.
+        // Always try the header's bus, so that the owner learns how to enable it.
         buses.push(HEADER_BUS);
     }
     buses.sort_unstable();
@@ -76,7 +76,7 @@ fn i2c(board: &dyn Board, bus: u8) -> Result<Vec<Finding>, Fault> {
                 Ok(Identity::Unknown) => Finding::Unknown { bus, address },
                 Err(fault) if fault.is_silence() => continue,
                 Err(fault) if fault.is_timeout() => {
-                    // Every other address would take as long to say the same.
+                    // The bus is stuck, so every other address would time out too.
                     findings.push(Finding::Obstacle(fault.on_bus(bus)));
                     break;
                 }

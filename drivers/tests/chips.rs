@@ -169,7 +169,7 @@ fn a_board_that_was_reset_gets_its_outputs_again() {
 }
 
 #[test]
-fn a_board_that_drops_out_is_reported_and_comes_back_with_the_latest_wishes() {
+fn a_board_that_drops_out_is_reported_and_comes_back_with_the_latest_commands() {
     let rig = Rig::with_relay_board(BOARDS[1]);
     rig.board.detach(1, 0x20);
     rig.hears_health("stove", false);

@@ -51,7 +51,7 @@ impl Rig {
 }
 
 #[test]
-fn a_contact_is_open_until_it_grounds_its_pin_and_only_changes_are_told() {
+fn a_contact_is_open_until_it_grounds_its_pin_and_only_changes_are_reported() {
     let rig = Rig::with(DOOR);
     assert!(rig.next_is_open());
     rig.board.ground_pin(22, true);
@@ -80,7 +80,7 @@ fn a_contact_that_cannot_be_read_is_closed_until_it_can() {
 }
 
 #[test]
-fn a_reload_tells_each_contact_again() {
+fn a_reload_reports_each_contact_again() {
     let mut rig = Rig::with(DOOR);
     assert!(rig.next_is_open());
     rig.load(DOOR);

@@ -17,12 +17,12 @@ fn sensor(field: Option<&str>) -> MqttSensor {
     }
 }
 
-fn hear(sensor: &MqttSensor, topic: &str, payload: &str) -> Heard<Sample> {
+fn decode(sensor: &MqttSensor, topic: &str, payload: &str) -> Heard<Sample> {
     network::read_sensor(&NetworkSensor::Mqtt(sensor.clone()), topic, payload)
 }
 
 fn celsius(sensor: &MqttSensor, payload: &str) -> Option<f64> {
-    match hear(sensor, "t/hall", payload).unwrap()? {
+    match decode(sensor, "t/hall", payload).unwrap()? {
         Report::Value(Sample { reading, .. }) => Some(reading.temperature.celsius()),
         other => panic!("{other:?}"),
     }
@@ -75,7 +75,7 @@ fn what_is_not_a_finite_number_is_junk() {
         "19,5",
     ] {
         assert!(
-            hear(&sensor(None), "t/hall", payload).is_err(),
+            decode(&sensor(None), "t/hall", payload).is_err(),
             "{payload:?}"
         );
     }
@@ -87,7 +87,7 @@ fn what_is_not_a_finite_number_is_junk() {
         "19",
     ] {
         assert!(
-            hear(&sensor(Some("t")), "t/hall", payload).is_err(),
+            decode(&sensor(Some("t")), "t/hall", payload).is_err(),
             "{payload:?}"
         );
     }
@@ -96,7 +96,7 @@ fn what_is_not_a_finite_number_is_junk() {
 #[test]
 fn junk_is_quoted_briefly_and_escaped() {
     for payload in ["é\n\u{1b}[2J".repeat(40_000), "[".repeat(200_000)] {
-        let text = hear(&sensor(None), "t/hall", &payload)
+        let text = decode(&sensor(None), "t/hall", &payload)
             .unwrap_err()
             .to_string();
         assert!(
@@ -108,7 +108,7 @@ fn junk_is_quoted_briefly_and_escaped() {
 
 #[test]
 fn json_for_a_sensor_with_no_field_names_the_key_to_set() {
-    let junk = hear(&sensor(None), "t/hall", r#"{"t":19}"#).unwrap_err();
+    let junk = decode(&sensor(None), "t/hall", r#"{"t":19}"#).unwrap_err();
     assert!(junk.to_string().contains("`field`"), "{junk}");
 }
 
@@ -134,7 +134,7 @@ fn a_dotted_path_goes_through_objects_arrays_and_keys_with_dots() {
 #[test]
 fn a_message_without_the_field_or_on_another_topic_says_nothing() {
     assert_eq!(celsius(&sensor(Some("t")), r#"{"battery":97}"#), None);
-    assert_eq!(hear(&sensor(None), "other/hall", "19"), Ok(None));
+    assert_eq!(decode(&sensor(None), "other/hall", "19"), Ok(None));
 }
 
 #[test]
@@ -166,7 +166,7 @@ fn humidity_beside_the_temperature_is_taken_if_it_is_a_percentage() {
         ("null", None),
     ] {
         let payload = format!(r#"{{"humidity":1,"a":{{"t":20,"humidity":{humidity}}}}}"#);
-        let report = hear(&sensor(Some("a.t")), "t/hall", &payload).unwrap();
+        let report = decode(&sensor(Some("a.t")), "t/hall", &payload).unwrap();
         assert!(
             matches!(report, Some(Report::Value(Sample { reading, .. })) if reading.humidity == expected),
             "{report:?}"
@@ -187,7 +187,7 @@ fn last_seen_dates_a_reading_and_never_spoils_it() {
         (json!(null), None),
     ] {
         let payload = json!({"t": 20, "last_seen": last_seen}).to_string();
-        let report = hear(&sensor(Some("t")), "t/hall", &payload).unwrap();
+        let report = decode(&sensor(Some("t")), "t/hall", &payload).unwrap();
         assert!(
             matches!(report, Some(Report::Value(Sample { taken, .. })) if taken == expected),
             "{last_seen}: {report:?}"
@@ -197,7 +197,7 @@ fn last_seen_dates_a_reading_and_never_spoils_it() {
 
 #[test]
 fn availability_is_understood_in_every_makers_words() {
-    let online = |payload| hear(&sensor(None), "t/status", payload);
+    let online = |payload| decode(&sensor(None), "t/status", payload);
     for payload in [
         "offline",
         "Offline\n",
@@ -227,7 +227,7 @@ fn one_topic_may_carry_both_readings_and_availability() {
     };
     assert_eq!(celsius(&sensor, "0"), Some(0.0));
     assert_eq!(
-        hear(&sensor, "t/hall", "offline"),
+        decode(&sensor, "t/hall", "offline"),
         Ok(Some(Report::Online(false)))
     );
     assert_eq!(

@@ -163,7 +163,7 @@ fn relays_that_swap_pins_are_both_off_and_released_before_either_is_claimed() {
 }
 
 #[test]
-fn a_pin_that_cannot_be_claimed_is_reported_once_and_retried_with_the_latest_wish() {
+fn a_pin_that_cannot_be_claimed_is_reported_once_and_retried_with_the_latest_command() {
     let board = MockBoard::default();
     board.break_pin(17, true);
     let rig = Rig::on(board);

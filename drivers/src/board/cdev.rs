@@ -81,7 +81,7 @@ fn open(wanted: Option<&str>) -> Result<Chip, Fault> {
         match chip {
             Ok(chip) if answers_to(wanted, chip.name(), chip.label()) => return Ok(chip),
             Ok(_) => {}
-            // It may be the one we want.
+            // The chip that did not open may be the wanted one, so report this error.
             Err(error) => fault = unopened("a GPIO chip", &error),
         }
     }

@@ -20,7 +20,7 @@ pub trait Board: Send + Sync {
     /// The names of whatever is on the 1-Wire bus.
     fn one_wire_ids(&self) -> Result<Vec<String>, Fault>;
 
-    /// Has a 1-Wire thermometer measure, and gives the text of its `w1_slave`.
+    /// Makes a 1-Wire thermometer measure, and returns the text of its `w1_slave`.
     fn read_one_wire(&self, id: &str) -> Result<String, Fault>;
 
     /// Makes a pin an output that is `high` or low from its first instant.

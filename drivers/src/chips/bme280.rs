@@ -2,7 +2,7 @@
 
 use hearth_config::Chip;
 
-use super::{Wait, bmp280, dry, register, wrong_chip};
+use super::{Wait, bmp280, register, without_humidity, wrong_chip};
 use crate::{Bus, Fault, Reading};
 
 const FIRST_TRIM: u8 = 0xA1;
@@ -18,7 +18,7 @@ pub(super) fn read(bus: &mut Bus, address: u8, wait: Wait<'_>) -> Result<Reading
         Some(_) => return Err(wrong_chip(address, "is a BMP280, not a BME280")),
         None => return Err(wrong_chip(address, "is not a BME280")),
     }
-    let reading = dry(
+    let reading = without_humidity(
         address,
         bmp280::measure(bus, address, &[MEASURE_HUMIDITY], wait)?,
     )?;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hearth_config::{Chip, Temperature};
 
-use super::{Wait, dry, poll, register, wrong_chip};
+use super::{Wait, poll, register, without_humidity, wrong_chip};
 use crate::{Bus, Fault, Reading};
 
 const TRIM: u8 = 0x88;
@@ -34,7 +34,7 @@ pub(super) fn read(bus: &mut Bus, address: u8, wait: Wait<'_>) -> Result<Reading
     if which(bus, address)?.is_none() {
         return Err(wrong_chip(address, "is not a BMP280"));
     }
-    dry(address, measure(bus, address, &[], wait)?)
+    without_humidity(address, measure(bus, address, &[], wait)?)
 }
 
 /// `settings` are written between the reset and the measurement.

@@ -31,10 +31,10 @@ pub(crate) fn addresses() -> impl Iterator<Item = u8> {
 /// Writes nothing at a relay board's address. Elsewhere it writes only the numbers of registers
 /// and requests for an id, until it knows the chip.
 pub(crate) fn identify(bus: &mut Bus, address: u8, wait: Wait<'_>) -> Result<Identity, Fault> {
-    let mut glance = [0; 4];
-    let answered = bus.read(address, &mut glance);
+    let mut first_bytes = [0; 4];
+    let answered = bus.read(address, &mut first_bytes);
     let chip = match (address, answered) {
-        // These answer a read only when they have been asked something.
+        // Sensirion's chips answer a read only after a command.
         (0x44..=0x46, Err(fault)) if fault.is_silence() => {
             Some(sensirion(bus, address, wait).ok_or(fault)?)
         }
@@ -46,11 +46,14 @@ pub(crate) fn identify(bus: &mut Bus, address: u8, wait: Wait<'_>) -> Result<Ide
             });
         }
         (0x20..=0x27 | 0x39..=0x3F, _) => return Ok(Identity::RelayBoard),
-        // A Bosch chip's registers may well be all alike, so the next rule would hide it.
+        // A Bosch chip's first registers may all be equal, so check its id before the test for a
+        // PCF8574 below.
         (0x76.., _) => bmp280::which(bus, address)?,
         // Some relatives of the PCF8574 can be given these addresses too.
-        (0x48.., _) if repeats_one_byte(&glance) => return Ok(Identity::Ambiguous(Chip::Lm75)),
-        _ if repeats_one_byte(&glance) => None,
+        (0x48.., _) if repeats_one_byte(&first_bytes) => {
+            return Ok(Identity::Ambiguous(Chip::Lm75));
+        }
+        _ if repeats_one_byte(&first_bytes) => None,
         (0x48.., _) => lm75_family(bus, address)?,
         (0x44.., _) => sensirion(bus, address, wait),
         _ => mcp9808::is_at(bus, address)?.then_some(Chip::Mcp9808),
@@ -60,7 +63,7 @@ pub(crate) fn identify(bus: &mut Bus, address: u8, wait: Wait<'_>) -> Result<Ide
     }))
 }
 
-/// Each refuses the other's command.
+/// The SHT3x and the SHT4x each refuse the other's command.
 fn sensirion(bus: &mut Bus, address: u8, wait: Wait<'_>) -> Option<Chip> {
     if sht3x::is_at(bus, address, wait) == Ok(true) {
         return Some(Chip::Sht3x);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hearth_config::Temperature;
 
-use super::{Lm75Family, Wait, dry};
+use super::{Lm75Family, Wait, without_humidity};
 use crate::{Bus, Fault, Reading};
 
 const REGISTERS: Lm75Family<1> = Lm75Family {
@@ -13,7 +13,7 @@ const REGISTERS: Lm75Family<1> = Lm75Family {
 };
 
 pub(super) fn read(bus: &mut Bus, address: u8, wait: Wait<'_>) -> Result<Reading, Fault> {
-    dry(address, convert(REGISTERS.measure(bus, address, wait)?))
+    without_humidity(address, convert(REGISTERS.measure(bus, address, wait)?))
 }
 
 /// Takes the 11 bits of NXP's parts. On a 9-bit part the last two are undefined, and worth less

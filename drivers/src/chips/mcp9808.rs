@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hearth_config::Temperature;
 
-use super::{Lm75Family, Wait, dry, register, wrong_chip};
+use super::{Lm75Family, Wait, register, without_humidity, wrong_chip};
 use crate::{Bus, Fault, Reading};
 
 const REGISTERS: Lm75Family<2> = Lm75Family {
@@ -23,7 +23,7 @@ pub(super) fn read(bus: &mut Bus, address: u8, wait: Wait<'_>) -> Result<Reading
     if !is_at(bus, address)? {
         return Err(wrong_chip(address, "is not an MCP9808"));
     }
-    dry(address, convert(REGISTERS.measure(bus, address, wait)?))
+    without_humidity(address, convert(REGISTERS.measure(bus, address, wait)?))
 }
 
 /// The top three bits are alarms, and the rest is signed. All ones is a loose data line.

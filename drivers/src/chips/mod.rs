@@ -23,7 +23,7 @@ use crate::{Bus, Fault, Reading};
 
 pub(crate) use identify::{Identity, addresses, identify};
 
-/// Passes the time that a chip needs to measure.
+/// Sleeps while a chip measures. Tests replace it.
 type Wait<'a> = &'a mut dyn FnMut(Duration);
 
 /// A chip gets this many times its usual time to finish.
@@ -49,7 +49,7 @@ pub(crate) fn read(
     }
 }
 
-/// The registers that the LM75 began and its successors kept.
+/// The register layout of the LM75 and its successors.
 struct Lm75Family<const CONFIGURATION_BYTES: usize> {
     /// The temperature register's number.
     temperature: u8,
@@ -87,7 +87,7 @@ impl<const CONFIGURATION_BYTES: usize> Lm75Family<CONFIGURATION_BYTES> {
     }
 }
 
-/// Asks after each `pause` until the chip has a result, and not for ever.
+/// Calls `result` after each `pause` until the chip has one, at most [`POLLS`] times.
 fn poll<T>(
     address: u8,
     pause: Duration,
@@ -111,7 +111,7 @@ pub(crate) fn crc8(bytes: &[u8]) -> u8 {
         .fold(0xFF, |crc, byte| (0..8).fold(crc ^ byte, shift))
 }
 
-/// As a PCF8574 does, however much is read.
+/// Whether all bytes are equal, as in any read from a PCF8574.
 fn repeats_one_byte(bytes: &[u8]) -> bool {
     bytes.windows(2).all(|pair| pair[0] == pair[1])
 }
@@ -127,7 +127,7 @@ pub(crate) fn register<const N: usize>(
 }
 
 /// The reading of a chip with no hygrometer.
-fn dry(address: u8, temperature: Option<Temperature>) -> Result<Reading, Fault> {
+fn without_humidity(address: u8, temperature: Option<Temperature>) -> Result<Reading, Fault> {
     Ok(Reading {
         temperature: temperature.ok_or_else(|| wrong_chip(address, "sent no temperature"))?,
         humidity: None,

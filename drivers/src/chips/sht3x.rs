@@ -19,7 +19,7 @@ pub(super) fn is_at(bus: &mut Bus, address: u8, wait: Wait<'_>) -> Result<bool, 
 
 pub(super) fn read(bus: &mut Bus, address: u8, wait: Wait<'_>) -> Result<Reading, Fault> {
     let bytes = sensirion::ask(bus, address, &MEASURE, CONVERSION, wait).or_else(|_| {
-        // A chip that another program left measuring periodically takes no other order.
+        // A chip that another program left in periodic mode ignores other commands.
         bus.write(address, &STOP_PERIODIC)?;
         wait(CONVERSION);
         sensirion::ask(bus, address, &MEASURE, CONVERSION, wait)

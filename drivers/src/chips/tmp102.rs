@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hearth_config::Temperature;
 
-use super::{Lm75Family, Wait, dry};
+use super::{Lm75Family, Wait, without_humidity};
 use crate::{Bus, Fault, Reading};
 
 const REGISTERS: Lm75Family<2> = Lm75Family {
@@ -16,7 +16,7 @@ const EXTENDED: i16 = 0b001;
 const ALWAYS_ZERO: i16 = 0b110;
 
 pub(super) fn read(bus: &mut Bus, address: u8, wait: Wait<'_>) -> Result<Reading, Fault> {
-    dry(address, convert(REGISTERS.measure(bus, address, wait)?))
+    without_humidity(address, convert(REGISTERS.measure(bus, address, wait)?))
 }
 
 /// `None` for bytes that a TMP102 never sends, such as those of a loose data line.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hearth_config::Temperature;
 
-use super::{Wait, dry, poll, register, wrong_chip};
+use super::{Wait, poll, register, without_humidity, wrong_chip};
 use crate::{Bus, Fault, Reading};
 
 const TEMPERATURE: u8 = 0x00;
@@ -31,7 +31,7 @@ pub(super) fn read(bus: &mut Bus, address: u8, wait: Wait<'_>) -> Result<Reading
         let [flags, _] = register(bus, address, CONFIGURATION)?;
         Ok((flags & DATA_READY != 0).then_some(()))
     })?;
-    dry(address, convert(register(bus, address, TEMPERATURE)?))
+    without_humidity(address, convert(register(bus, address, TEMPERATURE)?))
 }
 
 /// `None` for the -256 °C that it holds from power-up to its first measurement.

@@ -5,8 +5,8 @@ use crate::{Bus, Fault, chips::register};
 
 const DIRECTIONS: u8 = 0x00;
 const LATCHES: u8 = 0x14;
-/// Undoes another program's `IOCON.BANK`, which moves every register. Without that, it only
-/// disables interrupts.
+/// Clears `IOCON.BANK`, which moves every register, if another program set it. If it is clear
+/// already, this write only disables interrupts.
 const USUAL_LAYOUT: [u8; 2] = [0x05, 0x00];
 
 /// Levels come before directions: a reset clears the latches, and low is an inverted relay's "on".

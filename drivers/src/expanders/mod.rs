@@ -10,7 +10,7 @@ use crate::{Bus, Fault};
 /// A bit for each pin.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Outputs {
-    /// The others stay as they are at power-up.
+    /// The pins that relays use. The others stay as they are at power-up.
     used: u16,
     high: u16,
 }

@@ -14,9 +14,9 @@ use crate::physics::{Building, Start, Weather};
 /// What a DS18B20 reports when it has lost its supply.
 const UNPOWERED_PROBE_CELSIUS: f64 = 85.0;
 
-/// Rooms that feel their relays' pins, warm their thermometers' chips and move their windows'
-/// contacts. Hearth sees nothing of them but [`board`](Self::board), so only wired devices take
-/// part. Its clones are the same house.
+/// Rooms that are heated by their relays' pins, and that set their thermometers' chips and window
+/// contacts. Hearth sees only [`board`](Self::board), so only wired devices take part. Clones share
+/// one house.
 #[derive(Clone)]
 pub struct SimulatedHouse {
     house: Arc<House>,

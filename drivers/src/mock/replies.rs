@@ -5,7 +5,7 @@ use hearth_config::Chip;
 
 use crate::chips::crc8;
 
-/// Empty if the chip would not answer. Those with a hygrometer feel about 50%.
+/// Empty if the chip would not answer. Chips with a hygrometer report about 50%.
 pub(super) fn reply(chip: Chip, command: &[u8], celsius: f64) -> Vec<u8> {
     let word = |value: f64| (value.round() as i16).to_be_bytes().to_vec();
     let sealed = |bytes: &[u8]| [bytes, &[crc8(bytes)]].concat();

@@ -1,23 +1,23 @@
-//! Devices that speak MQTT: what their messages mean, and what to tell them.
+//! Devices that speak MQTT: decoding their messages, and encoding their commands.
 //!
-//! Nothing here does I/O. Each dialect has a file, and this one chooses between them.
+//! Nothing here does I/O. A dialect is one file that implements `Device`, and `Relay` for its
+//! relays. This file picks the dialect, and documents each method on the function that calls it.
 
-mod battery;
 mod mqtt;
 mod payload;
 mod shelly;
 mod tasmota;
 mod topic;
-mod trip;
 mod zigbee;
+
+use std::time::Duration;
 
 use hearth_config::{NetworkContact, NetworkRelay, NetworkSensor, RelayDevice};
 use jiff::Timestamp;
+use serde_json::Value;
 
-pub use battery::{contact_battery_is_low, sensor_battery_is_low};
 pub use payload::Junk;
 pub use topic::topic_matches;
-pub use trip::read_trip;
 
 use crate::Reading;
 
@@ -25,9 +25,9 @@ use crate::Reading;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Report<T> {
     Value(T),
-    /// Whether the device itself is there.
+    /// Whether the device itself is online.
     Online(bool),
-    /// Whether the bridge that it speaks through is there.
+    /// Whether the device's bridge, such as Zigbee2MQTT, is online.
     Bridge(bool),
 }
 
@@ -41,58 +41,113 @@ pub struct Sample {
     pub taken: Option<Timestamp>,
 }
 
-/// The filters to subscribe to, to hear this sensor.
-pub fn sensor_topics(sensor: &NetworkSensor) -> Vec<String> {
+/// What a dialect provides for each kind of device. `T` is the value that the device reports.
+trait Device<T> {
+    fn topics(&self) -> Vec<String>;
+
+    fn read(&self, topic: &str, message: &Value) -> Heard<T>;
+
+    fn battery_is_low(&self, _topic: &str, _message: &Value) -> Option<bool> {
+        None
+    }
+
+    fn request(&self) -> Option<(String, String)> {
+        None
+    }
+}
+
+/// What a dialect adds for a relay. `closed` is the state of the contacts, after `invert`.
+trait Relay: Device<bool> {
+    fn command(&self, closed: bool, lease: Option<Duration>) -> Vec<(String, String)>;
+
+    fn command_topics(&self) -> Vec<String>;
+
+    fn trip(&self, _topic: &str, _message: &Value) -> Option<&'static str> {
+        None
+    }
+
+    fn refusal(&self, _topic: &str, _message: &Value) -> Option<bool> {
+        None
+    }
+}
+
+fn sensor_dialect(sensor: &NetworkSensor) -> Box<dyn Device<Sample> + '_> {
     match sensor {
-        NetworkSensor::Mqtt(sensor) => mqtt::sensor_topics(sensor),
-        NetworkSensor::Zigbee { device, .. } => zigbee::topics(device).into(),
-        NetworkSensor::Tasmota { device, .. } => tasmota::sensor_topics(device),
-        NetworkSensor::Shelly {
-            device,
-            channel,
-            sleeps,
-        } => shelly::sensor_topics(device, *channel, *sleeps),
-    }
-}
-
-/// The filters to subscribe to, to hear this relay.
-pub fn relay_topics(relay: &RelayDevice) -> Vec<String> {
-    match relay {
-        RelayDevice::Mqtt(relay) => mqtt::relay_topics(relay),
-        RelayDevice::Zigbee { device, .. } => zigbee::topics(device).into(),
-        RelayDevice::Tasmota { device, channel } => tasmota::relay_topics(device, *channel),
-        RelayDevice::Shelly { device, channel } => shelly::relay_topics(device, *channel),
-    }
-}
-
-/// The filters to subscribe to, to hear this contact.
-pub fn contact_topics(contact: &NetworkContact) -> Vec<String> {
-    match contact {
-        NetworkContact::Mqtt(contact) => mqtt::contact_topics(contact),
-        NetworkContact::Zigbee(device) => zigbee::topics(device).into(),
-    }
-}
-
-/// A probe's report of its own failure is [`Junk`] that [says so](Junk::is_failure).
-pub fn read_sensor(sensor: &NetworkSensor, topic: &str, payload: &str) -> Heard<Sample> {
-    match sensor {
-        NetworkSensor::Mqtt(sensor) => mqtt::read_sensor(sensor, topic, payload),
+        NetworkSensor::Mqtt(sensor) => Box::new(sensor),
         NetworkSensor::Zigbee {
             device,
             field,
             endpoint,
-        } => zigbee::read(device, topic, payload, |message| {
-            zigbee::sample(message, field, endpoint.as_deref())
-        }),
+        } => Box::new(zigbee::Sensor(device, field, endpoint.as_deref())),
         NetworkSensor::Tasmota { device, probe } => {
-            tasmota::read_sensor(device, probe.as_deref(), topic, payload)
+            Box::new(tasmota::Sensor(device, probe.as_deref()))
         }
         NetworkSensor::Shelly {
             device,
             channel,
             sleeps,
-        } => shelly::read_sensor(device, *channel, *sleeps, topic, payload),
+        } => Box::new(shelly::Sensor(device, *channel, *sleeps)),
     }
+}
+
+fn relay_dialect(relay: &RelayDevice) -> Box<dyn Relay + '_> {
+    match relay {
+        RelayDevice::Mqtt(relay) => Box::new(relay),
+        RelayDevice::Zigbee { device, endpoint } => {
+            Box::new(zigbee::Switch(device, endpoint.as_deref()))
+        }
+        RelayDevice::Tasmota { device, channel } => Box::new(tasmota::Switch(device, *channel)),
+        RelayDevice::Shelly { device, channel } => Box::new(shelly::Switch(device, *channel)),
+    }
+}
+
+fn contact_dialect(contact: &NetworkContact) -> Box<dyn Device<bool> + '_> {
+    match contact {
+        NetworkContact::Mqtt(contact) => Box::new(contact),
+        NetworkContact::Zigbee(device) => Box::new(zigbee::Contact(device)),
+    }
+}
+
+/// The topic filters that carry this sensor's messages.
+pub fn sensor_topics(sensor: &NetworkSensor) -> Vec<String> {
+    sensor_dialect(sensor).topics()
+}
+
+/// The topic filters that carry this relay's messages.
+pub fn relay_topics(relay: &RelayDevice) -> Vec<String> {
+    relay_dialect(relay).topics()
+}
+
+/// The topic filters that carry this contact's messages.
+pub fn contact_topics(contact: &NetworkContact) -> Vec<String> {
+    contact_dialect(contact).topics()
+}
+
+/// Decodes a sensor's message. A probe's report of its own failure is [`Junk::is_failure`].
+pub fn read_sensor(sensor: &NetworkSensor, topic: &str, payload: &str) -> Heard<Sample> {
+    sensor_dialect(sensor).read(topic, &payload::parse(payload))
+}
+
+/// Decodes a relay's message. The value is the device's own "on", before `invert` applies.
+pub fn read_relay(relay: &RelayDevice, topic: &str, payload: &str) -> Heard<bool> {
+    relay_dialect(relay).read(topic, &payload::parse(payload))
+}
+
+/// Decodes a contact's message. The value is whether the window is open.
+pub fn read_contact(contact: &NetworkContact, topic: &str, payload: &str) -> Heard<bool> {
+    contact_dialect(contact).read(topic, &payload::parse(payload))
+}
+
+/// Whether the sensor's battery is low. `None` if the message does not say.
+pub fn sensor_battery_is_low(sensor: &NetworkSensor, topic: &str, text: &str) -> Option<bool> {
+    let message = payload::parse_if_about_battery(topic, text)?;
+    sensor_dialect(sensor).battery_is_low(topic, &message)
+}
+
+/// Whether the contact's battery is low. `None` if the message does not say.
+pub fn contact_battery_is_low(contact: &NetworkContact, topic: &str, text: &str) -> Option<bool> {
+    let message = payload::parse_if_about_battery(topic, text)?;
+    contact_dialect(contact).battery_is_low(topic, &message)
 }
 
 /// Whether the device is set to show °F, while [`read_sensor`] has taken its reading as °C.
@@ -102,69 +157,31 @@ pub fn may_be_fahrenheit(sensor: &NetworkSensor, payload: &str) -> bool {
 
 /// The topic and payload that ask for a reading, if the sensor must be asked and can answer.
 pub fn sensor_request(sensor: &NetworkSensor) -> Option<(String, String)> {
-    match sensor {
-        NetworkSensor::Shelly {
-            device,
-            channel,
-            sleeps,
-        } => (!sleeps).then(|| shelly::request(device, *channel)),
-        NetworkSensor::Mqtt(_) | NetworkSensor::Zigbee { .. } | NetworkSensor::Tasmota { .. } => {
-            None
-        }
-    }
-}
-
-/// The value is the device's own "on", before `invert` applies.
-pub fn read_relay(relay: &RelayDevice, topic: &str, payload: &str) -> Heard<bool> {
-    match relay {
-        RelayDevice::Mqtt(relay) => mqtt::read_relay(relay, topic, payload),
-        RelayDevice::Zigbee { device, endpoint } => {
-            zigbee::read(device, topic, payload, |message| {
-                zigbee::closed(message, endpoint.as_deref())
-            })
-        }
-        RelayDevice::Tasmota { device, channel } => {
-            tasmota::read_relay(device, *channel, topic, payload)
-        }
-        RelayDevice::Shelly { device, channel } => {
-            shelly::read_relay(device, *channel, topic, payload)
-        }
-    }
+    sensor_dialect(sensor).request()
 }
 
 /// If the message refuses a command: the state that was asked for, before `invert` applies.
 /// [`read_relay`] gives the device's reason, as [`Junk`].
 pub fn read_refusal(relay: &RelayDevice, topic: &str, payload: &str) -> Option<bool> {
-    match relay {
-        RelayDevice::Shelly { device, channel } => {
-            shelly::refused(device, *channel, topic, payload)
-        }
-        RelayDevice::Mqtt(_) | RelayDevice::Zigbee { .. } | RelayDevice::Tasmota { .. } => None,
-    }
+    relay_dialect(relay).refusal(topic, &payload::parse(payload))
 }
 
-/// The value is whether the window is open.
-pub fn read_contact(contact: &NetworkContact, topic: &str, payload: &str) -> Heard<bool> {
-    match contact {
-        NetworkContact::Mqtt(contact) => mqtt::read_contact(contact, topic, payload),
-        NetworkContact::Zigbee(device) => zigbee::read(device, topic, payload, zigbee::open),
-    }
+/// The protection that tripped the relay, such as `overpower`, if the message names one.
+pub fn read_trip(relay: &RelayDevice, topic: &str, text: &str) -> Option<&'static str> {
+    let relay = relay_dialect(relay);
+    relay.topics().iter().find(|it| topic_matches(it, topic))?;
+    relay.trip(topic, &payload::parse(text))
 }
 
 /// The topics and payloads that switch the load, in order: the last does the switching. None may be
 /// retained.
 pub fn command(relay: &NetworkRelay, invert: bool, on: bool) -> Vec<(String, String)> {
-    let closed = on != invert;
     // A timer sent with the load's "off" would switch it on.
-    let lease = relay.lease.filter(|_| on);
-    match &relay.device {
-        RelayDevice::Mqtt(relay) => mqtt::command(relay, closed),
-        RelayDevice::Zigbee { device, endpoint } => {
-            zigbee::command(device, endpoint.as_deref(), closed)
-        }
-        RelayDevice::Tasmota { device, channel } => {
-            tasmota::command(device, *channel, closed, lease)
-        }
-        RelayDevice::Shelly { device, channel } => shelly::command(device, *channel, closed, lease),
-    }
+    relay_dialect(&relay.device).command(on != invert, relay.lease.filter(|_| on))
+}
+
+/// The topics at or below which a message could switch this relay. A device obeys more topics than
+/// the one that [`command`] uses.
+pub fn command_topics(relay: &RelayDevice) -> Vec<String> {
+    relay_dialect(relay).command_topics()
 }

@@ -1,99 +1,129 @@
 //! Any device, with its topics and payloads spelled out in the house file.
 
+use std::time::Duration;
+
 use hearth_config::{MqttContact, MqttRelay, MqttSensor};
 use serde_json::Value;
 
-use super::{Heard, Junk, Report, Sample, battery, payload, topic_matches};
-use crate::Reading;
+use super::{Device, Heard, Junk, Relay, Report, Sample, payload, shelly, tasmota, topic_matches};
 
-pub(super) fn sensor_topics(sensor: &MqttSensor) -> Vec<String> {
-    let mut topics = distinct([Some(&sensor.topic), sensor.availability_topic.as_ref()]);
-    topics.extend(battery::first_shelly_topic(&sensor.topic));
-    topics
+impl Device<Sample> for &MqttSensor {
+    fn topics(&self) -> Vec<String> {
+        input_topics(&self.topic, self.availability_topic.clone())
+    }
+
+    fn read(&self, topic: &str, message: &Value) -> Heard<Sample> {
+        let filters = [Some(&self.topic), self.availability_topic.as_ref()];
+        read(filters, topic, message, || reading(self, message))
+    }
+
+    fn battery_is_low(&self, topic: &str, message: &Value) -> Option<bool> {
+        battery_is_low(&self.topic, topic, message).filter(|_| is_from(self, message))
+    }
 }
 
-pub(super) fn relay_topics(relay: &MqttRelay) -> Vec<String> {
-    distinct([&relay.state_topic, &relay.availability_topic].map(Option::as_ref))
+impl Device<bool> for &MqttContact {
+    fn topics(&self) -> Vec<String> {
+        input_topics(&self.topic, self.availability_topic.clone())
+    }
+
+    fn read(&self, topic: &str, message: &Value) -> Heard<bool> {
+        let filters = [Some(&self.topic), self.availability_topic.as_ref()];
+        read(filters, topic, message, || open(self, message))
+    }
+
+    fn battery_is_low(&self, topic: &str, message: &Value) -> Option<bool> {
+        battery_is_low(&self.topic, topic, message)
+    }
 }
 
-pub(super) fn contact_topics(contact: &MqttContact) -> Vec<String> {
-    let mut topics = distinct([Some(&contact.topic), contact.availability_topic.as_ref()]);
-    topics.extend(battery::first_shelly_topic(&contact.topic));
-    topics
+impl Device<bool> for &MqttRelay {
+    fn topics(&self) -> Vec<String> {
+        distinct([self.state_topic.clone(), self.availability_topic.clone()])
+    }
+
+    fn read(&self, topic: &str, message: &Value) -> Heard<bool> {
+        let filters = [self.state_topic.as_ref(), self.availability_topic.as_ref()];
+        read(filters, topic, message, || closed(self, message))
+    }
 }
 
-pub(super) fn command(relay: &MqttRelay, closed: bool) -> Vec<(String, String)> {
-    let payload = if closed { &relay.on } else { &relay.off };
-    vec![(relay.topic.clone(), payload.clone())]
+impl Relay for &MqttRelay {
+    fn command(&self, closed: bool, _: Option<Duration>) -> Vec<(String, String)> {
+        let payload = if closed { &self.on } else { &self.off };
+        vec![(self.topic.clone(), payload.clone())]
+    }
+
+    /// The shape of the topic may show a maker whose devices obey other topics too.
+    fn command_topics(&self) -> Vec<String> {
+        match self.topic.split('/').collect::<Vec<_>>()[..] {
+            ["cmnd", device, _] => tasmota::Switch(device, 1).command_topics(),
+            [device, "command", _] => shelly::Switch(device, 0).command_topics(),
+            [ref device @ .., "set", _] => vec![[device, &["set"]].concat().join("/")],
+            _ => vec![self.topic.clone()],
+        }
+    }
+
+    /// A first-generation Shelly reports the cause of a trip as its state.
+    fn trip(&self, _: &str, message: &Value) -> Option<&'static str> {
+        shelly::trip_named_in(message.get("state").unwrap_or(message))
+    }
 }
 
-pub(super) fn read_sensor(sensor: &MqttSensor, topic: &str, text: &str) -> Heard<Sample> {
-    let filters = Filters {
-        values: Some(&sensor.topic),
-        availability: sensor.availability_topic.as_deref(),
-    };
-    filters.read(topic, text, |message| reading(sensor, message))
-}
-
-pub(super) fn read_relay(relay: &MqttRelay, topic: &str, text: &str) -> Heard<bool> {
-    let filters = Filters {
-        values: relay.state_topic.as_deref(),
-        availability: relay.availability_topic.as_deref(),
-    };
-    filters.read(topic, text, |message| closed(relay, message))
-}
-
-pub(super) fn read_contact(contact: &MqttContact, topic: &str, text: &str) -> Heard<bool> {
-    let filters = Filters {
-        values: Some(&contact.topic),
-        availability: contact.availability_topic.as_deref(),
-    };
-    filters.read(topic, text, |message| open(contact, message))
-}
-
-fn distinct(filters: [Option<&String>; 2]) -> Vec<String> {
-    let mut filters: Vec<_> = filters.into_iter().flatten().cloned().collect();
+fn distinct(filters: [Option<String>; 2]) -> Vec<String> {
+    let mut filters = Vec::from_iter(filters.into_iter().flatten());
     filters.dedup();
     filters
 }
 
-/// Where a device speaks.
-struct Filters<'a> {
-    values: Option<&'a str>,
-    availability: Option<&'a str>,
+/// The topics of a sensor or a contact, which may have a battery.
+fn input_topics(values: &str, availability: Option<String>) -> Vec<String> {
+    let mut topics = distinct([Some(values.into()), availability]);
+    topics.extend(gen1_battery_topic(values));
+    topics
 }
 
-impl Filters<'_> {
-    fn read<T>(
-        &self,
-        topic: &str,
-        text: &str,
-        value: impl Fn(&Value) -> Result<Option<T>, Junk>,
-    ) -> Heard<T> {
-        let value = |message: &Value| value(message).map(|found| found.map(Report::Value));
-        let hears = |filter: Option<&str>| filter.is_some_and(|f| topic_matches(f, topic));
-        if !hears(self.availability) {
-            return if hears(self.values) {
-                value(&payload::parse(text))
-            } else {
-                Ok(None)
-            };
-        }
-        let message = payload::parse(text);
-        let availability = payload::online(&message).map(|there| Some(Report::Online(there)));
-        if self.values != self.availability {
-            return availability;
-        }
-        // On a topic that carries both, `0` is a value.
-        match value(&message) {
+/// `value` decodes the message, if it came on the topic for values.
+fn read<T>(
+    [values, availability]: [Option<&String>; 2],
+    topic: &str,
+    message: &Value,
+    value: impl FnOnce() -> Result<Option<T>, Junk>,
+) -> Heard<T> {
+    let matches = |filter: Option<&String>| filter.is_some_and(|it| topic_matches(it, topic));
+    let online = || payload::online(message).map(|online| Some(Report::Online(online)));
+    let value = || Ok(value()?.map(Report::Value));
+    match (matches(values), matches(availability)) {
+        (false, false) => Ok(None),
+        (true, false) => value(),
+        _ if values != availability => online(),
+        // On a topic that carries both, `0` is a value, so the value is tried first.
+        _ => match value() {
             Ok(Some(report)) => Ok(Some(report)),
-            no_value => availability.or(no_value),
-        }
+            no_value => online().or(no_value),
+        },
     }
 }
 
+/// A first-generation Shelly's battery topic, if `filter` is another of its `sensor` topics.
+fn gen1_battery_topic(filter: &str) -> Option<String> {
+    let (device, _) = filter.strip_prefix("shellies/")?.split_once("/sensor/")?;
+    Some(format!("shellies/{device}/sensor/battery"))
+}
+
+fn battery_is_low(filter: &str, topic: &str, message: &Value) -> Option<bool> {
+    if gen1_battery_topic(filter).is_some_and(|own| topic_matches(&own, topic)) {
+        return payload::level_is_low(payload::number(message)?);
+    }
+    // From an unknown device, a number with a fraction is likely volts, and 1 is likely a flag.
+    let whole = payload::number(&message["battery"]).filter(|it| it.fract() == 0.0 && *it != 1.0);
+    // rtl_433 gives a share from 0 to 1.
+    let share = payload::number(&message["battery_ok"]).map(|share| share * 100.0);
+    payload::battery_is_low(message, share.or(whole)).filter(|_| topic_matches(filter, topic))
+}
+
 /// Whether the message has all that the sensor's `match` asks for.
-pub(super) fn is_from(sensor: &MqttSensor, message: &Value) -> bool {
+fn is_from(sensor: &MqttSensor, message: &Value) -> bool {
     sensor.matches.iter().all(|(path, wanted)| {
         payload::find(message, path).is_some_and(|found| equal(found, wanted))
     })
@@ -115,13 +145,7 @@ fn reading(sensor: &MqttSensor, message: &Value) -> Result<Option<Sample>, Junk>
     };
     let humidity = holder.get("humidity").or_else(|| holder.get("Humidity"));
     let last_seen = holder.get("last_seen").or_else(|| message.get("last_seen"));
-    Ok(Some(Sample {
-        reading: Reading {
-            temperature: payload::temperature(value, sensor.unit)?,
-            humidity: humidity.and_then(payload::humidity),
-        },
-        taken: last_seen.and_then(payload::timestamp),
-    }))
+    payload::sample(value, sensor.unit, humidity, last_seen).map(Some)
 }
 
 /// Devices disagree on whether an id is a number or a string. Two strings are compared as text.
@@ -143,7 +167,7 @@ fn closed(relay: &MqttRelay, message: &Value) -> Result<Option<bool>, Junk> {
     let known = which(&|sent| message == sent)
         .or_else(|| which(&|sent| echoes(message, sent) || echoes(state, sent)))
         .or_else(|| {
-            // A file that calls `0` "on" has turned the usual words round, so they prove nothing.
+            // If the house file makes `0` mean "on", the usual words cannot be trusted.
             let usual = usual_word(&on) != Some(false) && usual_word(&off) != Some(true);
             usual_word(message).filter(|_| usual)
         });

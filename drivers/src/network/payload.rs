@@ -1,8 +1,11 @@
 //! The pieces that every dialect's payloads are made of.
 
-use hearth_config::{Temperature, Units};
+use hearth_config::Units;
 use jiff::Timestamp;
 use serde_json::Value;
+
+use super::Sample;
+use crate::Reading;
 
 const LONGEST_QUOTE: usize = 40;
 /// As seconds this is the year 5138, and as milliseconds 1973.
@@ -22,13 +25,16 @@ const FAILURES: [&str; 12] = [
     "failed",
     "n/a",
 ];
+const LOW_BATTERY_PERCENT: f64 = 15.0;
+/// A cell's level moves with its temperature, so a low battery is cleared only well above "low".
+const GOOD_BATTERY_PERCENT: f64 = 25.0;
 
 /// A payload that was meant for a device and makes no sense. It is safe to log.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{quote:?} {complaint}")]
+#[error("{quote:?} {reason}")]
 pub struct Junk {
     quote: String,
-    complaint: &'static str,
+    reason: &'static str,
     is_failure: bool,
 }
 
@@ -45,21 +51,21 @@ impl Junk {
         }
     }
 
-    pub(super) fn new(text: &str, complaint: &'static str) -> Self {
+    pub(super) fn new(text: &str, reason: &'static str) -> Self {
         let mut rest = text.chars();
         let mut quote: String = rest.by_ref().take(LONGEST_QUOTE).collect();
         quote.extend(rest.next().map(|_| '…'));
         Self {
             quote,
-            complaint,
+            reason,
             is_failure: false,
         }
     }
 
-    pub(super) fn of(value: &Value, complaint: &'static str) -> Self {
+    pub(super) fn of(value: &Value, reason: &'static str) -> Self {
         let junk = match value {
-            Value::String(text) => Self::new(text, complaint),
-            other => Self::new(&other.to_string(), complaint),
+            Value::String(text) => Self::new(text, reason),
+            other => Self::new(&other.to_string(), reason),
         };
         let is_failure = |word: &&str| junk.quote.trim().eq_ignore_ascii_case(word);
         Self {
@@ -94,7 +100,8 @@ pub(super) fn find<'a>(message: &'a Value, path: &str) -> Option<&'a Value> {
     locate(message, path).map(|(_, value)| value)
 }
 
-/// What holds the end of a dotted path, and the value there. A key may itself contain dots.
+/// The object or array that holds the end of a dotted path, and the value there. A key may itself
+/// contain dots.
 pub(super) fn locate<'a>(holder: &'a Value, path: &str) -> Option<(&'a Value, &'a Value)> {
     let child = |key: &str| match holder {
         Value::Array(items) => items.get(key.parse::<usize>().ok()?),
@@ -124,18 +131,25 @@ pub(super) fn word(value: &Value) -> Option<String> {
     }
 }
 
-pub(super) fn temperature(value: &Value, unit: Units) -> Result<Temperature, Junk> {
+/// A bad temperature is junk. A bad humidity or time is only left out.
+pub(super) fn sample(
+    value: &Value,
+    unit: Units,
+    humidity: Option<&Value>,
+    time: Option<&Value>,
+) -> Result<Sample, Junk> {
     let degrees = number(value).ok_or_else(|| Junk::of(value, "is not a number"))?;
-    unit.temperature(degrees)
-        .ok_or_else(|| Junk::of(value, "is not a temperature"))
-}
-
-pub(super) fn humidity(value: &Value) -> Option<f64> {
-    number(value).filter(|percent| (0.0..=100.0).contains(percent))
+    let temperature = unit.temperature(degrees);
+    let reading = Reading {
+        temperature: temperature.ok_or_else(|| Junk::of(value, "is not a temperature"))?,
+        humidity: (humidity.and_then(number)).filter(|percent| (0.0..=100.0).contains(percent)),
+    };
+    let taken = time.and_then(timestamp);
+    Ok(Sample { reading, taken })
 }
 
 /// ISO 8601 with an offset, or seconds or milliseconds since 1970.
-pub(super) fn timestamp(value: &Value) -> Option<Timestamp> {
+fn timestamp(value: &Value) -> Option<Timestamp> {
     let Some(epoch) = number(value) else {
         return value.as_str()?.trim().parse().ok();
     };
@@ -144,7 +158,7 @@ pub(super) fn timestamp(value: &Value) -> Option<Timestamp> {
     Timestamp::from_millisecond(milliseconds as i64).ok()
 }
 
-/// Whether an availability message says that the device is there.
+/// Whether an availability message says that the device is online.
 pub(super) fn online(message: &Value) -> Result<bool, Junk> {
     match word(message.get("state").unwrap_or(message)).as_deref() {
         Some("online" | "true" | "1" | "on" | "connected") => Ok(true),
@@ -168,4 +182,32 @@ pub(super) fn object(message: &Value) -> Result<&Value, Junk> {
         Value::Object(_) => Ok(message),
         _ => Err(Junk::of(message, "is not JSON with fields")),
     }
+}
+
+/// `None` unless the message mentions a battery, which spares most messages a second parsing.
+pub(super) fn parse_if_about_battery(topic: &str, text: &str) -> Option<Value> {
+    (topic.ends_with("/battery") || text.contains("battery") || text.contains("Battery"))
+        .then(|| parse(text))
+}
+
+/// The battery is low if either a flag in the message or the level in `percent` says so.
+pub(super) fn battery_is_low(message: &Value, percent: Option<f64>) -> Option<bool> {
+    let by_word = |key: &str| match word(&message[key])?.as_str() {
+        "low" => Some(true),
+        "ok" | "medium" | "middle" | "high" => Some(false),
+        _ => None,
+    };
+    let flag = (message["battery_low"].as_bool())
+        .or_else(|| by_word("battery_state"))
+        .or_else(|| by_word("battery"));
+    match (flag, percent) {
+        (Some(true), _) | (_, None) => flag,
+        (_, Some(percent)) => level_is_low(percent),
+    }
+}
+
+/// `None` between the low level and the good one.
+pub(super) fn level_is_low(percent: f64) -> Option<bool> {
+    let is_low = (0.0..LOW_BATTERY_PERCENT).contains(&percent);
+    (is_low || percent >= GOOD_BATTERY_PERCENT).then_some(is_low)
 }

@@ -5,45 +5,81 @@ use std::time::Duration;
 use hearth_config::Units;
 use serde_json::Value;
 
-use super::{Heard, Junk, Report, Sample, payload};
-use crate::Reading;
+use super::{Device, Heard, Junk, Relay, Report, Sample, payload};
 
 /// The device's own temperatures: of its processor, of a relay's thermistor and of a power meter.
 /// One is read only if `field` names it.
 const INTERNAL: [&str; 5] = ["ESP32", "ANALOG", "BL09XX", "BL0940", "BL0906"];
 
-pub(super) fn sensor_topics(device: &str) -> Vec<String> {
-    vec![format!("tele/{device}/SENSOR"), will(device)]
-}
+/// The device's topic, and the probe that the house file names.
+pub(super) struct Sensor<'a>(pub &'a str, pub Option<&'a str>);
+/// The device's topic, and the relay's channel.
+pub(super) struct Switch<'a>(pub &'a str, pub u8);
 
-pub(super) fn relay_topics(device: &str, channel: u8) -> Vec<String> {
-    let outputs = names(channel).map(|name| format!("stat/{device}/{name}"));
-    let summaries = [
-        format!("stat/{device}/RESULT"),
-        format!("tele/{device}/STATE"),
-        format!("stat/{device}/WARNING"),
-    ];
-    outputs.chain(summaries).chain([will(device)]).collect()
-}
-
-/// The device keeps its `PulseTime`, so each closing sets or clears what may be there from before.
-pub(super) fn command(
-    device: &str,
-    channel: u8,
-    closed: bool,
-    lease: Option<Duration>,
-) -> Vec<(String, String)> {
-    let topic = |command| format!("cmnd/{device}/{command}{channel}");
-    if !closed {
-        return vec![(topic("POWER"), "OFF".into())];
+impl Device<Sample> for Sensor<'_> {
+    fn topics(&self) -> Vec<String> {
+        vec![format!("tele/{}/SENSOR", self.0), will(self.0)]
     }
-    vec![
-        (topic("PulseTime"), lease.map_or(0, pulse_time).to_string()),
-        (topic("POWER"), "ON".into()),
-    ]
+
+    fn read(&self, topic: &str, message: &Value) -> Heard<Sample> {
+        let value = |_: &str| sample(payload::object(message)?, self.1);
+        read(&self.topics(), topic, message, value)
+    }
+
+    fn battery_is_low(&self, _: &str, message: &Value) -> Option<bool> {
+        let (probe, _) = find_probe(message, self.1).ok()??;
+        payload::level_is_low(payload::number(probe.get("Battery")?)?)
+    }
 }
 
-/// Up to 111 it counts tenths of a second, and from there seconds plus 100.
+impl Device<bool> for Switch<'_> {
+    fn topics(&self) -> Vec<String> {
+        let Self(device, channel) = *self;
+        let outputs = names(channel).map(|name| format!("stat/{device}/{name}"));
+        let summaries = [
+            format!("stat/{device}/RESULT"),
+            format!("tele/{device}/STATE"),
+            format!("stat/{device}/WARNING"),
+        ];
+        outputs.chain(summaries).chain([will(device)]).collect()
+    }
+
+    fn read(&self, topic: &str, message: &Value) -> Heard<bool> {
+        read(&self.topics(), topic, message, |level| {
+            if level.starts_with("POWER") && !message.is_object() {
+                return payload::switch(message).map(Some);
+            }
+            let message = payload::object(message)?;
+            let state = names(self.1).find_map(|name| message.get(name));
+            state.map(payload::switch).transpose()
+        })
+    }
+}
+
+impl Relay for Switch<'_> {
+    /// The device remembers `PulseTime`, so every ON also sets it, or clears an earlier one.
+    fn command(&self, closed: bool, lease: Option<Duration>) -> Vec<(String, String)> {
+        let topic = |command| format!("cmnd/{}/{command}{}", self.0, self.1);
+        if !closed {
+            return vec![(topic("POWER"), "OFF".into())];
+        }
+        vec![
+            (topic("PulseTime"), lease.map_or(0, pulse_time).to_string()),
+            (topic("POWER"), "ON".into()),
+        ]
+    }
+
+    fn command_topics(&self) -> Vec<String> {
+        vec![format!("cmnd/{}", self.0), "cmnd/tasmotas".into()]
+    }
+
+    fn trip(&self, _: &str, message: &Value) -> Option<&'static str> {
+        let warning = (message.get("MaxPowerReached")).or(message.get("MaxPowerReachedRetry"));
+        warning.map(|_| "overpower")
+    }
+}
+
+/// Up to 111, `PulseTime` counts tenths of a second. From there it is seconds plus 100.
 fn pulse_time(lease: Duration) -> u64 {
     match lease.as_secs() {
         seconds @ ..=11 => seconds * 10,
@@ -51,43 +87,19 @@ fn pulse_time(lease: Duration) -> u64 {
     }
 }
 
-pub(super) fn read_sensor(
-    device: &str,
-    probe: Option<&str>,
-    topic: &str,
-    text: &str,
-) -> Heard<Sample> {
-    read(&sensor_topics(device), topic, text, |_, message| {
-        sample(payload::object(message)?, probe)
-    })
-}
-
-pub(super) fn read_relay(device: &str, channel: u8, topic: &str, text: &str) -> Heard<bool> {
-    let closed = |level: &str, message: &Value| {
-        if level.starts_with("POWER") && !message.is_object() {
-            return payload::switch(message).map(Some);
-        }
-        let message = payload::object(message)?;
-        let state = names(channel).find_map(|name| message.get(name));
-        state.map(payload::switch).transpose()
-    };
-    read(&relay_topics(device, channel), topic, text, closed)
-}
-
 /// `value` is given the topic's last level.
 fn read<T>(
     topics: &[String],
     topic: &str,
-    text: &str,
-    value: impl FnOnce(&str, &Value) -> Result<Option<T>, Junk>,
+    message: &Value,
+    value: impl FnOnce(&str) -> Result<Option<T>, Junk>,
 ) -> Heard<T> {
-    let message = payload::parse(text);
     if message == "" || !topics.iter().any(|known| known == topic) {
         return Ok(None);
     }
     match topic.rsplit('/').next().unwrap_or(topic) {
-        "LWT" => Ok(Some(Report::Online(payload::online(&message)?))),
-        level => Ok(value(level, &message)?.map(Report::Value)),
+        "LWT" => Ok(Some(Report::Online(payload::online(message)?))),
+        level => Ok(value(level)?.map(Report::Value)),
     }
 }
 
@@ -111,14 +123,8 @@ fn sample(message: &Value, wanted: Option<&str>) -> Result<Option<Sample>, Junk>
         Some(unit) if unit == "F" => Units::Fahrenheit,
         Some(unit) => return Err(Junk::of(unit, "is not a `TempUnit`")),
     };
-    Ok(Some(Sample {
-        reading: Reading {
-            temperature: payload::temperature(value, unit)?,
-            humidity: probe.get("Humidity").and_then(payload::humidity),
-        },
-        // `Time` is local with no offset, and 1970 until the device finds a time server.
-        taken: None,
-    }))
+    // `Time` is of no use: it has no offset, and is 1970 until the device finds a time server.
+    payload::sample(value, unit, probe.get("Humidity"), None).map(Some)
 }
 
 /// Tasmota leaves a failed probe out. Only a message with `TempUnit` lists all the temperatures:
@@ -147,7 +153,7 @@ fn number(name: &str) -> &str {
 }
 
 /// The probe's object, and the temperature in it.
-pub(super) fn find_probe<'a>(
+fn find_probe<'a>(
     message: &'a Value,
     wanted: Option<&str>,
 ) -> Result<Option<(&'a Value, &'a Value)>, Junk> {
@@ -162,8 +168,8 @@ pub(super) fn find_probe<'a>(
             [(_, probe, value)] => Ok(Some((probe, value))),
             _ => {
                 let names: Vec<_> = probes.iter().map(|(name, ..)| *name).collect();
-                let complaint = "are several probes; choose one with `field`";
-                Err(Junk::new(&names.join(", "), complaint))
+                let reason = "are several probes; choose one with `field`";
+                Err(Junk::new(&names.join(", "), reason))
             }
         };
     };

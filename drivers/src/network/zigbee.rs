@@ -1,66 +1,106 @@
 //! Devices behind Zigbee2MQTT.
 
+use std::time::Duration;
+
 use hearth_config::{Units, ZigbeeDevice};
 use serde_json::{Value, json};
 
-use super::{Heard, Junk, Report, Sample, payload};
-use crate::Reading;
+use super::{Device, Heard, Junk, Relay, Report, Sample, payload};
 
-pub(super) fn topics(device: &ZigbeeDevice) -> [String; 3] {
+/// The device, the field that holds its temperature, and the endpoint.
+pub(super) struct Sensor<'a>(pub &'a ZigbeeDevice, pub &'a str, pub Option<&'a str>);
+/// The device and the endpoint.
+pub(super) struct Switch<'a>(pub &'a ZigbeeDevice, pub Option<&'a str>);
+pub(super) struct Contact<'a>(pub &'a ZigbeeDevice);
+
+impl Device<Sample> for Sensor<'_> {
+    fn topics(&self) -> Vec<String> {
+        topics(self.0).into()
+    }
+
+    fn read(&self, topic: &str, message: &Value) -> Heard<Sample> {
+        let Self(device, field, endpoint) = *self;
+        read(device, topic, message, || {
+            let Some(value) = payload::find(message, &key(field, endpoint)) else {
+                return Ok(None);
+            };
+            let humidity = message.get(key("humidity", endpoint));
+            let sample = payload::sample(value, unit(message), humidity, message.get("last_seen"));
+            sample.map(Some)
+        })
+    }
+
+    fn battery_is_low(&self, topic: &str, message: &Value) -> Option<bool> {
+        battery_is_low(self.0, topic, message)
+    }
+}
+
+impl Device<bool> for Contact<'_> {
+    fn topics(&self) -> Vec<String> {
+        topics(self.0).into()
+    }
+
+    fn read(&self, topic: &str, message: &Value) -> Heard<bool> {
+        // `contact` is true while the magnet is near, which is while the window is closed.
+        let open = || Ok(flag(message, "contact")?.map(|touching| !touching));
+        read(self.0, topic, message, open)
+    }
+
+    fn battery_is_low(&self, topic: &str, message: &Value) -> Option<bool> {
+        battery_is_low(self.0, topic, message)
+    }
+}
+
+impl Device<bool> for Switch<'_> {
+    fn topics(&self) -> Vec<String> {
+        topics(self.0).into()
+    }
+
+    fn read(&self, topic: &str, message: &Value) -> Heard<bool> {
+        let closed = || flag(message, &key("state", self.1));
+        read(self.0, topic, message, closed)
+    }
+}
+
+impl Relay for Switch<'_> {
+    fn command(&self, closed: bool, _: Option<Duration>) -> Vec<(String, String)> {
+        let state = json!({ key("state", self.1): if closed { "ON" } else { "OFF" } });
+        vec![(format!("{}/set", self.0.topic()), state.to_string())]
+    }
+
+    fn command_topics(&self) -> Vec<String> {
+        vec![self.0.topic(), format!("{}/bridge", self.0.base_topic)]
+    }
+}
+
+fn topics(device: &ZigbeeDevice) -> [String; 3] {
     let topic = device.topic();
     let availability = format!("{topic}/availability");
     let bridge = format!("{}/bridge/state", device.base_topic);
     [topic, availability, bridge]
 }
 
-pub(super) fn command(
-    device: &ZigbeeDevice,
-    endpoint: Option<&str>,
-    closed: bool,
-) -> Vec<(String, String)> {
-    let state = json!({ key("state", endpoint): if closed { "ON" } else { "OFF" } });
-    vec![(format!("{}/set", device.topic()), state.to_string())]
-}
-
-/// `value` finds what is wanted in a message on the device's own topic.
-pub(super) fn read<T>(
+/// `value` decodes the message, if it is a JSON object on the device's own topic.
+fn read<T>(
     device: &ZigbeeDevice,
     topic: &str,
-    text: &str,
-    value: impl FnOnce(&Value) -> Result<Option<T>, Junk>,
+    message: &Value,
+    value: impl FnOnce() -> Result<Option<T>, Junk>,
 ) -> Heard<T> {
     let [own, availability, bridge] = topics(device);
-    let message = payload::parse(text);
     // An empty message clears a retained one, as when a device is renamed.
     if message == "" {
         Ok(None)
     } else if topic == own {
-        Ok(value(payload::object(&message)?)?.map(Report::Value))
+        payload::object(message)?;
+        Ok(value()?.map(Report::Value))
     } else if topic == availability {
-        Ok(Some(Report::Online(payload::online(&message)?)))
+        Ok(Some(Report::Online(payload::online(message)?)))
     } else if topic == bridge {
-        Ok(Some(Report::Bridge(payload::online(&message)?)))
+        Ok(Some(Report::Bridge(payload::online(message)?)))
     } else {
         Ok(None)
     }
-}
-
-pub(super) fn sample(
-    message: &Value,
-    field: &str,
-    endpoint: Option<&str>,
-) -> Result<Option<Sample>, Junk> {
-    let Some(value) = payload::find(message, &key(field, endpoint)) else {
-        return Ok(None);
-    };
-    let humidity = message.get(key("humidity", endpoint));
-    Ok(Some(Sample {
-        reading: Reading {
-            temperature: payload::temperature(value, unit(message))?,
-            humidity: humidity.and_then(payload::humidity),
-        },
-        taken: message.get("last_seen").and_then(payload::timestamp),
-    }))
 }
 
 /// On most devices `temperature_unit` changes only the display, but some converters for the Rti-Tek
@@ -95,22 +135,15 @@ pub(super) fn may_be_fahrenheit(text: &str) -> bool {
     shows_fahrenheit(&message) && unit(&message) == Units::Celsius
 }
 
-pub(super) fn closed(message: &Value, endpoint: Option<&str>) -> Result<Option<bool>, Junk> {
-    known(message, &key("state", endpoint))
-        .map(payload::switch)
-        .transpose()
+fn battery_is_low(device: &ZigbeeDevice, topic: &str, message: &Value) -> Option<bool> {
+    let percent = payload::number(&message["battery"]);
+    payload::battery_is_low(message, percent).filter(|_| topic == device.topic())
 }
 
-/// `contact` is true while the magnet is near.
-pub(super) fn open(message: &Value) -> Result<Option<bool>, Junk> {
-    known(message, "contact")
-        .map(|contact| payload::switch(contact).map(|touching| !touching))
-        .transpose()
-}
-
-/// The bridge writes null for what the device has yet to report.
-fn known<'a>(message: &'a Value, key: &str) -> Option<&'a Value> {
-    message.get(key).filter(|value| !value.is_null())
+/// An on/off field. The bridge writes null for a field that the device has yet to report.
+fn flag(message: &Value, key: &str) -> Result<Option<bool>, Junk> {
+    let value = message.get(key).filter(|value| !value.is_null());
+    value.map(payload::switch).transpose()
 }
 
 fn key(property: &str, endpoint: Option<&str>) -> String {

@@ -53,7 +53,7 @@ pub struct Weather {
 pub struct Building {
     pub weather: Weather,
     rooms: BTreeMap<Id, Space>,
-    sensors: BTreeMap<Id, Spot>,
+    sensors: BTreeMap<Id, Placement>,
 }
 
 #[derive(Debug, Clone)]
@@ -64,7 +64,7 @@ struct Space {
 
 /// Where a sensor is.
 #[derive(Debug, Clone)]
-enum Spot {
+enum Placement {
     Outdoors,
     Wall(Id),
     Floor(Id),
@@ -107,18 +107,18 @@ impl Building {
         }
     }
 
-    /// What the people in a room feel.
+    /// The temperature of a room's air.
     pub fn air(&self, room: &str) -> Option<f64> {
         Some(self.rooms.get(room)?.thermal.air)
     }
 
-    /// What a thermometer feels. A room's own trails the air, and one that only a limit names
-    /// lies in the floor. `None` for a sensor that the house file puts to no use.
+    /// The temperature at a sensor. A room's sensor lags the air, and a sensor that only a limit
+    /// names is in the floor. `None` for a sensor that the house file does not use.
     pub fn sensed(&self, sensor: &str) -> Option<f64> {
         Some(match self.sensors.get(sensor)? {
-            Spot::Outdoors => self.weather.outdoors.celsius(),
-            Spot::Wall(room) => self.rooms.get(room)?.thermal.thermometer,
-            Spot::Floor(room) => {
+            Placement::Outdoors => self.weather.outdoors.celsius(),
+            Placement::Wall(room) => self.rooms.get(room)?.thermal.thermometer,
+            Placement::Floor(room) => {
                 let Space { supply, thermal } = self.rooms.get(room)?;
                 thermal.floor(supply.delivery())
             }
@@ -146,15 +146,15 @@ impl Building {
 }
 
 /// A sensor with several uses is outdoors, or else on the wall of the room that relies on it most.
-fn spots(house: &House) -> BTreeMap<Id, Spot> {
-    let outdoors = house.outdoor.iter().map(|id| (id, Spot::Outdoors));
+fn spots(house: &House) -> BTreeMap<Id, Placement> {
+    let outdoors = house.outdoor.iter().map(|id| (id, Placement::Outdoors));
     let first_choices = (house.rooms.iter())
-        .filter_map(|(id, room)| Some((room.sensors.first()?, Spot::Wall(id.clone()))));
+        .filter_map(|(id, room)| Some((room.sensors.first()?, Placement::Wall(id.clone()))));
     let walls = house.rooms.iter().flat_map(|(id, room)| {
-        (room.sensors.iter()).map(|sensor| (sensor, Spot::Wall(id.clone())))
+        (room.sensors.iter()).map(|sensor| (sensor, Placement::Wall(id.clone())))
     });
     let floors = house.rooms.iter().flat_map(|(id, room)| {
-        (room.limits.iter()).map(|limit| (&limit.sensor, Spot::Floor(id.clone())))
+        (room.limits.iter()).map(|limit| (&limit.sensor, Placement::Floor(id.clone())))
     });
     let mut spots = BTreeMap::new();
     for (sensor, spot) in outdoors.chain(first_choices).chain(walls).chain(floors) {

@@ -1,4 +1,4 @@
-//! The way from a room's relays to its air: stages, a valve and emitters.
+//! The path of heat from a room's relays to its air: stages, a valve and emitters.
 
 use hearth_config::{Direction, Equipment, House, Id, Load, Reversing, Room};
 
@@ -15,7 +15,7 @@ pub(super) struct Supply {
 #[derive(Debug, Clone)]
 struct Emitter {
     relay: Id,
-    way: Way,
+    direction: DirectionSource,
     load: Load,
     /// 1 is enough for the room by itself.
     size: f64,
@@ -25,7 +25,7 @@ struct Emitter {
 }
 
 #[derive(Debug, Clone)]
-enum Way {
+enum DirectionSource {
     Fixed(Direction),
     Reversible(Reversing),
 }
@@ -35,7 +35,7 @@ struct Valve {
     relay: Id,
     on: bool,
     travel_hours: f64,
-    /// How much of its travel lies behind it.
+    /// How far open the valve is, in hours of travel.
     opened_hours: f64,
 }
 
@@ -54,7 +54,7 @@ impl Supply {
                 let is_whole = place == 0 || stage.alone || stage.backup;
                 emitters.push(Emitter {
                     relay: stage.relay.clone(),
-                    way: Way::of(equipment, &stage.relay, direction),
+                    direction: DirectionSource::of(equipment, &stage.relay, direction),
                     load: emitter_load(equipment, stage_load, valve_load),
                     size: if is_whole { 1.0 } else { TOP_UP },
                     asked: 0.0,
@@ -82,7 +82,7 @@ impl Supply {
             valve.on = is_on(&valve.relay);
         }
         for emitter in &mut self.emitters {
-            emitter.asked = match (is_on(&emitter.relay), emitter.way.now(&is_on)) {
+            emitter.asked = match (is_on(&emitter.relay), emitter.direction.now(&is_on)) {
                 (false, _) => 0.0,
                 (true, Direction::Heat) => emitter.size,
                 (true, Direction::Cool) => -emitter.size,
@@ -107,7 +107,7 @@ impl Supply {
     }
 }
 
-impl Way {
+impl DirectionSource {
     fn of(equipment: &Equipment, relay: &Id, listed: Direction) -> Self {
         match &equipment.reversing {
             Some(reversing) if equipment.has_stage(listed.opposite(), relay) => {

@@ -19,7 +19,7 @@ const THERMOMETER_HOURS: f64 = 2.0 / 60.0;
 
 /// The time constants of a kind of room.
 #[derive(Debug, Clone, Copy)]
-struct Build {
+struct Construction {
     /// Of the air against the outdoors.
     leak_hours: f64,
     /// Of the air against the fabric.
@@ -28,7 +28,7 @@ struct Build {
     fabric_hours: f64,
 }
 
-impl Build {
+impl Construction {
     /// The kind of room in which such an emitter is usually found.
     fn with(emitter: Load) -> Self {
         let (leak_hours, soak_hours, fabric_hours) = match emitter {
@@ -56,7 +56,7 @@ pub(super) struct Thermal {
     pub window_open: bool,
     fabric: f64,
     free_heat: f64,
-    build: Build,
+    build: Construction,
 }
 
 impl Thermal {
@@ -68,7 +68,7 @@ impl Thermal {
             window_open: false,
             fabric: celsius,
             free_heat: start.free_heat.kelvin(),
-            build: Build::with(emitter),
+            build: Construction::with(emitter),
         }
     }
 

@@ -1,6 +1,7 @@
 //! The thread that watches wired window contacts.
 
 use std::{
+    sync::Arc,
     sync::mpsc::{Receiver, RecvTimeoutError},
     time::{Duration, Instant},
 };
@@ -8,105 +9,97 @@ use std::{
 use hearth_config::{Contact, GpioBackend, House, Id, WiredContact};
 
 use super::{
-    Notice,
-    complaints::{Complaints, Remark},
+    Notice, Notify,
+    failure_log::{FailureLog, Kind},
 };
 use crate::{Board, Fault, Input, Line};
 
 const INTERVAL: Duration = Duration::from_millis(100);
-/// A pin may only be waiting for a relay of the previous house file to let go of it.
+/// A failed pin is tried again soon: after a reload, a removed relay may still hold it.
 const RETRY: Duration = Duration::from_secs(2);
 
 /// What the house file says of a contact.
-pub(super) struct Plan {
+pub(super) struct Spec {
     id: Id,
     wire: WiredContact,
     backend: GpioBackend,
 }
 
-pub(super) fn plans(house: &House) -> Vec<Plan> {
-    let plan = |(id, contact): (&Id, &Contact)| match contact {
-        Contact::Wired(wire) => Some(Plan {
+pub(super) fn specs(house: &House) -> Vec<Spec> {
+    let spec = |(id, contact): (&Id, &Contact)| match contact {
+        Contact::Wired(wire) => Some(Spec {
             id: id.clone(),
             wire: wire.clone(),
             backend: house.gpio,
         }),
         Contact::Network(_) => None,
     };
-    house.contacts.iter().filter_map(plan).collect()
+    house.contacts.iter().filter_map(spec).collect()
 }
 
 /// Runs until the sender of `inbox` is dropped.
-pub(super) fn run(board: &dyn Board, notify: &dyn Fn(Notice), inbox: &Receiver<Vec<Plan>>) {
-    let mut watches: Vec<Watch> = Vec::new();
+pub(super) fn run(board: Arc<dyn Board>, notify: Notify, inbox: Receiver<Vec<Spec>>) {
+    let mut pollers: Vec<Poller> = Vec::new();
     loop {
         match inbox.recv_timeout(INTERVAL) {
-            // Every pin is released before any is claimed, and every contact is told afresh.
-            Ok(plans) => watches = plans.into_iter().map(Watch::new).collect(),
-            Err(RecvTimeoutError::Timeout) => watches
+            // Every pin is released before any is claimed, and every contact is reported again.
+            Ok(specs) => pollers = specs.into_iter().map(Poller::new).collect(),
+            Err(RecvTimeoutError::Timeout) => pollers
                 .iter_mut()
-                .filter_map(|watch| watch.look(board))
-                .for_each(notify),
+                .filter_map(|poller| poller.poll(&*board))
+                .for_each(&*notify),
             Err(RecvTimeoutError::Disconnected) => return,
         }
     }
 }
 
-struct Watch {
-    plan: Plan,
+struct Poller {
+    spec: Spec,
     input: Option<Box<dyn Input>>,
     failed: Option<Instant>,
-    complaints: Complaints,
+    failures: FailureLog,
     last_seen: Option<bool>,
-    told: Option<bool>,
+    reported: Option<bool>,
 }
 
-impl Watch {
-    fn new(plan: Plan) -> Self {
+impl Poller {
+    fn new(spec: Spec) -> Self {
         Self {
-            plan,
+            spec,
             input: None,
             failed: None,
-            complaints: Complaints::default(),
+            failures: FailureLog::default(),
             last_seen: None,
-            told: None,
+            reported: None,
         }
     }
 
-    /// A change counts once it is seen twice running: reeds bounce, and long wires pick up noise.
-    fn look(&mut self, board: &dyn Board) -> Option<Notice> {
-        let is_resting = self.failed.is_some_and(|at| at.elapsed() < RETRY);
+    /// Debounces: a change counts after two equal polls, as reed switches bounce and long wires
+    /// pick up noise.
+    fn poll(&mut self, board: &dyn Board) -> Option<Notice> {
+        let awaits_retry = self.failed.is_some_and(|at| at.elapsed() < RETRY);
         // A contact that cannot be read must not stop a room.
-        let open = !is_resting && self.is_open(board).unwrap_or(false);
+        let open = !awaits_retry && self.is_open(board).unwrap_or(false);
         let is_steady = self.last_seen.replace(open) == Some(open);
-        (is_steady && self.told.replace(open) != Some(open)).then(|| Notice::Contact {
-            contact: self.plan.id.clone(),
+        (is_steady && self.reported.replace(open) != Some(open)).then(|| Notice::Contact {
+            contact: self.spec.id.clone(),
             open,
         })
     }
 
     fn is_open(&mut self, board: &dyn Board) -> Option<bool> {
-        let (level, now) = (self.level(board), Instant::now());
-        self.failed = level.is_err().then_some(now);
-        let id = self.plan.id.as_str();
-        match (self.complaints.remark(level.is_ok(), now), &level) {
-            (Some(Remark::Failed(more)), Err(fault)) => {
-                log::warn!(sensor = id; "contact {id} cannot be read, and counts as closed: {fault}{more}");
-            }
-            (Some(Remark::Recovered), _) => {
-                log::info!(sensor = id; "contact {id} can be read again")
-            }
-            _ => {}
-        }
-        Some(level.ok()? != self.plan.wire.invert)
+        let level = self.level(board);
+        self.failed = level.is_err().then(Instant::now);
+        (self.failures).record(Kind::Contact, &self.spec.id, level.as_ref().err());
+        Some(level.ok()? != self.spec.wire.invert)
     }
 
-    /// A failure gives up the pin, to claim it anew.
+    /// A failure releases the pin, so that the next try claims it again.
     fn level(&mut self, board: &dyn Board) -> Result<bool, Fault> {
         let line = Line {
-            backend: self.plan.backend,
+            backend: self.spec.backend,
             chip: None,
-            pin: self.plan.wire.pin,
+            pin: self.spec.wire.pin,
         };
         let input = self
             .input

@@ -1,6 +1,4 @@
-//! One wired relay: its claim on a pin, and what is known of its load.
-
-use std::time::Instant;
+//! One wired relay: its pin, and what is known of its load.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,13 +6,13 @@ use hearth_config::{Direction, Expander, GpioBackend, House, Id, Output, WiredRe
 
 use super::{
     Notice,
-    complaints::{Complaints, Remark},
+    failure_log::{FailureLog, Kind},
     relay_boards::RelayBoards,
 };
 use crate::{Board, Fault, Line, Pin};
 
 /// What the house file says of a relay.
-pub(super) struct Plan {
+pub(super) struct Spec {
     pub id: Id,
     pub output: WiredRelay,
     pub invert: bool,
@@ -23,21 +21,21 @@ pub(super) struct Plan {
     pub opposed: Vec<Id>,
 }
 
-pub(super) fn plans(house: &House) -> Vec<Plan> {
+pub(super) fn specs(house: &House) -> Vec<Spec> {
     let mut opposed = BTreeMap::<&Id, BTreeSet<Id>>::new();
     for equipment in house.rooms.values().map(|room| &room.equipment) {
-        // A heat pump's compressor works both ways, and is opposed to nothing.
-        let only = |way: Direction| {
+        // A heat pump's compressor both heats and cools, so it is opposed to no relay.
+        let only = |direction: Direction| {
             equipment
                 .stage_relays()
-                .filter(move |id| !equipment.has_stage(way.opposite(), id))
+                .filter(move |id| !equipment.has_stage(direction.opposite(), id))
         };
-        for way in Direction::BOTH {
-            for id in only(way) {
+        for direction in Direction::BOTH {
+            for id in only(direction) {
                 opposed
                     .entry(id)
                     .or_default()
-                    .extend(only(way.opposite()).cloned());
+                    .extend(only(direction.opposite()).cloned());
             }
         }
     }
@@ -45,7 +43,7 @@ pub(super) fn plans(house: &House) -> Vec<Plan> {
         .relays
         .iter()
         .filter_map(|(id, relay)| match &relay.output {
-            Output::Wired(output) => Some(Plan {
+            Output::Wired(output) => Some(Spec {
                 id: id.clone(),
                 output: output.clone(),
                 invert: relay.invert,
@@ -58,69 +56,60 @@ pub(super) fn plans(house: &House) -> Vec<Plan> {
 }
 
 pub(super) struct Relay {
-    pub plan: Plan,
+    pub spec: Spec,
     /// Whether the load should be on.
-    pub wish: bool,
-    /// The wish has yet to reach the pin.
+    pub wanted_on: bool,
+    /// `wanted_on` has yet to be written to the pin.
     pub pending: bool,
     /// We have tried to switch the load on, and have not switched it off since.
     pub may_be_on: bool,
-    /// Its board keeps whatever an earlier run left on, and has not been reached yet.
-    pub inherited: bool,
-    /// The health last made known. `None` if the next outcome is news either way.
+    /// The relay's board has not answered yet, and may hold an "on" from an earlier run.
+    pub state_unknown: bool,
+    /// The health last reported. `None` if the next outcome must be reported, good or bad.
     pub working: Option<bool>,
-    complaints: Complaints,
+    failures: FailureLog,
     pin: Option<Box<dyn Pin>>,
 }
 
 impl Relay {
-    pub fn new(plan: Plan) -> Self {
+    pub fn new(spec: Spec) -> Self {
         Self {
-            inherited: matches!(plan.output, WiredRelay::Expander { .. }),
-            plan,
-            wish: false,
+            state_unknown: matches!(spec.output, WiredRelay::Expander { .. }),
+            spec,
+            wanted_on: false,
             pending: true,
             may_be_on: false,
             working: Some(true),
-            complaints: Complaints::default(),
+            failures: FailureLog::default(),
             pin: None,
         }
     }
 
     /// Its board and its pin there, if it is on a relay board.
     pub fn on_board(&self) -> Option<(Expander, u8)> {
-        match self.plan.output {
+        match self.spec.output {
             WiredRelay::Expander { expander, pin } => Some((expander, pin)),
             WiredRelay::Gpio { .. } => None,
         }
     }
 
     pub fn want(&mut self, on: bool) {
-        (self.wish, self.pending) = (on, true);
+        (self.wanted_on, self.pending) = (on, true);
     }
 
-    /// Tries to carry out the wish, and gives the news if the relay's health has changed.
+    /// Tries to write `wanted_on`. Returns a notice if the relay's health has changed.
     pub fn drive(&mut self, board: &dyn Board, boards: &RelayBoards) -> Option<Notice> {
-        let outcome = match self.plan.output.clone() {
+        let outcome = match self.spec.output.clone() {
             WiredRelay::Gpio { chip, pin } => {
-                let (backend, chip) = (self.plan.backend, chip.as_deref());
+                let (backend, chip) = (self.spec.backend, chip.as_deref());
                 self.write_gpio(board, Line { backend, chip, pin })
             }
             WiredRelay::Expander { expander, pin } => self.write_expander(boards, expander, pin),
         };
         let working = outcome.is_ok();
         self.pending = !working;
-        let id = self.plan.id.as_str();
-        match (self.complaints.remark(working, Instant::now()), outcome) {
-            (Some(Remark::Failed(more)), Err(fault)) => {
-                log::error!(relay = id; "relay {id} cannot be switched: {fault}{more}")
-            }
-            (Some(Remark::Recovered), _) => {
-                log::info!(relay = id; "relay {id} can be switched again")
-            }
-            _ => {}
-        }
-        let relay = self.plan.id.clone();
+        (self.failures).record(Kind::Relay, &self.spec.id, outcome.as_ref().err());
+        let relay = self.spec.id.clone();
         (self.working.replace(working) != Some(working))
             .then_some(Notice::RelayHealth { relay, working })
     }
@@ -131,26 +120,26 @@ impl Relay {
         expander: Expander,
         pin: u8,
     ) -> Result<(), Fault> {
-        if self.inherited {
-            boards.set(expander, pin, self.plan.invert)?;
-            self.inherited = false;
+        if self.state_unknown {
+            boards.set(expander, pin, self.spec.invert)?;
+            self.state_unknown = false;
         }
-        self.may_be_on |= self.wish;
-        boards.set(expander, pin, self.wish != self.plan.invert)?;
-        self.may_be_on = self.wish;
+        self.may_be_on |= self.wanted_on;
+        boards.set(expander, pin, self.wanted_on != self.spec.invert)?;
+        self.may_be_on = self.wanted_on;
         Ok(())
     }
 
-    /// A pin that fails is given up: a chip that was unplugged comes back only to a new claim.
+    /// A pin that fails is released: a GPIO chip that was unplugged works only after a new claim.
     fn write_gpio(&mut self, board: &dyn Board, line: Line<'_>) -> Result<(), Fault> {
         let held = self.pin.take();
-        let claim_does_it = held.is_none() && !self.wish;
-        let mut pin = held.map_or_else(|| board.claim_output(line, self.plan.invert), Ok)?;
+        let claim_does_it = held.is_none() && !self.wanted_on;
+        let mut pin = held.map_or_else(|| board.claim_output(line, self.spec.invert), Ok)?;
         if !claim_does_it {
-            self.may_be_on |= self.wish;
-            pin.set(self.wish != self.plan.invert)?;
+            self.may_be_on |= self.wanted_on;
+            pin.set(self.wanted_on != self.spec.invert)?;
         }
-        self.may_be_on = self.wish;
+        self.may_be_on = self.wanted_on;
         self.pin = Some(pin);
         Ok(())
     }

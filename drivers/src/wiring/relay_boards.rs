@@ -19,7 +19,7 @@ use crate::{
 
 const REFRESH: Duration = Duration::from_secs(1);
 /// How long other relays wait, once, for a board that has stopped answering.
-const PATIENCE: Duration = Duration::from_millis(250);
+const ANSWER_TIMEOUT: Duration = Duration::from_millis(250);
 
 pub(super) struct RelayBoards {
     board: Arc<dyn Board>,
@@ -32,7 +32,8 @@ impl RelayBoards {
         Self { board, ports }
     }
 
-    /// Takes on pins at these levels. A new board gets all of its own in its first write.
+    /// Starts to drive pins at these levels. A new board's first write sets all of its pins at
+    /// once.
     pub fn adopt(&mut self, pins: &[(Expander, u8, bool)]) {
         for &(expander, ..) in pins {
             let set_all = |outputs: &mut Outputs| {
@@ -56,7 +57,7 @@ impl RelayBoards {
         port.outcome().unwrap_or_else(|| Err(hung(expander)))
     }
 
-    /// Lets go of the other boards.
+    /// Stops the threads of the boards that are not `in_use`.
     pub fn retain(&mut self, in_use: impl Fn(Expander) -> bool) {
         self.ports.retain(|expander, _| in_use(*expander));
     }
@@ -73,7 +74,7 @@ fn hung(Expander { bus, address, .. }: Expander) -> Fault {
     .on_bus(bus)
 }
 
-/// The switchboard's end of a board's thread, which ends when this is dropped.
+/// The relay writer's handle on a board's thread, which ends when this is dropped.
 struct Port(Arc<Shared>);
 
 struct Shared {
@@ -87,7 +88,7 @@ struct State {
     written: Option<Result<Outputs, Fault>>,
     /// When the write that is under way began.
     writing: Option<Instant>,
-    /// We have waited in vain, and do not wait again until a write ends.
+    /// A wait for this board timed out, so nobody waits again until a write ends.
     late: bool,
     closed: bool,
 }
@@ -118,9 +119,9 @@ impl Port {
 
     /// `None` if the board is slow. A board that is known to be slow or failing is not waited for.
     fn outcome(&self) -> Option<Result<(), Fault>> {
-        let mut state = self
-            .0
-            .wait_while(PATIENCE, |state| !state.late && state.outcome().is_none());
+        let mut state = self.0.wait_while(ANSWER_TIMEOUT, |state| {
+            !state.late && state.outcome().is_none()
+        });
         let outcome = state.outcome();
         state.late = outcome.is_none();
         outcome
@@ -155,7 +156,7 @@ impl Shared {
                 .written
                 .take_if(|written| written.as_ref().is_ok_and(|old| *old != outputs));
             drop(state);
-            // An adapter that was unbound comes back only to a new open.
+            // Opened for each write, as an old handle stays dead after the I2C adapter is rebound.
             let outcome = board
                 .open_i2c(expander.bus)
                 .and_then(|mut bus| expanders::write(expander, &mut *bus, outputs));

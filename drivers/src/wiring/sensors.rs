@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeMap,
     fmt, mem,
+    sync::Arc,
     sync::mpsc::{Receiver, RecvTimeoutError},
     thread,
     time::{Duration, Instant},
@@ -11,8 +12,8 @@ use std::{
 use hearth_config::{House, Id, Probe, SensorSource};
 
 use super::{
-    Notice,
-    complaints::{Complaints, Remark},
+    Notice, Notify,
+    failure_log::{FailureLog, Kind},
 };
 use crate::{Board, Bus, Fault, Reading, chips};
 
@@ -36,13 +37,13 @@ impl fmt::Display for BusName {
 
 /// What the house file says of a sensor.
 #[derive(PartialEq)]
-pub(super) struct Plan {
+pub(super) struct Spec {
     id: Id,
     probe: Probe,
     interval: Duration,
 }
 
-pub(super) fn plans_by_bus(house: &House) -> BTreeMap<BusName, Vec<Plan>> {
+pub(super) fn specs_by_bus(house: &House) -> BTreeMap<BusName, Vec<Spec>> {
     let mut buses = BTreeMap::<_, Vec<_>>::new();
     for (id, sensor) in &house.sensors {
         if let SensorSource::Wired(wired) = &sensor.source {
@@ -50,7 +51,7 @@ pub(super) fn plans_by_bus(house: &House) -> BTreeMap<BusName, Vec<Plan>> {
                 Probe::I2c { bus, .. } => BusName::I2c(bus),
                 Probe::Ds18b20 { .. } => BusName::OneWire,
             };
-            buses.entry(bus).or_default().push(Plan {
+            buses.entry(bus).or_default().push(Spec {
                 id: id.clone(),
                 probe: wired.probe.clone(),
                 interval: wired.interval,
@@ -61,50 +62,50 @@ pub(super) fn plans_by_bus(house: &House) -> BTreeMap<BusName, Vec<Plan>> {
 }
 
 /// Runs until the sender of `inbox` is dropped.
-pub(super) fn run(board: &dyn Board, notify: &dyn Fn(Notice), inbox: &Receiver<Vec<Plan>>) {
+pub(super) fn run(board: Arc<dyn Board>, notify: Notify, inbox: Receiver<Vec<Spec>>) {
     let mut sensors: Vec<Sensor> = Vec::new();
     let mut bus = None;
-    let mut news = None;
+    let mut unsent = None;
     loop {
         let next = sensors.iter().map(Sensor::time_left).min();
-        let wait = match news {
+        let wait = match unsent {
             Some(_) => Duration::ZERO,
             None => next.unwrap_or(Duration::MAX),
         };
-        // The inbox comes between a reading and its notice, since the house may have changed
-        // while the bus was slow.
-        match (inbox.recv_timeout(wait), news.take()) {
+        // Check for a reload before sending a reading: the sensor may have been changed during a
+        // slow read.
+        match (inbox.recv_timeout(wait), unsent.take()) {
             (Err(RecvTimeoutError::Disconnected), _) => return,
-            (Ok(plans), _) => sensors = replan(mem::take(&mut sensors), plans),
+            (Ok(specs), _) => sensors = reconfigure(mem::take(&mut sensors), specs),
             (Err(RecvTimeoutError::Timeout), Some(notice)) => notify(notice),
             (Err(RecvTimeoutError::Timeout), None) => {
-                // The longest unread goes first, so that a slow chip starves no other.
+                // The sensor that has waited longest goes first, so that a slow chip starves no
+                // other.
                 let due = sensors.iter_mut().filter(|s| s.time_left().is_zero());
                 if let Some(sensor) = due.min_by_key(|sensor| sensor.tried) {
-                    let outcome = read(board, &mut bus, &sensor.plan.probe);
-                    news = sensor.record(outcome);
+                    let outcome = read(&*board, &mut bus, &sensor.spec.probe);
+                    unsent = sensor.record(outcome);
                 }
             }
         }
     }
 }
 
-/// Every sensor is due at once, and an unchanged one does not complain a second time.
-fn replan(before: Vec<Sensor>, plans: Vec<Plan>) -> Vec<Sensor> {
-    let sensor = |plan| Sensor {
-        complaints: before
-            .iter()
-            .find(|old| old.plan == plan)
-            .map(|old| old.complaints)
-            .unwrap_or_default(),
-        failing: false,
-        tried: None,
-        plan,
+/// Every sensor is read at once. An unchanged sensor keeps its log, so no failure is logged twice.
+fn reconfigure(before: Vec<Sensor>, specs: Vec<Spec>) -> Vec<Sensor> {
+    let sensor = |spec| {
+        let old = before.iter().find(|old| old.spec == spec);
+        Sensor {
+            failures: old.map(|old| old.failures).unwrap_or_default(),
+            failing: false,
+            tried: None,
+            spec,
+        }
     };
-    plans.into_iter().map(sensor).collect()
+    specs.into_iter().map(sensor).collect()
 }
 
-/// A failure closes the bus: an adapter that was unbound comes back only to a new open.
+/// A failure closes the bus, as an old handle stays dead after the I2C adapter is rebound.
 fn read(board: &dyn Board, open: &mut Option<Box<Bus>>, probe: &Probe) -> Result<Reading, Fault> {
     let (chip, number, address) = match probe {
         Probe::I2c { chip, bus, address } => (*chip, *bus, *address),
@@ -117,16 +118,16 @@ fn read(board: &dyn Board, open: &mut Option<Box<Bus>>, probe: &Probe) -> Result
 }
 
 struct Sensor {
-    plan: Plan,
+    spec: Spec,
     tried: Option<Instant>,
     failing: bool,
-    complaints: Complaints,
+    failures: FailureLog,
 }
 
 impl Sensor {
     fn time_left(&self) -> Duration {
         let longest = if self.failing { RETRY } else { Duration::MAX };
-        let pause = self.plan.interval.min(longest);
+        let pause = self.spec.interval.min(longest);
         self.tried.map_or(Duration::ZERO, |tried| {
             pause.saturating_sub(tried.elapsed())
         })
@@ -134,21 +135,9 @@ impl Sensor {
 
     fn record(&mut self, outcome: Result<Reading, Fault>) -> Option<Notice> {
         self.tried = Some(Instant::now());
-        let id = self.plan.id.as_str();
         self.failing = outcome.is_err();
-        match (
-            self.complaints.remark(!self.failing, Instant::now()),
-            &outcome,
-        ) {
-            (Some(Remark::Failed(more)), Err(fault)) => {
-                log::warn!(sensor = id; "sensor {id} cannot be read: {fault}{more}")
-            }
-            (Some(Remark::Recovered), _) => {
-                log::info!(sensor = id; "sensor {id} can be read again")
-            }
-            _ => {}
-        }
-        let (sensor, reading) = (self.plan.id.clone(), outcome.ok()?);
+        (self.failures).record(Kind::Sensor, &self.spec.id, outcome.as_ref().err());
+        let (sensor, reading) = (self.spec.id.clone(), outcome.ok()?);
         Some(Notice::Reading { sensor, reading })
     }
 }
