@@ -18,13 +18,14 @@ fn a_limit_does_not_wait_behind_ten_thousand_commands() {
     home.publish("t/hall", "17");
     home.hears("r/hall", "ON");
 
-    // Held still, the daemon finds them all in its socket. The last command has an answer.
+    // The daemon is paused with SIGSTOP, so it finds every command in its socket at once. The last
+    // command has an answer.
     daemon.signal("STOP");
     for _ in 0..5000 {
-        home.pour("hearth/set/target", "21", 1);
-        home.pour("hearth/set/target", "22", 1);
+        home.flood("hearth/set/target", "21", 1);
+        home.flood("hearth/set/target", "22", 1);
     }
-    home.pour("hearth/set/target", "junk", 1);
+    home.flood("hearth/set/target", "junk", 1);
     home.publish("t/floor", "30");
     daemon.signal("CONT");
 

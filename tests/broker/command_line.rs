@@ -170,11 +170,11 @@ fn status_lists_a_problem_until_it_is_mended() {
         });
     };
     shows("!go. +!go <- set_target(hall, 90).", "1 problem");
-    let told = [
+    let expected = [
         "PROBLEM rule, agents.warm, since",
         "Rule warm is failing",
         "90",
     ];
-    says(daemon.command("status"), 0, &told);
+    says(daemon.command("status"), 0, &expected);
     shows("!go. +!go <- set_target(hall, 21).", "no problems");
 }

@@ -14,7 +14,7 @@ fn a_cold_reading_turns_a_relay_on_and_a_lower_target_turns_it_off() {
 }
 
 #[test]
-fn a_latecomer_gets_the_status_and_the_state_but_no_relay_command() {
+fn a_late_subscriber_gets_the_status_and_the_state_but_no_relay_command() {
     let broker = Broker::start();
     let (home, _daemon) = heating_hall(broker.port, &[HALL]);
     home.sees("hall", json!({ "action": "heating" }));
@@ -77,7 +77,7 @@ fn the_last_will_says_offline_after_a_crash() {
 }
 
 #[test]
-fn a_setting_that_was_shown_survives_a_crash_and_the_relay_is_told_off() {
+fn a_setting_that_was_shown_survives_a_crash_and_the_relay_is_commanded_off() {
     let broker = Broker::start();
     let (home, mut daemon) = heating_hall(broker.port, &[HALL]);
     home.publish("hearth/rooms/hall/set/target", "22.5");

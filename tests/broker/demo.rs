@@ -68,7 +68,7 @@ fn the_demos_rooms_reach_their_targets_and_it_prints_why() {
 }
 
 #[test]
-fn a_visitor_can_chill_a_room_and_watch_it_recover() {
+fn a_user_can_chill_a_room_and_watch_it_recover() {
     let (_demo, home) = start_demo();
     let is_chilled = |state: &Value| state["temperature"].as_f64().is_some_and(|now| now < 14.0);
     ask(

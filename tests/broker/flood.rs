@@ -22,7 +22,7 @@ fn a_flood_of_readings_loses_no_command_and_control_goes_on() {
 
     // Each room gets one command, so a lost one cannot hide behind a later one.
     for n in 0..ROOMS {
-        home.pour(&format!("t/{n}"), "22", READINGS_A_COMMAND);
+        home.flood(&format!("t/{n}"), "22", READINGS_A_COMMAND);
         home.publish(&format!("hearth/rooms/room{n}/set/target"), "17");
     }
     for n in 0..ROOMS {

@@ -19,7 +19,7 @@ fn a_reload_to_a_wrong_port_leaves_no_heater_on() {
 }
 
 #[test]
-fn a_relay_that_was_told_off_for_new_settings_has_its_rest() {
+fn a_relay_that_was_commanded_off_for_new_settings_keeps_its_min_off() {
     let broker = Broker::start();
     let (home, daemon) = heating_hall(broker.port, &[HALL]);
     let login = "mqtt = { username = 'hearth', password = 'new' }";

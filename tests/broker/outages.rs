@@ -21,7 +21,8 @@ fn the_daemon_stops_cleanly_with_no_broker() {
     assert!(daemon.end_with("TERM").success());
 }
 
-/// Holds the daemon still meanwhile, so that the new [`Home`] hears all it says to the new broker.
+/// Restarts the broker with the daemon paused, so that the new [`Home`] receives all that the
+/// daemon sends to the new broker.
 fn restart(broker: Mosquitto, daemon: &Daemon) -> (Mosquitto, Home) {
     let port = broker.port;
     daemon.signal("STOP");

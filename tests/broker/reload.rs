@@ -12,7 +12,7 @@ const STUDY: &str = r#"
 fn an_unchanged_relay_does_not_click_and_its_reading_is_remembered() {
     let broker = Broker::start();
     let (home, daemon) = heating_hall(broker.port, &[HALL]);
-    // Inside the band, only the memory of the run keeps it going.
+    // Inside the hysteresis band, the heater stays on only if the reload kept the run.
     home.publish("t/hall", "19.8");
     home.sees("hall", json!({ "temperature": 19.8 }));
     daemon.reload(&[HALL, "rooms.hall.target = 20.1"]);
@@ -35,7 +35,7 @@ fn a_reload_does_not_shorten_a_minimum_run() {
 }
 
 #[test]
-fn a_removed_relay_is_told_off() {
+fn a_removed_relay_is_commanded_off() {
     let broker = Broker::start();
     let (home, daemon) = heating_hall(broker.port, &[HALL, STUDY]);
     daemon.reload(&[STUDY]);
@@ -43,7 +43,7 @@ fn a_removed_relay_is_told_off() {
 }
 
 #[test]
-fn a_relay_that_moved_is_told_off_at_its_old_topic() {
+fn a_relay_that_moved_is_commanded_off_at_its_old_topic() {
     let broker = Broker::start();
     let (home, daemon) = heating_hall(broker.port, &[HALL]);
     daemon.reload(&[HALL, "relays.hall.topic = 'r/new'"]);

@@ -6,7 +6,7 @@ use bdi::Time;
 use jiff::{SignedDuration, Timestamp};
 use tokio::time::Instant;
 
-/// Less than this is not worth telling the gateway.
+/// A smaller step of the wall clock is not reported to the gateway.
 const LEAST_STEP: Duration = Duration::from_secs(1);
 
 pub struct Clock {
@@ -28,10 +28,15 @@ impl Clock {
         }
     }
 
-    /// Time goes on from where it is at `instant`.
+    /// Changes the speed from `instant` on, with no jump in time.
     pub fn set_speed(&mut self, instant: Instant, speed: f64) {
         self.paced = (instant, self.time(instant).since_start());
         self.speed = speed;
+    }
+
+    #[cfg(feature = "mock-hw")]
+    pub fn speed(&self) -> f64 {
+        self.speed
     }
 
     pub fn time(&self, instant: Instant) -> Time {
@@ -39,14 +44,14 @@ impl Clock {
         Time::from_start(before.saturating_add(scale(instant - since, self.speed)))
     }
 
-    /// `None` if it is too far off to say.
+    /// The real instant of a gateway time. `None` if it is too far off to represent.
     pub fn instant(&self, time: Time) -> Option<Instant> {
         let (since, before) = self.paced;
         let ahead = time.since_start().saturating_sub(before);
         since.checked_add(scale(ahead, self.speed.recip()))
     }
 
-    /// The gateway's new wall clock, if the system's has stepped since the last one.
+    /// The gateway's new wall clock, if the system clock has stepped since the last report.
     pub fn step(&mut self, instant: Instant, wall: Timestamp) -> Option<Timestamp> {
         let wall_at_start = wall.checked_sub(instant - self.start).ok()?;
         let step: SignedDuration = wall_at_start.duration_since(self.wall_at_start);
@@ -99,7 +104,7 @@ mod tests {
     }
 
     #[test]
-    fn a_step_either_way_is_told_once() {
+    fn a_step_either_way_is_reported_once() {
         let start = Instant::now();
         let mut clock = Clock::new(start, at("06:00:00"), 1.0);
         assert_eq!(

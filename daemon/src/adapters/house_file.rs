@@ -45,7 +45,7 @@ pub(crate) fn is_blank_text(text: &str) -> bool {
         .all(|line| line.is_empty() || line.starts_with('#'))
 }
 
-/// Gives a house its rules, from wherever `read` finds them.
+/// Reads and compiles the house's rules. `read` gives the text of a rule's file.
 pub(crate) fn with_rules(
     mut house: Config,
     path: &Path,

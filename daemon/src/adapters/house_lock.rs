@@ -1,7 +1,8 @@
 //! One daemon for each house on a machine, whatever their state folders are.
 //!
-//! A daemon binds a socket for each name that its house goes by. The sockets are in Linux's abstract
-//! namespace, so they need no writable folder, are seen by every user, and end with the process.
+//! A daemon binds a socket for each key that identifies its house. The sockets are in Linux's
+//! abstract namespace, so they need no writable folder, are seen by every user, and end with the
+//! process.
 
 use std::{
     collections::BTreeMap,
@@ -24,10 +25,10 @@ use ring::digest::{SHA256, digest};
 
 /// Held while the daemon runs.
 #[derive(Default)]
-pub struct Claim(BTreeMap<Vec<u8>, UnixDatagram>);
+pub struct HouseLock(BTreeMap<Vec<u8>, UnixDatagram>);
 
-impl Claim {
-    /// Claims `house` in place of the one before. If another daemon runs it, nothing changes.
+impl HouseLock {
+    /// Locks `house` in place of the previous house. If another daemon runs it, nothing changes.
     pub fn renew(&mut self, house: &House) -> anyhow::Result<()> {
         let names = names(house);
         let mut added = BTreeMap::new();
@@ -51,7 +52,7 @@ pub fn is_taken(house: &House) -> bool {
     names(house).keys().any(|key| reach(key).is_ok())
 }
 
-/// Each name of the house, with what a second daemon is told.
+/// Each key that identifies the house, with the error for a second daemon.
 fn names(house: &House) -> BTreeMap<Vec<u8>, String> {
     let mut names = BTreeMap::new();
     if let Some(file) = house.source.as_ref().map(|source| &source.path) {
@@ -61,7 +62,8 @@ fn names(house: &House) -> BTreeMap<Vec<u8>, String> {
         );
         names.extend(file_keys(file).map(|key| (key, refusal.clone())));
     }
-    // A copy of the file gives the same client id. Houses on wires alone cannot fight through that.
+    // A copy of the house file gives the same MQTT client id, so two daemons would disconnect each
+    // other. That harms only a house with a network device.
     if has_network_device(house) {
         let Broker {
             host,
@@ -80,7 +82,7 @@ fn names(house: &House) -> BTreeMap<Vec<u8>, String> {
     names
 }
 
-/// The file may be a link, which may be pointed elsewhere while the first daemon runs.
+/// Both the path and its target, as a symlink may be repointed while the first daemon runs.
 fn file_keys(file: &Path) -> impl Iterator<Item = Vec<u8>> {
     let paths = [path::absolute(file), file.canonicalize()];
     (paths.into_iter().flatten()).map(|path| [b"file ", path.as_os_str().as_bytes()].concat())

@@ -4,9 +4,8 @@ use std::{
     env, fmt,
     io::{self, IsTerminal, Write},
     sync::{
-        Arc, Mutex, PoisonError,
+        Arc, Mutex,
         atomic::{AtomicUsize, Ordering},
-        mpsc::{self, SyncSender},
     },
     thread,
     time::{Duration, Instant},
@@ -25,13 +24,14 @@ use tracing_subscriber::{
     fmt::{format::Writer, time::FormatTime},
 };
 
+use super::{lock, worker::Worker};
 use crate::gateway::Entry;
 
 /// Also the prefix of every other crate of ours.
 const TARGET: &str = "hearth";
 /// Room for a thousand rooms that all switch at once.
 const MOST_WAITING: usize = 4096;
-const FLUSH_PATIENCE: Duration = Duration::from_secs(1);
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(1);
 
 static VIRTUAL_TIME: Mutex<Option<Timestamp>> = Mutex::new(None);
 
@@ -51,11 +51,11 @@ pub fn start_on_stderr(default: Level) -> anyhow::Result<()> {
 
 /// From now on, lines on standard error carry this time in place of the real one.
 pub fn set_virtual_time(time: Timestamp) {
-    *VIRTUAL_TIME.lock().unwrap_or_else(PoisonError::into_inner) = Some(time);
+    *lock(&VIRTUAL_TIME) = Some(time);
 }
 
-/// Logs one line of the house's story.
-pub fn tell(entry: &Entry) {
+/// Logs one of the gateway's entries, with its room, relay and sensor as journal fields.
+pub fn log_entry(entry: &Entry) {
     let subjects = [
         ("room", &entry.room),
         ("relay", &entry.relay),
@@ -65,14 +65,14 @@ pub fn tell(entry: &Entry) {
         .into_iter()
         .filter_map(|(key, id)| Some((key, id.as_ref().map(Id::as_str)?)))
         .collect();
-    // A terminal shows no fields, and the journal only when asked.
+    // The room goes in the text too, as a terminal shows no fields.
     let room = entry.room.as_ref().map(|room| format!("{room}: "));
     let text = room.unwrap_or_default() + &entry.text;
     send(log::logger(), entry.level, TARGET, &text, &fields);
 }
 
-/// Says why the program ends, whatever `RUST_LOG` is.
-pub fn last_words(text: &str) {
+/// Prints why the program ends, whatever `RUST_LOG` is.
+pub fn print_fatal(text: &str) {
     // The journal reads a priority from the start of each line.
     let priority = if connected_to_journal() { "<3>" } else { "" };
     for line in text.lines() {
@@ -113,7 +113,7 @@ struct LogClock;
 
 impl FormatTime for LogClock {
     fn format_time(&self, line: &mut Writer<'_>) -> fmt::Result {
-        let time = *VIRTUAL_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+        let time = *lock(&VIRTUAL_TIME);
         write!(line, "{:.6}", time.unwrap_or_else(Timestamp::now))
     }
 }
@@ -177,7 +177,7 @@ impl Log for Filtered {
 
 /// Writes on a thread of its own. When that falls far behind, lines are dropped and counted.
 struct Background {
-    queue: SyncSender<Box<Line>>,
+    worker: Worker<Box<Line>>,
     counts: Arc<Counts>,
 }
 
@@ -203,13 +203,9 @@ impl VisitSource<'_> for Line {
 
 impl Background {
     fn spawn(sink: Box<dyn Log>) -> io::Result<Self> {
-        let (queue, lines) = mpsc::sync_channel::<Box<Line>>(MOST_WAITING);
-        let counts = Arc::new(Counts::default());
-        let background = Self {
-            queue,
-            counts: counts.clone(),
-        };
-        thread::Builder::new().name("log".into()).spawn(move || {
+        let shared = Arc::new(Counts::default());
+        let (counts, queue) = (shared.clone(), flume::bounded::<Box<Line>>(MOST_WAITING));
+        let worker = Worker::spawn("log", queue, move |lines| {
             for line in lines {
                 send(&sink, line.level, &line.target, &line.text, &line.fields);
                 let dropped = counts.dropped.swap(0, Ordering::Relaxed);
@@ -220,7 +216,8 @@ impl Background {
                 counts.waiting.fetch_sub(1, Ordering::Release);
             }
         })?;
-        Ok(background)
+        let counts = shared;
+        Ok(Self { worker, counts })
     }
 }
 
@@ -239,7 +236,7 @@ impl Log for Background {
         // Our visitor cannot fail.
         let _ = record.key_values().visit(&mut *line);
         self.counts.waiting.fetch_add(1, Ordering::Relaxed);
-        if self.queue.try_send(line).is_err() {
+        if !self.worker.send(line) {
             self.counts.waiting.fetch_sub(1, Ordering::Relaxed);
             self.counts.dropped.fetch_add(1, Ordering::Relaxed);
         }
@@ -247,7 +244,7 @@ impl Log for Background {
 
     fn flush(&self) {
         let start = Instant::now();
-        while self.counts.waiting.load(Ordering::Acquire) > 0 && start.elapsed() < FLUSH_PATIENCE {
+        while self.counts.waiting.load(Ordering::Acquire) > 0 && start.elapsed() < FLUSH_TIMEOUT {
             thread::sleep(Duration::from_millis(1));
         }
     }
@@ -255,6 +252,8 @@ impl Log for Background {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::mpsc::{self, SyncSender};
+
     use super::*;
 
     /// Takes a line only when the test does.

@@ -22,8 +22,8 @@ fn busy_turn(busy_for: Duration) -> Duration {
     (busy_for / 1000).clamp(Duration::from_millis(1), Duration::from_secs(1))
 }
 
-/// The steps that all the agents may take with never a moment when all of them wait. It ends the
-/// loops that no one intention is in: goals that fork, and agents that answer each other.
+/// The most steps that the agents may take without all being idle at once. It ends loops that span
+/// intentions: goals that fork, and agents that answer each other.
 const STEPS_WITHOUT_PAUSE: u64 = 25_000_000;
 
 /// Set when the run is over: by `.stopMAS`, or by output that cannot be written.
@@ -44,28 +44,28 @@ pub fn run(files: &[PathBuf], seed: Option<u64>) -> anyhow::Result<()> {
             .seed(seed.wrapping_add(number))
             .clock(move |now| start.saturating_add(now.since_start()));
         if node
-            .add(on_terminal(roomy(agent), name, &ending).build())
+            .add(on_terminal(with_high_limits(agent), name, &ending).build())
             .is_some()
         {
             bail!("two files would both be the agent `{name}`; rename one");
         }
     }
-    play(&mut node, &ending, STEPS_WITHOUT_PAUSE)
+    run_node(&mut node, &ending, STEPS_WITHOUT_PAUSE)
 }
 
-fn play(node: &mut Node, ending: &Ending, most_steps: u64) -> anyhow::Result<()> {
+fn run_node(node: &mut Node, ending: &Ending, most_steps: u64) -> anyhow::Result<()> {
     let mut now = Time::ZERO;
-    // Since when they have been busy, and their steps until then.
-    let mut spell = None;
+    // When the agents were last all idle, and their step count then.
+    let mut busy_since = None;
     while let Some(next) = node.run(now)
         && ending.borrow().is_none()
     {
         if next > now {
-            (now, spell) = (next, None);
+            (now, busy_since) = (next, None);
             continue;
         }
         let steps: u64 = node.agents().map(agentspeak::steps_taken).sum();
-        let (since, steps_before) = *spell.get_or_insert((now, steps));
+        let (since, steps_before) = *busy_since.get_or_insert((now, steps));
         if steps - steps_before > most_steps {
             bail!(
                 "stopped after {most_steps} steps with no pause: a goal may be forking for ever, \
@@ -77,8 +77,8 @@ fn play(node: &mut Node, ending: &Ending, most_steps: u64) -> anyhow::Result<()>
     Ok(ending.take().unwrap_or(Ok(()))?)
 }
 
-/// No room waits for these agents, so they may do far more than a house rule.
-fn roomy(agent: Builder) -> Builder {
+/// No room waits for these agents, so their limits are far above a house rule's.
+fn with_high_limits(agent: Builder) -> Builder {
     agent
         .bounds(|bounds| {
             bounds.events = 65_536;
@@ -150,14 +150,14 @@ fn read(file: &Path) -> io::Result<Source> {
 mod tests {
     use super::*;
 
-    /// Plays the agents `a` and `b`, and allows them 20,000 steps with no pause.
-    fn played(a: &str, b: &str) -> Result<(), String> {
+    /// Runs the agents `a` and `b`, and allows them 20,000 steps with no pause.
+    fn outcome(a: &str, b: &str) -> Result<(), String> {
         let mut node = Node::new();
         for (name, text) in [("a", a), ("b", b)] {
             let program = Program::parse(name, text, &[]).unwrap();
-            node.add(roomy(program.agent(name)).build());
+            node.add(with_high_limits(program.agent(name)).build());
         }
-        play(&mut node, &Ending::default(), 20_000).map_err(|why| why.to_string())
+        run_node(&mut node, &Ending::default(), 20_000).map_err(|why| why.to_string())
     }
 
     #[test]
@@ -168,7 +168,7 @@ mod tests {
             "!hit. +!hit <- .send(b, achieve, hit).",
             "!hit. +!hit <- .send(b, achieve, hit). !tick. +!tick <- .wait(2); !tick.",
         ] {
-            let why = played(endless, answer).expect_err(endless);
+            let why = outcome(endless, answer).expect_err(endless);
             assert!(why.contains("20000 steps with no pause"), "{why}");
         }
     }
@@ -178,7 +178,7 @@ mod tests {
         let rally = "!hit(20000). +!hit(0).
             +!hit(N) <- if (N mod 2000 == 0) { .wait(100) }; .send(b, achieve, hit(N - 1)).";
         let answer = "+!hit(N) <- .send(a, achieve, hit(N)).";
-        assert_eq!(played(rally, answer), Ok(()));
+        assert_eq!(outcome(rally, answer), Ok(()));
     }
 
     #[test]

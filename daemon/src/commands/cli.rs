@@ -1,22 +1,16 @@
 //! The command line.
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-    process::ExitCode,
-    sync::Arc,
-};
+use std::{io, path::PathBuf, process::ExitCode, sync::Arc};
 
-use anyhow::anyhow;
 use clap::{Args, CommandFactory, Parser, Subcommand};
-use hearth_config::Config;
 use hearth_drivers::LinuxBoard;
 use log::Level;
 
-use crate::adapters::house_file::{STATE_VARIABLE, USUAL_HOUSE_FILE, USUAL_STATE_DIR, summary};
-use crate::{
-    adapters::{logging, store::last_house},
-    commands::{manuals, relays_off, replay, run::Daemon, scan},
+use super::{agent, check, manuals, relays_off, remote, replay, run, scan, simulate};
+use crate::adapters::{
+    house_file::{STATE_VARIABLE, USUAL_HOUSE_FILE, USUAL_STATE_DIR},
+    logging,
+    store::last_house,
 };
 
 /// Runs a home's heating and cooling.
@@ -46,7 +40,7 @@ enum Command {
         state: StateDir,
     },
     #[command(flatten)]
-    Remote(crate::commands::remote::Command),
+    Remote(remote::Command),
     /// Find mistakes in the house file and its rules, without touching any hardware
     ///
     /// Exits with 0 if the file is valid, or with 1 and the mistakes on standard error.
@@ -73,7 +67,7 @@ enum Command {
         #[command(flatten)]
         file: HouseFile,
         #[command(flatten)]
-        options: crate::commands::simulate::Options,
+        options: simulate::Options,
     },
     /// List the thermometers that are connected, as TOML to paste
     ///
@@ -114,7 +108,7 @@ enum Command {
     Manuals { folder: PathBuf },
     /// Watch the daemon run a simulated house, with a broker of its own
     #[cfg(feature = "mock-hw")]
-    Demo(crate::commands::demo::Options),
+    Demo(super::demo::Options),
 }
 
 #[derive(Debug, Args)]
@@ -122,12 +116,6 @@ struct HouseFile {
     /// The house file
     #[arg(long, value_name = "FILE", default_value = USUAL_HOUSE_FILE)]
     config: PathBuf,
-}
-
-impl HouseFile {
-    fn load(&self) -> anyhow::Result<Config> {
-        crate::adapters::house_file::config(&self.config).map_err(|errors| anyhow!("{errors}"))
-    }
 }
 
 #[derive(Debug, Args)]
@@ -148,9 +136,9 @@ pub fn main() -> ExitCode {
     log::logger().flush();
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) if reader_left(&error) => ExitCode::SUCCESS,
+        Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            logging::last_words(format!("{error:#}").trim_end());
+            logging::print_fatal(format!("{error:#}").trim_end());
             ExitCode::FAILURE
         }
     }
@@ -160,67 +148,38 @@ fn execute(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Run { file, state } => {
             logging::start_in_background(Level::Info)?;
-            let opening = last_house::load_or_recall(&file.config, &state.path)?;
-            let daemon = Daemon {
-                house: opening.config.house.clone(),
-                config_path: Some(file.config),
-                state_dir: state.path,
-                board: Arc::new(LinuxBoard),
-                speed: 1.0,
-                demo: None,
-                observer: Box::new(|_, _| {}),
-            };
-            daemon.run_on(opening)
+            run::main(file.config, state.path)
         }
-        Command::Remote(command) => crate::commands::remote::run(command),
-        Command::Check { file } => {
-            let house = file.load()?;
-            let mut out = io::stdout().lock();
-            writeln!(
-                out,
-                "{} is valid: {}",
-                file.config.display(),
-                summary(&house)
-            )?;
-            for advice in house.advice() {
-                writeln!(out, "note: {advice}")?;
-            }
-            Ok(())
-        }
+        Command::Remote(command) => remote::run(command),
+        Command::Check { file } => check::run(&file.config),
         Command::Scan { buses } => scan::run(&LinuxBoard, &buses, io::stdout(), io::stderr()),
         Command::Replay { file, state } => {
             logging::start_on_stderr(Level::Info)?;
-            let opening = last_house::load_or_recall(&file.config, &state.path)?;
-            replay::run(
-                opening,
-                &state.path,
-                io::stdin().lock(),
-                io::stdout().lock(),
-            )
+            let startup = last_house::load_or_recall(&file.config, &state.path)?;
+            let (input, output) = (io::stdin().lock(), io::stdout().lock());
+            replay::run(startup, &state.path, input, output)
         }
-        Command::Simulate { file, options } => {
-            crate::commands::simulate::run(&file.load()?.house, &options)
-        }
+        Command::Simulate { file, options } => simulate::run(&file.config, &options),
         Command::RelaysOff { file, state } => {
             logging::start_in_background(Level::Info)?;
             relays_off::run(&file.config, &state.path, Arc::new(LinuxBoard))
         }
         Command::Agent { files, seed } => {
             logging::start_on_stderr(Level::Warn)?;
-            crate::commands::agent::run(&files, seed)
+            agent::run(&files, seed)
         }
         Command::Manuals { folder } => Ok(manuals::write(&Cli::command(), &folder)?),
         #[cfg(feature = "mock-hw")]
         Command::Demo(options) => {
-            // The demo tells the story itself.
+            // The demo prints the gateway's log entries itself.
             logging::start_in_background(Level::Error)?;
-            crate::commands::demo::run(options)
+            super::demo::run(options)
         }
     }
 }
 
 /// As in `hearth check | head -1`.
-fn reader_left(error: &anyhow::Error) -> bool {
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
     let kind = error.downcast_ref().map(io::Error::kind);
     kind == Some(io::ErrorKind::BrokenPipe)
 }

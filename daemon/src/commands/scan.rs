@@ -6,7 +6,7 @@ use anyhow::ensure;
 use hearth_config::{Probe, Units};
 use hearth_drivers::{Board, Fault, Finding, Reading, survey};
 
-/// Whatever goes to `out` is a valid house file. What stood in the way goes to `notes`.
+/// Whatever goes to `out` is a valid house file. Errors from the search go to `notes`.
 pub(crate) fn run(
     board: &dyn Board,
     buses: &[u8],

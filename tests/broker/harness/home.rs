@@ -1,4 +1,4 @@
-//! An MQTT client that hears everything, and speaks for thermometers and people.
+//! An MQTT client that subscribes to everything, and publishes as thermometers and people would.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
@@ -7,7 +7,7 @@ use std::thread;
 use rumqttc::{Client, Event, MqttOptions, Packet, Publish, QoS};
 use serde_json::Value;
 
-use super::{PATIENCE, eventually};
+use super::{TIMEOUT, eventually};
 use crate::common::has_values;
 
 const LARGEST_PACKET: usize = 16 << 20;
@@ -51,7 +51,7 @@ impl Home {
             .subscribe("#", QoS::AtMostOnce)
             .expect("the client runs");
         acknowledged
-            .recv_timeout(PATIENCE)
+            .recv_timeout(TIMEOUT)
             .expect("the broker takes the subscription");
         Self {
             client,
@@ -69,7 +69,7 @@ impl Home {
     }
 
     /// Repeats a message without waiting for the broker.
-    pub fn pour(&self, topic: &str, payload: &str, times: usize) {
+    pub fn flood(&self, topic: &str, payload: &str, times: usize) {
         for _ in 0..times {
             self.client
                 .publish(topic, QoS::AtMostOnce, false, payload)
@@ -82,7 +82,7 @@ impl Home {
             .publish(topic, QoS::AtLeastOnce, retain, payload)
             .expect("the client runs");
         self.acknowledged
-            .recv_timeout(PATIENCE)
+            .recv_timeout(TIMEOUT)
             .expect("the broker takes the message");
     }
 

@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, TcpStream};
 
 use serde_json::Value;
 
-use super::{PATIENCE, eventually};
+use super::{TIMEOUT, eventually};
 
 /// The daemon takes a free port, and logs it.
 pub const PAGE: &str = "web.listen = '127.0.0.1:0'";
@@ -39,7 +39,7 @@ impl Page {
 
     pub fn open(&self, bytes: &str) -> TcpStream {
         let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port)).expect("it listens");
-        stream.set_read_timeout(Some(PATIENCE)).expect("a timeout");
+        stream.set_read_timeout(Some(TIMEOUT)).expect("a timeout");
         stream.write_all(bytes.as_bytes()).expect("it reads");
         stream
     }

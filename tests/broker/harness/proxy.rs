@@ -40,7 +40,7 @@ impl Proxy {
         proxy
     }
 
-    /// Stalls the connections that there are. Their clients' hanging up is held back too.
+    /// Stalls the open connections. A client's disconnection is held back too.
     pub fn stall(&self) {
         for connection in lock(&self.connections).iter_mut() {
             connection.held = Some(Vec::new());

@@ -1,30 +1,30 @@
-//! A queue that keeps everything while it is short, and only what matters once it is long.
+//! A queue that keeps everything while it is short, and coalesces its items once it is long.
 
 use std::{
     borrow::Cow,
     collections::{HashSet, VecDeque},
 };
 
-/// The weight at which thinning starts: about two thousand readings.
-const LIGHT: usize = 512 << 10;
+/// The weight at which coalescing starts: about two thousand readings.
+const COALESCE_FROM: usize = 512 << 10;
 /// Added to each item's bytes.
 const OVERHEAD: usize = 256;
 /// Enough for one refusal from each of a thousand rooms, twice.
-const MOST_SPARES: usize = 2048;
+const MOST_RECENT: usize = 2048;
 
-/// What becomes of an item in a long queue.
-pub enum Worth<'a> {
-    Essential,
-    /// A later item with the same key replaces it.
+/// Whether an item survives coalescing.
+pub enum Keep<'a> {
+    Always,
+    /// Only the latest item with this topic and key is kept.
     Latest(&'a str, Cow<'a, [u8]>),
-    /// Only the newest of these are kept.
-    Spare,
+    /// Only the newest [`MOST_RECENT`] such items are kept.
+    IfRecent,
 }
 
 pub struct Backlog<T> {
     items: VecDeque<(T, usize)>,
     weight: usize,
-    thin_at: usize,
+    coalesce_at: usize,
 }
 
 impl<T> Default for Backlog<T> {
@@ -32,32 +32,32 @@ impl<T> Default for Backlog<T> {
         Self {
             items: VecDeque::new(),
             weight: 0,
-            thin_at: LIGHT,
+            coalesce_at: COALESCE_FROM,
         }
     }
 }
 
 impl<T> Backlog<T> {
-    /// What survives thinning keeps its order.
-    pub fn push(&mut self, item: T, bytes: usize, worth: impl Fn(&T) -> Worth<'_>) {
+    /// The items that survive coalescing keep their order.
+    pub fn push(&mut self, item: T, bytes: usize, policy: impl Fn(&T) -> Keep<'_>) {
         self.items.push_back((item, bytes + OVERHEAD));
         self.weight += bytes + OVERHEAD;
-        if self.weight > self.thin_at {
-            let (mut seen, mut spares) = (HashSet::new(), 0);
+        if self.weight > self.coalesce_at {
+            let (mut seen, mut recent) = (HashSet::new(), 0);
             let newest_first = self.items.iter().rev();
-            let mut verdicts: Vec<bool> = newest_first
-                .map(|(item, _)| match worth(item) {
-                    Worth::Essential => true,
-                    Worth::Latest(topic, kind) => seen.insert((topic, kind)),
-                    Worth::Spare => {
-                        spares += 1;
-                        spares <= MOST_SPARES
+            let mut keeps: Vec<bool> = newest_first
+                .map(|(item, _)| match policy(item) {
+                    Keep::Always => true,
+                    Keep::Latest(topic, kind) => seen.insert((topic, kind)),
+                    Keep::IfRecent => {
+                        recent += 1;
+                        recent <= MOST_RECENT
                     }
                 })
                 .collect();
-            self.retain(|_| verdicts.pop() == Some(true));
-            // Doubling keeps the cost of thinning constant for each item.
-            self.thin_at = LIGHT.max(self.weight * 2);
+            self.retain(|_| keeps.pop() == Some(true));
+            // Doubling the threshold keeps the amortised cost of a push constant.
+            self.coalesce_at = COALESCE_FROM.max(self.weight * 2);
         }
     }
 
@@ -74,7 +74,7 @@ impl<T> Backlog<T> {
         let (item, weight) = self.items.pop_front()?;
         self.weight -= weight;
         if self.items.is_empty() {
-            self.thin_at = LIGHT;
+            self.coalesce_at = COALESCE_FROM;
         }
         Some(item)
     }

@@ -11,110 +11,111 @@ use tokio::{
 };
 
 use super::{
-    inbox::{Inbox, News},
+    failure::{self, Failure, Outage},
+    inbox::{Inbox, Incoming},
+    offs::PendingOffs,
     options,
-    owed::Owed,
-    trouble::{self, Outage, Trouble},
-    wire::{Intake, Wire},
+    socket::{ReadMode, Socket},
 };
 use crate::gateway::Publication;
 
-/// Requests in the client's queue, where they can no longer be thinned.
-const HANDED_OVER: usize = 64;
+/// The size of the client's queue. It is small, as requests there can no longer be coalesced.
+const CLIENT_QUEUE: usize = 64;
 /// A connection that has lasted this long ends an outage.
 const STEADY: Duration = Duration::from_secs(10);
 /// Messages that are read before the control loop has a turn.
-const HEARD_IN_A_ROW: usize = 2048;
+const RECEIVED_IN_A_ROW: usize = 2048;
 
 pub struct Connection {
     broker: Broker,
     will: Publication,
     inbox: Rc<Inbox>,
-    owed: Owed,
+    pending_offs: PendingOffs,
     /// "the broker at host:port".
     name: String,
     outage: Outage,
 }
 
 impl Connection {
-    pub fn new(broker: Broker, will: Publication, inbox: Rc<Inbox>, owed: Owed) -> Self {
+    pub fn new(
+        broker: Broker,
+        will: Publication,
+        inbox: Rc<Inbox>,
+        pending_offs: PendingOffs,
+    ) -> Self {
         Self {
             name: format!("the broker at {}:{}", broker.host, broker.port),
             broker,
             will,
             inbox,
-            owed,
+            pending_offs,
             outage: Outage::default(),
         }
     }
 
     /// Returns only once the inbox is closed.
-    pub async fn keep_up(mut self) {
+    pub async fn run(mut self) {
         while !self.inbox.closed.get() {
-            self.owed.try_to_deliver().await;
+            self.pending_offs.try_to_deliver().await;
             match self.connect().await {
-                Ok((client, wire)) => {
-                    self.owed.give_up();
+                Ok((client, socket)) => {
+                    self.pending_offs.give_up();
                     self.outage.connected();
                     if !self.outage.is_flapping() {
                         info!("connected to {}", self.name);
                     }
-                    self.inbox.push(News::Connected(client));
-                    let error = self.converse(wire).await;
+                    self.inbox.push(Incoming::Connected(client));
+                    let error = self.serve(socket).await;
                     if self.inbox.closed.get() {
                         return;
                     }
-                    self.inbox.push(News::Lost);
-                    let flapping = self.outage.is_flapping();
-                    let kind = if flapping {
-                        Trouble::Flapping
-                    } else {
-                        Trouble::Unreachable
+                    self.inbox.push(Incoming::Lost);
+                    let kind = match self.outage.is_flapping() {
+                        true => Failure::Flapping,
+                        false => Failure::Unreachable,
                     };
-                    self.complain("lost", kind, &trouble::cause(&error));
+                    self.log_failure("lost", kind, &failure::cause(&error));
                 }
-                Err((kind, cause)) => self.complain("cannot connect to", kind, &cause),
+                Err((kind, cause)) => self.log_failure("cannot connect to", kind, &cause),
             }
             sleep(self.outage.back_off()).await;
         }
     }
 
-    /// A new client each time, so there is nothing old to send again.
-    async fn connect(&self) -> Result<(AsyncClient, Wire), (Trouble, String)> {
+    /// Makes a new client each time, so that no request from before an outage is sent.
+    async fn connect(&self) -> Result<(AsyncClient, Socket), (Failure, String)> {
         let options = options::prepare(&self.broker, Some(&self.will))
             .await
-            .map_err(|cause| (Trouble::Certificate, format!("{cause:#}")))?;
-        let opened = Wire::open(&options, HANDED_OVER).await;
-        opened.map_err(|error| Trouble::of(&error))
+            .map_err(|cause| (Failure::Certificate, format!("{cause:#}")))?;
+        let opened = Socket::open(&options, CLIENT_QUEUE).await;
+        opened.map_err(|error| Failure::of(&error))
     }
 
-    /// Until the connection ends. After our goodbye, that is when the broker has read everything.
-    async fn converse(&mut self, mut wire: Wire) -> ConnectionError {
+    /// Runs until the connection ends. After our DISCONNECT, the broker hangs up once it has read
+    /// everything.
+    async fn serve(&mut self, mut socket: Socket) -> ConnectionError {
         let mut new_since = Some(Instant::now());
-        let mut heard = 0;
+        let mut received = 0;
         loop {
-            let intake = match (self.inbox.closed.get(), self.inbox.is_full()) {
-                (true, _) => Intake::Decline,
-                (false, true) => Intake::Pause,
-                (false, false) => Intake::Acknowledge,
+            let mode = match (self.inbox.closed.get(), self.inbox.is_full()) {
+                (true, _) => ReadMode::Decline,
+                (false, true) => ReadMode::Pause,
+                (false, false) => ReadMode::Acknowledge,
             };
-            let hear = |event| {
-                heard += 1;
-                self.hear(event);
+            let on_incoming = |event| {
+                received += 1;
+                self.on_incoming(event);
             };
             tokio::select! {
                 biased;
-                stepped = wire.step(intake, hear) => if let Err(error) = stepped { return error },
-                () = self.inbox.has_room(), if intake == Intake::Pause => {}
+                stepped = socket.step(mode, on_incoming) => if let Err(error) = stepped { return error },
+                () = self.inbox.has_room(), if mode == ReadMode::Pause => {}
             }
-            if heard >= HEARD_IN_A_ROW {
-                heard = 0;
+            if received >= RECEIVED_IN_A_ROW {
+                received = 0;
                 task::yield_now().await;
             }
-            if new_since
-                .take_if(|since| since.elapsed() > STEADY)
-                .is_some()
-            {
+            if new_since.take_if(|it| it.elapsed() > STEADY).is_some() {
                 if self.outage.is_flapping() {
                     info!("connected to {}", self.name);
                 }
@@ -123,7 +124,7 @@ impl Connection {
         }
     }
 
-    fn hear(&self, event: Event) {
+    fn on_incoming(&self, event: Event) {
         match event {
             Event::Incoming(Packet::Publish(message)) => self.inbox.push_message(message),
             Event::Incoming(Packet::PubAck(_)) => self.inbox.acknowledged.add_permits(1),
@@ -144,10 +145,10 @@ impl Connection {
         }
     }
 
-    fn complain(&mut self, what: &str, trouble: Trouble, cause: &str) {
-        if self.outage.is_news(trouble) {
-            let (name, fix) = (&self.name, trouble.fix());
-            warn!("{what} {name}: {cause}. {fix}. Wired rooms go on, and Hearth keeps trying");
+    fn log_failure(&mut self, what: &str, kind: Failure, cause: &str) {
+        if self.outage.should_log(kind) {
+            let (name, advice) = (&self.name, kind.advice());
+            warn!("{what} {name}: {cause}. {advice}. Wired rooms go on, and Hearth keeps trying");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What the connection has heard, on its way to the control loop.
+//! Received messages, queued for the control loop.
 //!
 //! A broker drops commands and readings alike when a client reads too slowly. So the socket is
 //! read as fast as it fills, and under a flood the readings are shed here, oldest first.
@@ -6,6 +6,7 @@
 
 use std::cell::{Cell, RefCell};
 
+use bytes::Bytes;
 use rumqttc::{AsyncClient, Publish};
 use tokio::{
     sync::{Notify, Semaphore},
@@ -13,33 +14,30 @@ use tokio::{
 };
 
 use super::{
-    backlog::{Backlog, Worth},
+    backlog::{Backlog, Keep},
     burst::Burst,
-    topics::Base,
+    topics::BaseTopic,
 };
 use crate::gateway::{LARGEST_PAYLOAD, Skimmer};
 
-/// With this many bytes that cannot be shed, reading waits.
+/// Reading pauses when this many bytes remain after coalescing.
 const FULL: usize = 4 << 20;
 /// With no more commands than this waiting, everything keeps the order that it came in.
 const FEW_COMMANDS: usize = 8;
-/// One command has its turn after this many overtakings, so a flood of readings stalls none.
+/// One command is taken after this many other messages, so a flood of readings cannot starve
+/// commands.
 const MOST_OVERTAKINGS: usize = 32;
 
-pub enum News {
-    /// With the only way to send on this connection.
+pub enum Incoming {
+    /// Carries the only client that can send on this connection.
     Connected(AsyncClient),
     Lost,
-    Message {
-        topic: String,
-        payload: Vec<u8>,
-        retained: bool,
-    },
+    Message(Publish),
 }
 
 pub struct Inbox {
-    base: Base,
-    pub skimmer: RefCell<Skimmer>,
+    base: BaseTopic,
+    pub coalescer: RefCell<Skimmer>,
     queues: RefCell<Queues>,
     pub arrived: Notify,
     /// A request has gone out, so there is room for another.
@@ -54,16 +52,16 @@ pub struct Inbox {
 /// Each item has its number in the order of arrival.
 #[derive(Default)]
 struct Queues {
-    commands: Backlog<(u64, News)>,
-    others: Backlog<(u64, News)>,
+    commands: Backlog<(u64, Incoming)>,
+    others: Backlog<(u64, Incoming)>,
     arrivals: u64,
     overtakings: usize,
-    /// Since more than a few commands were waiting, and until none is.
+    /// Set when more than [`FEW_COMMANDS`] are queued, and cleared when none is.
     burst: Option<Burst>,
 }
 
 impl Queues {
-    fn pop(&mut self) -> Option<News> {
+    fn pop(&mut self) -> Option<Incoming> {
         let takes_command = match (self.commands.front(), self.others.front()) {
             (Some((command, _)), Some((other, _))) if command < other => {
                 self.overtakings += 1;
@@ -71,22 +69,22 @@ impl Queues {
             }
             (_, other) => other.is_none(),
         };
-        let (_, news) = if takes_command {
+        let (_, incoming) = if takes_command {
             self.overtakings = 0;
             self.burst.take_if(|_| self.commands.len() <= 1);
             self.commands.pop()?
         } else {
             self.others.pop()?
         };
-        Some(news)
+        Some(incoming)
     }
 }
 
 impl Inbox {
-    pub fn new(base: Base) -> Self {
+    pub fn new(base: BaseTopic) -> Self {
         Self {
             base,
-            skimmer: RefCell::default(),
+            coalescer: RefCell::default(),
             queues: RefCell::default(),
             arrived: Notify::new(),
             sent: Notify::new(),
@@ -96,50 +94,49 @@ impl Inbox {
         }
     }
 
-    pub fn push(&self, news: News) {
-        let (bytes, is_command) = match &news {
-            News::Message { topic, payload, .. } => {
+    pub fn push(&self, incoming: Incoming) {
+        let (bytes, is_command) = match &incoming {
+            Incoming::Message(Publish { topic, payload, .. }) => {
                 (topic.len() + payload.len(), self.base.is_command(topic))
             }
             _ => (0, false),
         };
         let mut queues = self.queues.borrow_mut();
         queues.arrivals += 1;
-        let item = (queues.arrivals, news);
+        let item = (queues.arrivals, incoming);
         if is_command {
-            queues.commands.push(item, bytes, |_| Worth::Essential);
+            queues.commands.push(item, bytes, |_| Keep::Always);
             if queues.commands.len() > FEW_COMMANDS {
                 queues.burst = Some(Burst::extend(queues.burst, Instant::now()));
             }
         } else {
-            queues.others.push(item, bytes, |(_, news)| match news {
-                News::Message {
-                    topic,
-                    payload,
-                    retained,
-                } => {
-                    let gist = self.skimmer.borrow().gist(topic, payload, *retained);
-                    Worth::Latest(topic, gist.into())
-                }
-                _ => Worth::Essential,
-            });
+            queues
+                .others
+                .push(item, bytes, |(_, incoming)| match incoming {
+                    Incoming::Message(it) => {
+                        let key = self
+                            .coalescer
+                            .borrow()
+                            .gist(&it.topic, &it.payload, it.retain);
+                        Keep::Latest(&it.topic, key.into())
+                    }
+                    _ => Keep::Always,
+                });
         }
         self.arrived.notify_one();
     }
 
-    pub fn push_message(&self, message: Publish) {
+    pub fn push_message(&self, mut message: Publish) {
         if !self.closed.get() {
             // One byte too many is enough for the gateway to refuse it.
             let kept = message.payload.len().min(LARGEST_PAYLOAD + 1);
-            self.push(News::Message {
-                topic: message.topic,
-                payload: message.payload[..kept].to_vec(),
-                retained: message.retain,
-            });
+            // A copy, as a slice would keep the socket's whole read buffer alive.
+            message.payload = Bytes::copy_from_slice(&message.payload[..kept]);
+            self.push(Incoming::Message(message));
         }
     }
 
-    pub fn pop(&self) -> Option<News> {
+    pub fn pop(&self) -> Option<Incoming> {
         self.taken.notify_one();
         self.queues.borrow_mut().pop()
     }
@@ -150,23 +147,20 @@ impl Inbox {
         (Instant::now() < until).then_some(until)
     }
 
-    pub fn pop_other(&self) -> Option<News> {
+    pub fn pop_other(&self) -> Option<Incoming> {
         self.taken.notify_one();
-        let (_, news) = self.queues.borrow_mut().others.pop()?;
-        Some(news)
+        let (_, incoming) = self.queues.borrow_mut().others.pop()?;
+        Some(incoming)
     }
 
-    pub fn pop_command(&self) -> Option<News> {
+    pub fn pop_command(&self) -> Option<Incoming> {
         let (_, command) = self.queues.borrow_mut().commands.pop()?;
         Some(command)
     }
 
-    pub fn has_commands(&self) -> bool {
-        self.queues.borrow().commands.len() > 0
-    }
-
-    pub fn has_others(&self) -> bool {
-        self.queues.borrow().others.len() > 0
+    pub fn has_ready(&self, with_commands: bool) -> bool {
+        let queues = self.queues.borrow();
+        queues.others.len() > 0 || (with_commands && queues.commands.len() > 0)
     }
 
     pub fn is_full(&self) -> bool {
@@ -203,15 +197,17 @@ mod tests {
         relays.two = { type = 'tasmota', device = 'board', channel = 2 }
     ";
 
-    fn heard(messages: impl IntoIterator<Item = (&'static str, String)>) -> Vec<(String, Vec<u8>)> {
-        let inbox = Inbox::new(Base("hearth".into()));
+    fn received(
+        messages: impl IntoIterator<Item = (&'static str, String)>,
+    ) -> Vec<(String, Vec<u8>)> {
+        let inbox = Inbox::new(BaseTopic("hearth".into()));
         let house = House::parse(DEVICES, "hearth.toml".as_ref()).unwrap();
-        inbox.skimmer.replace(Skimmer::of(&house));
+        inbox.coalescer.replace(Skimmer::of(&house));
         for (topic, payload) in messages {
             inbox.push_message(Publish::new(topic, QoS::AtMostOnce, payload));
         }
         let messages = iter::from_fn(|| match inbox.pop()? {
-            News::Message { topic, payload, .. } => Some((topic, payload)),
+            Incoming::Message(it) => Some((it.topic, it.payload.into())),
             _ => None,
         });
         messages.collect()
@@ -219,7 +215,7 @@ mod tests {
 
     #[test]
     fn a_flood_loses_no_command_and_no_sensors_latest_reading() {
-        let heard = heard((0..100_000).map(|n| {
+        let received = received((0..100_000).map(|n| {
             let topic = match n {
                 1 => "quiet",
                 _ if n % 1000 == 0 => "hearth/set",
@@ -227,15 +223,15 @@ mod tests {
             };
             (topic, n.to_string())
         }));
-        let count = |wanted| heard.iter().filter(|(topic, _)| topic == wanted).count();
+        let count = |wanted| received.iter().filter(|(topic, _)| topic == wanted).count();
         assert_eq!((count("hearth/set"), count("quiet")), (100, 1));
         assert!(count("noisy") < 2100);
-        let latest = heard.iter().rfind(|(topic, _)| topic == "noisy");
+        let latest = received.iter().rfind(|(topic, _)| topic == "noisy");
         assert_eq!(latest.unwrap().1, b"99999");
     }
 
     #[test]
-    fn a_device_s_last_word_outlasts_a_flood_of_other_news_on_its_topic() {
+    fn a_device_s_last_report_outlasts_a_flood_of_other_messages_on_its_topic() {
         for (topic, word, flood) in [
             ("rtl_433", r#"{"id":2,"t":40}"#, r#"{"id":1,"t":19}"#),
             ("rtl_433", r#"{"id":2,"t":40}"#, r#"{"id":7,"t":19}"#),
@@ -249,9 +245,9 @@ mod tests {
             ),
         ] {
             let payloads = iter::once(word).chain(iter::repeat_n(flood, 5000));
-            let heard = heard(payloads.map(|payload| (topic, payload.into())));
-            assert_eq!(heard[0].1, word.as_bytes(), "among {flood}");
-            assert!(heard.len() < 2100, "{flood} is not shed");
+            let received = received(payloads.map(|payload| (topic, payload.into())));
+            assert_eq!(received[0].1, word.as_bytes(), "among {flood}");
+            assert!(received.len() < 2100, "{flood} is not shed");
         }
     }
 
@@ -261,36 +257,36 @@ mod tests {
 
     #[test]
     fn a_reading_overtakes_ten_thousand_commands_which_keep_their_order() {
-        let heard = heard(commands(10_000).chain([("tank", "90".into())]));
-        assert_eq!(heard[0].0, "tank");
+        let received = received(commands(10_000).chain([("tank", "90".into())]));
+        assert_eq!(received[0].0, "tank");
         let sent = commands(10_000).map(|(_, payload)| payload.into_bytes());
-        assert!(heard.into_iter().skip(1).map(|it| it.1).eq(sent));
+        assert!(received.into_iter().skip(1).map(|it| it.1).eq(sent));
     }
 
     #[test]
     fn a_reading_does_not_overtake_a_few_commands() {
-        let heard = heard(commands(FEW_COMMANDS).chain([("tank", "90".into())]));
-        assert_eq!(heard[FEW_COMMANDS].0, "tank");
+        let received = received(commands(FEW_COMMANDS).chain([("tank", "90".into())]));
+        assert_eq!(received[FEW_COMMANDS].0, "tank");
     }
 
     #[test]
     fn commands_go_on_while_readings_overtake_them() {
         let readings = (0..1000).map(|n| ("tank", n.to_string()));
-        let heard = heard(commands(100).chain(readings));
-        assert_eq!(heard[MOST_OVERTAKINGS].0, "hearth/set");
+        let received = received(commands(100).chain(readings));
+        assert_eq!(received[MOST_OVERTAKINGS].0, "hearth/set");
     }
 
     #[test]
     fn a_burst_on_a_topic_that_sensors_share_is_heard_whole() {
         assert_eq!(
-            heard((0..1000).map(|n| ("rtl_433", n.to_string()))).len(),
+            received((0..1000).map(|n| ("rtl_433", n.to_string()))).len(),
             1000
         );
     }
 
     #[test]
     fn a_huge_payload_is_cut_but_still_too_large() {
-        let heard = heard([("a", "x".repeat(4 << 20))]);
-        assert_eq!(heard[0].1.len(), LARGEST_PAYLOAD + 1);
+        let received = received([("a", "x".repeat(4 << 20))]);
+        assert_eq!(received[0].1.len(), LARGEST_PAYLOAD + 1);
     }
 }

@@ -6,16 +6,16 @@
 mod backlog;
 mod burst;
 mod connection;
+mod failure;
 mod inbox;
+pub mod offs;
+pub mod one_shot;
 mod options;
 mod outbox;
-mod owed;
 mod packets;
+mod socket;
 mod subscriptions;
 mod topics;
-mod trouble;
-pub(crate) mod visit;
-mod wire;
 
 use std::{future, iter, mem, rc::Rc, time::Duration};
 
@@ -29,75 +29,75 @@ use tokio::{
     time::{Instant, sleep, sleep_until, timeout},
 };
 
-pub use self::owed::{Farewell, is_elsewhere};
+pub use self::offs::{FinalOffs, connection_differs};
 use self::{
     connection::Connection,
-    inbox::{Inbox, News},
+    inbox::{Inbox, Incoming},
+    offs::PendingOffs,
     outbox::Outbox,
-    owed::Owed,
     subscriptions::Subscriptions,
-    topics::Base,
+    topics::BaseTopic,
 };
 use crate::gateway::{Event, Publication, Skimmer};
 
-/// For the old connection to end, when `[mqtt]` has changed.
-const MOVING_PATIENCE: Duration = Duration::from_secs(2);
+/// How long the old connection gets to close, when `[mqtt]` has changed.
+const MOVE_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Between tries to reach an earlier broker, when the house no longer has one.
-const OWED_RETRY: Duration = Duration::from_secs(5);
+const PENDING_OFFS_RETRY: Duration = Duration::from_secs(5);
 
-/// After an outage, retained reports get this long to arrive before any relay is told its state
-/// again. Else one that dropped out meanwhile would be restarted without its rest.
+/// After an outage, retained reports get this long to arrive before any relay is commanded again.
+/// Otherwise a relay that turned itself off meanwhile would restart without its `min_off`.
 const CATCHING_UP: Duration = Duration::from_millis(300);
 
 pub struct Link {
-    base: Base,
+    base: BaseTopic,
     will: Publication,
     inbox: Rc<Inbox>,
     task: JoinHandle<()>,
-    owed: Owed,
+    pending_offs: PendingOffs,
     subscriptions: Subscriptions,
-    /// There while the gateway believes that it is connected.
+    /// Present while the gateway believes that it is connected.
     session: Option<(AsyncClient, Outbox)>,
-    /// The client would not take everything.
+    /// The client's queue was full at the last send.
     behind: bool,
-    has_been_lost: bool,
-    /// When to tell the gateway of a connection that is there already.
+    was_disconnected: bool,
+    /// After a reconnection: when to report it to the gateway. See [`CATCHING_UP`].
     caught_up_at: Option<Instant>,
 }
 
 impl Link {
     /// Starts to connect, unless the house has `mqtt = false`, and never gives up.
-    /// `farewell` is for the broker of the last run, if that was another.
-    pub fn open(config: &Config, will: Publication, farewell: Option<Farewell>) -> Self {
-        let owed = Owed::default();
-        if let Some(farewell) = farewell {
-            owed.add(farewell);
+    /// `final_offs` is for the broker of the last run, if that was another.
+    pub fn open(config: &Config, will: Publication, final_offs: Option<FinalOffs>) -> Self {
+        let pending_offs = PendingOffs::default();
+        if let Some(final_offs) = final_offs {
+            pending_offs.add(final_offs);
         }
-        Self::open_after(async {}, config, will, owed)
+        Self::open_after(async {}, config, will, pending_offs)
     }
 
     fn open_after(
         first: impl Future<Output = ()> + 'static,
         config: &Config,
         will: Publication,
-        owed: Owed,
+        pending_offs: PendingOffs,
     ) -> Self {
-        let base = Base(config.broker.base_topic.clone());
+        let base = BaseTopic(config.broker.base_topic.clone());
         let inbox = Rc::new(Inbox::new(base.clone()));
         let connection = config.uses_mqtt.then(|| {
             let broker = config.broker.clone();
-            Connection::new(broker, will.clone(), inbox.clone(), owed.clone())
+            Connection::new(broker, will.clone(), inbox.clone(), pending_offs.clone())
         });
-        let still_owed = owed.clone();
+        let pending = pending_offs.clone();
         let task = task::spawn_local(async move {
             first.await;
             if let Some(connection) = connection {
-                return connection.keep_up().await;
+                return connection.run().await;
             }
-            while !still_owed.is_empty() {
-                still_owed.try_to_deliver().await;
-                sleep(OWED_RETRY).await;
+            while !pending.is_empty() {
+                pending.try_to_deliver().await;
+                sleep(PENDING_OFFS_RETRY).await;
             }
             future::pending().await
         });
@@ -106,49 +106,50 @@ impl Link {
             will,
             inbox,
             task,
-            owed,
+            pending_offs,
             subscriptions: Subscriptions::default(),
             session: None,
             behind: false,
-            has_been_lost: false,
+            was_disconnected: false,
             caught_up_at: None,
         }
     }
 
     /// Changes to new settings. The old connection first sends its relay commands, and then
-    /// `farewell` or its will. Subscriptions must be given again.
-    pub fn move_to(&mut self, config: &Config, will: Publication, farewell: Option<Farewell>) {
+    /// `final_offs` or its will. Subscriptions must be given again.
+    pub fn move_to(&mut self, config: &Config, will: Publication, final_offs: Option<FinalOffs>) {
         // Settings that never connected have switched nothing on.
-        let has_connected = self.session.is_some() || self.has_been_lost;
-        let farewell = (farewell.filter(|_| has_connected)).map(|it| self.owed.add(it));
-        let has_farewell = farewell.is_some();
+        let has_connected = self.session.is_some() || self.was_disconnected;
+        let final_offs = (final_offs.filter(|_| has_connected)).map(|it| self.pending_offs.add(it));
+        let has_final_offs = final_offs.is_some();
         let (hand_over, old) = oneshot::channel::<Self>();
-        let goodbye = async {
+        let closing = async {
             if let Ok(mut old) = old.await {
-                old.say_goodbye(farewell, MOVING_PATIENCE).await;
+                old.disconnect(final_offs, MOVE_TIMEOUT).await;
             }
         };
-        let new = Self::open_after(goodbye, config, will, self.owed.clone());
+        let new = Self::open_after(closing, config, will, self.pending_offs.clone());
         let mut old = mem::replace(self, new);
         old.stop_receiving();
-        self.inbox.skimmer.swap(&old.inbox.skimmer);
+        self.inbox.coalescer.swap(&old.inbox.coalescer);
         if let Some((_, outbox)) = &mut old.session {
-            // These belong to the new broker or base topic, and would stay on the old one for ever.
+            // Queued retained messages belong to the new broker or base topic, and would stay on
+            // the old one for ever.
             outbox.drop_retained();
-            if !has_farewell {
+            if !has_final_offs {
                 outbox.push(old.will.clone());
             }
-            self.inbox.push(News::Lost);
+            self.inbox.push(Incoming::Lost);
         }
         iter::from_fn(|| old.inbox.pop())
-            .filter(|news| matches!(news, News::Message { .. }))
+            .filter(|incoming| matches!(incoming, Incoming::Message(_)))
             .for_each(|message| self.inbox.push(message));
         let _ = hand_over.send(old);
     }
 
-    /// Replaces the set of filters, and what tells their messages apart in a flood.
-    pub fn subscribe(&mut self, filters: Vec<String>, skimmer: Skimmer) {
-        self.inbox.skimmer.replace(skimmer);
+    /// Replaces the subscriptions, and the rule for coalescing their messages in a flood.
+    pub fn subscribe(&mut self, filters: Vec<String>, coalescer: Skimmer) {
+        self.inbox.coalescer.replace(coalescer);
         self.subscriptions.want(filters);
     }
 
@@ -159,8 +160,8 @@ impl Link {
         }
     }
 
-    /// Hands the connection as much as it takes. Subscriptions go first, so that whoever sees
-    /// `online` is heard.
+    /// Fills the client's queue. Subscriptions go first, so that a command sent in response to
+    /// `online` is received.
     pub fn send(&mut self) {
         self.behind = self.session.as_mut().is_some_and(|(client, outbox)| {
             !(self.subscriptions.send(client, &self.base) && outbox.send(client))
@@ -168,40 +169,33 @@ impl Link {
     }
 
     pub fn receive(&mut self) -> Option<Event> {
-        if self
-            .caught_up_at
-            .take_if(|at| *at <= Instant::now())
-            .is_some()
-        {
+        let has_caught_up = self.caught_up_at.take_if(|at| *at <= Instant::now());
+        if has_caught_up.is_some() {
             return Some(Event::Connected(true));
         }
-        let news = match self.inbox.holds_commands_until() {
+        let incoming = match self.inbox.holds_commands_until() {
             Some(_) => self.inbox.pop_other()?,
             None => self.inbox.pop()?,
         };
-        Some(self.event_of(news))
+        Some(self.event_of(incoming))
     }
 
-    fn event_of(&mut self, news: News) -> Event {
-        match news {
-            News::Connected(client) => {
+    fn event_of(&mut self, incoming: Incoming) -> Event {
+        match incoming {
+            Incoming::Connected(client) => {
                 self.session = Some((client, Outbox::new(self.base.clone())));
                 self.subscriptions.renew();
-                self.caught_up_at = self.has_been_lost.then(|| Instant::now() + CATCHING_UP);
-                Event::Connected(!self.has_been_lost)
+                self.caught_up_at = self.was_disconnected.then(|| Instant::now() + CATCHING_UP);
+                Event::Connected(!self.was_disconnected)
             }
-            News::Lost => {
-                (self.session, self.caught_up_at, self.has_been_lost) = (None, None, true);
+            Incoming::Lost => {
+                (self.session, self.caught_up_at, self.was_disconnected) = (None, None, true);
                 Event::Connected(false)
             }
-            News::Message {
-                topic,
-                payload,
-                retained,
-            } => Event::Message {
-                topic,
-                payload,
-                retained,
+            Incoming::Message(message) => Event::Message {
+                topic: message.topic,
+                payload: message.payload.into(),
+                retained: message.retain,
             },
         }
     }
@@ -209,9 +203,7 @@ impl Link {
     /// Returns when there may be something to receive or send. Fails if the task has panicked.
     pub async fn wait(&mut self) -> anyhow::Result<()> {
         let held_until = self.inbox.holds_commands_until();
-        let has_news =
-            self.inbox.has_others() || (self.inbox.has_commands() && held_until.is_none());
-        if !has_news {
+        if !self.inbox.has_ready(held_until.is_none()) {
             let due = self.caught_up_at.into_iter().chain(held_until).min();
             tokio::select! {
                 () = self.inbox.arrived.notified() => {}
@@ -237,43 +229,43 @@ impl Link {
         commands.into_iter().map(|it| self.event_of(it)).collect()
     }
 
-    /// Sends what is waiting or owed, and says goodbye.
-    pub async fn close(mut self, patience: Duration) {
-        self.say_goodbye(None, patience).await;
-        // Nothing is owed while there is a connection, so only one of the two waits.
-        let _ = timeout(patience, self.owed.try_to_deliver()).await;
-        self.owed.give_up();
+    /// Sends the queued messages and any pending OFFs, and disconnects.
+    pub async fn close(mut self, limit: Duration) {
+        self.disconnect(None, limit).await;
+        // No OFF is pending while there is a connection, so only one of these two steps waits.
+        let _ = timeout(limit, self.pending_offs.try_to_deliver()).await;
+        self.pending_offs.give_up();
     }
 
-    async fn say_goodbye(&mut self, farewell: Option<Rc<Farewell>>, patience: Duration) {
+    async fn disconnect(&mut self, final_offs: Option<Rc<FinalOffs>>, limit: Duration) {
         self.stop_receiving();
         let Some((client, mut outbox)) = self.session.take() else {
             return self.task.abort();
         };
-        let goodbye = async {
+        let closing = async {
             while !outbox.send(&client) {
                 self.inbox.sent.notified().await;
             }
-            if let Some(farewell) = &farewell {
-                for message in &farewell.messages {
+            if let Some(final_offs) = &final_offs {
+                for message in &final_offs.messages {
                     let (qos, payload) = (QoS::AtLeastOnce, message.payload.as_bytes());
                     (client.publish(&message.topic, qos, message.retain, payload)).await?;
                 }
                 // No other message of a connection has QoS 1.
-                let count = farewell.messages.len().try_into()?;
+                let count = final_offs.messages.len().try_into()?;
                 drop(self.inbox.acknowledged.acquire_many(count).await?);
-                self.owed.note_acknowledged(farewell);
+                self.pending_offs.note_acknowledged(final_offs);
             }
             client.disconnect().await?;
             future::pending::<anyhow::Result<()>>().await
         };
         let ended = async {
             tokio::select! {
-                _ = goodbye => {}
+                _ = closing => {}
                 _ = &mut self.task => {}
             }
         };
-        if timeout(patience, ended).await.is_err() {
+        if timeout(limit, ended).await.is_err() {
             warn!("the broker did not take the last messages in time");
         }
         self.task.abort();
@@ -282,7 +274,7 @@ impl Link {
 
 impl Drop for Link {
     fn drop(&mut self) {
-        // A second reload may drop this link in the middle of its goodbye.
+        // A second reload may drop this link while it is still disconnecting.
         self.task.abort();
     }
 }

@@ -1,21 +1,21 @@
-//! What waits to go out on one connection, and ends with it.
+//! The messages queued for one connection. They are dropped when it ends.
 
 use log::warn;
 use rumqttc::{AsyncClient, QoS};
 
 use super::{
-    backlog::{Backlog, Worth},
-    topics::Base,
+    backlog::{Backlog, Keep},
+    topics::BaseTopic,
 };
 use crate::gateway::Publication;
 
 pub struct Outbox {
-    base: Base,
+    base: BaseTopic,
     waiting: Backlog<Publication>,
 }
 
 impl Outbox {
-    pub fn new(base: Base) -> Self {
+    pub fn new(base: BaseTopic) -> Self {
         Self {
             base,
             waiting: Backlog::default(),
@@ -24,31 +24,23 @@ impl Outbox {
 
     pub fn push(&mut self, publication: Publication) {
         if !rumqttc::valid_topic(&publication.topic) {
-            // It would block everything behind it.
+            // The client would refuse it for ever, and so block the queue.
             return warn!(
                 "cannot publish on {:?}: it has a wildcard",
                 publication.topic
             );
         }
         let bytes = publication.topic.len() + publication.payload.len();
-        self.waiting.push(
-            publication,
-            bytes,
-            |Publication {
-                 topic,
-                 payload,
-                 retain,
-             }| {
-                if *retain {
-                    Worth::Latest(topic, b"".into())
-                } else if self.base.is_error(topic) {
-                    Worth::Spare
-                } else {
-                    // The relays of one board may share a topic, and differ only in their payloads.
-                    Worth::Latest(topic, payload.as_bytes().into())
-                }
-            },
-        );
+        self.waiting.push(publication, bytes, |it| {
+            if it.retain {
+                Keep::Latest(&it.topic, b"".into())
+            } else if self.base.is_error(&it.topic) {
+                Keep::IfRecent
+            } else {
+                // The relays of one board may share a topic, and differ only in their payloads.
+                Keep::Latest(&it.topic, it.payload.as_bytes().into())
+            }
+        });
     }
 
     pub fn drop_retained(&mut self) {
@@ -59,16 +51,9 @@ impl Outbox {
     ///
     /// At QoS 0 neither rumqttc nor the broker keeps a relay command to deliver late.
     pub fn send(&mut self, client: &AsyncClient) -> bool {
-        while let Some(Publication {
-            topic,
-            payload,
-            retain,
-        }) = self.waiting.front()
-        {
-            if client
-                .try_publish(topic, QoS::AtMostOnce, *retain, payload.as_bytes())
-                .is_err()
-            {
+        while let Some(it) = self.waiting.front() {
+            let (qos, payload) = (QoS::AtMostOnce, it.payload.as_bytes());
+            if (client.try_publish(&it.topic, qos, it.retain, payload)).is_err() {
                 return false;
             }
             self.waiting.pop();
@@ -84,7 +69,7 @@ mod tests {
     use super::*;
 
     fn queued(all: impl IntoIterator<Item = (String, String, bool)>) -> Vec<Publication> {
-        let mut outbox = Outbox::new(Base("hearth".into()));
+        let mut outbox = Outbox::new(BaseTopic("hearth".into()));
         for (topic, payload, retain) in all {
             outbox.push(Publication {
                 topic,

@@ -85,17 +85,17 @@ mod tests {
             let mut stream = BytesMut::new();
             message(topic, size).write(&mut stream).unwrap();
             message("next", 5).write(&mut stream).unwrap();
-            let (mut packets, mut heard) = (Packets::default(), Vec::new());
+            let (mut packets, mut received) = (Packets::default(), Vec::new());
             for chunk in stream.chunks(4099) {
                 packets.feed(chunk);
                 assert!(packets.bytes.capacity() < 4 * LARGEST_KEPT);
                 while let Some(Packet::Publish(message)) = packets.take().unwrap() {
-                    heard.push(message);
+                    received.push(message);
                 }
             }
-            let kept = heard[0].payload.len();
+            let kept = received[0].payload.len();
             assert!((LARGEST_PAYLOAD + 1..LARGEST_KEPT).contains(&kept));
-            assert!(heard == [message(topic, kept), message("next", 5)]);
+            assert!(received == [message(topic, kept), message("next", 5)]);
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rumqttc::{AsyncClient, QoS, SubscribeFilter};
 
-use super::topics::Base;
+use super::topics::BaseTopic;
 
 /// Filters in one packet, which stays far below any broker's limit of size.
 pub const BATCH: usize = 64;
@@ -30,13 +30,14 @@ impl Subscriptions {
         self.wanted = wanted;
     }
 
-    /// For a new connection: the broker may have forgotten, and retained messages come again.
+    /// Subscribes again on a new connection: the broker may have lost the session, and this also
+    /// fetches the retained messages.
     pub fn renew(&mut self) {
         self.to_add.clone_from(&self.wanted);
     }
 
     /// Hands over as many changes as `client` takes now; true if that was all of them.
-    pub fn send(&mut self, client: &AsyncClient, base: &Base) -> bool {
+    pub fn send(&mut self, client: &AsyncClient, base: &BaseTopic) -> bool {
         while let Some(filter) = self.to_drop.first() {
             if client.try_unsubscribe(filter).is_err() {
                 return false;
@@ -45,7 +46,8 @@ impl Subscriptions {
         }
         while !self.to_add.is_empty() {
             let batch = self.to_add.iter().take(BATCH).map(|filter| {
-                // The broker keeps QoS 1 through an outage. An old reading would pass for fresh.
+                // The broker queues QoS 1 messages through an outage. Commands need that, but an
+                // old reading would look fresh.
                 let qos = if base.is_command(filter) {
                     QoS::AtLeastOnce
                 } else {
@@ -76,7 +78,7 @@ mod tests {
 
     fn sent(subscriptions: &mut Subscriptions) -> Vec<String> {
         let (client, mut never_polled) = AsyncClient::new(MqttOptions::new("id", "unused", 0), 8);
-        assert!(subscriptions.send(&client, &Base("hearth".into())));
+        assert!(subscriptions.send(&client, &BaseTopic("hearth".into())));
         never_polled.clean();
         let describe = |request| match request {
             Request::Unsubscribe(packet) => vec![format!("-{}", packet.topics.join(" "))],

@@ -1,10 +1,10 @@
 //! Telling Hearth's own topics apart.
 
-/// `base_topic`.
+/// The `base_topic` of `[mqtt]`.
 #[derive(Clone)]
-pub struct Base(pub String);
+pub struct BaseTopic(pub String);
 
-impl Base {
+impl BaseTopic {
     /// Whether a topic or filter carries commands. A sensor may live under the base too.
     pub fn is_command(&self, topic: &str) -> bool {
         let mut levels = self.levels(topic);
@@ -27,7 +27,8 @@ impl Base {
     }
 }
 
-/// Under any base, as gateways with different ones may share their agents' inboxes.
+/// Whether this is a rule's inbox, under any base topic: daemons with different base topics may
+/// share inboxes.
 fn is_inbox(topic: &str) -> bool {
     let mut levels = topic.rsplit('/');
     (levels.next(), levels.nth(1)) == (Some("inbox"), Some("agents"))
@@ -39,7 +40,7 @@ mod tests {
 
     #[test]
     fn an_inbox_is_kept_like_a_command_under_any_base() {
-        let base = Base("barn".into());
+        let base = BaseTopic("barn".into());
         assert!(base.is_command("barn/agents/+/inbox"));
         assert!(base.is_command("farm/agents/tariff/inbox"));
         assert!(!base.is_command("barn/post/+/inbox"));
@@ -47,7 +48,7 @@ mod tests {
 
     #[test]
     fn a_sensor_under_the_base_topic_is_no_command() {
-        let base = Base("my/home".into());
+        let base = BaseTopic("my/home".into());
         for command in ["set", "rooms/+/set", "rooms/+/set/#", "rooms/hall/set/mode"] {
             assert!(base.is_command(&format!("my/home/{command}")), "{command}");
         }

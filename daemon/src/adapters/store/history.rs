@@ -5,34 +5,67 @@ use std::{
     fs::{self, File},
     io::{self, BufRead, BufReader, ErrorKind, Read, Write},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use log::warn;
 
-use crate::gateway::{Archive, Stretch};
+use super::{PUBLIC, replace_file};
+use crate::{
+    adapters::{event_queue::EventQueue, worker::Worker},
+    gateway::{Archive, Event, Stretch},
+};
 
+const FILE: &str = "history.jsonl";
 const HEADER: &[u8] = br#"{"hearth_history":1}"#;
-/// For each room, before the file is written afresh: over twice what its week takes.
-const ALLOWANCE: u64 = 160 * 1024;
+/// Past this size for each room, the file is compacted. It is over twice what a week takes.
+const BYTES_PER_ROOM: u64 = 160 * 1024;
 const LARGEST: u64 = 256 << 20;
+const HOURS_QUEUED: usize = 8;
+
+/// Appends to the history on a thread of its own. If the disk stalls for long, history is dropped.
+pub struct HistoryWriter(Worker<Vec<Stretch>>);
+
+impl HistoryWriter {
+    /// First loads the file, and posts what it held to `events`.
+    pub fn spawn(state_dir: &Path, events: Arc<EventQueue>) -> io::Result<Self> {
+        let mut file = HistoryFile::new(state_dir);
+        let worker = Worker::spawn("history", flume::bounded(HOURS_QUEUED), move |hours| {
+            events.post(None, Event::History(file.load()));
+            hours.iter().for_each(|it: Vec<_>| file.append(&it));
+        });
+        worker.map(Self)
+    }
+
+    pub fn save(&self, samples: Option<Vec<Stretch>>) {
+        if samples.is_some_and(|samples| !self.0.send(samples)) {
+            warn!("the disk is not answering, so an hour of history is not saved");
+        }
+    }
+
+    /// Returns when everything has been written.
+    pub async fn finish(self) {
+        let _ = self.0.close().recv_async().await;
+    }
+}
 
 pub struct HistoryFile {
     path: PathBuf,
-    /// It has its header, so it can be appended to.
-    is_sound: bool,
+    /// Whether the file can be appended to.
+    has_header: bool,
     failing: bool,
 }
 
 impl HistoryFile {
     pub fn new(state_dir: &Path) -> Self {
         Self {
-            path: state_dir.join("history.jsonl"),
-            is_sound: false,
+            path: state_dir.join(FILE),
+            has_header: false,
             failing: false,
         }
     }
 
-    /// A damaged file is set aside, in place of the last such one. An unreadable one is left alone.
+    /// A damaged file is renamed to `history.jsonl.ruined`. An unreadable file is left alone.
     pub fn load(&mut self) -> Archive {
         self.try_load().unwrap_or_else(|cause| {
             let path = self.path.display();
@@ -43,7 +76,7 @@ impl HistoryFile {
 
     fn try_load(&mut self) -> io::Result<Archive> {
         let archive = self.read();
-        self.is_sound = archive.is_ok();
+        self.has_header = archive.is_ok();
         archive.or_else(|cause| {
             match cause.kind() {
                 ErrorKind::NotFound | ErrorKind::NotADirectory => {}
@@ -58,14 +91,17 @@ impl HistoryFile {
         })
     }
 
-    /// `news` speaks of every room. A run of failures is logged once.
-    pub fn append(&mut self, news: &[Stretch]) {
-        let allowed = (ALLOWANCE * news.len() as u64).min(LARGEST);
+    /// `samples` must cover every room, as compaction drops the others. A run of failures is logged
+    /// once.
+    pub fn append(&mut self, samples: &[Stretch]) {
+        let allowed = (BYTES_PER_ROOM * samples.len() as u64).min(LARGEST);
         let has_room = fs::metadata(&self.path).is_ok_and(|it| (1..allowed).contains(&it.len()));
-        let outcome = match self.is_sound && has_room {
-            true => (File::options().append(true).open(&self.path))
-                .and_then(|file| write(file, &[], news)),
-            false => self.rewrite(news),
+        let outcome = match self.has_header && has_room {
+            true => (File::options().append(true).open(&self.path)).and_then(|mut file| {
+                file.write_all(&encode(&[], samples)?)?;
+                file.sync_data()
+            }),
+            false => self.rewrite(samples),
         };
         if let (Err(cause), false) = (&outcome, self.failing) {
             warn!("cannot save history in {}: {cause}", self.path.display());
@@ -92,26 +128,24 @@ impl HistoryFile {
     }
 
     /// Leaves out what is over a week old, and rooms that are gone.
-    fn rewrite(&mut self, news: &[Stretch]) -> io::Result<()> {
+    fn rewrite(&mut self, samples: &[Stretch]) -> io::Result<()> {
         let mut archive = self.try_load()?;
-        news.iter().for_each(|it| archive.add(it.clone()));
-        let draft = self.path.with_extension("jsonl.new");
-        write(File::create(&draft)?, HEADER, &archive.into_stretches(news))?;
-        fs::rename(draft, &self.path)?;
-        self.is_sound = true;
+        samples.iter().for_each(|it| archive.add(it.clone()));
+        let bytes = encode(HEADER, &archive.into_stretches(samples))?;
+        replace_file(&self.path.with_file_name("."), FILE, PUBLIC, &bytes)?;
+        self.has_header = true;
         Ok(())
     }
 }
 
 /// Each line begins with its line break, which also ends a torn one before it.
-fn write(mut file: File, header: &[u8], stretches: &[Stretch]) -> io::Result<()> {
+fn encode(header: &[u8], stretches: &[Stretch]) -> io::Result<Vec<u8>> {
     let mut bytes = header.to_vec();
     for stretch in stretches {
         bytes.push(b'\n');
         serde_json::to_writer(&mut bytes, stretch)?;
     }
-    file.write_all(&bytes)?;
-    file.sync_data()
+    Ok(bytes)
 }
 
 #[cfg(test)]

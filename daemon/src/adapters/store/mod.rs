@@ -3,3 +3,27 @@
 pub mod history;
 pub mod last_house;
 pub mod state;
+pub mod state_writer;
+
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    os::unix::fs::OpenOptionsExt,
+    path::Path,
+};
+
+/// The usual permissions of a new file, before the umask.
+const PUBLIC: u32 = 0o666;
+const OWNER_ONLY: u32 = 0o600;
+
+/// Writes `NAME.new`, syncs it and renames it, so that a power cut leaves the old file or the new.
+fn replace_file(folder: &Path, name: &str, mode: u32, bytes: &[u8]) -> io::Result<()> {
+    let draft_path = folder.join(format!("{name}.new"));
+    let mut options = File::options();
+    options.write(true).create(true).truncate(true).mode(mode);
+    let mut draft = options.open(&draft_path)?;
+    draft.write_all(bytes)?;
+    draft.sync_all()?;
+    fs::rename(draft_path, folder.join(name))?;
+    File::open(folder)?.sync_all()
+}

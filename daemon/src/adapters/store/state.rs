@@ -1,25 +1,25 @@
-//! The state folder. `state.json` is always the old version or the new, whenever the power goes.
+//! `state.json`, and the lock on the state folder.
 
 use std::{
     fs::{self, File, TryLockError},
-    io::{self, ErrorKind, Write},
+    io::{self, ErrorKind},
     path::{Path, PathBuf},
 };
 
 use anyhow::{anyhow, bail};
 use log::{error, info};
 
+use super::{PUBLIC, replace_file};
 use crate::gateway::{Restored, SavedState};
 
 pub const FILE: &str = "state.json";
-const DRAFT: &str = "state.json.new";
 const LARGEST_MIB: u64 = 32;
 
 pub struct Store {
     dir: PathBuf,
     /// The open folder, which holds the lock. `None` until it could be made.
     folder: Option<File>,
-    /// The file holds no state, and is still in the way.
+    /// The file is corrupt, and has yet to be renamed out of the way.
     ruined: bool,
     /// The file could not be read, so it may hold settings that this run lacks.
     unread: bool,
@@ -29,7 +29,7 @@ pub struct Store {
 impl Store {
     /// Fails only when another Hearth has the folder: a bad disk must not stop the heating.
     pub fn open(dir: &Path) -> anyhow::Result<(Self, Restored)> {
-        let mut store = Self::claim(dir)?;
+        let mut store = Self::acquire(dir)?;
         let restored = match store.load(|bytes| Ok(SavedState::decode(bytes)?)) {
             Ok(Some(state)) => Restored::State(state),
             Ok(None) => Restored::Fresh,
@@ -54,7 +54,7 @@ impl Store {
         outcome.is_ok()
     }
 
-    fn claim(dir: &Path) -> anyhow::Result<Self> {
+    fn acquire(dir: &Path) -> anyhow::Result<Self> {
         let folder = match lock(dir) {
             Err(cause) if cause.kind() == ErrorKind::ResourceBusy => bail!(
                 "{}: {cause}. Stop it first, or give this one another folder with --state",
@@ -126,15 +126,11 @@ impl Store {
             self.set_aside()?;
         }
         self.ruined = false;
-        let mut draft = File::create(self.dir.join(DRAFT))?;
-        draft.write_all(bytes)?;
-        draft.sync_all()?;
-        fs::rename(self.dir.join(DRAFT), self.dir.join(FILE))?;
-        File::open(&self.dir)?.sync_all()
+        replace_file(&self.dir, FILE, PUBLIC, bytes)
     }
 }
 
-/// There was a file, and it gave no state.
+/// The file exists, but is corrupt or unreadable.
 #[derive(Debug, PartialEq)]
 struct Ruined;
 
@@ -152,7 +148,8 @@ fn lock(dir: &Path) -> io::Result<File> {
     }
 }
 
-/// `None` when nothing was ever saved. `InvalidData` is the file's fault, and any other error is not.
+/// `None` when nothing was ever saved. `InvalidData` means a corrupt file; any other error means
+/// that the file may be sound.
 fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
     let about = match fs::metadata(path) {
         Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
@@ -180,7 +177,7 @@ mod tests {
     }
 
     fn reopen(dir: &Path) -> Result<Option<u32>, Ruined> {
-        Store::claim(dir).unwrap().load(number)
+        Store::acquire(dir).unwrap().load(number)
     }
 
     #[test]
@@ -188,15 +185,15 @@ mod tests {
         let root = tempdir().unwrap();
         let dir = root.path().join("var/hearth");
         assert_eq!(reopen(&dir), Ok(None));
-        assert!(Store::claim(&dir).unwrap().save(b"21"));
+        assert!(Store::acquire(&dir).unwrap().save(b"21"));
         assert_eq!(reopen(&dir), Ok(Some(21)));
     }
 
     #[test]
     fn a_write_cut_short_leaves_the_old_state() {
         let dir = tempdir().unwrap();
-        assert!(Store::claim(dir.path()).unwrap().save(b"21"));
-        fs::write(dir.path().join(DRAFT), "{\"half").unwrap();
+        assert!(Store::acquire(dir.path()).unwrap().save(b"21"));
+        fs::write(dir.path().join("state.json.new"), "{\"half").unwrap();
         assert_eq!(reopen(dir.path()), Ok(Some(21)));
     }
 
@@ -230,7 +227,7 @@ mod tests {
         assert_eq!(reopen(dir.path()), Err(Ruined));
         fs::create_dir(&path).unwrap();
         assert_eq!(reopen(dir.path()), Err(Ruined));
-        assert!(Store::claim(dir.path()).unwrap().save(b"21"));
+        assert!(Store::acquire(dir.path()).unwrap().save(b"21"));
     }
 
     /// A link to itself fails every read, as permissions would not for root.
@@ -243,7 +240,7 @@ mod tests {
         let dir = tempdir().unwrap();
         let path = dir.path().join(FILE);
         make_unreadable(&path);
-        let mut store = Store::claim(dir.path()).unwrap();
+        let mut store = Store::acquire(dir.path()).unwrap();
         assert_eq!(store.load(number), Err(Ruined));
         assert!(!store.save(b"20"));
         assert!(path.is_symlink());
@@ -281,10 +278,10 @@ mod tests {
     #[test]
     fn a_second_daemon_is_refused_until_the_first_ends() {
         let dir = tempdir().unwrap();
-        let first = Store::claim(dir.path()).unwrap();
-        let refusal = Store::claim(dir.path()).err().unwrap();
+        let first = Store::acquire(dir.path()).unwrap();
+        let refusal = Store::acquire(dir.path()).err().unwrap();
         assert!(refusal.to_string().contains("already running"));
         drop(first);
-        assert!(Store::claim(dir.path()).is_ok());
+        assert!(Store::acquire(dir.path()).is_ok());
     }
 }

@@ -11,7 +11,7 @@ use rumqttd::{Broker, Config, ConnectionSettings, RouterConfig, ServerSettings};
 
 /// Well past what Hearth accepts, so that it is Hearth that drops a large message.
 pub(super) const LARGEST_PACKET: usize = 16 * 1024 * 1024;
-const START_PATIENCE: Duration = Duration::from_secs(30);
+const START_TIMEOUT: Duration = Duration::from_secs(30);
 /// Another program may take a free port between our finding it and the broker binding it.
 const ATTEMPTS: usize = 5;
 
@@ -36,7 +36,7 @@ fn start(port: u16) -> anyhow::Result<u16> {
         thread::sleep(Duration::from_millis(10));
         let answers = TcpStream::connect(address).is_ok();
         ensure!(
-            !server.is_finished() && began.elapsed() < START_PATIENCE,
+            !server.is_finished() && began.elapsed() < START_TIMEOUT,
             "the broker did not start on {address}"
         );
         if answers {

@@ -13,14 +13,14 @@ use rumqttc::{Client, Event, MqttOptions, Packet, QoS};
 
 use super::{
     broker::LARGEST_PACKET,
-    host::Cue,
+    console::Input,
     request::{Request, TOPICS},
 };
 
 const RECONNECT_PAUSE: Duration = Duration::from_millis(200);
 
-/// The end of input ends only the listening.
-pub(super) fn listen_to_keyboard(house: House, cues: SyncSender<Cue>) {
+/// The demo goes on after the end of its standard input.
+pub(super) fn listen_to_keyboard(house: House, inputs: SyncSender<Input>) {
     thread::spawn(move || {
         // Under `hearth demo &` a read would suspend the whole process. Now it merely fails.
         if SigSet::from(Signal::SIGTTIN).thread_block().is_err() {
@@ -28,8 +28,8 @@ pub(super) fn listen_to_keyboard(house: House, cues: SyncSender<Cue>) {
         }
         let lines = io::stdin().lock().split(b'\n').map_while(Result::ok);
         for line in lines {
-            if cues
-                .send(Cue::Asked(Request::typed(&house, &line)))
+            if inputs
+                .send(Input::Request(Request::typed(&house, &line)))
                 .is_err()
             {
                 return;
@@ -39,22 +39,24 @@ pub(super) fn listen_to_keyboard(house: House, cues: SyncSender<Cue>) {
 }
 
 /// Gives the client, for commands to Hearth.
-pub(super) fn listen_to_broker(house: House, cues: SyncSender<Cue>) -> Client {
+pub(super) fn listen_to_broker(house: House, inputs: SyncSender<Input>) -> Client {
     let mut options = MqttOptions::new("hearth-demo", &house.broker.host, house.broker.port);
     options.set_max_packet_size(LARGEST_PACKET, LARGEST_PACKET);
     let (client, mut connection) = Client::new(options, 256);
     let subscriber = client.clone();
     thread::spawn(move || {
         for event in connection.iter() {
-            let cue = match event {
+            let input = match event {
                 Ok(Event::Incoming(Packet::ConnAck(_))) => {
                     match subscriber.try_subscribe(TOPICS, QoS::AtMostOnce) {
                         Ok(()) => continue,
-                        Err(error) => Cue::Asked(Err(format!("cannot hear demo/ topics: {error}"))),
+                        Err(error) => {
+                            Input::Request(Err(format!("cannot hear demo/ topics: {error}")))
+                        }
                     }
                 }
                 Ok(Event::Incoming(Packet::Publish(message))) => {
-                    Cue::Asked(Request::published(&house, &message.topic, &message.payload))
+                    Input::Request(Request::published(&house, &message.topic, &message.payload))
                 }
                 Ok(_) => continue,
                 Err(_) => {
@@ -62,7 +64,7 @@ pub(super) fn listen_to_broker(house: House, cues: SyncSender<Cue>) -> Client {
                     continue;
                 }
             };
-            if cues.send(cue).is_err() {
+            if inputs.send(input).is_err() {
                 return;
             }
         }

@@ -1,18 +1,18 @@
 //! `hearth demo`: the daemon on a simulated house, on sped-up time.
 //!
-//! The daemon runs as it does on a Pi, and meets the house only through a mock board. Around it,
-//! threads move the house's physics on and listen to the keyboard and the broker; all that they
-//! hear goes as a `Cue` to the one thread that answers and prints.
+//! The daemon runs as it does on a Pi, and meets the house only through a mock board. Other threads
+//! step the physics and listen to the keyboard and the broker. Each sends an `Input` to the console
+//! thread, which answers and prints.
 
 mod broker;
-mod host;
+mod console;
 mod inputs;
-mod pace;
-mod panel;
 mod request;
 mod scene;
 mod screen;
+mod shared_clock;
 mod table;
+mod web_controls;
 
 use std::{
     io,
@@ -35,12 +35,12 @@ use nix::{
 pub use broker::start_broker;
 
 use crate::{adapters::web, commands::run::Daemon};
-use host::{Cue, Host};
-use pace::{FASTEST, Pace};
-use panel::Panel;
+use console::{Console, Input};
+use shared_clock::{FASTEST, SharedClock};
+use web_controls::WebControls;
 
 const USUAL_PORT: u16 = 1883;
-const MOST_WAITING_CUES: usize = 4096;
+const MOST_WAITING_INPUTS: usize = 4096;
 const PHYSICS_STEP: Duration = Duration::from_millis(10);
 
 /// The flags of `hearth demo`.
@@ -70,33 +70,33 @@ pub fn run(options: Options) -> anyhow::Result<()> {
         Some(port) => listen(port)?,
         None => listen(Web::USUAL_ADDRESS.port()).or_else(|_| listen(0))?,
     };
-    let (speed, pace) = (f64::from(options.speed), Pace::new(options.speed));
+    let (speed, clock) = (f64::from(options.speed), SharedClock::new(options.speed));
     let mut house = scene::house(port, Timestamp::now())?;
     house.web.listen = Some(listener.local_addr()?);
     let simulated = scene::simulate(&house);
     let state = tempfile::Builder::new().prefix("hearth-demo-").tempdir();
     let state = state.context("cannot make a temporary folder")?;
 
-    let (cues, inbox) = mpsc::sync_channel(MOST_WAITING_CUES);
-    let client = inputs::listen_to_broker(house.clone(), cues.clone());
-    inputs::listen_to_keyboard(house.clone(), cues.clone());
-    let host = Host::new(
+    let (inputs, inbox) = mpsc::sync_channel(MOST_WAITING_INPUTS);
+    let client = inputs::listen_to_broker(house.clone(), inputs.clone());
+    inputs::listen_to_keyboard(house.clone(), inputs.clone());
+    let console = Console::new(
         house.clone(),
         simulated.clone(),
         client,
-        pace.clone(),
+        clock.clone(),
         &options,
     );
-    let host = thread::spawn(move || host.run(&inbox, &mut io::stdout(), stop_daemon));
+    let console = thread::spawn(move || console.run(&inbox, &mut io::stdout(), stop_daemon));
 
     let board = Arc::new(simulated.board());
-    let controls = Arc::new(Panel {
+    let controls = Arc::new(WebControls {
         house: house.clone(),
         simulated: simulated.clone(),
-        pace: pace.clone(),
+        clock: clock.clone(),
     });
-    thread::spawn(move || run_physics(&simulated, &pace));
-    let actions = cues.clone();
+    thread::spawn(move || run_physics(&simulated, &clock));
+    let actions = inputs.clone();
     let outcome = Daemon {
         house: scene::timed(&house, speed),
         config_path: None,
@@ -106,12 +106,12 @@ pub fn run(options: Options) -> anyhow::Result<()> {
         demo: Some(web::Demo { listener, controls }),
         // A terminal that falls far behind loses lines, and holds up no relay.
         observer: Box::new(move |time, action| {
-            drop(actions.try_send(Cue::Acted(time, action.clone())));
+            drop(actions.try_send(Input::Action(time, action.clone())));
         }),
     }
     .run();
-    drop(cues.send(Cue::Ended));
-    let shown = host
+    drop(inputs.send(Input::Ended));
+    let shown = console
         .join()
         .map_err(|_| anyhow!("the demo's display failed"))?;
     outcome.and(shown.map_err(Into::into))
@@ -122,11 +122,11 @@ fn listen(port: u16) -> anyhow::Result<TcpListener> {
         .with_context(|| format!("cannot serve the web page on port {port}"))
 }
 
-fn run_physics(simulated: &SimulatedHouse, pace: &Pace) {
-    let mut last = pace.elapsed();
+fn run_physics(simulated: &SimulatedHouse, clock: &SharedClock) {
+    let mut last = clock.elapsed();
     loop {
         thread::sleep(PHYSICS_STEP);
-        let passed = pace.elapsed().saturating_sub(last);
+        let passed = clock.elapsed().saturating_sub(last);
         last += passed;
         simulated.advance(passed);
     }

@@ -1,4 +1,4 @@
-//! What a visitor can ask of the demo, typed or over MQTT.
+//! What a user can ask of the demo, typed or over MQTT.
 
 use std::ops::RangeInclusive;
 
@@ -27,7 +27,7 @@ pub(super) enum Request {
         sensor: Id,
         plugged: bool,
     },
-    /// A command for Hearth itself, which is left to judge it.
+    /// A command that is passed to Hearth unchecked.
     Set {
         room: Id,
         key: String,
@@ -143,7 +143,7 @@ fn not_a_command(line: &str, words: &[&str]) -> String {
     }
 }
 
-/// Whose window "the window" is.
+/// The room that is meant when a window request names none.
 fn room_with_contact(house: &House) -> &str {
     let mut rooms = house.rooms.iter();
     let found = rooms.find(|(_, room)| !room.windows.is_empty());

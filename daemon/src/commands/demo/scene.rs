@@ -13,20 +13,20 @@ use jiff::{
 const FILE: &str = include_str!("../../../../config/examples/demo.toml");
 const WEATHER: Temperature = Temperature::whole_celsius(4);
 /// Shortly before the schedule's first step.
-const OPENING: Time = time(6, 20, 0, 0);
+const START_TIME: Time = time(6, 20, 0, 0);
 /// At any speed, a busy computer may pause this long without a sensor being lost.
 const REAL_TIMEOUT: Duration = Duration::from_secs(5);
-/// At any speed, a slider is felt this soon.
+/// At any speed, a change on the web page reaches a sensor this soon.
 const REAL_INTERVAL: Duration = Duration::from_millis(250);
 
 /// The house, on the demo's broker.
 ///
-/// It lies in whichever time zone makes `now` early morning, so every visitor sees the same story.
+/// Its time zone is chosen to make `now` early morning, so that every run shows the same events.
 pub(super) fn house(port: u16, now: Timestamp) -> anyhow::Result<House> {
     let mut house = House::parse(FILE, "demo.toml".as_ref())?;
     house.broker.host = "127.0.0.1".into();
     house.broker.port = port;
-    let ahead = OPENING.duration_since(Offset::UTC.to_datetime(now).time());
+    let ahead = START_TIME.duration_since(Offset::UTC.to_datetime(now).time());
     // Times are published with an offset in whole minutes.
     let minutes = (ahead.as_secs_f64() / 60.0).ceil() as i32;
     house.timezone = Offset::from_seconds(minutes * 60)?.to_time_zone();

@@ -1,4 +1,4 @@
-//! The demo's welcome, its help and the lines of its story.
+//! The demo's welcome, its help and the format of its log lines.
 
 use hearth_config::House;
 
@@ -42,7 +42,7 @@ Or, from another terminal:
     )
 }
 
-/// One line of the story.
+/// One log line, without a repeat of its subject.
 pub(super) fn line(clock: &str, subject: &str, text: &str) -> String {
     let own_name = text
         .strip_prefix(subject)

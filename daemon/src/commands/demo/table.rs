@@ -29,8 +29,8 @@ impl RoomState {
         self.temperature.is_some()
     }
 
-    /// What has changed that may switch no relay, and so be missing from the log.
-    pub fn news(&self, before: &Self, room: &Room) -> Option<String> {
+    /// Describes a change of state that may switch no relay, and so be missing from the log.
+    pub fn change(&self, before: &Self, room: &Room) -> Option<String> {
         let is_paused =
             |state: &Self| (room.windows.iter()).any(|id| state.reason.contains(id.as_str()));
         if self.preset != before.preset && self.preset != "none" {

@@ -54,12 +54,13 @@ impl Known {
             let (here, there) = (&trusted.broker, &other.broker);
             let is_same_broker = (&here.host, here.port) == (&there.host, there.port);
             other.relays.retain(|_, relay| {
-                let mut twins = (trusted.relays.values()).filter(|it| share_an_output(it, relay));
-                // The same "off" on a second broker contradicts nothing.
-                twins.all(|twin| {
+                let mut same_output =
+                    (trusted.relays.values()).filter(|it| share_an_output(it, relay));
+                // Keep a relay that has the same "off" on another broker: both must be sent.
+                same_output.all(|known| {
                     !is_same_broker
-                        && matches!(twin.output, Output::Network(_))
-                        && twin.is_wired_like(relay)
+                        && matches!(known.output, Output::Network(_))
+                        && known.is_wired_like(relay)
                 })
             });
         }

@@ -1,7 +1,7 @@
 //! `hearth relays-off`: the last line of defence, for when the daemon could not clean up.
 //!
-//! It goes by the [last house](last_house) that ran. An edit since then is untried: its "off" may
-//! be an "on", through a wrong `invert`, or reach a pin that is not ours.
+//! It uses the [last house](crate::adapters::store::last_house) that ran. An edit since then is
+//! untried: a wrong `invert` would turn its "off" into an "on", and a wrong pin may not be ours.
 
 mod known;
 mod network;
@@ -26,13 +26,17 @@ use log::info;
 
 use self::known::Known;
 use crate::{
-    adapters::{house_lock, mqtt::visit::Identity, store::state},
+    adapters::{
+        house_lock,
+        mqtt::{offs, one_shot::Identity},
+        store::state,
+    },
     gateway::SavedState,
 };
 
-/// For wires and brokers together. There may be two houses, so the unit's `TimeoutStopSec` must be
-/// over twice as long.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// The limit for one house's wired and network relays together. There may be two houses, so the
+/// unit's `TimeoutStopSec` must be over twice as long.
+const TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Switches off every relay that the daemon last drove or, with no record, those of the house file.
 pub fn run(house_file: &Path, state_dir: &Path, board: Arc<dyn Board>) -> anyhow::Result<()> {
@@ -51,21 +55,22 @@ pub fn run(house_file: &Path, state_dir: &Path, board: Arc<dyn Board>) -> anyhow
     let state = fs::read(state_dir.join(state::FILE)).ok();
     let state = state.and_then(|bytes| SavedState::decode(&bytes).ok());
 
-    // One after the other, as two connections with the daemon's id would end each other.
+    // One house at a time, as two connections with the daemon's client id would disconnect each
+    // other.
     let offs = houses
         .iter()
         .flat_map(|it| switch_off(it, state.as_ref(), identity, board.clone()));
-    let doubtful = Vec::from_iter(offs);
+    let unconfirmed = Vec::from_iter(offs);
 
     let relays = houses.iter().flat_map(|house| house.relays.keys());
-    let done = names(relays.filter(|id| !doubtful.contains(id)));
+    let done = names(relays.filter(|id| !unconfirmed.contains(id)));
     if !done.is_empty() {
         info!("relays told off: {done}");
     }
     ensure!(
-        doubtful.is_empty(),
+        unconfirmed.is_empty(),
         "these relays may still be on, so check them by hand: {}",
-        names(&doubtful)
+        names(&unconfirmed)
     );
     if let Some(gap) = gap {
         anyhow::bail!("{gap}. Other relays may still be on, so check them by hand");
@@ -85,16 +90,16 @@ fn switch_off(
     identity: Identity,
     board: Arc<dyn Board>,
 ) -> Vec<Id> {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     let owed = state.into_iter().flat_map(|state| state.owed_offs(house));
-    let mut offs = network::offs(house);
-    offs.extend(owed.map(|(relay, messages)| network::Off { relay, messages }));
+    let mut offs = offs::of(house);
+    offs.extend(owed);
     let broker = network::start(house, offs, identity);
-    let mut doubtful = wired::switch_off(house, board, deadline);
+    let mut unconfirmed = wired::switch_off(house, board, deadline);
     if let Some(broker) = broker {
-        doubtful.extend(network::finish(broker, deadline));
+        unconfirmed.extend(network::finish(broker, deadline));
     }
-    doubtful
+    unconfirmed
 }
 
 /// Whether systemd runs this after a daemon that exited with 1, as one does that finds its house

@@ -14,18 +14,14 @@ use log::{error, warn};
 use tokio::runtime;
 
 use crate::{
-    adapters::mqtt::visit::{self, Identity},
+    adapters::mqtt::{
+        offs::{self, Off},
+        one_shot::{self, Identity},
+    },
     gateway::{self, Publication},
 };
 
-/// What switches one relay's load off. The relay need not be in the house.
-pub struct Off {
-    pub relay: Id,
-    /// Topics and payloads.
-    pub messages: Vec<(String, String)>,
-}
-
-/// One broker being told. It has a thread, because a name lookup can hang past any timeout.
+/// A delivery to one broker. It has a thread, because a name lookup can hang past any timeout.
 pub struct Attempt {
     broker: String,
     relays: Vec<Id>,
@@ -33,40 +29,20 @@ pub struct Attempt {
     offline: Receiver<anyhow::Result<BTreeSet<Id>>>,
 }
 
-/// Of every network relay in the house.
-pub fn offs(house: &House) -> Vec<Off> {
-    let offs = house.relays.iter().filter_map(|(id, relay)| {
-        let Output::Network(output) = &relay.output else {
-            return None;
-        };
-        Some(Off {
-            relay: id.clone(),
-            messages: network::command(output, relay.invert, false),
-        })
-    });
-    offs.collect()
-}
-
 /// Sends `offs` to the broker of `house`. `None` if there are none.
 pub fn start(house: &House, offs: Vec<Off>, identity: Identity) -> Option<Attempt> {
     offs.first()?;
-    let relays = offs.iter().map(|off| off.relay.clone()).collect();
-    let messages = offs.into_iter().flat_map(|off| off.messages);
-    let messages = messages.map(|(topic, payload)| Publication {
-        topic,
-        payload,
-        retain: false,
-    });
-    // A broker may drop the will of a connection that is taken over.
-    let status = (identity == Identity::Daemon).then(|| gateway::last_will(house));
-    let messages = Vec::from_iter(messages.chain(status));
+    let relays = offs.iter().map(|(relay, _)| relay.clone()).collect();
+    let mut messages = offs::publications(offs);
+    // A broker may drop the will of a connection that is taken over, so the status is sent too.
+    messages.extend((identity == Identity::Daemon).then(|| gateway::last_will(house)));
 
-    let ((delivered, delivery), (looked, offline)) = (mpsc::channel(), mpsc::channel());
+    let ((delivered, delivery), (checked, offline)) = (mpsc::channel(), mpsc::channel());
     let broker = format!("{}:{}", house.broker.host, house.broker.port);
     let house = house.clone();
     // A thread that cannot start drops the senders, which `finish` takes for no answer.
     let _ = thread::Builder::new()
-        .spawn(move || tell(&house, identity, &messages, &delivered, &looked));
+        .spawn(move || deliver(&house, identity, &messages, &delivered, &checked));
     Some(Attempt {
         broker,
         relays,
@@ -97,26 +73,26 @@ fn answer<T>(from: &Receiver<anyhow::Result<T>>, deadline: Instant) -> anyhow::R
     from.recv_timeout(left).ok().context("no answer").flatten()
 }
 
-fn tell(
+fn deliver(
     house: &House,
     identity: Identity,
     messages: &[Publication],
     delivered: &Sender<anyhow::Result<()>>,
-    looked: &Sender<anyhow::Result<BTreeSet<Id>>>,
+    checked: &Sender<anyhow::Result<BTreeSet<Id>>>,
 ) {
     match runtime::Builder::new_current_thread().enable_all().build() {
         Ok(runtime) => runtime.block_on(async {
-            let delivery = visit::deliver(&house.broker, identity, messages).await;
+            let delivery = one_shot::deliver(&house.broker, identity, messages).await;
             let is_delivered = delivery.is_ok();
             if delivered.send(delivery).is_ok() && is_delivered {
-                drop(looked.send(offline_relays(house).await));
+                drop(checked.send(offline_relays(house).await));
             }
         }),
         Err(cause) => drop(delivered.send(Err(cause.into()))),
     }
 }
 
-/// Those whose device or bridge the broker knows to be away.
+/// The relays whose device or bridge has a retained "offline" on the broker.
 async fn offline_relays(house: &House) -> anyhow::Result<BTreeSet<Id>> {
     let devices: Vec<(&Id, &RelayDevice, Vec<String>)> = (house.relays.iter())
         .filter_map(|(id, relay)| match &relay.output {
@@ -129,7 +105,7 @@ async fn offline_relays(house: &House) -> anyhow::Result<BTreeSet<Id>> {
     if filters.is_empty() {
         return Ok(offline);
     }
-    let hear = |message: rumqttc::Publish| {
+    let on_message = |message: rumqttc::Publish| {
         let (topic, text) = (&message.topic, String::from_utf8_lossy(&message.payload));
         for (id, device, filters) in &devices {
             if filters.iter().any(|it| network::topic_matches(it, topic))
@@ -140,6 +116,6 @@ async fn offline_relays(house: &House) -> anyhow::Result<BTreeSet<Id>> {
             }
         }
     };
-    visit::read_retained(&house.broker, Vec::from_iter(filters), hear).await?;
+    one_shot::read_retained(&house.broker, Vec::from_iter(filters), on_message).await?;
     Ok(offline)
 }

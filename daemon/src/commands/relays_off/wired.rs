@@ -20,24 +20,23 @@ pub fn switch_off(house: &House, board: Arc<dyn Board>, deadline: Instant) -> Ve
     all.contacts.clear();
     (all.relays).retain(|_, relay| matches!(relay.output, Output::Wired(_)));
 
-    let (notices, heard) = mpsc::channel();
+    let (notices, received) = mpsc::channel();
     let mut wiring = Wiring::new(board, move |notice| drop(notices.send(notice)));
-    // Claiming a relay switches it off.
+    // The wiring opens each pin at its "off" level.
     wiring.configure(&all);
     wiring.stop(deadline.saturating_duration_since(Instant::now()));
 
-    let mut doubtful = IndexMap::new();
+    let mut unconfirmed = IndexMap::new();
     loop {
-        match heard.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
-            Ok(Notice::RelayHealth { relay, working }) => drop(doubtful.insert(relay, !working)),
+        match received.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+            Ok(Notice::RelayHealth { relay, working }) => drop(unconfirmed.insert(relay, !working)),
             Ok(_) => {}
             Err(RecvTimeoutError::Disconnected) => break,
             // The wiring's thread is stuck, and nothing tells how far it got.
             Err(RecvTimeoutError::Timeout) => return all.relays.into_keys().collect(),
         }
     }
-    let relays = all.relays.into_keys();
-    relays
-        .filter(|id| doubtful.get(id) == Some(&true))
-        .collect()
+    all.relays
+        .retain(|id, _| unconfirmed.get(id) == Some(&true));
+    all.relays.into_keys().collect()
 }

@@ -17,7 +17,7 @@ use crate::{
     adapters::{
         logging,
         store::{
-            last_house::{self, Opening},
+            last_house::{self, Startup},
             state::Store,
         },
     },
@@ -36,13 +36,13 @@ A bad line changes nothing, and its answer has an "error"."#;
 
 /// Answers each line of `input`, and its end.
 pub fn run(
-    opening: Opening,
+    startup: Startup,
     state_dir: &Path,
     mut input: impl BufRead,
     output: impl Write,
 ) -> anyhow::Result<()> {
     let (store, restored) = Store::open(state_dir)?;
-    last_house::keep_for_replay(&opening.config, state_dir);
+    last_house::keep_for_replay(&startup.config, state_dir);
     let mut answers = Answers {
         output: BufWriter::new(output),
         begun: false,
@@ -52,13 +52,13 @@ pub fn run(
         if !read_line(&mut input, &mut line)? {
             return answers.finish(None);
         }
-        match Step::parse(&line, Time::ZERO, &opening.config) {
+        match Step::parse(&line, Time::ZERO, &startup.config) {
             Ok(step) => break step,
             Err(error) => answers.finish(Some(error))?,
         }
     };
 
-    let mut replay = Replay::start(opening, store, restored, first, answers)?;
+    let mut replay = Replay::start(startup, store, restored, first, answers)?;
     while read_line(&mut input, &mut line)? {
         match Step::parse(&line, replay.now, replay.gateway.house()) {
             Ok(step) => replay.take(step)?,
@@ -70,7 +70,7 @@ pub fn run(
     replay.answers.finish(None)
 }
 
-/// Whether there was a line. Of one that is too long, just enough is kept to tell so.
+/// Returns whether there was a line. An overlong line is cut to one byte over the limit.
 fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> anyhow::Result<bool> {
     line.clear();
     let length = input
@@ -93,7 +93,7 @@ struct Replay<W: Write> {
 
 impl<W: Write> Replay<W> {
     fn start(
-        opening: Opening,
+        startup: Startup,
         store: Store,
         restored: Restored,
         mut first: Step,
@@ -107,13 +107,13 @@ impl<W: Write> Replay<W> {
             _ => Timestamp::now(),
         };
         let mut replay = Self {
-            gateway: Gateway::start(opening.config, restored, clock),
+            gateway: Gateway::start(startup.config, restored, clock),
             store,
             now: Time::ZERO,
             origin: clock,
             answers,
         };
-        if let Some(cause) = opening.refusal {
+        if let Some(cause) = startup.refusal {
             let text = last_house::problem(&cause);
             replay.gateway.refuse_house_file(Time::ZERO, &text);
         }
@@ -141,7 +141,7 @@ impl<W: Write> Replay<W> {
         self.answers.finish(None)
     }
 
-    /// Acts, and answers saves, until the gateway has no more to say.
+    /// Performs actions and reports saves, until the gateway has no more actions.
     fn settle(&mut self) -> anyhow::Result<()> {
         while let Some(saved) = self.act()? {
             self.gateway.handle(self.now, saved);
@@ -149,7 +149,7 @@ impl<W: Write> Replay<W> {
         Ok(())
     }
 
-    /// Gives the answer to the last save, if there was one.
+    /// Performs the gateway's actions. Returns the outcome of the last save, if there was one.
     fn act(&mut self) -> anyhow::Result<Option<Event>> {
         let t = Seconds::from(self.now);
         logging::set_virtual_time(self.origin.saturating_add(self.now.since_start())?);
@@ -170,7 +170,7 @@ impl<W: Write> Replay<W> {
                     saved = Some(Event::Saved { revision, ok });
                 }
                 Action::Reply { .. } => {}
-                Action::Log(entry) => logging::tell(&entry),
+                Action::Log(entry) => logging::log_entry(&entry),
             }
         }
         Ok(saved)
@@ -219,10 +219,10 @@ struct Answers<W: Write> {
 }
 
 impl<W: Write> Answers<W> {
-    const OPENING: &str = r#"{"out":["#;
+    const PREFIX: &str = r#"{"out":["#;
 
     fn push(&mut self, output: &Output) -> anyhow::Result<()> {
-        let before = if self.begun { "," } else { Self::OPENING };
+        let before = if self.begun { "," } else { Self::PREFIX };
         self.begun = true;
         Ok(write!(
             self.output,
@@ -232,11 +232,11 @@ impl<W: Write> Answers<W> {
     }
 
     fn finish(&mut self, error: Option<anyhow::Error>) -> anyhow::Result<()> {
-        let opening = if self.begun { "" } else { Self::OPENING };
+        let prefix = if self.begun { "" } else { Self::PREFIX };
         self.begun = false;
         match error.map(|error| serde_json::Value::from(error.to_string())) {
-            Some(error) => writeln!(self.output, r#"{opening}],"error":{error}}}"#)?,
-            None => writeln!(self.output, "{opening}]}}")?,
+            Some(error) => writeln!(self.output, r#"{prefix}],"error":{error}}}"#)?,
+            None => writeln!(self.output, "{prefix}]}}")?,
         }
         Ok(self.output.flush()?)
     }

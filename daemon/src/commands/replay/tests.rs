@@ -22,9 +22,9 @@ fn play_in(dir: &Path, lines: &[&str]) -> Vec<Value> {
 
 fn play_file(file: &Path, lines: &[&str]) -> Vec<Value> {
     let (state, input) = (file.with_file_name("state"), lines.join("\n"));
-    let opening = last_house::load_or_recall(file, &state).unwrap();
+    let startup = last_house::load_or_recall(file, &state).unwrap();
     let mut output = Vec::new();
-    run(opening, &state, input.as_bytes(), &mut output).unwrap();
+    run(startup, &state, input.as_bytes(), &mut output).unwrap();
     let answers = output.lines().map(|line| line.unwrap().parse().unwrap());
     answers.collect()
 }

@@ -1,25 +1,24 @@
-//! The gateway on real time, with a broker, a disk and wires.
+//! `hearth run`: the gateway on real time, with a broker, a disk and hardware.
 //!
 //! One thread runs the control loop and the MQTT link, so a reading reaches its relay without
 //! a change of thread. Whatever can block (a bus, the disk, the log, the house file) has a
 //! thread of its own behind a bounded queue.
 
-mod archivist;
 mod control;
-mod mailbox;
-mod saver;
-mod systemd;
 
 use std::{path::PathBuf, sync::Arc};
 
 use anyhow::Context;
 use bdi::Time;
 use hearth_config::House;
-use hearth_drivers::Board;
+use hearth_drivers::{Board, LinuxBoard};
 use tokio::{runtime, task::LocalSet};
 
 use crate::{
-    adapters::{store::last_house::Opening, web},
+    adapters::{
+        store::last_house::{self, Startup},
+        web,
+    },
     gateway::Action,
 };
 
@@ -40,23 +39,38 @@ pub struct Daemon {
     pub observer: Observer,
 }
 
+/// Runs the house in `file` on this machine's hardware.
+pub fn main(file: PathBuf, state_dir: PathBuf) -> anyhow::Result<()> {
+    let startup = last_house::load_or_recall(&file, &state_dir)?;
+    let daemon = Daemon {
+        house: startup.config.house.clone(),
+        config_path: Some(file),
+        state_dir,
+        board: Arc::new(LinuxBoard),
+        speed: 1.0,
+        demo: None,
+        observer: Box::new(|_, _| {}),
+    };
+    daemon.run_on(startup)
+}
+
 impl Daemon {
     /// Controls the house until SIGTERM or SIGINT. However it ends, wired relays are left off.
     pub fn run(self) -> anyhow::Result<()> {
-        let opening = Opening {
+        let startup = Startup {
             config: self.house.clone().into(),
             refusal: None,
         };
-        self.run_on(opening)
+        self.run_on(startup)
     }
 
-    /// [`Self::run`], with `opening` in place of `house`.
-    pub(crate) fn run_on(self, opening: Opening) -> anyhow::Result<()> {
+    /// [`Self::run`], with `startup` in place of `house`.
+    fn run_on(self, startup: Startup) -> anyhow::Result<()> {
         let runtime = runtime::Builder::new_current_thread()
             .enable_all()
             .build()
             .context("cannot start the event loop")?;
-        let outcome = LocalSet::new().block_on(&runtime, control::run(self, opening));
+        let outcome = LocalSet::new().block_on(&runtime, control::run(self, startup));
         // A name lookup that hangs must not hold up the exit.
         runtime.shutdown_background();
         outcome
@@ -92,7 +106,7 @@ mod tests {
         board.attach(1, 0x48, Chip::Tmp102);
         board.set_celsius(1, 0x48, 10.0);
 
-        let (watched, mut told_on) = (board.clone(), false);
+        let (watched, mut commanded_on) = (board.clone(), false);
         let daemon = Daemon {
             house: House::load(&file).unwrap(),
             config_path: None,
@@ -101,11 +115,11 @@ mod tests {
             speed: 1.0,
             demo: None,
             observer: Box::new(move |_, action| {
-                if told_on {
+                if commanded_on {
                     let heating = watched.wait_for_level(17, true, Duration::from_secs(30));
                     std::panic::panic_any(heating);
                 }
-                told_on = matches!(action, Action::Switch { on: true, .. });
+                commanded_on = matches!(action, Action::Switch { on: true, .. });
             }),
         };
         let panic = thread::spawn(|| daemon.run()).join().unwrap_err();

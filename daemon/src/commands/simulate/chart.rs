@@ -103,8 +103,8 @@ impl Chart<'_> {
             writeln!(f, r#"<g transform="translate({left} {})">"#, top + 30.0)?;
             plot.levels(f)?;
             plot.dates(f, first)?;
-            for way in Direction::BOTH {
-                plot.band(f, "target", first, |column| column.targets[way])?;
+            for direction in Direction::BOTH {
+                plot.band(f, "target", first, |column| column.targets[direction])?;
             }
             for (class, traces) in series {
                 plot.band(f, class, traces[side], |column| column.air)?;

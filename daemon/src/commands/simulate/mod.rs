@@ -2,10 +2,10 @@
 //! rooms, once with hysteresis and once with adaptive control.
 
 mod chart;
+mod devices;
 mod progress;
 mod report;
 mod score;
-mod stand_ins;
 mod trace;
 mod trial;
 mod weather;
@@ -14,7 +14,7 @@ use std::{
     fs::{self, File},
     io::{self, Write},
     panic::resume_unwind,
-    path::PathBuf,
+    path::{Path, PathBuf},
     thread,
 };
 
@@ -25,9 +25,10 @@ use jiff::civil::{Date, date};
 
 use self::{
     progress::Progress,
-    trial::{Findings, Trial},
+    trial::{Results, Trial},
     weather::{Climate, Epw, Period},
 };
+use crate::adapters::{house_file, printable};
 
 const HTML_HEAD: &str = "<!doctype html><meta charset=utf-8><title>Hearth: simulated rooms</title>";
 const USUAL_DAYS: u16 = 14;
@@ -61,11 +62,12 @@ pub struct Options {
 struct Comparison<'a> {
     house: &'a House,
     period: &'a Period,
-    hysteresis: Findings,
-    adaptive: Findings,
+    hysteresis: Results,
+    adaptive: Results,
 }
 
-pub fn run(house: &House, options: &Options) -> anyhow::Result<()> {
+pub fn run(file: &Path, options: &Options) -> anyhow::Result<()> {
+    let house = &house_file::house(file).map_err(anyhow::Error::msg)?;
     ensure!(!house.rooms.is_empty(), "the house has no room to simulate");
     let period = options.period(house)?;
     let chart = &options.chart;
@@ -76,7 +78,7 @@ pub fn run(house: &House, options: &Options) -> anyhow::Result<()> {
         "{}: its name must end in .svg or .html",
         cannot_draw()
     );
-    // Better to hear of it now than after a long run.
+    // Fail now, and not after a long run, if the chart cannot be written.
     (File::options().create(true).append(true).open(chart)).with_context(cannot_draw)?;
 
     let comparison = Comparison::make(house, &period)?;
@@ -114,7 +116,7 @@ impl<'a> Comparison<'a> {
         let trial = |control| Trial::start(house, control, period);
         let (hysteresis, adaptive) = thread::scope(|scope| {
             let hysteresis = scope.spawn(|| trial(Control::Hysteresis)?.run(|_| {}));
-            // The slower of the two tells the progress.
+            // The adaptive run is the slower, so it shows the progress.
             let mut progress = Progress::start(period.days);
             let adaptive = trial(Control::Adaptive).and_then(|it| it.run(|day| progress.show(day)));
             (hysteresis.join(), adaptive)
@@ -127,7 +129,7 @@ impl<'a> Comparison<'a> {
         })
     }
 
-    fn sides(&self) -> [(&'static str, &Findings); 2] {
+    fn sides(&self) -> [(&'static str, &Results); 2] {
         [
             ("hysteresis", &self.hysteresis),
             ("adaptive", &self.adaptive),
@@ -147,9 +149,4 @@ impl<'a> Comparison<'a> {
         let freezing = Temperature::whole_celsius(0);
         self.house.units.number(freezing) + self.degrees(celsius)
     }
-}
-
-/// Neither a terminal nor XML takes control characters as text.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }

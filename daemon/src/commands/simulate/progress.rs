@@ -10,7 +10,7 @@ const CLEAR_LINE: &str = "\r\x1b[K";
 pub struct Progress {
     days: u16,
     began: Instant,
-    /// Counted from `began`. A short run ends before the first.
+    /// When to show the next line, counted from `began`. A short run shows none.
     next: Duration,
     on_terminal: bool,
 }
@@ -36,7 +36,7 @@ impl Progress {
             false => ("", "\n", Duration::from_secs(5)),
         };
         self.next = spent + pause;
-        // Nobody listening is no reason to stop.
+        // A closed standard error must not stop the run.
         let _ = write!(
             io::stderr(),
             "{before}Simulated {done} of {days} days; about {left} s to go{after}"

@@ -50,8 +50,8 @@ impl Report<'_> {
         )?;
         for (id, room) in &house.rooms {
             let names = [printable(&room.name), String::new()];
-            for (name, (control, findings)) in names.iter().zip(self.0.sides()) {
-                let score = &findings.rooms[id];
+            for (name, (control, results)) in names.iter().zip(self.0.sides()) {
+                let score = &results.rooms[id];
                 writeln!(
                     f,
                     "{name:width$}  {control:10}  {:5.2} {symbol}  {:12.0}%{}",
@@ -76,8 +76,8 @@ impl Report<'_> {
         let width = self.width();
         writeln!(f, "{:width$}  Control   {USAGE_HEADINGS}", "Relay")?;
         for id in relays {
-            for (name, (control, findings)) in [id.as_str(), ""].iter().zip(self.0.sides()) {
-                let usage = self.usage(&findings.relays[id]);
+            for (name, (control, results)) in [id.as_str(), ""].iter().zip(self.0.sides()) {
+                let usage = self.usage(&results.relays[id]);
                 writeln!(f, "{name:width$}  {control:10}{usage}")?;
             }
         }
@@ -88,9 +88,9 @@ impl Report<'_> {
         let Comparison { house, period, .. } = self.0;
         let mut notes = period.notes.clone();
         for (id, room) in &house.rooms {
-            for (control, findings) in self.0.sides() {
+            for (control, results) in self.0.sides() {
                 let name = printable(&room.name);
-                let alarms = findings.rooms[id].alarms.iter();
+                let alarms = results.rooms[id].alarms.iter();
                 notes.extend(alarms.map(|it| format!("{name} raised `{it}` ({control})")));
             }
         }

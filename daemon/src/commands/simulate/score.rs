@@ -10,7 +10,7 @@ use super::trace::Trace;
 /// A room this near its target is comfortable, in kelvin.
 pub const NEAR: f64 = 0.5;
 /// For this long after a run, overshoot is put down to the equipment and not to the weather.
-const AFTERGLOW: Duration = Duration::from_hours(3);
+const OVERSHOOT_WINDOW: Duration = Duration::from_hours(3);
 const CLOSE_UP: Duration = Duration::from_hours(48);
 
 #[derive(Debug, Default)]
@@ -59,23 +59,23 @@ pub struct RoomScore {
 struct Goal {
     target: f64,
     /// The most demanding target so far. Short of it, a room may be preheating or coasting down.
-    utmost: f64,
-    afterglow: Duration,
+    most_demanding: f64,
+    overshoot_window: Duration,
 }
 
 impl Goal {
-    fn error(&self, way: Direction, air: f64) -> f64 {
-        let overshoot = match self.afterglow.is_zero() {
+    fn error(&self, direction: Direction, air: f64) -> f64 {
+        let overshoot = match self.overshoot_window.is_zero() {
             true => 0.0,
-            false => beyond(way, air, self.utmost),
+            false => beyond(direction, air, self.most_demanding),
         };
-        beyond(way, self.target, air).max(overshoot)
+        beyond(direction, self.target, air).max(overshoot)
     }
 }
 
-/// How much further `way` has taken `this` than `that`, or 0.
-fn beyond(way: Direction, this: f64, that: f64) -> f64 {
-    match way {
+/// How much further `direction` has taken `this` than `that`, or 0.
+fn beyond(direction: Direction, this: f64, that: f64) -> f64 {
+    match direction {
         Direction::Heat => (this - that).max(0.0),
         Direction::Cool => (that - this).max(0.0),
     }
@@ -97,7 +97,7 @@ impl RoomScore {
         }
     }
 
-    pub fn hear(&mut self, state: State, units: Units) {
+    pub fn observe(&mut self, state: State, units: Units) {
         let celsius = |bound: Option<f64>, applies: bool| {
             let number = bound.or(state.target).filter(|_| applies)?;
             units.temperature(number).map(Temperature::celsius)
@@ -106,17 +106,18 @@ impl RoomScore {
             heat: celsius(state.target_low, state.mode.heats()).or(self.frost),
             cool: celsius(state.target_high, state.mode.cools()),
         };
-        for way in Direction::BOTH {
-            let before = self.goals[way];
-            self.goals[way] = targets[way].map(|target| Goal {
+        for direction in Direction::BOTH {
+            let before = self.goals[direction];
+            self.goals[direction] = targets[direction].map(|target| Goal {
                 target,
-                utmost: (before.map(|goal| goal.utmost))
-                    .filter(|utmost| beyond(way, *utmost, target) > 0.0)
+                most_demanding: (before.map(|goal| goal.most_demanding))
+                    .filter(|most_demanding| beyond(direction, *most_demanding, target) > 0.0)
                     .unwrap_or(target),
-                afterglow: before.map_or(Duration::ZERO, |goal| goal.afterglow),
+                overshoot_window: before.map_or(Duration::ZERO, |goal| goal.overshoot_window),
             });
         }
-        self.running = (Direction::BOTH.into_iter()).find(|way| way.name() == state.action);
+        self.running =
+            (Direction::BOTH.into_iter()).find(|direction| direction.name() == state.action);
         self.alarms.extend(state.alarms);
     }
 
@@ -124,13 +125,13 @@ impl RoomScore {
     pub fn pass_time(&mut self, step: Duration, air: f64, scored_at: Option<Duration>) {
         (self.usage).pass_time(step, self.running.is_some(), scored_at.is_some());
         let mut error: f64 = 0.0;
-        for way in Direction::BOTH {
-            if let Some(goal) = &mut self.goals[way] {
-                goal.afterglow = match self.running == Some(way) {
-                    true => AFTERGLOW,
-                    false => goal.afterglow.saturating_sub(step),
+        for direction in Direction::BOTH {
+            if let Some(goal) = &mut self.goals[direction] {
+                goal.overshoot_window = match self.running == Some(direction) {
+                    true => OVERSHOOT_WINDOW,
+                    false => goal.overshoot_window.saturating_sub(step),
                 };
-                error = error.max(goal.error(way, air));
+                error = error.max(goal.error(direction, air));
             }
         }
         let Some(at) = scored_at else { return };
@@ -138,7 +139,7 @@ impl RoomScore {
         self.seconds += seconds;
         self.seconds_near += if error <= NEAR { seconds } else { 0.0 };
         self.squared_error += error * error * seconds;
-        let targets = EachWay::from_fn(|way| self.goals[way].map(|goal| goal.target));
+        let targets = EachWay::from_fn(|direction| self.goals[direction].map(|goal| goal.target));
         self.whole.note(at, air, targets);
         self.close_up.note(at, air, targets);
     }

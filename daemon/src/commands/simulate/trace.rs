@@ -52,9 +52,9 @@ impl Trace {
         let place = (self.share(at) * COLUMNS as f64) as usize;
         let column = &mut self.columns[place.min(COLUMNS - 1)];
         widen(&mut column.air, air);
-        for way in Direction::BOTH {
-            if let Some(target) = targets[way] {
-                widen(&mut column.targets[way], target);
+        for direction in Direction::BOTH {
+            if let Some(target) = targets[direction] {
+                widen(&mut column.targets[direction], target);
             }
         }
     }

@@ -8,8 +8,8 @@ use hearth_drivers::physics::{Building, Start};
 use indexmap::IndexMap;
 
 use super::{
+    devices::{Thermometer, rewire},
     score::{RoomScore, Usage},
-    stand_ins::{Thermometer, rewire},
     weather::{DAY, Period},
 };
 use crate::gateway::{Action, Event, Gateway, Restored};
@@ -20,7 +20,7 @@ const LEAD_IN: Duration = DAY;
 /// How far above the outdoors people and machines hold a room.
 const FREE_HEAT: Delta = Delta::millikelvin(2000);
 
-pub struct Findings {
+pub struct Results {
     pub rooms: IndexMap<Id, RoomScore>,
     pub relays: IndexMap<Id, Usage>,
 }
@@ -34,7 +34,7 @@ pub struct Trial<'a> {
     /// What stands before a room's id in the topic of its state.
     rooms_topic: String,
     now: Duration,
-    findings: Findings,
+    results: Results,
 }
 
 impl<'a> Trial<'a> {
@@ -55,7 +55,7 @@ impl<'a> Trial<'a> {
             relays_on: BTreeSet::new(),
             rooms_topic: format!("{}/rooms/", house.broker.base_topic),
             now: Duration::ZERO,
-            findings: Findings {
+            results: Results {
                 rooms: rooms
                     .map(|(id, room)| (id.clone(), RoomScore::new(room, period.length())))
                     .collect(),
@@ -64,8 +64,8 @@ impl<'a> Trial<'a> {
         })
     }
 
-    /// `progress` hears how many days are done.
-    pub fn run(mut self, mut progress: impl FnMut(u16)) -> anyhow::Result<Findings> {
+    /// `progress` is called with the number of days done.
+    pub fn run(mut self, mut progress: impl FnMut(u16)) -> anyhow::Result<Results> {
         self.gateway.handle(Time::ZERO, Event::Connected(true));
         for day in 0..=self.period.days {
             let midnight = LEAD_IN + DAY * day.into();
@@ -75,7 +75,7 @@ impl<'a> Trial<'a> {
             }
             progress(day);
         }
-        Ok(self.findings)
+        Ok(self.results)
     }
 
     /// Gives the gateway what is due now, and does as it says.
@@ -109,13 +109,13 @@ impl<'a> Trial<'a> {
             Action::Publish(message) => {
                 let room = (message.topic.strip_prefix(&self.rooms_topic))
                     .and_then(|rest| rest.strip_suffix("/state"))
-                    .and_then(|room| self.findings.rooms.get_mut(room));
+                    .and_then(|room| self.results.rooms.get_mut(room));
                 if let Some(room) = room {
                     let state = serde_json::from_str(&message.payload)?;
-                    room.hear(state, self.gateway.house().units);
+                    room.observe(state, self.gateway.house().units);
                 }
             }
-            // Nobody reads the log, and nobody has asked anything.
+            // A simulation has no log and no requests to answer.
             _ => {}
         }
         Ok(())
@@ -132,12 +132,12 @@ impl<'a> Trial<'a> {
         let (step, scored_at) = (until - self.now, self.now.checked_sub(LEAD_IN));
         self.building.weather = self.period.at(scored_at.unwrap_or(self.now));
         (self.building).advance(step, |relay| self.relays_on.contains(relay));
-        for (id, room) in &mut self.findings.rooms {
+        for (id, room) in &mut self.results.rooms {
             if let Some(air) = self.building.air(id.as_str()) {
                 room.pass_time(step, air, scored_at);
             }
         }
-        for (id, usage) in &mut self.findings.relays {
+        for (id, usage) in &mut self.results.relays {
             usage.pass_time(step, self.relays_on.contains(id), scored_at.is_some());
         }
         self.now = until;

@@ -27,45 +27,43 @@ use crate::adapters::house_file;
 
 const FILE: &str = "last-house.json";
 const FORMAT: u32 = 1;
-/// All that switching off needs. The rest must not be able to stand in its way.
+/// The tables that switching off needs. The others are dropped, so that an error in them cannot
+/// prevent it.
 const RELAY_TABLES: [&str; 3] = ["mqtt", "gpio", "relays"];
 
 #[derive(Serialize, Deserialize)]
-struct Kept {
+struct Record {
     format: u32,
     house: Arc<Source>,
     rules: BTreeMap<PathBuf, Arc<str>>,
 }
 
-impl Kept {
+impl Record {
     /// `None` for a house that came from no file, or from a blank one.
     fn of(house: &House) -> Option<Self> {
         let rules = (house.agents.values().flat_map(|agent| &agent.sources))
             .filter_map(|(file, text)| Some((path::absolute(file).ok()?, text.clone())));
         Some(Self {
             format: FORMAT,
-            house: house
-                .source
-                .clone()
-                .filter(|_| !house_file::is_blank(house))?,
+            house: (house.source.clone()).filter(|_| !house_file::is_blank(house))?,
             rules: rules.collect(),
         })
     }
 }
 
 /// The house that a run starts on.
-pub struct Opening {
+pub struct Startup {
     pub config: Config,
     /// What is wrong with the house file, if anything.
     pub refusal: Option<String>,
 }
 
 /// The house file or, if that is blank or has mistakes, what it held when it was last run.
-pub fn load_or_recall(house_file: &Path, state_dir: &Path) -> anyhow::Result<Opening> {
-    let opening = |config, refusal| Ok(Opening { config, refusal });
+pub fn load_or_recall(house_file: &Path, state_dir: &Path) -> anyhow::Result<Startup> {
+    let start = |config, refusal| Ok(Startup { config, refusal });
     let (blank, cause) = match house_file::config(house_file) {
         Ok(config) if house_file::is_blank(&config) => (Some(config), house_file::BLANK.to_owned()),
-        Ok(config) => return opening(config, None),
+        Ok(config) => return start(config, None),
         Err(mistakes) => (None, mistakes.trim_end().to_owned()),
     };
     let is_missing = matches!(house_file.try_exists(), Ok(false));
@@ -76,12 +74,12 @@ pub fn load_or_recall(house_file: &Path, state_dir: &Path) -> anyhow::Result<Ope
                 "THE HOUSE FILE HAS MISTAKES, so Hearth starts on the last house that it ran. \
                  Mend them, then reload:\n{cause}"
             );
-            opening(config, Some(cause))
+            start(config, Some(cause))
         }
-        (Ok(None), Some(blank)) => opening(blank, None),
+        (Ok(None), Some(blank)) => start(blank, None),
         (Err(fault), Some(blank)) => {
             error!("{cause}, and the last house that Hearth ran cannot stand in: {fault:#}");
-            opening(blank, None)
+            start(blank, None)
         }
         (Ok(None), None) => Err(anyhow!(cause)),
         (Err(fault), None) => Err(anyhow!(
@@ -92,19 +90,16 @@ pub fn load_or_recall(house_file: &Path, state_dir: &Path) -> anyhow::Result<Ope
 
 /// The text of the `house_file` problem. `cause` has a line for each mistake.
 pub fn problem(cause: &str) -> String {
-    let first = cause
-        .lines()
-        .next()
-        .unwrap_or_default()
-        .trim_end_matches('.');
+    let first = cause.lines().next().unwrap_or_default();
+    let first = first.trim_end_matches('.');
     format!(
         "The house file was refused, so Hearth runs the last good one. Mend the file, then \
          reload. The first cause: {first}."
     )
 }
 
-/// What goes before the service's status.
-pub fn notice(house: &House) -> &'static str {
+/// The warning at the start of systemd's status line, if the house is the saved copy.
+pub fn status_prefix(house: &House) -> &'static str {
     match house.source.as_ref().is_some_and(|source| source.is_copy) {
         true => "THE HOUSE FILE HAS MISTAKES; running the last good one: ",
         false => "",
@@ -113,12 +108,12 @@ pub fn notice(house: &House) -> &'static str {
 
 fn recall(house_file: &Path, state_dir: &Path) -> anyhow::Result<Option<Config>> {
     let house_file = path::absolute(house_file)?;
-    let Some(kept) = read(state_dir)?.filter(|kept| kept.house.path == house_file) else {
+    let Some(record) = read(state_dir)?.filter(|record| record.house.path == house_file) else {
         return Ok(None);
     };
-    let house = Config::recall(Arc::unwrap_or_clone(kept.house))?;
+    let house = Config::recall(Arc::unwrap_or_clone(record.house))?;
     let rule = |file: &Path| {
-        let text = kept.rules.get(file).cloned();
+        let text = record.rules.get(file).cloned();
         text.ok_or(ErrorKind::NotFound.into())
     };
     let house = house_file::with_rules(house, &house_file, rule);
@@ -127,10 +122,10 @@ fn recall(house_file: &Path, state_dir: &Path) -> anyhow::Result<Option<Config>>
 
 /// The last house, with only its relays. `None` if no daemon has run on this folder.
 pub fn relays(state_dir: &Path) -> anyhow::Result<Option<House>> {
-    let Some(kept) = read(state_dir)? else {
+    let Some(record) = read(state_dir)? else {
         return Ok(None);
     };
-    let mut source = Arc::unwrap_or_clone(kept.house);
+    let mut source = Arc::unwrap_or_clone(record.house);
     // The parser's own error quotes the line, which may hold a password.
     let mut file: toml::Table = source.text.parse().ok().context(damaged(state_dir))?;
     file.retain(|key, _| RELAY_TABLES.contains(&key));
@@ -146,22 +141,22 @@ pub fn relays_before(house: &House, state_dir: &Path) -> Option<House> {
     (last.source.as_ref()?.path == house.source.as_ref()?.path).then_some(last)
 }
 
-fn read(state_dir: &Path) -> anyhow::Result<Option<Kept>> {
+fn read(state_dir: &Path) -> anyhow::Result<Option<Record>> {
     let path = state_dir.join(FILE);
     let bytes = match fs::read(&path) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
         bytes => bytes.with_context(|| format!("cannot read {}", path.display()))?,
     };
-    let kept: Option<Kept> = serde_json::from_slice(&bytes).ok();
-    let kept = kept.context(damaged(state_dir))?;
+    let record: Option<Record> = serde_json::from_slice(&bytes).ok();
+    let record = record.context(damaged(state_dir))?;
     ensure!(
-        kept.format == FORMAT,
+        record.format == FORMAT,
         "{} has format {}, which this version of Hearth cannot read",
         path.display(),
-        kept.format
+        record.format
     );
     // Earlier versions kept a blank file too.
-    Ok(Some(kept).filter(|kept| !house_file::is_blank_text(&kept.house.text)))
+    Ok(Some(record).filter(|record| !house_file::is_blank_text(&record.house.text)))
 }
 
 fn damaged(state_dir: &Path) -> String {

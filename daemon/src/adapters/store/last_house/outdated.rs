@@ -14,7 +14,7 @@ use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use hearth_config::{House, Source};
 use ring::digest::{SHA256, digest};
 
-use super::{FILE, Kept, recorder, relays};
+use super::{FILE, Record, recorder, relays};
 
 const MARKER: &str = "last-house.outdated-";
 
@@ -22,7 +22,7 @@ const MARKER: &str = "last-house.outdated-";
 pub enum Successor {
     None,
     Known(Box<House>),
-    /// Something did, or may have. With the house file, if that is valid.
+    /// Another house ran, or may have. Holds the house file, if that is valid.
     Unknown(Option<Box<House>>),
 }
 
@@ -51,8 +51,8 @@ pub fn successor(house_file: &Path, state_dir: &Path, last: Option<&House>) -> S
     }
 }
 
-/// `running` could not be written. Each of these steps may fail too, and is then left out.
-pub(super) fn mark(running: &Kept, state_dir: &Path) {
+/// Records that `running` could not be saved. Each step is best effort, as the disk is failing.
+pub(super) fn mark(running: &Record, state_dir: &Path) {
     let marker = marker(&running.house, state_dir);
     let older = markers(state_dir).into_iter().filter(|it| *it != marker);
     let _ = File::create(&marker);

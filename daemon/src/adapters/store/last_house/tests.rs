@@ -2,8 +2,9 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 use tempfile::TempDir;
 
-use super::{recorder::DRAFT, *};
+use super::*;
 
+const DRAFT: &str = "last-house.json.new";
 const HOUSE: &str = "
     mqtt = { username = 'pi', password_file = 'password' }
     relays.hall = { type = 'gpio', pin = 17 }
@@ -14,8 +15,7 @@ const HOUSE: &str = "
 pub fn record(house: &House, state_dir: &Path) {
     let mut recorder = Recorder::spawn(state_dir.into()).unwrap();
     recorder.note(house);
-    recorder.houses = None;
-    recorder.ended.recv().unwrap_err();
+    recorder.0.take().unwrap().close().recv().unwrap_err();
 }
 
 struct Pi(TempDir);
@@ -52,10 +52,10 @@ fn whichever_file_is_broken_the_last_house_runs_as_it_was() {
     for name in ["hearth.toml", "password", "rule.asl", "more.asl"] {
         let pi = Pi::after_a_run();
         let before = pi.run().unwrap();
-        assert_eq!(notice(&before), "");
+        assert_eq!(status_prefix(&before), "");
         pi.write(name, "[[[\n(((");
         let mut after = pi.run().unwrap();
-        assert!(notice(&after).contains("MISTAKES"), "{name}");
+        assert!(status_prefix(&after).contains("MISTAKES"), "{name}");
         after.source.clone_from(&before.source);
         assert_eq!(after, before, "{name}");
     }
@@ -147,8 +147,8 @@ fn a_blank_file_runs_the_last_house_and_leaves_its_copy() {
         let pi = Pi::after_a_run();
         let before = fs::read(pi.path(FILE)).unwrap();
         pi.write("hearth.toml", blank);
-        let opening = load_or_recall(&pi.path("hearth.toml"), pi.0.path()).unwrap();
-        assert!(opening.refusal.is_some(), "{blank:?}");
+        let start = load_or_recall(&pi.path("hearth.toml"), pi.0.path()).unwrap();
+        assert!(start.refusal.is_some(), "{blank:?}");
         assert_eq!(pi.run().unwrap().relays.len(), 1, "{blank:?}");
         assert_eq!(fs::read(pi.path(FILE)).unwrap(), before, "{blank:?}");
     }
@@ -159,9 +159,9 @@ fn a_blank_file_with_no_last_house_is_an_empty_house_that_replaces_no_copy() {
     let pi = Pi::after_a_run();
     let before = fs::read(pi.path(FILE)).unwrap();
     pi.write("other.toml", "");
-    let opening = load_or_recall(&pi.path("other.toml"), pi.0.path()).unwrap();
-    assert!(opening.refusal.is_none() && opening.config.relays.is_empty());
-    record(&opening.config, pi.0.path());
+    let start = load_or_recall(&pi.path("other.toml"), pi.0.path()).unwrap();
+    assert!(start.refusal.is_none() && start.config.relays.is_empty());
+    record(&start.config, pi.0.path());
     assert_eq!(fs::read(pi.path(FILE)).unwrap(), before);
 }
 
@@ -188,8 +188,8 @@ fn the_problem_never_quotes_a_password() {
     ] {
         let pi = Pi::after_a_run();
         pi.write("hearth.toml", line);
-        let opening = load_or_recall(&pi.path("hearth.toml"), pi.0.path()).unwrap();
-        let text = problem(&opening.refusal.unwrap());
+        let start = load_or_recall(&pi.path("hearth.toml"), pi.0.path()).unwrap();
+        let text = problem(&start.refusal.unwrap());
         assert!(!text.contains("hunter2"), "{text}");
     }
 }

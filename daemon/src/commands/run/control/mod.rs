@@ -7,7 +7,7 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, ensure};
 use bdi::Time;
-use hearth_drivers::{Notice, Wiring};
+use hearth_drivers::Wiring;
 use jiff::Timestamp;
 use log::info;
 use tokio::{
@@ -15,24 +15,22 @@ use tokio::{
     time::{Instant, sleep_until},
 };
 
-use super::{
-    Daemon, Observer,
-    archivist::Archivist,
-    mailbox::{Mailbox, Source},
-    saver::Saver,
-    systemd::{self, Heartbeat, StopSignals},
-};
+use super::{Daemon, Observer};
 use crate::{
     adapters::{
         clock::Clock,
+        event_queue::EventQueue,
         house_file::summary,
-        house_lock::Claim,
+        house_lock::HouseLock,
         logging,
-        mqtt::{self, Farewell, Link},
+        mqtt::{self, FinalOffs, Link},
         store::{
-            last_house::{self, Opening, Recorder},
+            history::HistoryWriter,
+            last_house::{self, Recorder, Startup},
             state::Store,
+            state_writer::StateWriter,
         },
+        systemd::{self, Heartbeat, StopSignals},
         web::{self, Call, Desk},
     },
     gateway::{self, Action, Entry, Event, Gateway, Skimmer},
@@ -41,37 +39,35 @@ use crate::{
 /// How long messages may keep the loop from the socket, the signals and the watchdog.
 const LONGEST_TURN: Duration = Duration::from_millis(5);
 
-pub async fn run(daemon: Daemon, opening: Opening) -> anyhow::Result<()> {
+pub async fn run(daemon: Daemon, startup: Startup) -> anyhow::Result<()> {
     ensure!(
         daemon.speed.is_finite() && daemon.speed > 0.0,
         "the speed must be above zero"
     );
-    let mailbox = Arc::new(Mailbox::default());
+    let events = Arc::new(EventQueue::default());
     let mut stop = StopSignals::catch().context("cannot catch signals")?;
-    systemd::reload_on_hangup(daemon.config_path.clone(), mailbox.clone())
+    systemd::reload_on_hangup(daemon.config_path.clone(), events.clone())
         .context("cannot catch SIGHUP")?;
-    let mut control = Control::start(daemon, opening, mailbox)?;
+    let mut control = Control::start(daemon, startup, events)?;
     let mut heartbeat = Heartbeat::new();
 
     let outcome = loop {
         control.take_turn();
-        // The link sends what was decided before any time goes on the log.
+        // Let the MQTT task send the relay commands before any time is spent on logging.
         task::yield_now().await;
-        control.tell_story();
+        control.write_log();
         control.desk.note_changes(control.gateway.changes());
 
         let beat = heartbeat.beat();
         let deadline = control.gateway.deadline();
         let due = deadline.and_then(|time| control.clock.instant(time));
-        let wake = due
-            .into_iter()
-            .chain(control.saver.deadline())
-            .fold(beat, Instant::min);
+        let deadlines = due.into_iter().chain(control.state.deadline());
+        let wake = deadlines.fold(beat, Instant::min);
         tokio::select! {
             biased;
             () = stop.wait() => break Ok(()),
             alive = control.link.wait() => if alive.is_err() { break alive },
-            () = control.mailbox.wait() => {}
+            () = control.events.wait() => {}
             () = control.desk.wait() => {}
             () = sleep_until(wake) => {}
         }
@@ -85,59 +81,59 @@ struct Control {
     wiring: Wiring,
     gateway: Gateway,
     clock: Clock,
-    mailbox: Arc<Mailbox>,
+    events: Arc<EventQueue>,
     link: Link,
     desk: Desk,
-    saver: Saver,
-    archivist: Archivist,
+    state: StateWriter,
+    history: HistoryWriter,
     recorder: Recorder,
     observer: Observer,
     /// Not logged yet.
-    story: Vec<Entry>,
-    claim: Claim,
+    unlogged: Vec<Entry>,
+    house_lock: HouseLock,
 }
 
 impl Control {
-    fn start(daemon: Daemon, opening: Opening, mailbox: Arc<Mailbox>) -> anyhow::Result<Self> {
-        let house = opening.config;
+    fn start(daemon: Daemon, startup: Startup, events: Arc<EventQueue>) -> anyhow::Result<Self> {
+        let house = startup.config;
         // The locks come first: a second daemon must not touch the relays of the running one.
-        let mut claim = Claim::default();
-        claim.renew(&house)?;
+        let mut house_lock = HouseLock::default();
+        house_lock.renew(&house)?;
         let (store, restored) = Store::open(&daemon.state_dir)?;
         // A crash or a power cut may have left relays on, at a broker that the file no longer names.
-        let farewell = last_house::relays_before(&house, &daemon.state_dir)
-            .filter(|last| house.uses_mqtt && mqtt::is_elsewhere(&last.broker, &house.broker))
-            .and_then(|last| Farewell::of(&last));
-        let saver = Saver::spawn(store, mailbox.clone()).context("cannot start a thread")?;
+        let final_offs = last_house::relays_before(&house, &daemon.state_dir)
+            .filter(|last| house.uses_mqtt && mqtt::connection_differs(&last.broker, &house.broker))
+            .and_then(|last| FinalOffs::of(&last));
+        let state = StateWriter::spawn(store, events.clone()).context("cannot start a thread")?;
         let file = daemon.config_path.as_deref();
         let desk = web::spawn(&house.web, file, &daemon.state_dir, daemon.demo)
             .context("cannot start a thread")?;
-        let archivist = Archivist::spawn(&daemon.state_dir, mailbox.clone())
+        let history = HistoryWriter::spawn(&daemon.state_dir, events.clone())
             .context("cannot start a thread")?;
         let recorder = Recorder::spawn(daemon.state_dir).context("cannot start a thread")?;
         recorder.note(&house);
-        let notices = mailbox.clone();
-        let mut wiring = Wiring::new(daemon.board, move |notice| post(&notices, notice));
+        let notices = events.clone();
+        let mut wiring = Wiring::new(daemon.board, move |notice| notices.post_notice(notice));
         wiring.configure(&house);
 
         let wall = Timestamp::now();
         let mut control = Self {
             wiring,
             clock: Clock::new(Instant::now(), wall, daemon.speed),
-            link: Link::open(&house, gateway::last_will(&house), farewell),
+            link: Link::open(&house, gateway::last_will(&house), final_offs),
             gateway: Gateway::start(house, restored, wall),
-            mailbox,
+            events,
             desk,
-            saver,
-            archivist,
+            state,
+            history,
             recorder,
             observer: daemon.observer,
-            story: Vec::new(),
-            claim,
+            unlogged: Vec::new(),
+            house_lock,
         };
         control.subscribe();
         control.act(Time::ZERO);
-        if let Some(cause) = opening.refusal {
+        if let Some(cause) = startup.refusal {
             control.refuse_house_file(&cause);
         }
         control.announce(concat!("Hearth ", env!("CARGO_PKG_VERSION"), " started"));
@@ -149,19 +145,16 @@ impl Control {
         if let Some(wall) = self.clock.step(start, Timestamp::now()) {
             self.handle(Event::Clock(wall));
         }
-        for event in self.mailbox.take_all() {
-            match event {
-                Event::Saved { revision, .. } => {
-                    self.saver.note_answer(revision);
-                    self.handle(event);
-                }
-                event => self.handle(event),
+        for event in self.events.take_all() {
+            if let Event::Saved { revision, .. } = event {
+                self.state.note_answer(revision);
             }
+            self.handle(event);
         }
-        if let Some(loaded) = self.mailbox.take_house_file() {
+        if let Some(loaded) = self.events.take_house_file() {
             self.take_house_file(loaded);
         }
-        if let Some(failed) = self.saver.give_up(start) {
+        if let Some(failed) = self.state.give_up(start) {
             self.handle(failed);
         }
         while let Some(event) = self.link.receive() {
@@ -179,7 +172,7 @@ impl Control {
             self.attend(call);
         }
         self.link.send();
-        self.archivist.save(self.gateway.take_history(now));
+        self.history.save(self.gateway.take_history(now));
     }
 
     fn attend(&mut self, call: Call) {
@@ -223,14 +216,16 @@ impl Control {
         match action {
             Action::Switch { relay, on } => self.wiring.switch(&relay, on),
             Action::Publish(publication) => self.link.publish(publication),
-            Action::Save { revision, state } => self.saver.save(revision, state),
+            Action::Save { revision, state } => self.state.save(revision, state),
             Action::Reply { ticket, reply } => self.desk.reply(ticket, reply),
-            Action::Log(entry) => self.story.push(entry),
+            Action::Log(entry) => self.unlogged.push(entry),
         }
     }
 
-    fn tell_story(&mut self) {
-        self.story.drain(..).for_each(|entry| logging::tell(&entry));
+    fn write_log(&mut self) {
+        self.unlogged
+            .drain(..)
+            .for_each(|entry| logging::log_entry(&entry));
     }
 
     fn subscribe(&mut self) {
@@ -243,29 +238,6 @@ impl Control {
         let summary = summary(house);
         info!("{what}: {summary}");
         house.advice().iter().for_each(|advice| info!("{advice}"));
-        systemd::ready(&format!("{}{summary}", last_house::notice(house)));
-    }
-}
-
-fn post(mailbox: &Mailbox, notice: Notice) {
-    match notice {
-        Notice::Reading { sensor, reading } => {
-            mailbox.post(
-                Source::Sensor(sensor.clone()),
-                Event::Reading { sensor, reading },
-            );
-        }
-        Notice::Contact { contact, open } => {
-            mailbox.post(
-                Source::Contact(contact.clone()),
-                Event::Contact { contact, open },
-            );
-        }
-        Notice::RelayHealth { relay, working } => {
-            mailbox.post(
-                Source::Relay(relay.clone()),
-                Event::RelayHealth { relay, working },
-            );
-        }
+        systemd::ready(&format!("{}{summary}", last_house::status_prefix(house)));
     }
 }

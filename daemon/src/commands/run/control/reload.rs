@@ -7,16 +7,17 @@ use super::Control;
 use crate::{
     adapters::{
         house_file,
-        mqtt::{self, Farewell},
+        mqtt::{self, FinalOffs},
+        store::last_house,
+        systemd,
     },
-    commands::run::systemd,
     gateway,
 };
 
 impl Control {
     /// `loaded` is the house file as SIGHUP found it, or its mistakes.
     pub(super) fn take_house_file(&mut self, loaded: Result<Config, String>) {
-        match loaded.and_then(|config| self.admit(config)) {
+        match loaded.and_then(|config| self.check_reload(config)) {
             Ok(config) => self.reload(config),
             Err(cause) => {
                 let cause = cause.trim_end();
@@ -29,11 +30,11 @@ impl Control {
 
     pub(super) fn refuse_house_file(&mut self, cause: &str) {
         let now = self.now();
-        (self.gateway).refuse_house_file(now, &crate::adapters::store::last_house::problem(cause));
+        (self.gateway).refuse_house_file(now, &last_house::problem(cause));
         self.act(now);
     }
 
-    fn admit(&mut self, config: Config) -> Result<Config, String> {
+    fn check_reload(&mut self, config: Config) -> Result<Config, String> {
         let running = self.gateway.house();
         // An editor may have emptied the file on its way to writing it.
         if house_file::is_blank(&config) && !house_file::is_blank(running) {
@@ -42,7 +43,7 @@ impl Control {
         if config.rooms.is_empty() && !running.rooms.is_empty() {
             return Err("the house file has no rooms; restart Hearth if that is meant".into());
         }
-        (self.claim.renew(&config)).map_err(|cause| cause.to_string())?;
+        (self.house_lock.renew(&config)).map_err(|cause| cause.to_string())?;
         Ok(config)
     }
 
@@ -53,11 +54,11 @@ impl Control {
         self.act(now);
 
         let old = self.gateway.config();
-        let is_leaving =
-            old.uses_mqtt != config.uses_mqtt || mqtt::is_elsewhere(&old.broker, &config.broker);
+        let is_leaving = old.uses_mqtt != config.uses_mqtt
+            || mqtt::connection_differs(&old.broker, &config.broker);
         let has_moved = is_leaving || old.broker != config.broker;
-        let farewell = is_leaving.then(|| Farewell::of(old)).flatten();
-        if farewell.is_some() {
+        let final_offs = is_leaving.then(|| FinalOffs::of(old)).flatten();
+        if final_offs.is_some() {
             warn!(
                 "the broker's settings have changed, so every network relay is told off. None \
                  runs until Hearth has connected with the new settings"
@@ -75,7 +76,7 @@ impl Control {
         self.act(now);
         if has_moved {
             let config = self.gateway.config();
-            (self.link).move_to(config, gateway::last_will(config), farewell);
+            (self.link).move_to(config, gateway::last_will(config), final_offs);
         }
         self.subscribe();
         self.announce("reloaded the house file");

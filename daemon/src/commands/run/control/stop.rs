@@ -9,12 +9,12 @@ use tokio::{task, time::timeout};
 
 use super::Control;
 use crate::{
-    commands::run::systemd,
+    adapters::systemd,
     gateway::{self, Action, Publication},
 };
 
-/// For each of the disk, the broker and the wires.
-const PATIENCE: Duration = Duration::from_secs(3);
+/// The limit on each of three waits: for the disk, the broker and the wired relays.
+const TIMEOUT: Duration = Duration::from_secs(3);
 /// Commands that share one save, and one turn of the connection.
 const COMMANDS_AT_ONCE: usize = 256;
 
@@ -31,9 +31,9 @@ impl Control {
         systemd::stopping();
         self.obey_accepted_commands(now, &mut held_back).await;
 
-        self.archivist.save(self.gateway.take_history(now));
-        let disk = async { tokio::join!(self.saver.finish(), self.archivist.finish()) };
-        if timeout(PATIENCE, disk).await.is_err() {
+        self.history.save(self.gateway.take_history(now));
+        let disk = async { tokio::join!(self.state.finish(), self.history.finish()) };
+        if timeout(TIMEOUT, disk).await.is_err() {
             warn!("the disk did not take the last state in time");
         }
         let status = held_back.shift_remove(&gateway::last_will(self.gateway.house()).topic);
@@ -41,12 +41,12 @@ impl Control {
             (self.observer)(now, &Action::Publish(state.clone()));
             self.link.publish(state);
         }
-        self.link.close(PATIENCE).await;
-        self.wiring.stop(PATIENCE);
+        self.link.close(TIMEOUT).await;
+        self.wiring.stop(TIMEOUT);
         info!("stopped");
     }
 
-    /// The broker has their acknowledgements, and will not send them again.
+    /// Applies the queued commands. They were acknowledged, so the broker will not send them again.
     async fn obey_accepted_commands(&mut self, now: Time, held_back: &mut HeldBack) {
         for commands in self.link.take_commands().chunks(COMMANDS_AT_ONCE) {
             task::yield_now().await;
@@ -66,6 +66,6 @@ impl Control {
             }
         }
         self.link.send();
-        self.tell_story();
+        self.write_log();
     }
 }

@@ -142,7 +142,8 @@ impl Epw {
         })
     }
 
-    /// Searches on from the place `from`, and round. A leap day that the file lacks is the day before.
+    /// Searches from the index `from`, and wraps around. If the file lacks 29 February, the 28th is
+    /// used.
     fn find(&self, date: Date, from: usize) -> Option<usize> {
         let search = |wanted: (i8, i8)| {
             let mut places = (from..self.dates.len()).chain(0..from);

@@ -6,16 +6,16 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{
-    pace::{FASTEST, Pace},
     request, scene,
+    shared_clock::{FASTEST, SharedClock},
 };
 use crate::adapters::web::{Controls, Retiming};
 
-pub(super) struct Panel {
+pub(super) struct WebControls {
     /// With its sensors timed for real speed.
     pub house: House,
     pub simulated: SimulatedHouse,
-    pub pace: Pace,
+    pub clock: SharedClock,
 }
 
 #[derive(Deserialize)]
@@ -29,7 +29,7 @@ struct Change {
     plugged: Option<bool>,
 }
 
-impl Panel {
+impl WebControls {
     fn room_state(&self, id: &Id, room: &Room) -> Value {
         let simulated = &self.simulated;
         json!({
@@ -40,13 +40,13 @@ impl Panel {
     }
 }
 
-impl Controls for Panel {
+impl Controls for WebControls {
     fn state(&self) -> Value {
         let rooms: Map<_, _> = (self.house.rooms.iter())
             .map(|(id, room)| (id.to_string(), self.room_state(id, room)))
             .collect();
         let weather = self.simulated.weather().celsius();
-        json!({ "speed": self.pace.speed(), "weather": weather, "rooms": rooms })
+        json!({ "speed": self.clock.speed(), "weather": weather, "rooms": rooms })
     }
 
     fn change(&self, request: &[u8]) -> Result<Option<Retiming>, String> {
@@ -82,7 +82,7 @@ impl Controls for Panel {
             }
         }
         Ok(speed.map(|speed| {
-            self.pace.set_speed(speed);
+            self.clock.set_speed(speed);
             Retiming {
                 speed: speed.into(),
                 house: Box::new(scene::timed(&self.house, speed.into())),

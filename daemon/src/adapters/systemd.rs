@@ -1,4 +1,4 @@
-//! Being a service: signals, reloading the house file, and what systemd is told.
+//! Running as a service: signals, reloading the house file, and notifying systemd.
 
 use std::{io, path::PathBuf, sync::Arc, time::Duration};
 
@@ -10,7 +10,7 @@ use tokio::{
     time::Instant,
 };
 
-use super::mailbox::Mailbox;
+use super::{event_queue::EventQueue, house_file};
 
 /// The loop wakes this often even with nothing due, to notice a step of the wall clock.
 const LONGEST_SLEEP: Duration = Duration::from_secs(30);
@@ -42,7 +42,7 @@ impl StopSignals {
 }
 
 /// From now on, each SIGHUP reads `path` again and posts the outcome.
-pub fn reload_on_hangup(path: Option<PathBuf>, mailbox: Arc<Mailbox>) -> io::Result<()> {
+pub fn reload_on_hangup(path: Option<PathBuf>, events: Arc<EventQueue>) -> io::Result<()> {
     let mut hangup = signal(SignalKind::hangup())?;
     task::spawn_local(async move {
         while hangup.recv().await.is_some() {
@@ -53,9 +53,9 @@ pub fn reload_on_hangup(path: Option<PathBuf>, mailbox: Arc<Mailbox>) -> io::Res
             if let Ok(now) = NotifyState::monotonic_usec_now() {
                 notify(&[NotifyState::Reloading, now]);
             }
-            let load = move || crate::adapters::house_file::config(&path);
+            let load = move || house_file::config(&path);
             let loaded = task::spawn_blocking(load).await;
-            mailbox.post_house_file(loaded.unwrap_or_else(|panic| Err(panic.to_string())));
+            events.post_house_file(loaded.unwrap_or_else(|panic| Err(panic.to_string())));
         }
     });
     Ok(())
@@ -69,7 +69,7 @@ pub fn stopping() {
     notify(&[NotifyState::Stopping]);
 }
 
-/// The exit is making progress, so systemd is to allow it the unit's whole time again.
+/// Restarts systemd's stop timeout, for an exit that is slow but making progress.
 pub fn extend_stop() {
     let extension = NotifyState::ExtendTimeoutUsec(STOP_MICROSECONDS);
     notify(&[extension, NotifyState::Watchdog]);
@@ -81,7 +81,7 @@ fn notify(states: &[NotifyState]) {
     }
 }
 
-/// The control loop's sign of life. Nothing else feeds the watchdog.
+/// Feeds systemd's watchdog. Only the control loop does so, so a stuck loop is restarted.
 pub struct Heartbeat {
     watchdog: Option<Duration>,
     next: Instant,
@@ -95,7 +95,7 @@ impl Heartbeat {
         }
     }
 
-    /// Beats if it is due, and says when it next is.
+    /// Feeds the watchdog if that is due. Returns when it is next due.
     pub fn beat(&mut self) -> Instant {
         let now = Instant::now();
         if now >= self.next {

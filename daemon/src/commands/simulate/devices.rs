@@ -1,4 +1,4 @@
-//! What takes the place of the house's relays and thermometers.
+//! The simulated relays and thermometers.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use hearth_config::{
 use hearth_drivers::{Reading, physics::Building};
 
 /// What a sensor reads if the house file puts it in no room.
-const ELSEWHERE: f64 = 20.0;
+const UNPLACED_CELSIUS: f64 = 20.0;
 
 /// The house with every room under `control`, and every relay wired, so that it obeys at once.
 pub fn rewire(house: &House, control: Control) -> House {
@@ -45,7 +45,7 @@ impl Thermometer {
                     NetworkSensor::Tasmota { .. } => (5, None),
                     NetworkSensor::Mqtt(_) | NetworkSensor::Shelly { .. } => (1, None),
                 };
-                // Whoever sets a short timeout has a device that keeps to it.
+                // Assume that a sensor with a short `timeout` reports often enough for it.
                 let every = Duration::from_mins(minutes).min(sensor.timeout * 2 / 3);
                 (0.1, every, threshold)
             }
@@ -66,8 +66,11 @@ impl Thermometer {
     }
 
     pub fn report(&mut self, now: Duration, building: &Building) -> Option<Reading> {
-        let felt = building.sensed(self.id.as_str()).unwrap_or(ELSEWHERE) + self.bias;
-        let celsius = (felt / self.resolution).round() * self.resolution;
+        let sensed = building
+            .sensed(self.id.as_str())
+            .unwrap_or(UNPLACED_CELSIUS)
+            + self.bias;
+        let celsius = (sensed / self.resolution).round() * self.resolution;
         let has_moved = (self.last.zip(self.threshold)).is_some_and(|((_, last), threshold)| {
             (celsius - last).abs() > threshold - self.resolution / 2.0
         });

@@ -1,16 +1,16 @@
 //! Why there is no connection, when to try again, and what is worth logging.
 
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
 use rumqttc::{ConnectReturnCode, ConnectionError, StateError};
 
 const SHORTEST_WAIT: Duration = Duration::from_millis(100);
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
-/// After this many brief connections in a row, each new one is no longer news.
+/// After this many brief connections in a row, new connections are no longer logged.
 const FLAPPING: u32 = 3;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Trouble {
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Failure {
     Unreachable,
     Login,
     Certificate,
@@ -18,7 +18,7 @@ pub enum Trouble {
     Flapping,
 }
 
-impl Trouble {
+impl Failure {
     /// What kind of failure to connect this is, and its cause in words.
     pub fn of(error: &ConnectionError) -> (Self, String) {
         use ConnectReturnCode::{BadUserNamePassword, NotAuthorized};
@@ -33,7 +33,7 @@ impl Trouble {
         (kind, cause(error))
     }
 
-    pub fn fix(self) -> &'static str {
+    pub fn advice(self) -> &'static str {
         match self {
             Self::Unreachable => {
                 "Check that the broker is running, and `host` and `port` in [mqtt]"
@@ -52,7 +52,7 @@ impl Trouble {
     }
 }
 
-/// Without the layers of names that rumqttc puts before it.
+/// The error's innermost cause, without rumqttc's prefixes.
 pub fn cause(error: &ConnectionError) -> String {
     match error {
         ConnectionError::Io(cause)
@@ -72,7 +72,7 @@ pub fn cause(error: &ConnectionError) -> String {
 #[derive(Default)]
 pub struct Outage {
     wait: Duration,
-    told: Vec<Trouble>,
+    logged: HashSet<Failure>,
     connections: u32,
 }
 
@@ -83,19 +83,15 @@ impl Outage {
         self.wait
     }
 
-    /// Whether this kind of trouble is yet to be logged.
-    pub fn is_news(&mut self, trouble: Trouble) -> bool {
-        let news = !self.told.contains(&trouble);
-        if news {
-            self.told.push(trouble);
-        }
-        news
+    /// True the first time that this kind of failure occurs in an outage.
+    pub fn should_log(&mut self, kind: Failure) -> bool {
+        self.logged.insert(kind)
     }
 
     pub fn connected(&mut self) {
         self.connections = self.connections.saturating_add(1);
         if !self.is_flapping() {
-            self.told.clear();
+            self.logged.clear();
             self.wait = Duration::ZERO;
         }
     }
@@ -117,20 +113,20 @@ mod tests {
     }
 
     #[test]
-    fn each_kind_of_trouble_is_logged_once_an_outage() {
+    fn each_kind_of_failure_is_logged_once_an_outage() {
         let mut outage = Outage::default();
-        let troubles = [
-            Trouble::Unreachable,
-            Trouble::Login,
-            Trouble::Login,
-            Trouble::Unreachable,
+        let kinds = [
+            Failure::Unreachable,
+            Failure::Login,
+            Failure::Login,
+            Failure::Unreachable,
         ];
         assert_eq!(
-            troubles.map(|trouble| outage.is_news(trouble)),
+            kinds.map(|kind| outage.should_log(kind)),
             [true, true, false, false]
         );
         outage.connected();
-        assert!(outage.is_news(Trouble::Unreachable));
+        assert!(outage.should_log(Failure::Unreachable));
     }
 
     #[test]
@@ -138,7 +134,7 @@ mod tests {
         let mut outage = Outage::default();
         let mut flap = || {
             outage.connected();
-            (outage.is_news(Trouble::Flapping), outage.back_off())
+            (outage.should_log(Failure::Flapping), outage.back_off())
         };
         assert_eq!(
             [(); 20].map(|()| flap()).last(),

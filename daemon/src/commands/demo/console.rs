@@ -1,4 +1,4 @@
-//! Tells what the daemon does, and answers the visitor.
+//! Prints what the daemon does, and answers the user's requests.
 
 use std::{
     collections::HashMap,
@@ -15,9 +15,9 @@ use serde::Deserialize;
 
 use super::{
     Options,
-    pace::Pace,
     request::Request,
     screen,
+    shared_clock::SharedClock,
     table::{self, RoomState},
 };
 use crate::gateway::{Action, Entry, Publication};
@@ -26,10 +26,10 @@ use crate::gateway::{Action, Entry, Publication};
 const TABLE_EVERY: Duration = Duration::from_secs(6);
 const TICK: Duration = Duration::from_millis(50);
 
-pub(super) enum Cue {
-    Acted(bdi::Time, Action),
+pub(super) enum Input {
+    Action(bdi::Time, Action),
     /// The error says why the request made no sense.
-    Asked(Result<Request, String>),
+    Request(Result<Request, String>),
     /// The daemon has stopped.
     Ended,
 }
@@ -40,14 +40,14 @@ struct Refusal {
     error: String,
 }
 
-pub(super) struct Host {
+pub(super) struct Console {
     house: House,
     simulated: SimulatedHouse,
     client: Client,
-    pace: Pace,
+    clock: SharedClock,
     length: Option<Duration>,
     wall_at_start: Timestamp,
-    /// The daemon's time when it last acted, and the pace's.
+    /// The daemon's time at its last action, and the shared clock's time then.
     last_action: (Duration, Duration),
     next_table: Instant,
     states: HashMap<Id, RoomState>,
@@ -56,19 +56,19 @@ pub(super) struct Host {
     quitting: bool,
 }
 
-impl Host {
+impl Console {
     pub fn new(
         house: House,
         simulated: SimulatedHouse,
         client: Client,
-        pace: Pace,
+        clock: SharedClock,
         options: &Options,
     ) -> Self {
         Self {
             house,
             simulated,
             client,
-            pace,
+            clock,
             length: options.length,
             wall_at_start: Timestamp::now(),
             last_action: (Duration::ZERO, Duration::ZERO),
@@ -82,21 +82,21 @@ impl Host {
     /// Runs until the daemon has ended, and calls `stop` if it is to end.
     pub fn run(
         mut self,
-        cues: &Receiver<Cue>,
+        inputs: &Receiver<Input>,
         out: &mut dyn Write,
         stop: impl FnOnce() -> io::Result<()>,
     ) -> io::Result<()> {
-        let mut shown = writeln!(out, "{}", screen::welcome(&self.house, self.pace.speed()));
+        let mut shown = writeln!(out, "{}", screen::welcome(&self.house, self.clock.speed()));
         // The daemon catches signals before it first acts, so it is not stopped until then.
         while !(self.is_live() && (self.quitting || shown.is_err())) {
-            let mut lines = match cues.recv_timeout(TICK) {
-                Ok(Cue::Acted(time, action)) => Vec::from_iter(self.witness(time, action)),
-                Ok(Cue::Asked(request)) => {
+            let mut lines = match inputs.recv_timeout(TICK) {
+                Ok(Input::Action(time, action)) => Vec::from_iter(self.on_action(time, action)),
+                Ok(Input::Request(request)) => {
                     self.early.push(request);
                     Vec::new()
                 }
                 Err(RecvTimeoutError::Timeout) => Vec::new(),
-                Ok(Cue::Ended) | Err(RecvTimeoutError::Disconnected) => return shown,
+                Ok(Input::Ended) | Err(RecvTimeoutError::Disconnected) => return shown,
             };
             if self.is_live() {
                 self.take_turn(&mut lines);
@@ -124,19 +124,20 @@ impl Host {
         }
     }
 
-    fn witness(&mut self, time: bdi::Time, action: Action) -> Option<String> {
-        self.last_action = (time.since_start(), self.pace.elapsed());
+    fn on_action(&mut self, time: bdi::Time, action: Action) -> Option<String> {
+        self.last_action = (time.since_start(), self.clock.elapsed());
         match action {
-            // The log thins refusals out, and the error topics have every one.
+            // The log limits the rate of refusals, so they are printed from the error topics
+            // instead.
             Action::Log(entry) if entry.text.starts_with("refused a command") => None,
-            Action::Log(entry) if entry.level <= log::Level::Info => Some(self.tell(&entry)),
-            Action::Publish(publication) => self.overhear(&publication),
+            Action::Log(entry) if entry.level <= log::Level::Info => Some(self.log_line(&entry)),
+            Action::Publish(publication) => self.on_publication(&publication),
             _ => None,
         }
     }
 
     /// A line goes under the name of its room or its plant.
-    fn tell(&self, entry: &Entry) -> String {
+    fn log_line(&self, entry: &Entry) -> String {
         let plant = self.house.plants.keys().find_map(|id| {
             let text = entry.text.strip_prefix(&format!("plant {id}: "))?;
             Some((id.as_str(), text))
@@ -149,22 +150,25 @@ impl Host {
         self.line(subject, text)
     }
 
-    /// Keeps a room's state, and tells its news or its refusal.
-    fn overhear(&mut self, Publication { topic, payload, .. }: &Publication) -> Option<String> {
-        if let Some(room) = self.whose(topic, "state").cloned() {
+    /// Stores a room's state. Returns a line for a change of state, or for a refused command.
+    fn on_publication(
+        &mut self,
+        Publication { topic, payload, .. }: &Publication,
+    ) -> Option<String> {
+        if let Some(room) = self.room_of(topic, "state").cloned() {
             let state = serde_json::from_str(payload).ok()?;
             let before = self.states.insert(room.clone(), state)?;
-            let news = (self.states.get(&room)?).news(&before, self.house.rooms.get(&room)?)?;
-            return Some(self.line(room.as_str(), &news));
+            let change = (self.states.get(&room)?).change(&before, self.house.rooms.get(&room)?)?;
+            return Some(self.line(room.as_str(), &change));
         }
         let Refusal { error } = serde_json::from_str(payload).ok()?;
-        let subject = self.whose(topic, "error").map_or("hearth", Id::as_str);
+        let subject = self.room_of(topic, "error").map_or("hearth", Id::as_str);
         Some(self.line(subject, &format!("refused: {error}")))
     }
 
     fn answer(&mut self, request: Request) -> Result<Option<String>, String> {
         let units = self.house.units;
-        let told = match request {
+        let answer = match request {
             Request::Weather(outdoors) => {
                 self.simulated.set_weather(outdoors);
                 format!("it is now {} outside", units.show(outdoors))
@@ -181,12 +185,12 @@ impl Host {
             }
             Request::Set { room, key, value } => {
                 let topic = self.topic(&room, &format!("set/{key}"));
-                let told = format!("sent {value:?} to {topic}");
+                let answer = format!("sent {value:?} to {topic}");
                 let sent = self
                     .client
                     .try_publish(topic, QoS::AtLeastOnce, false, value);
                 sent.map_err(|_| "too many commands at once")?;
-                told
+                answer
             }
             Request::Table => return Ok(Some(self.table())),
             Request::Help => return Ok(Some(screen::help(&self.house))),
@@ -195,7 +199,7 @@ impl Host {
                 return Ok(None);
             }
         };
-        Ok(Some(self.line("demo", &told)))
+        Ok(Some(self.line("demo", &answer)))
     }
 
     fn move_window(&self, id: &Id, open: bool) -> String {
@@ -211,14 +215,19 @@ impl Host {
 
     fn table(&mut self) -> String {
         self.next_table = Instant::now() + TABLE_EVERY;
-        table::draw(&self.house, &self.simulated, &self.clock(), &self.states)
+        table::draw(
+            &self.house,
+            &self.simulated,
+            &self.time_of_day(),
+            &self.states,
+        )
     }
 
     fn line(&self, subject: &str, text: &str) -> String {
-        screen::line(&self.clock(), subject, text)
+        screen::line(&self.time_of_day(), subject, text)
     }
 
-    fn whose(&self, topic: &str, leaf: &str) -> Option<&Id> {
+    fn room_of(&self, topic: &str, leaf: &str) -> Option<&Id> {
         (self.house.rooms.keys()).find(|room| topic == self.topic(room, leaf))
     }
 
@@ -229,11 +238,11 @@ impl Host {
     /// Simulated time since the start.
     fn now(&self) -> Duration {
         let (time, seen) = self.last_action;
-        time + self.pace.elapsed().saturating_sub(seen)
+        time + self.clock.elapsed().saturating_sub(seen)
     }
 
     /// The simulated time of day, which the agents' reasons use too.
-    fn clock(&self) -> String {
+    fn time_of_day(&self) -> String {
         let wall = self.wall_at_start.checked_add(self.now());
         let local = wall
             .unwrap_or(Timestamp::MAX)

@@ -1,4 +1,4 @@
-//! Short connections, for when the daemon's own is gone.
+//! Short connections for one job, when the daemon's own connection is gone.
 
 use std::hash::{BuildHasher, RandomState};
 
@@ -7,9 +7,9 @@ use hearth_config::Broker;
 use rumqttc::{AsyncClient, Event, Packet, Publish, QoS, SubscribeFilter};
 
 use super::{
+    failure::{self, Failure},
     options,
-    trouble::{self, Trouble},
-    wire::{Intake, Wire},
+    socket::{ReadMode, Socket},
 };
 use crate::gateway::Publication;
 
@@ -19,7 +19,7 @@ pub enum Identity {
     /// The broker first drops the daemon's connection, so an "on" that is stalled in that one cannot
     /// arrive later. Commands that wait for the daemon stay with the broker.
     Daemon,
-    /// A daemon's connection is left alone.
+    /// A random id, which leaves a running daemon's connection alone.
     Guest,
 }
 
@@ -30,30 +30,30 @@ pub async fn deliver(
     messages: &[Publication],
 ) -> anyhow::Result<()> {
     let will = messages.first().context("nothing to send")?;
-    let (client, mut wire) = open(broker, identity, Some(will), messages.len()).await?;
+    let (client, mut socket) = open(broker, identity, Some(will), messages.len()).await?;
     for message in messages {
         let payload = message.payload.as_bytes();
         client.try_publish(&message.topic, QoS::AtLeastOnce, message.retain, payload)?;
     }
     let mut acknowledged = 0;
     while acknowledged < messages.len() {
-        step(&mut wire, |packet| {
+        step(&mut socket, |packet| {
             acknowledged += usize::from(matches!(packet, Packet::PubAck(_)));
         })
         .await?;
     }
-    wire.close().await;
+    socket.close().await;
     Ok(())
 }
 
-/// Passes `hear` what the broker has retained for `filters`, and what is published meanwhile.
+/// Passes `on_incoming` what the broker has retained for `filters`, and what is published meanwhile.
 pub async fn read_retained(
     broker: &Broker,
     filters: Vec<String>,
-    mut hear: impl FnMut(Publish),
+    mut on_incoming: impl FnMut(Publish),
 ) -> anyhow::Result<()> {
     let last = filters.last().cloned().context("nothing to read")?;
-    let (client, mut wire) = open(broker, Identity::Guest, None, filters.len() + 1).await?;
+    let (client, mut socket) = open(broker, Identity::Guest, None, filters.len() + 1).await?;
     for batch in filters.chunks(super::subscriptions::BATCH) {
         let filter = |it: &String| SubscribeFilter::new(it.clone(), QoS::AtMostOnce);
         client.try_subscribe_many(batch.iter().map(filter))?;
@@ -62,14 +62,14 @@ pub async fn read_retained(
     client.try_unsubscribe(format!("{}/end", last.replace(['#', '+'], "_")))?;
     let mut has_ended = false;
     while !has_ended {
-        step(&mut wire, |packet| match packet {
-            Packet::Publish(message) => hear(message),
+        step(&mut socket, |packet| match packet {
+            Packet::Publish(message) => on_incoming(message),
             Packet::UnsubAck(_) => has_ended = true,
             _ => {}
         })
         .await?;
     }
-    wire.close().await;
+    socket.close().await;
     Ok(())
 }
 
@@ -78,21 +78,21 @@ async fn open(
     identity: Identity,
     will: Option<&Publication>,
     requests: usize,
-) -> anyhow::Result<(AsyncClient, Wire)> {
+) -> anyhow::Result<(AsyncClient, Socket)> {
     let mut options = options::prepare(broker, will).await?;
     if identity == Identity::Guest {
         let id = format!("hearthoff{:014x}", RandomState::new().hash_one(()) >> 8);
         options.set_client_id(id).set_clean_session(true);
     }
-    let opened = Wire::open(&options, requests).await;
-    opened.map_err(|error| anyhow!(Trouble::of(&error).1))
+    let opened = Socket::open(&options, requests).await;
+    opened.map_err(|error| anyhow!(Failure::of(&error).1))
 }
 
-async fn step(wire: &mut Wire, mut hear: impl FnMut(Packet)) -> anyhow::Result<()> {
-    let stepped = wire.step(Intake::Decline, |event| {
+async fn step(socket: &mut Socket, mut on_incoming: impl FnMut(Packet)) -> anyhow::Result<()> {
+    let stepped = socket.step(ReadMode::Decline, |event| {
         if let Event::Incoming(packet) = event {
-            hear(packet);
+            on_incoming(packet);
         }
     });
-    (stepped.await).map_err(|error| anyhow!(trouble::cause(&error)))
+    (stepped.await).map_err(|error| anyhow!(failure::cause(&error)))
 }

@@ -19,20 +19,20 @@ use tokio::{
 
 use super::packets::Packets;
 
-const CONNECTING: Duration = Duration::from_secs(10);
-const CLOSING: Duration = Duration::from_millis(500);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(500);
 const READ_SIZE: usize = 16 << 10;
 /// With this many bytes unsent, requests wait. At four times as many, reading does too.
 const WRITE_SIZE: usize = 16 << 10;
 /// Our QoS 1 messages that the broker has not acknowledged. Mosquitto takes no more by default.
 const MOST_IN_FLIGHT: u16 = 20;
-/// Subscriptions that wait for an answer take one each too.
+/// More than [`MOST_IN_FLIGHT`], as each unanswered subscription takes a packet id too.
 const PACKET_IDS: u16 = 100;
 
 trait Stream: AsyncRead + AsyncWrite + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Unpin> Stream for T {}
 
-pub struct Wire {
+pub struct Socket {
     reader: ReadHalf<Box<dyn Stream>>,
     writer: WriteHalf<Box<dyn Stream>>,
     chunk: Vec<u8>,
@@ -47,7 +47,7 @@ pub struct Wire {
 
 /// What becomes of the broker's messages.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Intake {
+pub enum ReadMode {
     Acknowledge,
     /// The broker keeps a QoS 1 message, and sends it again on the session's next connection.
     Decline,
@@ -55,7 +55,7 @@ pub enum Intake {
     Pause,
 }
 
-impl Wire {
+impl Socket {
     /// Returns once the broker has accepted the connection. The client queues `capacity` requests.
     pub async fn open(
         options: &MqttOptions,
@@ -64,7 +64,7 @@ impl Wire {
         let (sender, requests) = flume::bounded(capacity);
         let opening = async {
             let (reader, writer) = tokio::io::split(stream(options).await?);
-            let mut wire = Self {
+            let mut socket = Self {
                 reader,
                 writer,
                 chunk: vec![0; READ_SIZE],
@@ -76,10 +76,10 @@ impl Wire {
                 keep_alive: options.keep_alive(),
                 ping_at: Instant::now() + options.keep_alive(),
             };
-            wire.log_in(options).await?;
-            Ok((AsyncClient::from_senders(sender), wire))
+            socket.log_in(options).await?;
+            Ok((AsyncClient::from_senders(sender), socket))
         };
-        let opened = timeout(CONNECTING, opening).await;
+        let opened = timeout(CONNECT_TIMEOUT, opening).await;
         opened.unwrap_or(Err(ConnectionError::NetworkTimeout))
     }
 
@@ -109,34 +109,32 @@ impl Wire {
 
     /// Does one piece of reading or writing, and may be cancelled.
     ///
-    /// A message is acknowledged in the same call that passes it to `hear`, with no wait between.
+    /// A message is acknowledged in the same call that passes it to `on_incoming`, with no wait between.
     pub async fn step(
         &mut self,
-        intake: Intake,
-        mut hear: impl FnMut(Event),
+        mode: ReadMode,
+        mut on_incoming: impl FnMut(Event),
     ) -> Result<(), ConnectionError> {
-        let outcome = self.work(intake).await;
-        self.state.events.drain(..).for_each(&mut hear);
+        let outcome = self.work(mode).await;
+        self.state.events.drain(..).for_each(&mut on_incoming);
         outcome
     }
 
-    /// Says goodbye, so that the broker drops the will.
+    /// Sends DISCONNECT, so that the broker drops the will.
     pub async fn close(mut self) {
-        if self
-            .request(Request::Disconnect(rumqttc::Disconnect))
-            .is_ok()
-        {
-            let hung_up = async { while self.step(Intake::Decline, drop).await.is_ok() {} };
+        let disconnect = Request::Disconnect(rumqttc::Disconnect);
+        if self.request(disconnect).is_ok() {
+            let hung_up = async { while self.step(ReadMode::Decline, drop).await.is_ok() {} };
             // A will that is sent after all does no harm.
-            let _ = timeout(CLOSING, hung_up).await;
+            let _ = timeout(CLOSE_TIMEOUT, hung_up).await;
         }
     }
 
-    async fn work(&mut self, intake: Intake) -> Result<(), ConnectionError> {
-        if intake != Intake::Pause && self.take_packets(intake)? {
+    async fn work(&mut self, mode: ReadMode) -> Result<(), ConnectionError> {
+        if mode != ReadMode::Pause && self.take_packets(mode)? {
             return Ok(());
         }
-        let may_read = intake != Intake::Pause && self.unsent.len() < 4 * WRITE_SIZE;
+        let may_read = mode != ReadMode::Pause && self.unsent.len() < 4 * WRITE_SIZE;
         let may_request = self.unsent.len() < WRITE_SIZE
             && self.state.inflight() < MOST_IN_FLIGHT
             && self.state.collision.is_none();
@@ -150,8 +148,9 @@ impl Wire {
                 self.request(request.map_err(|_| ConnectionError::RequestsDone)?)?;
             }
             () = sleep_until(self.ping_at) => {
-                // The last answer may be among the bytes that are not being read.
-                self.state.await_pingresp &= intake != Intake::Pause;
+                // While reading is paused, the last ping's answer may be unread, so do not time
+                // out.
+                self.state.await_pingresp &= mode != ReadMode::Pause;
                 self.ping_at = Instant::now() + self.keep_alive;
                 self.request(Request::PingReq(PingReq))?;
             }
@@ -170,9 +169,9 @@ impl Wire {
         Ok(())
     }
 
-    /// Whether there were any.
-    fn take_packets(&mut self, intake: Intake) -> Result<bool, StateError> {
-        self.state.manual_acks = intake == Intake::Decline;
+    /// Handles every whole packet that has been read. Returns whether there was any.
+    fn take_packets(&mut self, mode: ReadMode) -> Result<bool, StateError> {
+        self.state.manual_acks = mode == ReadMode::Decline;
         while let Some(packet) = self.packets.take()? {
             let answer = self.state.handle_incoming_packet(packet)?;
             self.queue(answer)?;
