@@ -297,3 +297,32 @@ fn a_tasmota_s_probe_is_found_by_its_number() {
     assert_eq!(celsius("2", two), Some(19.0));
     assert_eq!((celsius("1", one), celsius("2", one)), (Some(20.0), None));
 }
+
+#[test]
+fn a_relay_may_be_commanded_on_more_topics_than_hearth_uses() {
+    for (keys, expected) in [
+        ("type = 'tasmota', device = 'a'", "cmnd/a cmnd/tasmotas"),
+        (
+            "type = 'mqtt', topic = 'cmnd/a/POWER'",
+            "cmnd/a cmnd/tasmotas",
+        ),
+        (
+            "type = 'shelly', device = 'a'",
+            "a/rpc a/command shellies/command",
+        ),
+        (
+            "type = 'zigbee2mqtt', device = 'a'",
+            "zigbee2mqtt/a zigbee2mqtt/bridge",
+        ),
+        ("type = 'mqtt', topic = 'home/a/set/state'", "home/a/set"),
+        ("type = 'mqtt', topic = 'a'", "a"),
+    ] {
+        let file = format!("relays.a = {{ {keys} }}");
+        let house = hearth_config::House::parse(&file, "test.toml".as_ref()).unwrap();
+        let hearth_config::Output::Network(relay) = &house.relays["a"].output else {
+            panic!("{keys} is wired");
+        };
+        let topics = hearth_drivers::network::command_topics(&relay.device);
+        assert_eq!(topics.join(" "), expected);
+    }
+}

@@ -202,7 +202,7 @@ impl VisitSource<'_> for Line {
 }
 
 impl Background {
-    fn spawn(sink: Box<dyn Log>) -> io::Result<Self> {
+    fn spawn(sink: Box<dyn Log>) -> anyhow::Result<Self> {
         let shared = Arc::new(Counts::default());
         let (counts, queue) = (shared.clone(), flume::bounded::<Box<Line>>(MOST_WAITING));
         let worker = Worker::spawn("log", queue, move |lines| {

@@ -1,7 +1,8 @@
 //! A thread behind a queue, for writes that may block on a slow disk or a full pipe.
 
-use std::{io, thread};
+use std::thread;
 
+use anyhow::Context;
 use flume::{Receiver, Sender};
 
 pub struct Worker<T> {
@@ -15,12 +16,13 @@ impl<T: Send + 'static> Worker<T> {
         name: &str,
         (queue, items): (Sender<T>, Receiver<T>),
         work: impl FnOnce(Receiver<T>) + Send + 'static,
-    ) -> io::Result<Self> {
+    ) -> anyhow::Result<Self> {
         let (alive, ended) = flume::bounded(0);
-        thread::Builder::new().name(name.into()).spawn(move || {
+        let spawned = thread::Builder::new().name(name.into()).spawn(move || {
             work(items);
             drop(alive);
-        })?;
+        });
+        spawned.context("cannot start a thread")?;
         Ok(Self { queue, ended })
     }
 

@@ -28,10 +28,9 @@ impl I2c for Script {
                 if reply.is_empty() {
                     return Err(Fault::silence("no answer"));
                 }
-                buffer
-                    .iter_mut()
-                    .zip(reply)
-                    .for_each(|(byte, sent)| *byte = sent);
+                for (byte, sent) in buffer.iter_mut().zip(reply) {
+                    *byte = sent;
+                }
             }
         }
         Ok(())

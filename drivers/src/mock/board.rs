@@ -83,7 +83,7 @@ impl MockBoard {
     /// Sets the temperature round a thermometer, if one is attached there.
     pub fn set_celsius(&self, bus: u8, address: u8, celsius: f64) {
         if let Some(chip) = self.state().chips.get_mut(&(bus, address)) {
-            chip.feel(celsius);
+            chip.set_celsius(celsius);
         }
     }
 
@@ -151,7 +151,7 @@ fn include<T: Ord>(set: &mut BTreeSet<T>, item: T, included: bool) {
 }
 
 impl State {
-    fn check_sound(&self, pin: u32) -> Result<(), Fault> {
+    fn check_not_broken(&self, pin: u32) -> Result<(), Fault> {
         if self.broken_pins.contains(&pin) {
             return Err(Fault::new(format!("mock pin {pin} is broken"), "mend it"));
         }
@@ -159,7 +159,7 @@ impl State {
     }
 
     fn claim(&mut self, pin: u32) -> Result<(), Fault> {
-        self.check_sound(pin)?;
+        self.check_not_broken(pin)?;
         if !self.claimed.insert(pin) {
             return Err(Fault::new(format!("mock pin {pin} is held"), "release it"));
         }
@@ -167,7 +167,7 @@ impl State {
     }
 
     fn drive(&mut self, pin: u32, high: bool, event: PinEvent) -> Result<(), Fault> {
-        self.check_sound(pin)?;
+        self.check_not_broken(pin)?;
         self.levels.insert(pin, high);
         self.record(event);
         Ok(())
@@ -277,7 +277,7 @@ impl Pin for MockPin {
 impl Input for MockPin {
     fn is_high(&self) -> Result<bool, Fault> {
         let state = self.board.state();
-        state.check_sound(self.pin)?;
+        state.check_not_broken(self.pin)?;
         Ok(!state.grounded_pins.contains(&self.pin))
     }
 }

@@ -32,7 +32,7 @@ impl MockChip {
     }
 
     /// The chip measures this, unless it is shut down.
-    pub fn feel(&mut self, celsius: f64) {
+    pub fn set_celsius(&mut self, celsius: f64) {
         self.ambient = celsius;
         let unused_bits = match self.kind {
             Chip::Tmp102 => 4,
@@ -56,7 +56,7 @@ impl MockChip {
             for (held, new) in register.iter_mut().zip(value) {
                 *held = *new;
             }
-            self.feel(self.ambient);
+            self.set_celsius(self.ambient);
         }
     }
 

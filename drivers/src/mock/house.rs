@@ -50,7 +50,7 @@ impl SimulatedHouse {
             board,
             world: Arc::new(Mutex::new(world)),
         };
-        simulated.show(&simulated.world());
+        simulated.update_board(&simulated.world());
         simulated
     }
 
@@ -126,12 +126,12 @@ impl SimulatedHouse {
     fn change<T>(&self, change: impl FnOnce(&mut World) -> T) -> T {
         let mut world = self.world();
         let outcome = change(&mut world);
-        self.show(&world);
+        self.update_board(&world);
         outcome
     }
 
     /// Brings the board's thermometers and contacts up to date.
-    fn show(&self, world: &World) {
+    fn update_board(&self, world: &World) {
         for (id, probe) in probes(&self.house).filter(|(id, _)| !world.unplugged.contains(*id)) {
             let outdoors = world.building.weather.outdoors.celsius();
             let celsius = world.building.sensed(id.as_str()).unwrap_or(outdoors);

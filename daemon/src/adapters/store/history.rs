@@ -28,7 +28,7 @@ pub struct HistoryWriter(Worker<Vec<Stretch>>);
 
 impl HistoryWriter {
     /// First loads the file, and posts what it held to `events`.
-    pub fn spawn(state_dir: &Path, events: Arc<EventQueue>) -> io::Result<Self> {
+    pub fn spawn(state_dir: &Path, events: Arc<EventQueue>) -> anyhow::Result<Self> {
         let mut file = HistoryFile::new(state_dir);
         let worker = Worker::spawn("history", flume::bounded(HOURS_QUEUED), move |hours| {
             events.post(None, Event::History(file.load()));

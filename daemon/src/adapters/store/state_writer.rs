@@ -1,6 +1,6 @@
 //! Saves `state.json` on a thread. While the disk is busy, a newer state replaces a queued one.
 
-use std::{io, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use flume::Receiver;
 use tokio::time::Instant;
@@ -24,7 +24,7 @@ pub struct StateWriter {
 
 impl StateWriter {
     /// The outcome of each save is posted to `events`.
-    pub fn spawn(mut store: Store, events: Arc<EventQueue>) -> io::Result<Self> {
+    pub fn spawn(mut store: Store, events: Arc<EventQueue>) -> anyhow::Result<Self> {
         let (sender, queued) = flume::bounded::<(u64, SavedState)>(1);
         let worker = Worker::spawn("store", (sender, queued.clone()), move |states| {
             for (revision, state) in states {

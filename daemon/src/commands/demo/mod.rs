@@ -77,9 +77,9 @@ pub fn run(options: Options) -> anyhow::Result<()> {
     let state = tempfile::Builder::new().prefix("hearth-demo-").tempdir();
     let state = state.context("cannot make a temporary folder")?;
 
-    let (inputs, inbox) = mpsc::sync_channel(MOST_WAITING_INPUTS);
-    let client = inputs::listen_to_broker(house.clone(), inputs.clone());
-    inputs::listen_to_keyboard(house.clone(), inputs.clone());
+    let (to_console, inbox) = mpsc::sync_channel(MOST_WAITING_INPUTS);
+    let client = inputs::listen_to_broker(house.clone(), to_console.clone());
+    inputs::listen_to_keyboard(house.clone(), to_console.clone());
     let console = Console::new(
         house.clone(),
         simulated.clone(),
@@ -96,7 +96,7 @@ pub fn run(options: Options) -> anyhow::Result<()> {
         clock: clock.clone(),
     });
     thread::spawn(move || run_physics(&simulated, &clock));
-    let actions = inputs.clone();
+    let actions = to_console.clone();
     let outcome = Daemon {
         house: scene::timed(&house, speed),
         config_path: None,
@@ -110,7 +110,7 @@ pub fn run(options: Options) -> anyhow::Result<()> {
         }),
     }
     .run();
-    drop(inputs.send(Input::Ended));
+    drop(to_console.send(Input::Ended));
     let shown = console
         .join()
         .map_err(|_| anyhow!("the demo's display failed"))?;

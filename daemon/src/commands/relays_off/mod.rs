@@ -15,6 +15,7 @@ use std::{
     fs::{self, File, TryLockError},
     path::Path,
     sync::Arc,
+    thread,
     time::{Duration, Instant},
 };
 
@@ -94,12 +95,17 @@ fn switch_off(
     let owed = state.into_iter().flat_map(|state| state.owed_offs(house));
     let mut offs = offs::of(house);
     offs.extend(owed);
-    let broker = network::start(house, offs, identity);
-    let mut unconfirmed = wired::switch_off(house, board, deadline);
-    if let Some(broker) = broker {
-        unconfirmed.extend(network::finish(broker, deadline));
-    }
-    unconfirmed
+    let on_network = Vec::from_iter(offs.iter().map(|(relay, _)| relay.clone()));
+    // Side by side, so that neither a silent broker nor a hung bus uses up the other's time.
+    thread::scope(|scope| {
+        let send = || network::switch_off(house, offs, identity, deadline);
+        let sending =
+            (!on_network.is_empty()).then(|| thread::Builder::new().spawn_scoped(scope, send));
+        let mut unconfirmed = wired::switch_off(house, board, deadline);
+        let offline = sending.and_then(|it| it.ok()?.join().ok()?);
+        unconfirmed.extend(offline.map_or(on_network, Vec::from_iter));
+        unconfirmed
+    })
 }
 
 /// Whether systemd runs this after a daemon that exited with 1, as one does that finds its house

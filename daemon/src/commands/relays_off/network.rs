@@ -1,100 +1,64 @@
 //! Network relays, over short connections to the house's broker.
 
-use std::{
-    collections::BTreeSet,
-    sync::mpsc::{self, Receiver, Sender},
-    thread,
-    time::Instant,
-};
+use std::{collections::BTreeSet, time::Instant};
 
 use anyhow::Context;
-use hearth_config::{House, Id, Output, RelayDevice};
+use hearth_config::{House, Id, Output};
 use hearth_drivers::network::{self, Report};
 use log::{error, warn};
-use tokio::runtime;
+use tokio::{runtime, time::timeout_at};
 
 use crate::{
     adapters::mqtt::{
         offs::{self, Off},
         one_shot::{self, Identity},
     },
-    gateway::{self, Publication},
+    gateway,
 };
 
-/// A delivery to one broker. It has a thread, because a name lookup can hang past any timeout.
-pub struct Attempt {
-    broker: String,
-    relays: Vec<Id>,
-    delivery: Receiver<anyhow::Result<()>>,
-    offline: Receiver<anyhow::Result<BTreeSet<Id>>>,
-}
-
-/// Sends `offs` to the broker of `house`. `None` if there are none.
-pub fn start(house: &House, offs: Vec<Off>, identity: Identity) -> Option<Attempt> {
-    offs.first()?;
-    let relays = offs.iter().map(|(relay, _)| relay.clone()).collect();
+/// Sends `offs` to the broker of `house`. Returns the relays whose device is known to be offline,
+/// or `None` if the broker has not acknowledged every OFF by `deadline`.
+pub fn switch_off(
+    house: &House,
+    offs: Vec<Off>,
+    identity: Identity,
+    deadline: Instant,
+) -> Option<BTreeSet<Id>> {
+    let broker = format!("{}:{}", house.broker.host, house.broker.port);
     let mut messages = offs::publications(offs);
     // A broker may drop the will of a connection that is taken over, so the status is sent too.
     messages.extend((identity == Identity::Daemon).then(|| gateway::last_will(house)));
-
-    let ((delivered, delivery), (checked, offline)) = (mpsc::channel(), mpsc::channel());
-    let broker = format!("{}:{}", house.broker.host, house.broker.port);
-    let house = house.clone();
-    // A thread that cannot start drops the senders, which `finish` takes for no answer.
-    let _ = thread::Builder::new()
-        .spawn(move || deliver(&house, identity, &messages, &delivered, &checked));
-    Some(Attempt {
-        broker,
-        relays,
-        delivery,
-        offline,
-    })
-}
-
-/// Gives the relays whose "off" the broker has not taken by `deadline`, or cannot pass on.
-pub fn finish(attempt: Attempt, deadline: Instant) -> Vec<Id> {
-    let broker = attempt.broker;
-    if let Err(cause) = answer(&attempt.delivery, deadline) {
+    let delivery = one_shot::deliver(&house.broker, identity, &messages);
+    if let Err(cause) = run_until(deadline, delivery) {
         error!("cannot tell the broker at {broker}: {cause:#}");
-        return attempt.relays;
+        return None;
     }
-    let offline = answer(&attempt.offline, deadline).unwrap_or_else(|cause| {
+    let offline = run_until(deadline, offline_relays(house)).unwrap_or_else(|cause| {
         warn!("cannot ask the broker at {broker} which relays are offline: {cause:#}");
         BTreeSet::new()
     });
     for relay in &offline {
         error!("relay {relay} is offline, so it has not heard \"off\"");
     }
-    Vec::from_iter(offline)
+    Some(offline)
 }
 
-fn answer<T>(from: &Receiver<anyhow::Result<T>>, deadline: Instant) -> anyhow::Result<T> {
-    let left = deadline.saturating_duration_since(Instant::now());
-    from.recv_timeout(left).ok().context("no answer").flatten()
-}
-
-fn deliver(
-    house: &House,
-    identity: Identity,
-    messages: &[Publication],
-    delivered: &Sender<anyhow::Result<()>>,
-    checked: &Sender<anyhow::Result<BTreeSet<Id>>>,
-) {
-    match runtime::Builder::new_current_thread().enable_all().build() {
-        Ok(runtime) => runtime.block_on(async {
-            let delivery = one_shot::deliver(&house.broker, identity, messages).await;
-            let is_delivered = delivery.is_ok();
-            if delivered.send(delivery).is_ok() && is_delivered {
-                drop(checked.send(offline_relays(house).await));
-            }
-        }),
-        Err(cause) => drop(delivered.send(Err(cause.into()))),
-    }
+fn run_until<T>(
+    deadline: Instant,
+    work: impl Future<Output = anyhow::Result<T>>,
+) -> anyhow::Result<T> {
+    let runtime = runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
+    let outcome = runtime.block_on(async { timeout_at(deadline.into(), work).await });
+    // A name lookup can hang past any timeout, so the runtime's threads are not waited for.
+    runtime.shutdown_background();
+    outcome.ok().context("no answer")?
 }
 
 /// The relays whose device or bridge has a retained "offline" on the broker.
 async fn offline_relays(house: &House) -> anyhow::Result<BTreeSet<Id>> {
-    let devices: Vec<(&Id, &RelayDevice, Vec<String>)> = (house.relays.iter())
+    let devices: Vec<_> = (house.relays.iter())
         .filter_map(|(id, relay)| match &relay.output {
             Output::Network(it) => Some((id, &it.device, network::relay_topics(&it.device))),
             Output::Wired(_) => None,

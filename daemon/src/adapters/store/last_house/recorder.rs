@@ -27,7 +27,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(30);
 pub struct Recorder(pub(super) Option<Worker<Record>>);
 
 impl Recorder {
-    pub fn spawn(state_dir: PathBuf) -> io::Result<Self> {
+    pub fn spawn(state_dir: PathBuf) -> anyhow::Result<Self> {
         let worker = Worker::spawn("record", flume::unbounded(), move |queue| {
             let mut next = queue.recv().ok();
             while let Some(record) = next {

@@ -104,13 +104,12 @@ impl Control {
         let final_offs = last_house::relays_before(&house, &daemon.state_dir)
             .filter(|last| house.uses_mqtt && mqtt::connection_differs(&last.broker, &house.broker))
             .and_then(|last| FinalOffs::of(&last));
-        let state = StateWriter::spawn(store, events.clone()).context("cannot start a thread")?;
+        let state = StateWriter::spawn(store, events.clone())?;
         let file = daemon.config_path.as_deref();
         let desk = web::spawn(&house.web, file, &daemon.state_dir, daemon.demo)
             .context("cannot start a thread")?;
-        let history = HistoryWriter::spawn(&daemon.state_dir, events.clone())
-            .context("cannot start a thread")?;
-        let recorder = Recorder::spawn(daemon.state_dir).context("cannot start a thread")?;
+        let history = HistoryWriter::spawn(&daemon.state_dir, events.clone())?;
+        let recorder = Recorder::spawn(daemon.state_dir)?;
         recorder.note(&house);
         let notices = events.clone();
         let mut wiring = Wiring::new(daemon.board, move |notice| notices.post_notice(notice));
