@@ -1,0 +1,242 @@
+//! The control loop: events into the gateway, and its actions out.
+
+mod reload;
+mod stop;
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::{Context, ensure};
+use bdi::Time;
+use hearth_drivers::Wiring;
+use jiff::Timestamp;
+use log::info;
+use tokio::{
+    task,
+    time::{Instant, sleep_until},
+};
+
+use super::{Daemon, Observer};
+use crate::{
+    adapters::{
+        clock::Clock,
+        event_queue::EventQueue,
+        house_file::summary,
+        house_lock::HouseLock,
+        logging,
+        mqtt::{self, FinalOffs, Link},
+        store::{
+            history::HistoryWriter,
+            last_house::{self, Recorder, Startup},
+            state::Store,
+            state_writer::StateWriter,
+        },
+        systemd::{self, Heartbeat, StopSignals},
+        web::{self, Call, Desk},
+    },
+    gateway::{self, Action, Entry, Event, Gateway, Skimmer},
+};
+
+/// How long messages may keep the loop from the socket, the signals and the watchdog.
+const LONGEST_TURN: Duration = Duration::from_millis(5);
+
+pub async fn run(daemon: Daemon, startup: Startup) -> anyhow::Result<()> {
+    ensure!(
+        daemon.speed.is_finite() && daemon.speed > 0.0,
+        "the speed must be above zero"
+    );
+    let events = Arc::new(EventQueue::default());
+    let mut stop = StopSignals::catch().context("cannot catch signals")?;
+    systemd::reload_on_hangup(daemon.config_path.clone(), events.clone())
+        .context("cannot catch SIGHUP")?;
+    let mut control = Control::start(daemon, startup, events)?;
+    let mut heartbeat = Heartbeat::new();
+
+    let outcome = loop {
+        control.take_turn();
+        // Let the MQTT task send the relay commands before any time is spent on logging.
+        task::yield_now().await;
+        control.write_log();
+        control.desk.note_changes(control.gateway.changes());
+
+        let beat = heartbeat.beat();
+        let deadline = control.gateway.deadline();
+        let due = deadline.and_then(|time| control.clock.instant(time));
+        let deadlines = due.into_iter().chain(control.state.deadline());
+        let wake = deadlines.fold(beat, Instant::min);
+        tokio::select! {
+            biased;
+            () = stop.wait() => break Ok(()),
+            alive = control.link.wait() => if alive.is_err() { break alive },
+            () = control.events.wait() => {}
+            () = control.desk.wait() => {}
+            () = sleep_until(wake) => {}
+        }
+    };
+    control.stop().await;
+    outcome
+}
+
+struct Control {
+    /// Dropping it switches the wired relays off, and after a panic it is dropped first.
+    wiring: Wiring,
+    gateway: Gateway,
+    clock: Clock,
+    events: Arc<EventQueue>,
+    link: Link,
+    desk: Desk,
+    state: StateWriter,
+    history: HistoryWriter,
+    recorder: Recorder,
+    observer: Observer,
+    /// Not logged yet.
+    unlogged: Vec<Entry>,
+    house_lock: HouseLock,
+}
+
+impl Control {
+    fn start(daemon: Daemon, startup: Startup, events: Arc<EventQueue>) -> anyhow::Result<Self> {
+        let house = startup.config;
+        // The locks come first: a second daemon must not touch the relays of the running one.
+        let mut house_lock = HouseLock::default();
+        house_lock.renew(&house)?;
+        let (store, restored) = Store::open(&daemon.state_dir)?;
+        // A crash or a power cut may have left relays on, at a broker that the file no longer names.
+        let final_offs = last_house::relays_before(&house, &daemon.state_dir)
+            .filter(|last| house.uses_mqtt && mqtt::connection_differs(&last.broker, &house.broker))
+            .and_then(|last| FinalOffs::of(&last));
+        let state = StateWriter::spawn(store, events.clone())?;
+        let file = daemon.config_path.as_deref();
+        let desk = web::spawn(&house.web, file, &daemon.state_dir, daemon.demo)
+            .context("cannot start a thread")?;
+        let history = HistoryWriter::spawn(&daemon.state_dir, events.clone())?;
+        let recorder = Recorder::spawn(daemon.state_dir)?;
+        recorder.note(&house);
+        let notices = events.clone();
+        let mut wiring = Wiring::new(daemon.board, move |notice| notices.post_notice(notice));
+        wiring.configure(&house);
+
+        let wall = Timestamp::now();
+        let mut control = Self {
+            wiring,
+            clock: Clock::new(Instant::now(), wall, daemon.speed),
+            link: Link::open(&house, gateway::last_will(&house), final_offs),
+            gateway: Gateway::start(house, restored, wall),
+            events,
+            desk,
+            state,
+            history,
+            recorder,
+            observer: daemon.observer,
+            unlogged: Vec::new(),
+            house_lock,
+        };
+        control.subscribe();
+        control.act(Time::ZERO);
+        if let Some(cause) = startup.refusal {
+            control.refuse_house_file(&cause);
+        }
+        control.announce(concat!("Hearth ", env!("CARGO_PKG_VERSION"), " started"));
+        Ok(control)
+    }
+
+    fn take_turn(&mut self) {
+        let start = Instant::now();
+        if let Some(wall) = self.clock.step(start, Timestamp::now()) {
+            self.handle(Event::Clock(wall));
+        }
+        for event in self.events.take_all() {
+            if let Event::Saved { revision, .. } = event {
+                self.state.note_answer(revision);
+            }
+            self.handle(event);
+        }
+        if let Some(loaded) = self.events.take_house_file() {
+            self.take_house_file(loaded);
+        }
+        if let Some(failed) = self.state.give_up(start) {
+            self.handle(failed);
+        }
+        while let Some(event) = self.link.receive() {
+            self.handle(event);
+            if start.elapsed() > LONGEST_TURN {
+                break;
+            }
+        }
+        let now = self.now();
+        if self.gateway.deadline().is_some_and(|due| due <= now) {
+            self.gateway.advance(now);
+            self.act(now);
+        }
+        if let Some(call) = self.desk.take() {
+            self.attend(call);
+        }
+        self.link.send();
+        self.history.save(self.gateway.take_history(now));
+    }
+
+    fn attend(&mut self, call: Call) {
+        match call {
+            Call::Ask(question, caller) => {
+                let now = self.now();
+                drop(caller.send(self.gateway.answer(now, &question)));
+                self.act(now);
+            }
+            Call::Command(order) => {
+                let command = self.desk.ticket(order);
+                self.handle(command);
+            }
+            Call::Retime(retiming) => {
+                self.clock.set_speed(Instant::now(), retiming.speed);
+                let mut config = self.gateway.config().clone();
+                config.house = *retiming.house;
+                self.reload(config);
+            }
+        }
+    }
+
+    fn now(&self) -> Time {
+        self.clock.time(Instant::now())
+    }
+
+    fn handle(&mut self, event: Event) {
+        let now = self.now();
+        self.gateway.handle(now, event);
+        self.act(now);
+    }
+
+    fn act(&mut self, now: Time) {
+        while let Some(action) = self.gateway.poll() {
+            self.perform(now, action);
+        }
+    }
+
+    fn perform(&mut self, now: Time, action: Action) {
+        (self.observer)(now, &action);
+        match action {
+            Action::Switch { relay, on } => self.wiring.switch(&relay, on),
+            Action::Publish(publication) => self.link.publish(publication),
+            Action::Save { revision, state } => self.state.save(revision, state),
+            Action::Reply { ticket, reply } => self.desk.reply(ticket, reply),
+            Action::Log(entry) => self.unlogged.push(entry),
+        }
+    }
+
+    fn write_log(&mut self) {
+        self.unlogged
+            .drain(..)
+            .for_each(|entry| logging::log_entry(&entry));
+    }
+
+    fn subscribe(&mut self) {
+        let skimmer = Skimmer::of(self.gateway.house());
+        self.link.subscribe(self.gateway.subscriptions(), skimmer);
+    }
+
+    fn announce(&self, what: &str) {
+        let house = self.gateway.config();
+        let summary = summary(house);
+        info!("{what}: {summary}");
+        house.advice().iter().for_each(|advice| info!("{advice}"));
+        systemd::ready(&format!("{}{summary}", last_house::status_prefix(house)));
+    }
+}
