@@ -146,6 +146,8 @@ impl House {
 
     fn unused(&self) -> [Option<String>; 5] {
         const UNUSED: &str = "not used by any room";
+        const UNUSED_RELAY: &str = "not used by any room, and so kept off";
+        const UNUSED_PLANT: &str = "no room names it in `plant`, so it never heats or cools";
         let mut sensors: HashSet<_> = self.outdoor.iter().collect();
         let [mut relays, mut contacts, mut schedules, mut plants] =
             [(); 4].map(|()| HashSet::new());
@@ -159,38 +161,17 @@ impl House {
         }
         relays.extend(self.plants.values().flat_map(|it| it.equipment.relays()));
         [
-            about(
-                "sensor",
-                &self.sensors,
-                |id, _| !sensors.contains(id),
-                UNUSED,
-            ),
-            about(
-                "relay",
-                &self.relays,
-                |id, _| !relays.contains(id),
-                "not used by any room, and so kept off",
-            ),
-            about(
-                "contact",
-                &self.contacts,
-                |id, _| !contacts.contains(id),
-                UNUSED,
-            ),
-            about(
-                "schedule",
-                &self.schedules,
-                |id, _| !schedules.contains(id),
-                UNUSED,
-            ),
-            about(
-                "plant",
-                &self.plants,
-                |id, _| !plants.contains(id),
-                "no room names it in `plant`, so it never heats or cools",
-            ),
+            unused("sensor", &self.sensors, &sensors, UNUSED),
+            unused("relay", &self.relays, &relays, UNUSED_RELAY),
+            unused("contact", &self.contacts, &contacts, UNUSED),
+            unused("schedule", &self.schedules, &schedules, UNUSED),
+            unused("plant", &self.plants, &plants, UNUSED_PLANT),
         ]
     }
+}
+
+fn unused<T>(noun: &str, all: &IndexMap<Id, T>, used: &HashSet<&Id>, text: &str) -> Option<String> {
+    about(noun, all, |id, _| !used.contains(id), text)
 }
 
 fn about<T>(

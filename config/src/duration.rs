@@ -4,7 +4,7 @@ use std::time::Duration;
 
 pub(crate) const SECOND: Duration = Duration::from_secs(1);
 pub(crate) const DAY: Duration = minutes(24 * 60);
-/// Also keeps every sum of a time and a duration far from overflow.
+/// The longest duration. The bound also keeps every sum of a time and a duration from overflowing.
 pub(crate) const LONGEST: Duration = minutes(366 * 24 * 60);
 const UNITS: [(char, u64); 4] = [('d', 86_400), ('h', 3600), ('m', 60), ('s', 1)];
 

@@ -18,7 +18,7 @@ pub struct Errors {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Mistake {
     pub place: Place,
-    /// Dotted, and empty where no key is to blame.
+    /// The dotted key, or empty if the mistake concerns no key.
     pub key: String,
     pub message: String,
 }
@@ -67,27 +67,19 @@ impl Errors {
 impl fmt::Display for Errors {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let file = self.file.display();
-        for (
-            index,
-            Mistake {
-                place,
-                key,
-                message,
-            },
-        ) in self.mistakes.iter().enumerate()
-        {
+        for (index, mistake) in self.mistakes.iter().enumerate() {
             if index > 0 {
                 writeln!(f)?;
             }
-            match place {
+            match &mistake.place {
                 Place::File => write!(f, "{file}: ")?,
                 Place::Line(line) => write!(f, "{file}:{line}: ")?,
                 Place::Variable(name) => write!(f, "environment variable {name}: ")?,
             }
-            if !key.is_empty() {
-                write!(f, "{key}: ")?;
+            if !mistake.key.is_empty() {
+                write!(f, "{}: ", mistake.key)?;
             }
-            f.write_str(message)?;
+            f.write_str(&mistake.message)?;
         }
         if self.mistakes.len() >= MOST_MISTAKES {
             write!(

@@ -11,6 +11,7 @@
 //! ```
 
 mod advice;
+mod compat;
 mod duration;
 mod errors;
 mod id;
@@ -22,6 +23,7 @@ mod source;
 mod spelling;
 mod units;
 
+pub use compat::*;
 pub use duration::{BadDuration, parse_duration};
 pub use errors::Errors;
 pub use id::{BadId, Id};

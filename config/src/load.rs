@@ -19,7 +19,7 @@ use crate::{
 const LARGEST_FILE: usize = 1 << 20;
 const TOO_LARGE: &str = "it is larger than 1 MiB";
 
-/// Each reads the whole file, and leaves out what only a [`Config`] holds.
+/// These read the whole file, and drop the keys that only a [`Config`] holds.
 impl House {
     /// See [`Config::load`].
     pub fn load(path: &Path) -> Result<Self, Errors> {
@@ -67,8 +67,7 @@ impl Config {
         Ok(house)
     }
 
-    /// Reads a house again from what it was once read from, whatever the disk and the environment
-    /// hold now.
+    /// Parses a saved [`Source`] again, whatever the disk and the environment hold now.
     pub fn recall(mut source: Source) -> Result<Self, Errors> {
         let overrides = Overrides::new(source.variables.clone(), source.files.clone());
         let mut house = Self::read(&source.text, &source.path, &overrides)?;

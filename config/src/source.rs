@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 pub struct Source {
     pub path: PathBuf,
     pub text: String,
-    /// The `HEARTH_` variables that stood over the text.
+    /// The `HEARTH_` variables that overrode the text.
     pub variables: BTreeMap<String, String>,
     /// What the files that it names held, such as a `password_file`.
     pub files: BTreeMap<PathBuf, String>,
-    /// It was kept from an earlier run, and the file at `path` may say something else.
+    /// This source was saved by an earlier run, and the file at `path` may have changed since.
     #[serde(skip)]
     pub is_copy: bool,
 }

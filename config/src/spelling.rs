@@ -8,11 +8,11 @@ pub fn nearest<'a>(word: &str, among: impl IntoIterator<Item = &'a str>) -> Opti
     let length = word.chars().count();
     let distance = |name: &str| {
         let name_length = name.chars().count();
-        let slips = (length.max(name_length) / 3).max(1);
+        let typos = (length.max(name_length) / 3).max(1);
         // Lengths are compared first, so that a huge word costs little.
-        (length.abs_diff(name_length) <= slips)
+        (length.abs_diff(name_length) <= typos)
             .then(|| strsim::osa_distance(&word, &name.to_lowercase()))
-            .filter(|&distance| distance <= slips && distance < length)
+            .filter(|&distance| distance <= typos && distance < length)
     };
     among
         .into_iter()
@@ -21,7 +21,7 @@ pub fn nearest<'a>(word: &str, among: impl IntoIterator<Item = &'a str>) -> Opti
         .map(|(_, name)| name)
 }
 
-/// The owner's text on one short line, with whatever is invisible spelt out.
+/// The owner's text on one short line, with invisible characters escaped.
 pub(crate) fn printable(text: &str) -> String {
     let start: String = text.chars().take(LONGEST_QUOTE).collect();
     let cut = if start.len() < text.len() { "…" } else { "" };

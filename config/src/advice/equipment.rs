@@ -4,7 +4,7 @@ use super::about;
 use crate::{Direction, Equipment, House, Load, Stage, Temperature};
 
 /// Rooms still need heat in weather this mild.
-const CHILLY: Temperature = Temperature::whole_celsius(10);
+const MILD_WEATHER: Temperature = Temperature::whole_celsius(10);
 
 type Test = fn(&Equipment, &House) -> bool;
 
@@ -17,7 +17,7 @@ const CONCERNS: [(Test, &str); 7] = [
     (
         |it, _| {
             every_heater(it, |stage| {
-                stage.outdoor_max.is_some_and(|max| max < CHILLY)
+                stage.outdoor_max.is_some_and(|max| max < MILD_WEATHER)
             })
         },
         "every stage of `heat` has a low `outdoor_max`, so chilly weather gets no heat",

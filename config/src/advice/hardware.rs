@@ -7,7 +7,7 @@ use crate::{
     Contact, House, Id, Load, Output, Probe, Sensor, SensorSource, WiredRelay, WiredSensor,
 };
 
-/// Where `dtoverlay=w1-gpio` puts the bus, unless it is told otherwise.
+/// Where `dtoverlay=w1-gpio` puts the bus by default.
 const ONE_WIRE_PIN: u32 = 4;
 const ON_ONE_WIRE: &str = "GPIO 4 is the 1-Wire bus of a `ds18b20`, unless `config.txt` moves that \
                            with `gpiopin`; use another pin";

@@ -10,7 +10,7 @@ use crate::{House, Relay, Room, duration::minutes, sections::LEAST_LIKELY_LIMIT}
 
 const LONG_WAIT: Duration = minutes(60);
 
-/// A house's boiler has up to about this many kilowatts, and hardly a heater so few watts.
+/// A house's boiler has at most about this many kW, so a `power` this low was likely meant as kW.
 const MOST_KILOWATTS: u32 = 50;
 
 pub(super) fn concerns(house: &House) -> [Option<String>; 3] {
@@ -51,14 +51,14 @@ fn long_waits(house: &House) -> Option<String> {
     )
 }
 
-/// What a room queues for. A plant queues once for all of its rooms, so those are left out.
+/// The stage that a room needs power for. Rooms on a plant are left out: it queues once for all.
 fn first_stage<'a>(house: &'a House, room: &Room) -> Option<&'a Relay> {
     let stage = room.equipment.stages[room.usual_direction()].first()?;
     let relay = house.relays.get(&stage.relay)?;
     (room.plant.is_none() && relay.power > 0).then_some(relay)
 }
 
-/// An estimate for when all call at once, with each taken for the average.
+/// Estimates the wait for power when all rooms call at once, treating each relay as the average.
 fn wait(queue: &[&Relay], limit: u32) -> Option<Duration> {
     let count = u32::try_from(queue.len()).ok()?;
     let watts: u64 = queue.iter().map(|relay| u64::from(relay.power)).sum();

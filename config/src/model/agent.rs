@@ -9,6 +9,6 @@ pub struct Agent {
     /// The name of each belief that follows an MQTT topic, and that topic's filter.
     pub topics: IndexMap<String, String>,
     /// The text of `file` and of all that it includes, by path. Reading the house file leaves this
-    /// empty, so that no broken rule keeps anyone from finding the relays.
+    /// empty, so that a broken rule cannot stop a command that only needs the relays.
     pub sources: IndexMap<PathBuf, Arc<str>>,
 }

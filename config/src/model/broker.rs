@@ -12,13 +12,13 @@ pub struct Broker {
     /// `None` trusts the system's certificates.
     pub ca_file: Option<PathBuf>,
     pub base_topic: String,
-    /// What stands before `/agents/NAME/inbox`. Gateways whose agents talk have the same.
+    /// The topic prefix before `/agents/NAME/inbox`. Gateways whose agents talk must share it.
     pub agents_base: String,
     /// Whether rooms are announced to Home Assistant.
     pub discovery: bool,
 }
 
-/// Text that no formatting shows.
+/// Text, such as a password, that formatting never reveals.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Secret(String);
 

@@ -8,7 +8,7 @@ pub struct ZigbeeDevice {
 }
 
 impl ZigbeeDevice {
-    /// Where it reports. Its other topics are below this one.
+    /// The topic of the device's reports. Its other topics are below this topic.
     pub fn topic(&self) -> String {
         format!("{}/{}", self.base_topic, self.name)
     }

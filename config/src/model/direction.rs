@@ -50,12 +50,12 @@ impl fmt::Display for Direction {
 
 /// One value for heating and one for cooling.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct EachWay<T> {
+pub struct PerDirection<T> {
     pub heat: T,
     pub cool: T,
 }
 
-impl<T> EachWay<T> {
+impl<T> PerDirection<T> {
     pub fn from_fn(mut value: impl FnMut(Direction) -> T) -> Self {
         Self {
             heat: value(Direction::Heat),
@@ -64,7 +64,7 @@ impl<T> EachWay<T> {
     }
 }
 
-impl<T> Index<Direction> for EachWay<T> {
+impl<T> Index<Direction> for PerDirection<T> {
     type Output = T;
     fn index(&self, direction: Direction) -> &T {
         match direction {
@@ -74,7 +74,7 @@ impl<T> Index<Direction> for EachWay<T> {
     }
 }
 
-impl<T> IndexMut<Direction> for EachWay<T> {
+impl<T> IndexMut<Direction> for PerDirection<T> {
     fn index_mut(&mut self, direction: Direction) -> &mut T {
         match direction {
             Direction::Heat => &mut self.heat,

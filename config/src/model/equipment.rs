@@ -1,12 +1,12 @@
 use std::{sync::Arc, time::Duration};
 
-use crate::{Delta, Direction, EachWay, Id, Temperature};
+use crate::{Delta, Direction, Id, PerDirection, Temperature};
 
 /// What heats and cools: a room's own, or a plant's.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Equipment {
-    /// At least one way has a stage. A relay is in both only with a reversing valve.
-    pub stages: EachWay<Vec<Stage>>,
+    /// At least one direction has a stage. A relay is in both only with a reversing valve.
+    pub stages: PerDirection<Vec<Stage>>,
     pub fan: Option<Id>,
     pub pump: Option<Id>,
     pub overrun: Duration,
@@ -28,7 +28,7 @@ pub struct Stage {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Reversing {
     pub valve: Id,
-    /// The way that the heat pump works while the valve's relay is on.
+    /// The direction that the heat pump works while the valve's relay is on.
     pub on: Direction,
 }
 
@@ -43,7 +43,7 @@ pub struct Plant {
 }
 
 impl Stage {
-    /// One that starts with the run, in any weather.
+    /// A stage that starts with the run, in any weather.
     pub fn plain(relay: Id) -> Self {
         Self {
             relay,

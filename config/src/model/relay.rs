@@ -51,7 +51,7 @@ pub enum ExpanderChip {
 pub struct NetworkRelay {
     pub device: RelayDevice,
     pub refresh: Duration,
-    /// The device switches its load off by itself this long after it was last told on.
+    /// The device switches its load off by itself this long after the last "on" command.
     pub lease: Option<Duration>,
 }
 

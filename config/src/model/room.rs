@@ -11,7 +11,7 @@ pub struct Room {
     /// Never empty.
     pub sensors: Vec<Id>,
     pub combine: Combine,
-    /// Its own, or its plant's.
+    /// The room's own equipment, or its plant's.
     pub equipment: Arc<Equipment>,
     pub plant: Option<Id>,
     /// Only with a plant.
@@ -107,7 +107,7 @@ impl Room {
             && (!mode.cools() || self.equipment.can(Direction::Cool))
     }
 
-    /// The way that a single target is for, unless the mode says otherwise.
+    /// The direction that a single target applies to, unless the mode says otherwise.
     pub fn usual_direction(&self) -> Direction {
         if self.allows(Mode::Heat) {
             Direction::Heat

@@ -31,12 +31,12 @@ pub struct Step {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum StepSetting {
     Target(Aim),
-    /// Every room on the schedule has it.
+    /// Every room on the schedule has this preset.
     Preset(Id),
 }
 
 impl Aim {
-    /// `usual` is the way that a single value is for.
+    /// The target for `direction`. A single value applies only to the `usual` direction.
     pub fn towards(self, direction: Direction, usual: Direction) -> Option<Temperature> {
         match (self, direction) {
             (Self::One(target), _) => (direction == usual).then_some(target),

@@ -65,7 +65,7 @@ impl Chip {
         }
     }
 
-    /// The addresses that it is made with, the usual one first. Compatible chips have others.
+    /// The chip's I2C addresses, the default first. Compatible chips may have others.
     pub fn addresses(self) -> RangeInclusive<u8> {
         match self {
             Self::Tmp102 | Self::Tmp117 => 0x48..=0x4b,
@@ -92,7 +92,7 @@ pub enum NetworkSensor {
         device: String,
         probe: Option<String>,
     },
-    /// One that `sleeps` is offline between its reports.
+    /// A device that `sleeps` is offline between its reports.
     Shelly {
         device: String,
         channel: u8,
@@ -113,7 +113,7 @@ pub struct MqttSensor {
 }
 
 impl SensorSource {
-    /// Whether a reading from one is a reading from the other.
+    /// Whether both sources read the same physical probe.
     pub fn is_same_probe(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Wired(a), Self::Wired(b)) => a.probe == b.probe,

@@ -25,21 +25,22 @@ struct Document<'a> {
     text: &'a str,
     path: &'a Path,
     overrides: &'a Overrides,
-    /// Keys that are easily written under a heading by mistake, as TOML has no way back to the top.
+    /// Top-level keys, which are easily written under a heading by mistake: TOML cannot leave a
+    /// table.
     top_keys: &'a [&'a str],
     mistakes: RefCell<Vec<Mistake>>,
     /// The byte and the key of each mistake.
-    blamed: RefCell<HashSet<(Option<usize>, String)>>,
+    reported: RefCell<HashSet<(Option<usize>, String)>>,
 }
 
 /// A key, and where it was written.
 #[derive(Clone)]
-struct Spot<'a> {
+struct Location<'a> {
     document: &'a Document<'a>,
     key: String,
     origin: Origin<'a>,
-    /// The table being read, where this value stands elsewhere and serves many.
-    borrower: Option<Rc<str>>,
+    /// The table being read, if this value is inherited from elsewhere in the file.
+    inheritor: Option<Rc<str>>,
 }
 
 #[derive(Clone, Copy)]
@@ -64,13 +65,13 @@ pub(crate) fn read<T>(
         overrides,
         top_keys,
         mistakes: RefCell::default(),
-        blamed: RefCell::default(),
+        reported: RefCell::default(),
     };
-    let top = Spot {
+    let top = Location {
         document: &document,
         key: String::new(),
         origin: Origin::Byte(0),
-        borrower: None,
+        inheritor: None,
     };
     let built = Table::walk(top, Some(root.get_ref()), build);
     let mut mistakes = document.mistakes.take();
@@ -82,11 +83,12 @@ pub(crate) fn read<T>(
     }
 }
 
-impl Spot<'_> {
-    /// A value that many tables borrow is refused once.
-    fn is_past_caring(&self) -> bool {
+impl Location<'_> {
+    /// Whether to drop a mistake: the list is full, or this inherited value was refused already.
+    fn is_muted(&self) -> bool {
         self.document.mistakes.borrow().len() >= MOST_MISTAKES
-            || (self.borrower.is_some() && self.document.blamed.borrow().contains(&self.identity()))
+            || (self.inheritor.is_some()
+                && self.document.reported.borrow().contains(&self.identity()))
     }
 
     fn identity(&self) -> (Option<usize>, String) {
@@ -98,7 +100,7 @@ impl Spot<'_> {
     }
 
     fn refuse(&self, message: impl Display) {
-        if self.is_past_caring() {
+        if self.is_muted() {
             return;
         }
         let place = match self.origin {
@@ -108,12 +110,12 @@ impl Spot<'_> {
         let mistake = Mistake {
             place,
             key: self.key.clone(),
-            message: match &self.borrower {
+            message: match &self.inheritor {
                 Some(table) => format!("for {table}, {message}"),
                 None => message.to_string(),
             },
         };
-        self.document.blamed.borrow_mut().insert(self.identity());
+        self.document.reported.borrow_mut().insert(self.identity());
         self.document.mistakes.borrow_mut().push(mistake);
     }
 
@@ -124,7 +126,7 @@ impl Spot<'_> {
         word: &str,
         names: impl Iterator<Item = &'n str> + Clone,
     ) {
-        if self.is_past_caring() {
+        if self.is_muted() {
             return;
         }
         match (nearest(word, names.clone()), listed(names, 20)) {

@@ -21,7 +21,7 @@ pub(crate) struct Overrides {
     /// Text by variable. Only the key's reader gives it a type, so a password `007` stays `007`.
     variables: BTreeMap<String, String>,
     asked: RefCell<BTreeSet<String>>,
-    /// The files that keys name. One that is here already stands over the disk.
+    /// The contents of the files that keys name. A file that is here is not read from the disk.
     files: RefCell<BTreeMap<PathBuf, String>>,
 }
 
@@ -32,7 +32,8 @@ impl Overrides {
             .prefix_separator("_")
             .separator("__")
             .ignore_empty(true);
-        // The crate's own error quotes the value, which may be a password.
+        // The `config` crate's error is dropped, since it quotes the value, which may be a
+        // password.
         let found = source
             .collect()
             .map_err(|_| "a HEARTH_ environment variable is not UTF-8")?;

@@ -1,4 +1,4 @@
-//! Text that is not TOML. The parser's own report quotes the line, which may hold a password.
+//! Reports TOML syntax errors without the parser's quote of the line, which may hold a password.
 
 use crate::{
     errors::{Mistake, Place},

@@ -6,27 +6,27 @@ use indexmap::{IndexMap, IndexSet};
 use toml::de::DeTable;
 
 use super::{
-    Origin, Spot,
+    Location, Origin,
     value::{Raw, Value},
 };
 use crate::{Id, spelling::printable};
 
 pub(crate) struct Table<'a> {
-    spot: Spot<'a>,
+    location: Location<'a>,
     /// `None` where the file has no such table.
     entries: Option<&'a DeTable<'a>>,
-    /// `None` once the other keys cannot be judged.
+    /// The keys asked for so far. `None` once unknown keys cannot be judged, as after a bad `type`.
     asked: RefCell<Option<IndexSet<&'static str>>>,
     is_template: bool,
     inherits: Option<Template<'a>>,
     /// The template's keys that do not apply here.
-    forgone: RefCell<Vec<&'static str>>,
+    not_inherited: RefCell<Vec<&'static str>>,
 }
 
 /// A table whose keys others inherit.
 #[derive(Clone)]
 pub(crate) struct Template<'a> {
-    spot: Spot<'a>,
+    location: Location<'a>,
     entries: Option<&'a DeTable<'a>>,
 }
 
@@ -39,43 +39,43 @@ impl<'a> Template<'a> {
     ) -> Option<T> {
         let table = Table {
             inherits: Some(self.clone()),
-            ..Table::new(value.spot.clone(), Some(value.entries()?))
+            ..Table::new(value.location.clone(), Some(value.entries()?))
         };
         Table::read(table, build)
     }
 }
 
 impl<'a> Table<'a> {
-    fn new(spot: Spot<'a>, entries: Option<&'a DeTable<'a>>) -> Self {
+    fn new(location: Location<'a>, entries: Option<&'a DeTable<'a>>) -> Self {
         Self {
-            spot,
+            location,
             entries,
             asked: RefCell::new(Some(IndexSet::new())),
             is_template: false,
             inherits: None,
-            forgone: RefCell::default(),
+            not_inherited: RefCell::default(),
         }
     }
 
     pub(super) fn walk<T>(
-        spot: Spot<'a>,
+        location: Location<'a>,
         entries: Option<&'a DeTable<'a>>,
         build: impl FnOnce(&Self) -> T,
     ) -> T {
-        Self::read(Self::new(spot, entries), build)
+        Self::read(Self::new(location, entries), build)
     }
 
     fn read<T>(table: Self, build: impl FnOnce(&Self) -> T) -> T {
         let built = build(&table);
         if let Some(asked) = table.asked.take() {
             for (key, value) in table.written().filter(|(key, _)| !asked.contains(key)) {
-                if table.spot.document.top_keys.contains(&key) {
+                if table.location.document.top_keys.contains(&key) {
                     value
-                        .spot
+                        .location
                         .refuse("this key belongs at the top, above the first heading");
                 } else {
                     value
-                        .spot
+                        .location
                         .refuse_name("unknown key", key, asked.iter().copied());
                 }
             }
@@ -89,20 +89,20 @@ impl<'a> Table<'a> {
     }
 
     pub fn inherited(&self, key: &'static str) -> Option<Value<'a>> {
-        let Template { spot, entries } = self.inherits.clone()?;
-        let value = Self::new(spot, entries).own(key)?;
-        (!self.forgone.borrow().contains(&key)).then(|| self.borrowed(&value))
+        let Template { location, entries } = self.inherits.clone()?;
+        let value = Self::new(location, entries).own(key)?;
+        (!self.not_inherited.borrow().contains(&key)).then(|| self.borrowed(&value))
     }
 
     /// Stops inheriting `keys`.
-    pub fn forgo(&self, keys: &[&'static str]) {
-        self.forgone.borrow_mut().extend(keys);
+    pub fn stop_inheriting(&self, keys: &[&'static str]) {
+        self.not_inherited.borrow_mut().extend(keys);
     }
 
-    /// A value from elsewhere in the file, whose mistakes will name this table.
+    /// Wraps a value from elsewhere in the file, so that its mistakes name this table.
     pub fn borrowed<'v>(&self, value: &Value<'v>) -> Value<'v> {
         let mut value = value.clone();
-        value.spot.borrower = Some(self.name().into());
+        value.location.inheritor = Some(self.name().into());
         value
     }
 
@@ -111,12 +111,12 @@ impl<'a> Table<'a> {
         if let Some(asked) = self.asked.borrow_mut().as_mut() {
             asked.insert(key);
         }
-        let spot = self.child(key, self.spot.origin);
-        match self.spot.document.overrides.get(&spot.key) {
+        let location = self.child(key, self.location.origin);
+        match self.location.document.overrides.get(&location.key) {
             Some((name, text)) => Some(Value {
-                spot: Spot {
+                location: Location {
                     origin: Origin::Variable(name),
-                    ..spot
+                    ..location
                 },
                 raw: Raw::Variable(text),
             }),
@@ -169,29 +169,29 @@ impl<'a> Table<'a> {
     /// A table such as `[mqtt]`. An absent one reads as empty.
     pub fn section<T>(&self, key: &'static str, build: impl FnOnce(&Self) -> T) -> T {
         match self.get(key) {
-            Some(value) => Self::walk(value.spot.clone(), value.entries(), build),
+            Some(value) => Self::walk(value.location.clone(), value.entries(), build),
             None => self.empty_section(key, build),
         }
     }
 
     /// A section with all its defaults, whatever the file has at `key`.
     pub fn empty_section<T>(&self, key: &'static str, build: impl FnOnce(&Self) -> T) -> T {
-        Self::walk(self.child(key, self.spot.origin), None, build)
+        Self::walk(self.child(key, self.location.origin), None, build)
     }
 
-    /// A section for others to inherit. `check` reads it as one of them, but only mistakes within a
-    /// value count: what is missing or contradictory shows in the tables that inherit it.
+    /// A section for other tables to inherit. `check` reads it like such a table, but only mistakes
+    /// within a value count: a missing or contradictory key is reported where it is inherited.
     pub fn template(&self, key: &'static str, check: impl FnOnce(&Self)) -> Template<'a> {
-        let (spot, entries) = match self.get(key) {
-            Some(value) => (value.spot.clone(), value.entries()),
-            None => (self.child(key, self.spot.origin), None),
+        let (location, entries) = match self.get(key) {
+            Some(value) => (value.location.clone(), value.entries()),
+            None => (self.child(key, self.location.origin), None),
         };
         let table = Self {
             is_template: true,
-            ..Self::new(spot.clone(), entries)
+            ..Self::new(location.clone(), entries)
         };
         Self::read(table, check);
-        Template { spot, entries }
+        Template { location, entries }
     }
 
     pub fn is_template(&self) -> bool {
@@ -215,23 +215,24 @@ impl<'a> Table<'a> {
 
     /// Notes a mistake at `key`, or at the table's heading if the key is absent.
     pub fn refuse(&self, key: &'static str, message: impl Display) {
-        let spot = self.get(key).map(|value| value.spot);
+        let location = self.get(key).map(|value| value.location);
         if !self.is_template {
-            spot.unwrap_or_else(|| self.child(key, self.spot.origin))
+            location
+                .unwrap_or_else(|| self.child(key, self.location.origin))
                 .refuse(message);
         }
     }
 
-    /// Notes that `value`, sound in itself, does not fit the rest of this table.
+    /// Notes that `value`, valid in itself, does not fit the rest of this table.
     pub fn refuse_at(&self, value: &Value, message: impl Display) {
         if !self.is_template {
-            value.spot.refuse(message);
+            value.location.refuse(message);
         }
     }
 
     /// The dotted name of this table.
     pub fn name(&self) -> &str {
-        &self.spot.key
+        &self.location.key
     }
 
     /// What the file holds, in its order.
@@ -248,21 +249,25 @@ impl<'a> Table<'a> {
 
     fn written_at(&self, key: &str) -> Option<Value<'a>> {
         let (name, value) = self.entries?.get_key_value(key)?;
-        let spot = self.child(key, Origin::Byte(name.span().start));
+        let location = self.child(key, Origin::Byte(name.span().start));
         Some(Value {
-            spot,
+            location,
             raw: Raw::Toml(value.get_ref()),
         })
     }
 
-    fn child(&self, key: &str, origin: Origin<'a>) -> Spot<'a> {
-        let dot = if self.spot.key.is_empty() { "" } else { "." };
-        let key = format!("{}{dot}{}", self.spot.key, printable(key));
-        Spot {
-            document: self.spot.document,
+    fn child(&self, key: &str, origin: Origin<'a>) -> Location<'a> {
+        let dot = if self.location.key.is_empty() {
+            ""
+        } else {
+            "."
+        };
+        let key = format!("{}{dot}{}", self.location.key, printable(key));
+        Location {
+            document: self.location.document,
             key,
             origin,
-            borrower: self.spot.borrower.clone(),
+            inheritor: self.location.inheritor.clone(),
         }
     }
 }

@@ -10,7 +10,7 @@ use std::{
 use indexmap::IndexMap;
 use toml::de::{DeTable, DeValue};
 
-use super::{Origin, Spot, Table};
+use super::{Location, Origin, Table};
 use crate::{Delta, Id, Secret, Temperature, Units, duration, parse_duration, spelling::printable};
 
 const LONGEST_TEXT: usize = 1024;
@@ -20,7 +20,7 @@ const PLAUSIBLE: RangeInclusive<Temperature> =
 
 #[derive(Clone)]
 pub(crate) struct Value<'a> {
-    pub(super) spot: Spot<'a>,
+    pub(super) location: Location<'a>,
     pub(super) raw: Raw<'a>,
 }
 
@@ -34,7 +34,7 @@ pub(super) enum Raw<'a> {
 impl<'a> Value<'a> {
     /// Notes a mistake here. Always `None`.
     pub fn refuse<T>(&self, message: impl Display) -> Option<T> {
-        self.spot.refuse(message);
+        self.location.refuse(message);
         None
     }
 
@@ -134,13 +134,18 @@ impl<'a> Value<'a> {
 
     /// Relative to the house file.
     pub fn path(&self) -> Option<PathBuf> {
-        let folder = self.spot.document.path.parent().unwrap_or(Path::new(""));
+        let folder = self
+            .location
+            .document
+            .path
+            .parent()
+            .unwrap_or(Path::new(""));
         Some(folder.join(self.line()?))
     }
 
     /// The contents of a file that this value names.
     pub fn read_file(&self, path: &Path) -> std::io::Result<Vec<u8>> {
-        self.spot.document.overrides.file(path)
+        self.location.document.overrides.file(path)
     }
 
     pub fn flag(&self) -> Option<bool> {
@@ -195,6 +200,10 @@ impl<'a> Value<'a> {
         self.refuse(format!("`{}` will not do; {problem}", printable(text)))
     }
 
+    pub fn up_to_a_day(&self) -> Option<Duration> {
+        self.duration(Duration::ZERO..=duration::DAY)
+    }
+
     /// A percentage, as a number from 0 to 1.
     pub fn share(&self) -> Option<f64> {
         const WANTED: &str = r#"a share from "0%" to "100%""#;
@@ -216,7 +225,7 @@ impl<'a> Value<'a> {
         let found = choices.iter().find(|(name, _)| *name == word);
         if found.is_none() {
             let problem = format!("`{}` is not known here", printable(word));
-            self.spot
+            self.location
                 .refuse_name(problem, word, choices.iter().map(|(name, _)| *name));
         }
         found.map(|(_, choice)| *choice)
@@ -239,7 +248,7 @@ impl<'a> Value<'a> {
                 true => "this cannot be empty".into(),
                 false => format!("there is no [{section}.{}]", printable(word)),
             };
-            self.spot
+            self.location
                 .refuse_name(problem, word, declared.keys().map(Id::as_str));
         }
         found.map(|(id, _)| id.clone())
@@ -250,9 +259,9 @@ impl<'a> Value<'a> {
             return None;
         };
         let items = items.iter().map(|item| Self {
-            spot: Spot {
+            location: Location {
                 origin: Origin::Byte(item.span().start),
-                ..self.spot.clone()
+                ..self.location.clone()
             },
             raw: Raw::Toml(item.get_ref()),
         });
@@ -281,7 +290,7 @@ impl<'a> Value<'a> {
 
     /// Reads a table, and refuses the keys that `build` did not ask for.
     pub fn table<T>(&self, build: impl FnOnce(&Table<'a>) -> Option<T>) -> Option<T> {
-        Table::walk(self.spot.clone(), Some(self.entries()?), build)
+        Table::walk(self.location.clone(), Some(self.entries()?), build)
     }
 
     /// A table whose keys are the owner's to choose.

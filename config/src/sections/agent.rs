@@ -9,9 +9,9 @@ use crate::{
 };
 
 const MOST_AGENTS: usize = 64;
-/// What AgentSpeak calls the sources of beliefs that no other agent told.
+/// AgentSpeak's built-in sources of beliefs, which no agent may be named after.
 const SOURCES: [&str; 2] = ["self", "percept"];
-/// Percepts of one argument, and the language's own words.
+/// Reserved belief names: Hearth's percepts of one argument, and the language's keywords.
 const TAKEN: [&str; 12] = [
     "outdoor", "day", "true", "false", "not", "div", "mod", "if", "elif", "else", "for", "while",
 ];

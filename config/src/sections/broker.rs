@@ -18,7 +18,7 @@ pub(super) fn read_or_flag(top: &Table) -> (Broker, bool) {
     }
 }
 
-/// For a house with `mqtt = false`.
+/// Refuses whatever needs MQTT, in a house with `mqtt = false`.
 pub(super) fn refuse_if_needed(top: &Table, house: &House) {
     let sensors = (house.sensors.iter())
         .filter(|(_, sensor)| matches!(sensor.source, SensorSource::Network(_)))
@@ -125,7 +125,7 @@ pub(super) fn password_file(value: &Value) -> Option<Secret> {
     Some(Secret::new(password.into()))
 }
 
-/// The key names the file, and the message does not: a password is easily put in `password_file`.
+/// Reads the named file. An error omits the path, as a password is easily put in `password_file`.
 fn file(value: &Value) -> Option<(PathBuf, Vec<u8>)> {
     let path = value.path()?;
     match value.read_file(&path) {

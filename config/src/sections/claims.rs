@@ -1,4 +1,4 @@
-//! Things that only one table may have.
+//! Pins, addresses, channels and relays, each of which only one table may use.
 
 use std::{
     cell::RefCell,
@@ -56,8 +56,8 @@ impl Claim {
 }
 
 impl Claims {
-    /// Gives `claim` to `key` of `table`, or refuses that key and answers `false`.
-    pub fn stake(&self, claim: Claim, table: &Table, key: &'static str) -> bool {
+    /// Reserves `claim` for `key` of `table`. If it is taken, refuses that key and returns `false`.
+    pub fn reserve(&self, claim: Claim, table: &Table, key: &'static str) -> bool {
         let mut owners = self.owners.borrow_mut();
         if let Some(owner) = owners.get(&claim) {
             table.refuse(
@@ -71,7 +71,7 @@ impl Claims {
     }
 
     pub fn chip_on_bus(&self, bus: u8, address: u8, table: &Table) {
-        self.stake(Claim::Address { bus, address }, table, "address");
+        self.reserve(Claim::Address { bus, address }, table, "address");
         if !self.buses.borrow_mut().insert(bus) {
             return;
         }
@@ -100,11 +100,11 @@ impl Claims {
         if self.expanders.borrow_mut().insert(expander) {
             self.chip_on_bus(expander.bus, expander.address, table);
         }
-        self.stake(Claim::ExpanderPin(expander, pin), table, "pin");
+        self.reserve(Claim::ExpanderPin(expander, pin), table, "pin");
     }
 
-    /// Gives a relay its one job, in which it usually switches `load`.
-    pub fn employ(&self, relay: &Id, load: Load, table: &Table, key: &str, at: &Value) {
+    /// Gives a relay its only job. `load` becomes the default of the relay's `load` key.
+    pub fn assign_job(&self, relay: &Id, load: Load, table: &Table, key: &str, at: &Value) {
         if table.is_template() {
             return;
         }

@@ -17,7 +17,7 @@ pub(super) fn read(table: &Table, cx: &Context) -> Option<Contact> {
 fn gpio(table: &Table, cx: &Context) -> Option<Contact> {
     let invert = table.optional("invert", Value::flag).unwrap_or(false);
     let pin = table.required("pin", "22", |value| value.integer(0..=27))?;
-    cx.claims.stake(Claim::pin(None, pin), table, "pin");
+    cx.claims.reserve(Claim::pin(None, pin), table, "pin");
     Some(Contact::Wired(WiredContact { pin, invert }))
 }
 

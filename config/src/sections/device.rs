@@ -8,7 +8,7 @@ use crate::{
 };
 
 const ZIGBEE_BASE: &str = "zigbee2mqtt";
-/// Shelly numbers the probes of an add-on from here. Those sit on mains devices.
+/// Shelly numbers the probes of an add-on from here. Only mains devices take add-ons.
 const FIRST_ADD_ON: u8 = 100;
 
 pub(super) fn zigbee(table: &Table, cx: &Context) -> Option<ZigbeeDevice> {
@@ -24,7 +24,7 @@ pub(super) fn zigbee(table: &Table, cx: &Context) -> Option<ZigbeeDevice> {
         if is_reserved {
             return value.refuse("that is a topic of Zigbee2MQTT's; write only the friendly name");
         }
-        topic::foreign(value, &format!("{base_topic}/{name}"), &cx.base_topic)?;
+        topic::not_own(value, &format!("{base_topic}/{name}"), &cx.base_topic)?;
         Some(name.into())
     })?;
     Some(ZigbeeDevice { base_topic, name })
@@ -42,12 +42,12 @@ fn shelly(table: &Table, cx: &Context) -> Option<String> {
         if name.starts_with("shellies/shelly") && !is_second_generation(name) {
             return value.refuse(r#"this is a first-generation Shelly; use `type = "mqtt"`"#);
         }
-        topic::foreign(value, &format!("{name}/status"), &cx.base_topic)?;
+        topic::not_own(value, &format!("{name}/status"), &cx.base_topic)?;
         Some(name.into())
     })
 }
 
-/// Owners move newer devices under `shellies/` too, where the first generation always is.
+/// Judged by the model in the name, since owners put newer devices under `shellies/` too.
 fn is_second_generation(name: &str) -> bool {
     let marks = ["plus", "pro", "mini", "g3", "g4", "wall"];
     let model = name.split('-').next().unwrap_or(name);
@@ -136,7 +136,7 @@ pub(super) fn tasmota_relay(table: &Table, cx: &Context) -> Option<RelayDevice> 
         for name in names.iter().take(if channel == 1 { 2 } else { 1 }) {
             let (topic, payload) = (format!("cmnd/{device}/{name}"), "ON".into());
             cx.claims
-                .stake(Claim::Message { topic, payload }, table, "device");
+                .reserve(Claim::Message { topic, payload }, table, "device");
         }
     }
     Some(RelayDevice::Tasmota { device, channel })
@@ -177,5 +177,5 @@ fn claim(table: &Table, cx: &Context, make: &str, device: &str, channel: &str) -
         "device"
     };
     let output = format!("channel {channel} of {make} `{}`", printable(device));
-    cx.claims.stake(Claim::Channel(output), table, key)
+    cx.claims.reserve(Claim::Channel(output), table, key)
 }

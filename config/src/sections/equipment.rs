@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use super::{Context, stages};
 use crate::{
-    Direction, EachWay, Equipment, Id, Load, Reversing,
-    duration::{DAY, minutes},
-    reader::Table,
+    Direction, Equipment, Id, Load, PerDirection, Reversing,
+    duration::minutes,
+    reader::{Table, Value},
 };
 
 pub(super) const KEYS: [&str; 8] = [
@@ -20,31 +20,31 @@ pub(super) const KEYS: [&str; 8] = [
     "changeover",
 ];
 const CHANGEOVER: Duration = minutes(5);
-const WAYS: [(&str, Direction); 2] = [("cool", Direction::Cool), ("heat", Direction::Heat)];
+const DIRECTIONS: [(&str, Direction); 2] = [("cool", Direction::Cool), ("heat", Direction::Heat)];
 
 /// The defaults that differ between a room and a plant.
-pub(super) struct Usual {
+pub(super) struct Defaults {
     pub heater: Load,
     pub overrun: Duration,
 }
 
-/// What the owner meant it to do, even where a stage is misspelt.
-pub(super) fn abilities(table: &Table) -> EachWay<bool> {
-    EachWay {
+/// The directions that the owner meant the equipment to have, even where a stage is misspelt.
+pub(super) fn abilities(table: &Table) -> PerDirection<bool> {
+    PerDirection {
         heat: table.has("heat"),
         cool: table.has("cool"),
     }
 }
 
-pub(super) fn read(table: &Table, cx: &Context, usual: &Usual) -> Equipment {
+pub(super) fn read(table: &Table, cx: &Context, usual: &Defaults) -> Equipment {
     let stages = stages::read(table, cx, usual.heater);
     let [fan, pump, valve] =
         ["fan", "pump", "reversing_valve"].map(|key| relay(table, key, Load::Accessory, cx));
-    let on = table.optional("reversing_on", |value| value.choice(&WAYS));
+    let on = table.optional("reversing_on", |value| value.choice(&DIRECTIONS));
     if table.own("reversing_on").is_some() && !table.has("reversing_valve") {
         table.refuse("reversing_on", "there is no `reversing_valve`; add one");
     }
-    let time = |key| table.optional(key, |value| value.duration(Duration::ZERO..=DAY));
+    let time = |key| table.optional(key, Value::up_to_a_day);
     Equipment {
         stages,
         fan,
@@ -62,6 +62,6 @@ pub(super) fn read(table: &Table, cx: &Context, usual: &Usual) -> Equipment {
 pub(super) fn relay(table: &Table, key: &'static str, load: Load, cx: &Context) -> Option<Id> {
     let value = table.get(key)?;
     let id = value.reference("relays", &cx.relays)?;
-    cx.claims.employ(&id, load, table, key, &value);
+    cx.claims.assign_job(&id, load, table, key, &value);
     Some(id)
 }

@@ -1,4 +1,4 @@
-//! How often a network relay is told again, and how long it stays on if it is not.
+//! How often a network relay's command is repeated, and how long it stays on without a repeat.
 
 use std::time::Duration;
 
@@ -16,7 +16,7 @@ const LONGEST_PULSE: Duration = minutes(18 * 60);
 /// On an ESP8266, later relays share the timers of these.
 const PULSE_TIMERS: u8 = 8;
 
-/// `device` is `None` if its own keys were wrong, and these are still known keys.
+/// `device` is `None` if its own keys were wrong. These keys are still read, so none is "unknown".
 pub(super) fn timed(
     table: &Table,
     device: Option<RelayDevice>,
@@ -64,7 +64,7 @@ fn lease(
     {
         return None;
     }
-    // Even the default is refused: nobody should lose this protection without knowing.
+    // Even a default lease is refused, so that nobody loses this protection without knowing.
     let longest = longest(device, invert)
         .inspect_err(|why| table.refuse("lease", format!("{why}; write `lease = false`")))
         .ok()?;
@@ -88,7 +88,7 @@ fn longest(device: &RelayDevice, invert: bool) -> Result<Duration, &'static str>
             Err("only Tasmota's first 8 relays are sure to have a timer of their own")
         }
         RelayDevice::Tasmota { .. } => Ok(LONGEST_PULSE),
-        // Its timer flips the relay, so it serves an inverted one too.
+        // A Shelly's timer toggles the relay, so it also works for an inverted relay.
         RelayDevice::Shelly { .. } => Ok(DAY),
     }
 }

@@ -11,7 +11,7 @@ use crate::{
 pub(crate) const CEILING: Temperature = Temperature::whole_celsius(35);
 const FROST: Temperature = Temperature::whole_celsius(7);
 const FREEZING: Temperature = Temperature::whole_celsius(0);
-/// How far under a limit the default `frost` bends, so that it does not trip it.
+/// The default `frost` is lowered to this far under a limit, so frost protection cannot trip it.
 const CLEARANCE: Delta = Delta::millikelvin(1000);
 
 pub(super) fn read(room: &Table, cx: &Context, sensors: &IndexMap<Id, Sensor>) -> Vec<Limit> {

@@ -28,7 +28,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use jiff::tz::TimeZone;
 
-use self::{claims::Claims, power::Budget};
+use self::{claims::Claims, power::PowerCheck};
 pub(crate) use self::{
     limits::{CEILING, own_max},
     power::LEAST_LIKELY_LIMIT,
@@ -51,9 +51,9 @@ struct Context<'a> {
     gpio: GpioBackend,
     base_topic: String,
     outdoor: Option<Id>,
-    /// Also where `outdoor` names nothing.
+    /// True even if `outdoor` names no sensor, so that one mistake is not reported twice.
     has_outdoor: bool,
-    /// Every table with a heading, sound or not, so that one mistake is not reported twice.
+    /// Every table with a heading, valid or not, so that one mistake is not reported twice.
     sensors: IndexMap<Id, Value<'a>>,
     relays: IndexMap<Id, Value<'a>>,
     contacts: IndexMap<Id, Value<'a>>,
@@ -102,7 +102,7 @@ pub(crate) fn config(top: &Table) -> Config {
     };
     let rooms = room::read_all(top, &cx, &shared);
     let plants = plants.into_iter().map(|(id, it)| (id, it.plant)).collect();
-    let mut budget = Budget::read(top, &plants, &rooms);
+    let mut budget = PowerCheck::read(top, &plants, &rooms);
     let relays = each(&cx.relays, |id, table| {
         budget.note(id, table);
         relay::read(id, table, &cx)

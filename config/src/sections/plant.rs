@@ -6,19 +6,19 @@ use indexmap::IndexMap;
 
 use super::{
     Context,
-    equipment::{self, Usual},
+    equipment::{self, Defaults},
 };
 use crate::{
-    EachWay, Equipment, Id, Load, Plant,
-    duration::{DAY, LONGEST, minutes},
+    Equipment, Id, Load, PerDirection, Plant,
+    duration::{LONGEST, minutes},
     reader::{Table, Value},
 };
 
-const IN_A_PLANT: Usual = Usual {
+const IN_A_PLANT: Defaults = Defaults {
     heater: Load::Boiler,
     overrun: minutes(3),
 };
-const IN_A_ROOM: Usual = Usual {
+const IN_A_ROOM: Defaults = Defaults {
     heater: Load::Radiator,
     overrun: minutes(1),
 };
@@ -31,7 +31,7 @@ const PLANT_AND_OWN: &str = "a room on a `plant` has no equipment of its own but
 
 pub(super) struct Written {
     pub plant: Plant,
-    can: EachWay<bool>,
+    can: PerDirection<bool>,
 }
 
 /// Where a room gets its heating and cooling.
@@ -39,7 +39,7 @@ pub(super) struct Supply {
     pub equipment: Arc<Equipment>,
     pub plant: Option<Id>,
     pub valve: Option<Id>,
-    pub can: EachWay<bool>,
+    pub can: PerDirection<bool>,
 }
 
 pub(super) fn read(table: &Table, cx: &Context) -> Written {
@@ -48,7 +48,7 @@ pub(super) fn read(table: &Table, cx: &Context) -> Written {
     if !can.heat && !can.cool {
         table.refuse("heat", NOTHING_TO_SWITCH);
     }
-    let valve_time = table.optional("valve_time", |value| value.duration(Duration::ZERO..=DAY));
+    let valve_time = table.optional("valve_time", Value::up_to_a_day);
     let idle_open = table.optional("idle", |value| value.choice(&IDLES));
     let plant = Plant {
         equipment: equipment.into(),
@@ -72,14 +72,14 @@ fn exercise(value: &Value) -> Option<Duration> {
 
 pub(super) fn supply(room: &Table, cx: &Context, plants: &IndexMap<Id, Written>) -> Supply {
     if let Some(stages) = room.own("heat").or_else(|| room.own("cool")) {
-        room.forgo(&["plant", "valve"]);
-        // No room would inherit both, so none would refuse it.
+        room.stop_inheriting(&["plant", "valve"]);
+        // No room would inherit both keys, so the clash must be refused here in the defaults.
         if room.is_template() && room.has("plant") {
             stages.refuse::<()>(PLANT_AND_OWN);
         }
     }
     if room.has("plant") {
-        room.forgo(&equipment::KEYS);
+        room.stop_inheriting(&equipment::KEYS);
     }
     let own = equipment::read(room, cx, &IN_A_ROOM);
     let plant = room.optional("plant", |value| value.reference("plants", plants));
@@ -102,13 +102,13 @@ pub(super) fn supply(room: &Table, cx: &Context, plants: &IndexMap<Id, Written>)
         Some(shared) => (shared.plant.equipment.clone(), shared.can),
         None => (own.into(), own_can),
     };
-    // Having nothing is a mistake already, from which no others should follow.
+    // Having no stage is already a mistake, and must not cause further ones.
     let is_unknown = !can.heat && !can.cool;
     Supply {
         equipment,
         plant,
         valve,
-        can: EachWay {
+        can: PerDirection {
             heat: can.heat || is_unknown,
             cool: can.cool || is_unknown,
         },

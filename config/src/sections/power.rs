@@ -16,7 +16,7 @@ use crate::{
 /// A lower `power_limit` was probably meant as kilowatts.
 pub(crate) const LEAST_LIKELY_LIMIT: u32 = 100;
 
-pub(super) struct Budget<'a, 'h> {
+pub(super) struct PowerCheck<'a, 'h> {
     limit: Option<u32>,
     /// Each piece of equipment, with the valves that it feeds.
     circuits: Vec<(&'h Equipment, Vec<&'h Id>)>,
@@ -25,7 +25,7 @@ pub(super) struct Budget<'a, 'h> {
     written: HashMap<Id, Value<'a>>,
 }
 
-impl<'a, 'h> Budget<'a, 'h> {
+impl<'a, 'h> PowerCheck<'a, 'h> {
     pub fn read(
         top: &Table,
         plants: &'h IndexMap<Id, Plant>,
@@ -67,7 +67,7 @@ impl<'a, 'h> Budget<'a, 'h> {
         }
     }
 
-    /// Refuses each stage that would wait for ever, and answers the limit.
+    /// Refuses each stage that could never run under the limit, and returns the limit.
     pub fn check(self, relays: &IndexMap<Id, Relay>) -> Option<u32> {
         let limit = self.limit?;
         let watts = |id: &Id| relays.get(id).map_or(0, |relay| relay.power);

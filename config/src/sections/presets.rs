@@ -27,7 +27,7 @@ pub(super) fn read<'a>(room: &Table<'a>, units: Units) -> IndexMap<Id, Written<'
     by_lowercase.into_values().collect()
 }
 
-/// By the name in lower case, as commands do not mind case.
+/// Keyed by the name in lower case, as commands ignore case.
 fn table<'a>(value: &Value<'a>, units: Units) -> Option<IndexMap<String, (Id, Written<'a>)>> {
     if !value.is_table() {
         return value.expected("a table such as { eco = 17, away = [12, 30] }");
@@ -42,8 +42,8 @@ fn table<'a>(value: &Value<'a>, units: Units) -> Option<IndexMap<String, (Id, Wr
         let id = match (name.parse::<Id>(), presets.get(&lowercase)) {
             (Err(bad_id), _) => at.refuse(bad_id),
             _ if lowercase == "none" => at.refuse("`none` clears the preset; choose another name"),
-            (_, Some((twin, _))) => at.refuse(format!(
-                "a command could not tell this from `{twin}`; choose another name"
+            (_, Some((other, _))) => at.refuse(format!(
+                "a command could not tell this from `{other}`; choose another name"
             )),
             (Ok(id), None) => Some(id),
         };

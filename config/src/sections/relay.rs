@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Context, claims::Claim, device, lease, topic, wired};
 use crate::{
     GpioBackend, Id, Load, MqttRelay, Output, Relay, RelayDevice, WiredRelay,
-    duration::{DAY, minutes},
+    duration::minutes,
     reader::{Table, Value},
 };
 
@@ -45,7 +45,7 @@ pub(super) fn read(id: &Id, table: &Table, cx: &Context) -> Option<Relay> {
     let load = table.optional("load", |value| value.choice(&LOADS));
     let load = load.or(cx.claims.usual_load(id)).unwrap_or(Load::Radiator);
     let [min_on, min_off] = ["min_on", "min_off"].map(|key| {
-        let time = table.optional(key, |value| value.duration(Duration::ZERO..=DAY));
+        let time = table.optional(key, Value::up_to_a_day);
         time.unwrap_or(minimum_time(load))
     });
     let power = table.optional("power", super::power::of_load);
@@ -89,7 +89,7 @@ fn gpio(table: &Table, cx: &Context) -> Option<Output> {
             _ => value.integer(0..=LAST_HEADER_PIN),
         }
     })?;
-    cx.claims.stake(Claim::pin(chip, pin), table, "pin");
+    cx.claims.reserve(Claim::pin(chip, pin), table, "pin");
     Some(Output::Wired(WiredRelay::Gpio {
         chip: chip.map(Into::into),
         pin,
@@ -106,7 +106,7 @@ fn mqtt(table: &Table, cx: &Context) -> Option<RelayDevice> {
     let [state_topic, availability_topic] = ["state_topic", "availability_topic"]
         .map(|key| table.optional(key, |value| topic::report(value, base)));
 
-    // Devices seldom mind case or spaces, so these do not tell two payloads apart.
+    // Devices mostly ignore case and spaces, so the two payloads must differ in more than those.
     let payloads = [on, off].map(|payload| payload.trim().to_uppercase());
     if payloads[0] == payloads[1] {
         let key = if table.has("off") { "off" } else { "on" };
@@ -116,22 +116,22 @@ fn mqtt(table: &Table, cx: &Context) -> Option<RelayDevice> {
         );
         return None;
     }
-    let stake = |key, topic: &String| {
+    let reserve = |key, topic: &String| {
         let claim = |payload: &String| Claim::Message {
             topic: topic.clone(),
             payload: payload.clone(),
         };
         payloads
             .iter()
-            .all(|payload| cx.claims.stake(claim(payload), table, key))
+            .all(|payload| cx.claims.reserve(claim(payload), table, key))
     };
     let topic = topic?;
-    stake("topic", &topic);
+    reserve("topic", &topic);
     if let Some(state_topic) = state_topic
         .as_ref()
         .filter(|state_topic| **state_topic != topic)
     {
-        stake("state_topic", state_topic);
+        reserve("state_topic", state_topic);
     }
 
     Some(RelayDevice::Mqtt(MqttRelay {

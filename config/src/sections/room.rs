@@ -6,8 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::{Context, limits, plant, presets, schedule, targets};
 use crate::{
-    Aim, Combine, Control, Delta, Direction, EachWay, Id, Mode, Room, Sensor, StepSetting,
-    duration::DAY,
+    Aim, Combine, Control, Delta, Direction, Id, Mode, PerDirection, Room, Sensor, StepSetting,
     nearest,
     reader::{Table, Value},
 };
@@ -49,10 +48,10 @@ fn read(id: &str, table: &Table, cx: &Context, shared: &Shared) -> Option<Room> 
     let supply = plant::supply(table, cx, shared.plants);
     let can = supply.can;
     if !can.heat {
-        table.forgo(&["frost", "fallback_duty"]);
+        table.stop_inheriting(&["frost", "fallback_duty"]);
     }
     if !(can.heat && can.cool) {
-        table.forgo(&["target_low", "target_high"]);
+        table.stop_inheriting(&["target_low", "target_high"]);
     }
     let mode = mode(table, can);
     let targets = targets::read(table, cx.units);
@@ -65,7 +64,7 @@ fn read(id: &str, table: &Table, cx: &Context, shared: &Shared) -> Option<Room> 
     let windows = table.optional("windows", |value| {
         references(&value.any_number()?, "contacts", &cx.contacts)
     });
-    let window_delay = table.optional("window_delay", |value| value.duration(Duration::ZERO..=DAY));
+    let window_delay = table.optional("window_delay", Value::up_to_a_day);
     let presets = presets::read(table, cx.units);
     let schedule = table.optional("schedule", |value| match value.as_bool() {
         Some(false) => None,
@@ -95,8 +94,11 @@ fn read(id: &str, table: &Table, cx: &Context, shared: &Shared) -> Option<Room> 
         } else {
             Direction::Cool
         };
-        let ways = Direction::BOTH.into_iter().filter(|&way| can[way]);
-        ways.filter_map(|way| aim.towards(way, usual))
+        let directions = Direction::BOTH
+            .into_iter()
+            .filter(|&direction| can[direction]);
+        directions
+            .filter_map(|direction| aim.towards(direction, usual))
             .find_map(|it| {
                 targets
                     .out_of_bounds(it, cx.units)
@@ -162,7 +164,7 @@ fn references(items: &[Value], section: &str, declared: &IndexMap<Id, Value>) ->
     Some(ids.into_iter().collect())
 }
 
-fn mode(table: &Table, can: EachWay<bool>) -> Mode {
+fn mode(table: &Table, can: PerDirection<bool>) -> Mode {
     let usual = if can.heat { Mode::Heat } else { Mode::Cool };
     let modes = Mode::ALL.map(|mode| (mode.name(), mode));
     let mode = table

@@ -15,11 +15,11 @@ const EXAMPLE: &str = r#"[{ at = "06:30", target = 21 }, { at = "22:30", target 
 
 pub(super) struct Written<'a> {
     pub schedule: Schedule,
-    /// Each different setting, where it first stands, for the rooms to check.
+    /// Each distinct setting, with its first occurrence in the file, for the rooms to check.
     pub settings: Vec<(StepSetting, Value<'a>)>,
 }
 
-/// Every schedule with an id, sound or not.
+/// Every schedule with an id, valid or not.
 pub(super) fn read_all<'a>(top: &Table<'a>, units: Units) -> IndexMap<Id, Written<'a>> {
     let with_id = |(name, value): (&str, Value<'a>)| match name.parse() {
         Ok(id) => Some((id, read(&value, units))),
@@ -67,7 +67,7 @@ fn clash(day: Weekday, at: Time) -> String {
     format!("{day:?} already has a step at {time}{alias}; remove one")
 }
 
-/// With the value that says what it sets.
+/// Reads a step, and returns it with the value of its target or preset, for later mistakes.
 fn step<'a>(table: &Table<'a>, units: Units) -> Option<(Step, Value<'a>)> {
     let days = match table.get("days") {
         Some(days) => when::days(&days),

@@ -44,14 +44,14 @@ const WIRED_TIMEOUT: Duration = minutes(2);
 const MAINS_TIMEOUT: Duration = minutes(90);
 /// In a steady room, a sensor on batteries may be silent for two hours.
 const BATTERY_TIMEOUT: Duration = minutes(180);
-/// Where a default has to bend, it leaves room for two failed readings in a row.
+/// A default that is adjusted to fit another key still allows two failed readings in a row.
 const READINGS_PER_TIMEOUT: u32 = 3;
 
 #[derive(Clone, Copy)]
 enum Kind {
     I2c(Chip),
     Ds18b20,
-    /// How to read its keys, and its usual timeout.
+    /// The function that reads the sensor's keys, and its default timeout.
     Network(fn(&Table, &Context) -> Option<NetworkSensor>, Duration),
 }
 

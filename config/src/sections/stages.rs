@@ -1,17 +1,16 @@
 //! `heat` and `cool`: their stages, and the weather in which each runs.
 
-use std::{ops::RangeInclusive, time::Duration};
+use std::ops::RangeInclusive;
 
 use super::Context;
 use crate::{
-    Delta, Direction, EachWay, Load, Stage, Temperature, Units,
-    duration::DAY,
+    Delta, Direction, Load, PerDirection, Stage, Temperature, Units,
     reader::{Table, Value},
 };
 
 const MOST_STAGES: usize = 16;
 const GAPS: RangeInclusive<Delta> = Delta::ZERO..=Delta::millikelvin(30_000);
-const KEYS: EachWay<&str> = EachWay {
+const KEYS: PerDirection<&str> = PerDirection {
     heat: "heat",
     cool: "cool",
 };
@@ -23,9 +22,9 @@ struct Written<'a> {
 }
 
 /// `heater` is the usual load of a stage that only heats.
-pub(super) fn read(table: &Table, cx: &Context, heater: Load) -> EachWay<Vec<Stage>> {
-    let [heat, cool] = Direction::BOTH.map(|way| {
-        let stages = table.optional(KEYS[way], |value| list(value, way, cx));
+pub(super) fn read(table: &Table, cx: &Context, heater: Load) -> PerDirection<Vec<Stage>> {
+    let [heat, cool] = Direction::BOTH.map(|direction| {
+        let stages = table.optional(KEYS[direction], |value| list(value, direction, cx));
         stages.unwrap_or_default()
     });
     let is_in = |list: &[Written], it: &Written| {
@@ -38,13 +37,13 @@ pub(super) fn read(table: &Table, cx: &Context, heater: Load) -> EachWay<Vec<Sta
             heater
         };
         cx.claims
-            .employ(&it.stage.relay, load, table, "heat", &it.relay);
+            .assign_job(&it.stage.relay, load, table, "heat", &it.relay);
     }
     for it in &cool {
         let relay = &it.stage.relay;
         if !is_in(&heat, it) {
             cx.claims
-                .employ(relay, Load::Compressor, table, "cool", &it.relay);
+                .assign_job(relay, Load::Compressor, table, "cool", &it.relay);
         } else if !table.has("reversing_valve") {
             let owner = table.name();
             let problem = format!(
@@ -55,16 +54,16 @@ pub(super) fn read(table: &Table, cx: &Context, heater: Load) -> EachWay<Vec<Sta
         }
     }
     let [heat, cool] = [heat, cool].map(|list| list.into_iter().map(|it| it.stage).collect());
-    EachWay { heat, cool }
+    PerDirection { heat, cool }
 }
 
-fn list<'a>(value: &Value<'a>, way: Direction, cx: &Context) -> Option<Vec<Written<'a>>> {
+fn list<'a>(value: &Value<'a>, direction: Direction, cx: &Context) -> Option<Vec<Written<'a>>> {
     let items = value.one_or_more()?;
     if items.len() > MOST_STAGES {
         return value.refuse(format!("there can be at most {MOST_STAGES} stages"));
     }
     let mut stages: Vec<Written> = Vec::new();
-    for it in items.iter().filter_map(|item| stage(item, way, cx)) {
+    for it in items.iter().filter_map(|item| stage(item, direction, cx)) {
         let relay = &it.stage.relay;
         if stages.iter().any(|other| other.stage.relay == *relay) {
             it.relay
@@ -75,14 +74,14 @@ fn list<'a>(value: &Value<'a>, way: Direction, cx: &Context) -> Option<Vec<Writt
     }
     // A stage that could not be read may be the one that fills a gap.
     if stages.len() == items.len() {
-        refuse_gap(&stages, way, cx.units);
+        refuse_gap(&stages, direction, cx.units);
     }
     Some(stages)
 }
 
-fn stage<'a>(item: &Value<'a>, way: Direction, cx: &Context) -> Option<Written<'a>> {
+fn stage<'a>(item: &Value<'a>, direction: Direction, cx: &Context) -> Option<Written<'a>> {
     if item.is_table() {
-        return item.table(|table| conditional_stage(table, way, cx));
+        return item.table(|table| conditional_stage(table, direction, cx));
     }
     if item.as_str().is_none() {
         return item.expected(r#"a relay's id in quotes, or a table such as { relay = "strips" }"#);
@@ -94,11 +93,15 @@ fn stage<'a>(item: &Value<'a>, way: Direction, cx: &Context) -> Option<Written<'
     })
 }
 
-fn conditional_stage<'a>(table: &Table<'a>, way: Direction, cx: &Context) -> Option<Written<'a>> {
+fn conditional_stage<'a>(
+    table: &Table<'a>,
+    direction: Direction,
+    cx: &Context,
+) -> Option<Written<'a>> {
     let relay = table.required("relay", r#""strips""#, |value| {
         value.reference("relays", &cx.relays)
     });
-    let after = table.optional("after", |value| value.duration(Duration::ZERO..=DAY));
+    let after = table.optional("after", Value::up_to_a_day);
     let gap = table.optional("gap", |value| value.delta(cx.units, GAPS));
     let [outdoor_min, outdoor_max] = ["outdoor_min", "outdoor_max"].map(|key| {
         table.optional(key, |value| {
@@ -113,7 +116,7 @@ fn conditional_stage<'a>(table: &Table<'a>, way: Direction, cx: &Context) -> Opt
     let [alone, backup] =
         ["alone", "backup"].map(|key| table.optional(key, Value::flag).unwrap_or(false));
 
-    if backup && way == Direction::Cool {
+    if backup && direction == Direction::Cool {
         table.refuse("backup", "only a stage of `heat` can be emergency heat");
     }
     if let Some((min, max)) = outdoor_min.zip(outdoor_max).filter(|(min, max)| min >= max) {
@@ -139,8 +142,8 @@ fn conditional_stage<'a>(table: &Table<'a>, way: Direction, cx: &Context) -> Opt
     })
 }
 
-/// Refuses weather in which nothing runs, although something does when it is colder and when warmer.
-fn refuse_gap(stages: &[Written], way: Direction, units: Units) -> Option<()> {
+/// Refuses a range of outdoor temperatures with no stage, between two ranges that have a stage.
+fn refuse_gap(stages: &[Written], direction: Direction, units: Units) -> Option<()> {
     let mut from_coldest: Vec<_> = stages.iter().collect();
     from_coldest.sort_by_key(|it| it.stage.outdoor_min);
     let (coldest, rest) = from_coldest.split_first()?;
@@ -148,8 +151,8 @@ fn refuse_gap(stages: &[Written], way: Direction, units: Units) -> Option<()> {
     for it in rest {
         if let Some(min) = it.stage.outdoor_min.filter(|&min| min > reach.0) {
             return it.outdoor_min.as_ref()?.refuse(format!(
-                "there would be no {way} between {} and {} outdoors; lower this, or raise the \
-                 `outdoor_max` of `{}`",
+                "there would be no {direction} between {} and {} outdoors; lower this, or raise \
+                 the `outdoor_max` of `{}`",
                 units.show(reach.0),
                 units.show(min),
                 reach.1,

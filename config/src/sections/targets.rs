@@ -1,7 +1,7 @@
 //! A room's targets, and the bounds on them.
 //!
-//! A default target bends to what the owner wrote. The default bounds do not: they are what catches a
-//! number on the wrong scale.
+//! A default target is adjusted to fit what the owner wrote. The default bounds are not, since they
+//! are what catches a number on the wrong scale.
 
 use crate::{Mode, Room, Temperature, Units, reader::Table};
 
@@ -80,7 +80,7 @@ pub(crate) fn target_is_misplaced(room: &Room) -> bool {
     room.mode == Mode::HeatCool && room.target != TARGET && bounds == (TARGET, HIGH)
 }
 
-/// The end of a message about a number that would be at home on the other scale.
+/// The end of a message about a number that would make sense on the other temperature scale.
 pub(super) fn scale_hint(temperature: Temperature, units: Units) -> &'static str {
     match (units, units.number(temperature)) {
         (Units::Celsius, 40.0..=120.0) => r#" (for °F, put `units = "F"` at the top of the file)"#,

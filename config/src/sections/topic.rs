@@ -2,7 +2,7 @@
 
 use crate::{reader::Value, spelling::printable};
 
-/// Mosquitto hangs up past 200.
+/// Mosquitto disconnects a client whose topic has more than 200 levels.
 const MOST_LEVELS: usize = 100;
 /// The levels under `base_topic` that carry Hearth's own state and commands.
 const OWN_LEVELS: [&str; 5] = ["status", "set", "error", "rooms", "agents"];
@@ -18,7 +18,7 @@ pub(super) fn base(value: &Value) -> Option<String> {
 
 /// What another program puts before all its topics.
 pub(super) fn prefix(value: &Value, own_base: &str) -> Option<String> {
-    foreign(value, &base(value)?, own_base)
+    not_own(value, &base(value)?, own_base)
 }
 
 /// A device's name, which becomes part of its topics. Its maker's `prefixes` go before it.
@@ -40,12 +40,12 @@ pub(super) fn device<'a>(value: &Value<'a>, prefixes: &[&str]) -> Option<&'a str
 
 /// A device's topic that Hearth publishes to.
 pub(super) fn command(value: &Value, base: &str) -> Option<String> {
-    foreign(value, writable(value, without_wildcards(value)?)?, base)
+    not_own(value, writable(value, without_wildcards(value)?)?, base)
 }
 
 /// The one topic on which a device reports something.
 pub(super) fn report(value: &Value, base: &str) -> Option<String> {
-    foreign(value, without_wildcards(value)?, base)
+    not_own(value, without_wildcards(value)?, base)
 }
 
 /// A subscription, which may hold wildcards.
@@ -62,7 +62,7 @@ pub(super) fn filter(value: &Value, base: &str) -> Option<String> {
     {
         return value.refuse("`+` must stand alone between slashes, and `#` alone at the end");
     }
-    foreign(value, topic, base)
+    not_own(value, topic, base)
 }
 
 fn well_formed<'a>(value: &Value<'a>) -> Option<&'a str> {
@@ -98,7 +98,7 @@ fn writable<'a>(value: &Value, topic: &'a str) -> Option<&'a str> {
 }
 
 /// Refuses a topic that is Hearth's own.
-pub(super) fn foreign(value: &Value, topic: &str, base: &str) -> Option<String> {
+pub(super) fn not_own(value: &Value, topic: &str, base: &str) -> Option<String> {
     let below = topic
         .strip_prefix(base)
         .and_then(|rest| rest.strip_prefix('/'));

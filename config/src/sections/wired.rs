@@ -10,11 +10,11 @@ use crate::{
 };
 
 pub(super) fn thermometer(table: &Table, chip: Chip, cx: &Context) -> Probe {
-    let place = place(table, &chip.addresses());
-    if let Some((bus, address)) = place {
+    let position = position(table, &chip.addresses());
+    if let Some((bus, address)) = position {
         cx.claims.chip_on_bus(bus, address, table);
     }
-    let (bus, address) = place.unwrap_or_default();
+    let (bus, address) = position.unwrap_or_default();
     Probe::I2c { chip, bus, address }
 }
 
@@ -29,7 +29,7 @@ pub(super) fn ds18b20(table: &Table, cx: &Context) -> Probe {
                 printable(&id)
             ));
         }
-        cx.claims.stake(Claim::OneWire(id.clone()), table, "id");
+        cx.claims.reserve(Claim::OneWire(id.clone()), table, "id");
         Some(id)
     });
     Probe::Ds18b20 {
@@ -46,16 +46,16 @@ pub(super) fn mcp23017(table: &Table, cx: &Context) -> Option<Output> {
 }
 
 fn expander(table: &Table, chip: ExpanderChip, last_pin: u8, cx: &Context) -> Option<Output> {
-    let place = place(table, &(0x20..=0x27));
+    let position = position(table, &(0x20..=0x27));
     let pin = table.required("pin", "0", |value| value.integer(0..=last_pin));
-    let ((bus, address), pin) = place.zip(pin)?;
+    let ((bus, address), pin) = position.zip(pin)?;
     let expander = Expander { chip, bus, address };
     cx.claims.pin_on_expander(expander, pin, table);
     Some(Output::Wired(WiredRelay::Expander { expander, pin }))
 }
 
 /// The bus and the address.
-fn place(table: &Table, usual: &RangeInclusive<u8>) -> Option<(u8, u8)> {
+fn position(table: &Table, usual: &RangeInclusive<u8>) -> Option<(u8, u8)> {
     let bus = table
         .get("bus")
         .map_or(Some(1), |value| value.integer(0..=u8::MAX));

@@ -8,7 +8,7 @@ fn a_careful_file_gets_no_advice() {
 }
 
 #[test]
-fn the_example_is_told_of_pipes_and_of_its_network_sensor() {
+fn the_example_is_warned_of_pipes_and_of_its_network_sensor() {
     let advice = house(FLAT).advice();
     let [pipes, restart] = &advice[..] else {
         panic!("{advice:?}");

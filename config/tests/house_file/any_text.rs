@@ -126,10 +126,10 @@ proptest! {
     #[test]
     fn any_slips_in_an_example_are_accepted_or_explained(
         example in sample::select(&EXAMPLES[..]),
-        slips in prop::collection::vec((0..6_u8, any::<[sample::Index; 2]>()), 1..4),
+        typos in prop::collection::vec((0..6_u8, any::<[sample::Index; 2]>()), 1..4),
     ) {
         let slipped = |text: String, (kind, places)| slip(&text, kind, places);
-        check(&slips.into_iter().fold(example.into(), slipped));
+        check(&typos.into_iter().fold(example.into(), slipped));
     }
 
     #[test]

@@ -71,7 +71,7 @@ fn a_plant_and_equipment_are_inherited_only_where_they_fit() {
 }
 
 #[test]
-fn a_mistake_in_the_defaults_is_told_once_where_it_stands() {
+fn a_mistake_in_the_defaults_is_reported_once_where_it_stands() {
     for (defaults, key, words) in [
         ("traget = 20", "traget", "`target`"),
         ("target = true", "target", "a temperature"),

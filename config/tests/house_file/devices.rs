@@ -184,7 +184,7 @@ fn sensor(kind: &str, keys: &str) -> String {
 }
 
 #[test]
-fn a_shelly_s_field_means_its_channel_or_is_told_so() {
+fn a_shelly_s_field_means_its_channel_or_is_refused() {
     let source = |keys| house(&sensor("shelly", keys)).sensors[0].source.clone();
     assert_eq!(source("field = 'tC'"), source("channel = 0"));
     for keys in [

@@ -23,7 +23,7 @@ fn the_smallest_file_gets_every_default() {
         sensors: vec![id("hall")],
         combine: Combine::First,
         equipment: Arc::new(Equipment {
-            stages: EachWay {
+            stages: PerDirection {
                 heat: vec![Stage::plain(id("hall"))],
                 cool: vec![],
             },
