@@ -1,28 +1,28 @@
-//! How far from its target a model may let a room stray, whatever it thinks.
+//! Bounds how far from its target a plan may leave a room, in case the model is wrong.
 
-/// This many kelvins from its target, a room runs or rests.
+/// This many kelvins from the target, the duty is forced to 1 or 0.
 const WIDEST: f64 = 1.0;
-/// A model may wait all day for a change of weather that it wrongly expects. So the shortfall that
-/// it is allowed narrows by as much as it has lately put up with, down to this.
+/// A model may wait all day for a change of weather that never comes. So the allowed shortfall
+/// narrows by the recent mean of `unserved`, down to this.
 const NARROWEST: f64 = 0.5;
 const MEMORY_HOURS: f64 = 6.0;
 
 #[derive(Debug, Default)]
 pub struct Envelope {
     /// The shortfall, times the share of the equipment that the plan leaves unused.
-    neglect: f64,
-    usual_neglect: f64,
+    unserved: f64,
+    mean_unserved: f64,
 }
 
 impl Envelope {
-    pub fn pass(&mut self, hours: f64) {
-        self.usual_neglect += hours / MEMORY_HOURS * (self.neglect - self.usual_neglect);
+    pub fn advance(&mut self, hours: f64) {
+        self.mean_unserved += hours / MEMORY_HOURS * (self.unserved - self.mean_unserved);
     }
 
-    /// The duty to use for a room so far short of its target, or past the best that is coming.
+    /// The duty to use. `shortfall` is from the present target, `excess` past `Horizon::best`.
     pub fn overrule(&mut self, planned: f64, shortfall: f64, excess: f64) -> f64 {
-        self.neglect = shortfall.clamp(0.0, WIDEST) * (1.0 - planned);
-        if shortfall > (WIDEST - self.usual_neglect).max(NARROWEST) {
+        self.unserved = shortfall.clamp(0.0, WIDEST) * (1.0 - planned);
+        if shortfall > (WIDEST - self.mean_unserved).max(NARROWEST) {
             1.0
         } else if excess > WIDEST {
             0.0
@@ -39,7 +39,7 @@ mod tests {
     fn live(envelope: &mut Envelope, hours: u32, planned: f64, shortfall: f64) -> f64 {
         for _ in 0..hours * 12 {
             envelope.overrule(planned, shortfall, -shortfall);
-            envelope.pass(1.0 / 12.0);
+            envelope.advance(1.0 / 12.0);
         }
         envelope.overrule(planned, shortfall, -shortfall)
     }

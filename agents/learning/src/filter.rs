@@ -1,24 +1,23 @@
 //! One extended Kalman filter over a room's temperatures, its gains and its constants.
 
-use hearth_config::Direction;
-
-use super::knowledge::{Knowledge, first_spread, reach, triangle};
 use super::model::{
-    AIR, BODY, Body, CONSTANTS, DAILY_GAIN, EMITTER, FABRIC, Forces, GUST, GUST_LIFE, Loads,
-    Physics, SENSOR, SIZE, STEADY_GAIN, Vector, prior, usual_gain,
+    AIR, CONSTANTS, DAILY_GAIN, EMITTER, FABRIC, Inputs, Loads, Physics, SENSOR, SIZE, STATES,
+    STEADY_GAIN, State, TRANSIENT, TRANSIENT_LIFE, Vector, directions, prior, usual_gain,
 };
+use super::parameters::{Parameters, largest_offset, prior_sigma, triangle};
 
-/// How far off a first guess at the room's state may be. No sensor sees the fabric.
-const FIRST_SPREADS: [(usize, f64); 4] = [(AIR, 0.2), (SENSOR, 0.2), (FABRIC, 1.5), (GUST, 0.3)];
-const FIRST_EMITTER_SPREAD: f64 = 0.3;
-/// About what an open window takes, in K/h.
-const SUDDEN_GUST: f64 = 5.0;
+/// The standard deviations of the initial state. The fabric's is wide, as no sensor measures it.
+const INITIAL_SIGMAS: [(usize, f64); 4] =
+    [(AIR, 0.2), (SENSOR, 0.2), (FABRIC, 1.5), (TRANSIENT, 0.3)];
+const INITIAL_EMITTER_SIGMA: f64 = 0.3;
+/// About the heat loss of an open window, in K/h.
+const SUDDEN_TRANSIENT: f64 = 5.0;
 
-/// How sure one may be of what acts on the room.
+/// How far the inputs can be trusted during a step.
 #[derive(Debug, Clone, Copy)]
 pub struct Conditions {
     pub knows_outdoors: bool,
-    /// Whatever happens is then put down to a passing gust.
+    /// Any error is then attributed to the transient gain.
     pub is_disturbed: bool,
     pub learns: bool,
 }
@@ -32,52 +31,47 @@ pub struct Filter {
 
 impl Filter {
     /// For a room at `indoors` whose past is unknown.
-    pub fn new(loads: Loads, knowledge: &Knowledge, indoors: f64, outdoors: f64) -> Self {
+    pub fn new(loads: Loads, parameters: &Parameters, indoors: f64, outdoors: f64) -> Self {
         let mut filter = Self {
             loads,
             estimate: [0.0; SIZE],
             covariance: [[0.0; SIZE]; SIZE],
         };
-        filter.adopt(knowledge);
+        filter.adopt(parameters);
         let physics = filter.physics(0.0);
         let share = physics.fabric_loss / (physics.fabric_to_air + physics.fabric_loss);
         let fabric = indoors + share * (outdoors - indoors);
-        (
-            filter.estimate[AIR],
-            filter.estimate[SENSOR],
-            filter.estimate[FABRIC],
-        ) = (indoors, indoors, fabric);
+        (filter.estimate[AIR], filter.estimate[SENSOR]) = (indoors, indoors);
+        filter.estimate[FABRIC] = fabric;
         filter
     }
 
-    pub fn knowledge(&self) -> Knowledge {
-        Knowledge {
-            values: std::array::from_fn(|place| self.estimate[STEADY_GAIN + place] as f32),
+    pub fn parameters(&self) -> Parameters {
+        Parameters {
+            values: std::array::from_fn(|index| self.estimate[STEADY_GAIN + index] as f32),
             covariances: triangle()
                 .map(|(row, column)| self.covariance[row][column] as f32)
                 .collect(),
         }
     }
 
-    /// Replaces what it has learned. Its idea of the room's state went with the old, and loosens.
-    pub fn adopt(&mut self, knowledge: &Knowledge) {
+    /// Replaces the parameters. The state was estimated with the old ones, so its variances reset.
+    pub fn adopt(&mut self, parameters: &Parameters) {
         self.covariance = [[0.0; SIZE]; SIZE];
-        for (place, value) in (STEADY_GAIN..).zip(knowledge.values) {
-            self.estimate[place] = value.into();
+        for (index, value) in (STEADY_GAIN..).zip(parameters.values) {
+            self.estimate[index] = value.into();
         }
-        for ((row, column), &entry) in triangle().zip(&knowledge.covariances) {
-            // A little more on the diagonal makes up for the rounding.
+        for ((row, column), &entry) in triangle().zip(&parameters.covariances) {
+            // A little more on the diagonal keeps the matrix positive definite after `f32`
+            // rounding.
             let entry = f64::from(entry) * if row == column { 1.001 } else { 1.0 };
             (self.covariance[row][column], self.covariance[column][row]) = (entry, entry);
         }
-        for (place, spread) in FIRST_SPREADS {
-            self.covariance[place][place] = spread.powi(2);
+        for (index, sigma) in INITIAL_SIGMAS {
+            self.covariance[index][index] = sigma.powi(2);
         }
-        for way in Direction::BOTH
-            .into_iter()
-            .filter(|&way| self.loads[way].is_some())
-        {
-            self.covariance[EMITTER[way]][EMITTER[way]] = FIRST_EMITTER_SPREAD.powi(2);
+        for direction in directions(self.loads) {
+            self.covariance[EMITTER[direction]][EMITTER[direction]] = INITIAL_EMITTER_SIGMA.powi(2);
         }
         self.keep_in_bounds();
     }
@@ -86,40 +80,40 @@ impl Filter {
         Physics::of(&self.estimate, self.loads, step)
     }
 
-    pub fn body(&self) -> Body {
-        std::array::from_fn(|place| self.estimate[place])
+    pub fn state(&self) -> State {
+        std::array::from_fn(|index| self.estimate[index])
     }
 
     pub fn is_sound(&self) -> bool {
         (0..SIZE)
-            .all(|place| self.estimate[place].is_finite() && self.covariance[place][place] >= 0.0)
+            .all(|index| self.estimate[index].is_finite() && self.covariance[index][index] >= 0.0)
     }
 
-    /// Moves on by one step. The gain in `forces` is the filter's own to fill in.
+    /// The predict step. It ignores `inputs.gain`, and uses its own estimate of the gains.
     // Inlined into a caller that is built for size, its loops would not be vectorised.
     #[inline(never)]
     pub fn predict(
         &mut self,
         physics: &Physics,
-        forces: Forces,
+        inputs: Inputs,
         hour: f64,
         conditions: Conditions,
     ) {
-        let forces = Forces {
-            gain: self.estimate[GUST] + usual_gain(&self.estimate, hour),
-            ..forces
+        let inputs = Inputs {
+            gain: self.estimate[TRANSIENT] + usual_gain(&self.estimate, hour),
+            ..inputs
         };
-        let body = self.body();
-        let slopes = physics.slopes(&body, &forces, hour);
-        let fading = 1.0 - physics.step / GUST_LIFE;
-        self.estimate[..BODY].copy_from_slice(&physics.next(&body, &forces));
-        self.estimate[GUST] *= fading;
+        let state = self.state();
+        let jacobian = physics.jacobian(&state, &inputs, hour);
+        let fading = 1.0 - physics.step / TRANSIENT_LIFE;
+        self.estimate[..STATES].copy_from_slice(&physics.next(&state, &inputs));
+        self.estimate[TRANSIENT] *= fading;
 
-        // Only the body's rows and columns change, and the matrix stays symmetric.
-        let mut rows = [[0.0; SIZE]; BODY];
-        for (part, (row, slopes)) in rows.iter_mut().zip(&slopes).enumerate() {
+        // Only the state's rows and columns change, and the matrix stays symmetric.
+        let mut rows = [[0.0; SIZE]; STATES];
+        for (part, (row, jacobian)) in rows.iter_mut().zip(&jacobian).enumerate() {
             *row = self.covariance[part];
-            for (slope, other) in slopes
+            for (slope, other) in jacobian
                 .iter()
                 .zip(&self.covariance)
                 .filter(|(slope, _)| **slope != 0.0)
@@ -130,52 +124,51 @@ impl Filter {
             }
         }
         for (part, row) in rows.iter().enumerate() {
-            for (place, entry) in row.iter().enumerate().skip(part) {
-                let entry = entry + slopes.get(place).map_or(0.0, |slopes| dot(row, slopes));
-                (self.covariance[part][place], self.covariance[place][part]) = (entry, entry);
+            for (index, entry) in row.iter().enumerate().skip(part) {
+                let entry = entry
+                    + jacobian
+                        .get(index)
+                        .map_or(0.0, |jacobian| dot(row, jacobian));
+                (self.covariance[part][index], self.covariance[index][part]) = (entry, entry);
             }
         }
-        self.covariance[GUST]
-            .iter_mut()
-            .for_each(|entry| *entry *= fading);
-        self.covariance
-            .iter_mut()
-            .for_each(|row| row[GUST] *= fading);
+        for index in 0..SIZE {
+            self.covariance[TRANSIENT][index] *= fading;
+            self.covariance[index][TRANSIENT] *= fading;
+        }
 
-        for place in 0..SIZE {
-            let variance = &mut self.covariance[place][place];
-            // What is never seen, such as the cooler in winter, grows no more doubtful than at first.
-            if place < STEADY_GAIN || *variance < first_spread(place).powi(2) {
-                *variance += physics.step * drift(place, conditions).powi(2);
+        for index in 0..SIZE {
+            let variance = &mut self.covariance[index][index];
+            // The variance of an unobserved parameter, as of cooling in winter, stops at its prior.
+            if index < STEADY_GAIN || *variance < prior_sigma(index).powi(2) {
+                *variance += physics.step * drift(index, conditions).powi(2);
             }
         }
     }
 
-    /// How far a reading is from what was expected, and the variance of the expectation.
-    pub fn surprise(&self, reading: f64) -> (f64, f64) {
-        (
-            reading - self.estimate[SENSOR],
-            self.covariance[SENSOR][SENSOR],
-        )
+    /// The reading minus the predicted reading, and the variance of the prediction.
+    pub fn innovation(&self, reading: f64) -> (f64, f64) {
+        let error = reading - self.estimate[SENSOR];
+        (error, self.covariance[SENSOR][SENSOR])
     }
 
-    /// Something sudden has happened, which is to be put down to a gust.
-    pub fn expect_gust(&mut self) {
-        let variance = &mut self.covariance[GUST][GUST];
-        *variance = variance.max(SUDDEN_GUST.powi(2));
+    /// Widens the transient gain's variance, so that it absorbs a sudden change.
+    pub fn expect_transient(&mut self) {
+        let variance = &mut self.covariance[TRANSIENT][TRANSIENT];
+        *variance = variance.max(SUDDEN_TRANSIENT.powi(2));
     }
 
-    /// Takes in a reading. Unless it `learns`, its knowledge stays exactly as it is.
+    /// The update step. Unless `learns`, only the state and the transient gain change.
     pub fn correct(&mut self, reading: f64, noise: f64, learns: bool) {
-        let (error, variance) = self.surprise(reading);
-        let links = self.covariance[SENSOR];
+        let (error, variance) = self.innovation(reading);
+        let covariances = self.covariance[SENSOR];
         let movable = if learns { SIZE } else { STEADY_GAIN };
-        for place in 0..movable {
-            let gain = links[place] / (variance + noise);
-            self.estimate[place] += gain * error;
-            for (other, link) in links.iter().enumerate().skip(place) {
-                let entry = self.covariance[place][other] - gain * link;
-                (self.covariance[place][other], self.covariance[other][place]) = (entry, entry);
+        for index in 0..movable {
+            let gain = covariances[index] / (variance + noise);
+            self.estimate[index] += gain * error;
+            for (other, covariance) in covariances.iter().enumerate().skip(index) {
+                let entry = self.covariance[index][other] - gain * covariance;
+                (self.covariance[index][other], self.covariance[other][index]) = (entry, entry);
             }
         }
         self.keep_in_bounds();
@@ -183,22 +176,25 @@ impl Filter {
 
     fn keep_in_bounds(&mut self) {
         let prior = prior(self.loads);
-        for (place, value) in self.estimate.iter_mut().enumerate().skip(GUST) {
-            *value = value.clamp(prior[place] - reach(place), prior[place] + reach(place));
+        for (index, value) in self.estimate.iter_mut().enumerate().skip(TRANSIENT) {
+            *value = value.clamp(
+                prior[index] - largest_offset(index),
+                prior[index] + largest_offset(index),
+            );
         }
     }
 }
 
-/// How far an entry wanders unexplained, by the root of an hour. A gust comes and goes within
-/// the hour, the steady gain follows the week, and the rest may move by a tenth in a fortnight.
-fn drift(place: usize, conditions: Conditions) -> f64 {
-    // Unseen weather shows up as gains, and as a fabric that cools.
+/// An entry's process noise, per square root of an hour. The transient gain changes within the
+/// hour, the steady gain within the week, and the rest by about a tenth in a fortnight.
+fn drift(index: usize, conditions: Conditions) -> f64 {
+    // With no outdoor sensor, the weather shows up as gains and as a fabric that cools.
     let weather = if conditions.knows_outdoors { 1.0 } else { 2.0 };
-    match place {
+    match index {
         AIR => 0.02,
         FABRIC => 0.05 * weather,
-        GUST if conditions.is_disturbed => SUDDEN_GUST,
-        GUST => 0.3,
+        TRANSIENT if conditions.is_disturbed => SUDDEN_TRANSIENT,
+        TRANSIENT => 0.3,
         _ if !conditions.learns => 0.0,
         STEADY_GAIN => 0.02 * weather,
         DAILY_GAIN..CONSTANTS => 0.005,

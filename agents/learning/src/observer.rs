@@ -1,11 +1,11 @@
 //! Following a room through time: feeding the filter, and deciding when it may learn.
 
-use hearth_config::EachWay;
+use hearth_config::PerDirection;
 
 use super::{
     filter::{Conditions, Filter},
-    knowledge::Knowledge,
-    model::{Forces, GUST, Loads, Physics, SENSOR},
+    model::{Inputs, Loads, Physics, SENSOR, TRANSIENT},
+    parameters::Parameters,
     reporting::Reporting,
     trust::Trust,
 };
@@ -14,19 +14,19 @@ use super::{
 pub const LONGEST_STEP: f64 = 1.0 / 120.0;
 /// Readings that come closer together than this are averaged.
 const READING_INTERVAL: f64 = 25.0 / 3600.0;
-/// After a window has closed or a gap has ended, the room is not yet itself.
+/// How long learning pauses after a window closes or readings resume, while the room recovers.
 const SETTLING: f64 = 1.5;
-/// No room moves this far between two readings, in K: it is a spike, or another sensor.
-const LEAP: f64 = 2.0;
-/// Two readings in a row this many deviations from what was expected are an event, not a lesson.
-const STARTLING: f64 = 4.0;
+/// No room moves this far between two readings, in K: it is a spike, or a different sensor.
+const JUMP: f64 = 2.0;
+/// Two readings in a row this many deviations off are a disturbance, and are not learned from.
+const OUTLIER_SIGMAS: f64 = 4.0;
 /// How far the model may stray from a value that seems frozen, in K, beyond the sensor's noise.
 const AGREEMENT: f64 = 0.5;
 
-/// What holds from now until it is told again.
+/// The room's inputs, which hold until the next [`observe`](crate::RoomModel::observe).
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Surroundings {
-    pub drive: EachWay<f64>,
+    pub drive: PerDirection<f64>,
     pub outdoors: Option<f64>,
     /// A window is open, or a relay is at fault.
     pub is_disturbed: bool,
@@ -37,32 +37,32 @@ pub struct Observer {
     pub loads: Loads,
     /// `None` while the room's temperature is unknown.
     pub filter: Option<Filter>,
-    /// What to start the next filter from.
-    shelved: Knowledge,
+    /// The parameters that the next filter starts from.
+    saved: Parameters,
     pub trust: Trust,
     reporting: Reporting,
     pub surroundings: Surroundings,
-    /// The last that was known, or else a guess that the steady gain makes up for.
+    /// The last known outdoor temperature, or else a guess whose error the steady gain absorbs.
     pub outdoors: f64,
     now: f64,
     pub hours_learned: f64,
     settled_at: f64,
-    unused: (f64, u32),
+    pending: (f64, u32),
     corrected_at: f64,
-    has_leapt: bool,
-    was_startled: bool,
+    has_jumped: bool,
+    was_outlier: bool,
 }
 
 impl Observer {
-    pub fn new(loads: Loads, knowledge: Knowledge, hours_learned: f64) -> Self {
+    pub fn new(loads: Loads, parameters: Parameters, hours_learned: f64) -> Self {
         Self {
             loads,
             filter: None,
-            shelved: knowledge,
+            saved: parameters,
             trust: Trust::default(),
             reporting: Reporting::default(),
             surroundings: Surroundings::default(),
-            // A heating season, a cooling season, or the year round.
+            // The mean of a heating season, of a cooling season, or of the whole year.
             outdoors: match (loads.heat, loads.cool) {
                 (_, None) => 5.0,
                 (None, _) => 26.0,
@@ -71,35 +71,33 @@ impl Observer {
             now: 0.0,
             hours_learned,
             settled_at: 0.0,
-            unused: (0.0, 0),
+            pending: (0.0, 0),
             corrected_at: f64::MIN,
-            has_leapt: false,
-            was_startled: false,
+            has_jumped: false,
+            was_outlier: false,
         }
     }
 
-    /// What it has learned, without whatever a fault may have taught it lately.
-    pub fn knowledge(&self) -> &Knowledge {
+    /// The learned parameters, without the last hours' changes, which an unseen fault may have
+    /// made.
+    pub fn parameters(&self) -> &Parameters {
         self.filter
             .as_ref()
             .and_then(|filter| self.trust.proven(filter))
-            .unwrap_or(&self.shelved)
+            .unwrap_or(&self.saved)
     }
 
     pub fn set_surroundings(&mut self, surroundings: Surroundings) {
-        if let Some(filter) = self
-            .filter
-            .as_mut()
-            .filter(|_| self.surroundings.is_disturbed && !surroundings.is_disturbed)
-        {
-            filter.estimate[GUST] = 0.0;
+        let has_ended = self.surroundings.is_disturbed && !surroundings.is_disturbed;
+        if has_ended && let Some(filter) = &mut self.filter {
+            filter.estimate[TRANSIENT] = 0.0;
         }
         self.outdoors = surroundings.outdoors.unwrap_or(self.outdoors);
         self.surroundings = surroundings;
     }
 
     /// Moves on by at most [`LONGEST_STEP`], from this `hour` of the day.
-    pub fn pass(&mut self, hours: f64, hour: f64) -> Option<Physics> {
+    pub fn advance(&mut self, hours: f64, hour: f64) -> Option<Physics> {
         self.now += hours;
         let Surroundings {
             drive,
@@ -117,12 +115,12 @@ impl Observer {
             is_disturbed,
             learns,
         };
-        let forces = Forces {
+        let inputs = Inputs {
             drive,
             outdoors: self.outdoors,
             gain: 0.0,
         };
-        filter.predict(&physics, forces, hour, conditions);
+        filter.predict(&physics, inputs, hour, conditions);
         if self.now - self.corrected_at > 2.0 * READING_INTERVAL
             && let Some((reading, noise)) =
                 self.reporting.silence(filter.estimate[SENSOR], self.now)
@@ -131,12 +129,12 @@ impl Observer {
         }
         if !is_disturbed {
             self.trust
-                .review(filter, &physics, &forces, self.hours_learned);
+                .review(filter, &physics, &inputs, self.hours_learned);
         }
         self.hours_learned += if learns { hours } else { 0.0 };
         if !filter.is_sound() {
-            self.lose_sight();
-            (self.shelved, self.hours_learned) = (Knowledge::usual(self.loads), 0.0);
+            self.drop_filter();
+            (self.saved, self.hours_learned) = (Parameters::usual(self.loads), 0.0);
         }
         Some(physics)
     }
@@ -144,53 +142,50 @@ impl Observer {
     pub fn read(&mut self, reading: f64) {
         let mut learns = self.learns();
         let Some(filter) = &mut self.filter else {
-            self.filter = Some(Filter::new(
-                self.loads,
-                &self.shelved,
-                reading,
-                self.outdoors,
-            ));
+            let filter = Filter::new(self.loads, &self.saved, reading, self.outdoors);
+            self.filter = Some(filter);
             self.settled_at = self.now + SETTLING.min(self.hours_learned);
             return;
         };
-        let (error, variance) = filter.surprise(reading);
-        let leaps = error.abs() > LEAP + STARTLING * variance.sqrt();
-        if std::mem::replace(&mut self.has_leapt, leaps) && leaps {
-            self.lose_sight();
+        let (error, variance) = filter.innovation(reading);
+        let jumps = error.abs() > JUMP + OUTLIER_SIGMAS * variance.sqrt();
+        if std::mem::replace(&mut self.has_jumped, jumps) && jumps {
+            self.drop_filter();
             return self.read(reading);
         }
-        if leaps {
+        if jumps {
             return;
         }
-        let startles = error.abs() > STARTLING * (variance + self.reporting.noise()).sqrt();
-        if std::mem::replace(&mut self.was_startled, startles) && startles {
-            filter.expect_gust();
+        let is_outlier = error.abs() > OUTLIER_SIGMAS * (variance + self.reporting.noise()).sqrt();
+        if std::mem::replace(&mut self.was_outlier, is_outlier) && is_outlier {
+            filter.expect_transient();
             self.settled_at = self.now + SETTLING.min(self.hours_learned);
         }
-        learns &= !startles;
-        self.unused = (self.unused.0 + reading, self.unused.1 + 1);
+        learns &= !is_outlier;
+        self.pending = (self.pending.0 + reading, self.pending.1 + 1);
         self.reporting.hear(reading, error, self.now);
         if self.reporting.seems_frozen() {
-            self.trust.suspect(filter);
-            // Chasing a value that cannot move would heat ever harder. The model carries on alone
-            // while the two agree, and after that nobody knows better than hysteresis.
+            self.trust.quarantine(filter);
+            // Correcting towards a frozen reading would heat ever harder. So the model runs open
+            // loop while it agrees with the reading, and after that the room falls back to
+            // hysteresis.
             if self.trust.holds() && error.abs() < AGREEMENT + 3.0 * self.reporting.noise().sqrt() {
-                self.unused = (0.0, 0);
+                self.pending = (0.0, 0);
                 return;
             }
             self.trust.doubt();
         }
         if self.now - self.corrected_at >= READING_INTERVAL {
-            let (sum, count) = std::mem::take(&mut self.unused);
+            let (sum, count) = std::mem::take(&mut self.pending);
             filter.correct(sum / f64::from(count), self.reporting.noise(), learns);
             self.corrected_at = self.now;
         }
     }
 
-    /// A sensor may have misled before it was lost, so the last hours' learning goes too.
-    pub fn lose_sight(&mut self) {
-        self.shelved = self.knowledge().clone();
-        (self.filter, self.trust, self.unused, self.has_leapt) =
+    /// Drops the filter and its last hours' learning, as a sensor may mislead before it is lost.
+    pub fn drop_filter(&mut self) {
+        self.saved = self.parameters().clone();
+        (self.filter, self.trust, self.pending, self.has_jumped) =
             (None, Trust::default(), (0.0, 0), false);
         self.reporting.forget_last();
     }

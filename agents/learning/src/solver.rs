@@ -1,42 +1,42 @@
-//! The least of a convex quadratic, over values that each lie from 0 to 1.
+//! Minimises a convex quadratic over values that each lie from 0 to 1.
 
 use super::filter::dot;
 
-/// Improves `x` towards the least of ½·xᵀ·curvature·x + slope·x, by an active set: Newton's step
-/// for the values that are free, as far as the first bound.
-pub fn minimise(curvature: &[Vec<f64>], slope: &[f64], x: &mut [f64]) {
-    let gradient = |x: &[f64], place: usize| dot(&curvature[place], x) + slope[place];
+/// Moves `x` towards the minimum of ½·xᵀ·hessian·x + slope·x, by an active set: Newton's step for
+/// the values that are free, as far as the first bound.
+pub fn minimise(hessian: &[Vec<f64>], slope: &[f64], x: &mut [f64]) {
+    let gradient = |x: &[f64], index: usize| dot(&hessian[index], x) + slope[index];
     let mut free: Vec<usize> = (0..x.len()).collect();
     for _ in 0..4 * x.len() {
-        let downhill: Vec<_> = free.iter().map(|&place| -gradient(x, place)).collect();
-        let Some(step) = solve(curvature, &free, downhill) else {
+        let downhill: Vec<_> = free.iter().map(|&index| -gradient(x, index)).collect();
+        let Some(step) = solve(hessian, &free, downhill) else {
             return;
         };
-        let reach = |(&place, &step): (&usize, &f64)| if step > 0.0 { 1.0 - x[place] } else { x[place] } / step.abs();
+        let reach = |(&index, &step): (&usize, &f64)| if step > 0.0 { 1.0 - x[index] } else { x[index] } / step.abs();
         let share = free.iter().zip(&step).map(reach).fold(1.0, f64::min);
         let blocked: Vec<_> = free
             .iter()
             .zip(&step)
             .map(|it| share < 1.0 && reach(it) <= share)
             .collect();
-        for ((&place, step), &is_blocked) in free.iter().zip(step).zip(&blocked) {
-            let moved = (x[place] + share * step).clamp(0.0, 1.0);
-            x[place] = if is_blocked { moved.round() } else { moved };
+        for ((&index, step), &is_blocked) in free.iter().zip(step).zip(&blocked) {
+            let moved = (x[index] + share * step).clamp(0.0, 1.0);
+            x[index] = if is_blocked { moved.round() } else { moved };
         }
         if share < 1.0 {
             let mut blocked = blocked.into_iter();
             free.retain(|_| blocked.next() == Some(false));
             continue;
         }
-        let pull = |place: usize| {
-            gradient(x, place) * (2.0 * x[place] - 1.0) / curvature[place][place].sqrt()
+        let multiplier = |index: usize| {
+            gradient(x, index) * (2.0 * x[index] - 1.0) / hessian[index][index].sqrt()
         };
-        let bound = (0..x.len()).filter(|place| !free.contains(place));
+        let bound = (0..x.len()).filter(|index| !free.contains(index));
         match bound
-            .map(|place| (place, pull(place)))
+            .map(|index| (index, multiplier(index)))
             .max_by(|a, b| a.1.total_cmp(&b.1))
         {
-            Some((place, pull)) if pull > 1e-6 => free.push(place),
+            Some((index, multiplier)) if multiplier > 1e-6 => free.push(index),
             _ => return,
         }
     }

@@ -1,12 +1,12 @@
-//! The mathematics, each piece against a slower and plainer way to the same answer.
+//! The mathematics, each piece checked against a slower and simpler method.
 
-use hearth_config::{EachWay, Load};
+use hearth_config::{Load, PerDirection};
 use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
 
 use super::{
     filter::dot,
-    model::{BODY, CONSTANTS, Forces, GUST, Physics, SIZE, Vector, prior, usual_gain},
-    pulses::{Allowance, Pulses},
+    model::{CONSTANTS, Inputs, Physics, SIZE, STATES, TRANSIENT, Vector, prior, usual_gain},
+    pulses::{Pulses, StartBudget},
     solver::minimise,
 };
 
@@ -23,31 +23,31 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn the_slopes_match_finite_differences(offsets in vec(-1.0..1.0, SIZE), hour in 0.0..24.0) {
-        let loads = EachWay { heat: Some(Load::Radiator), cool: Some(Load::Compressor) };
-        let estimate: Vector = std::array::from_fn(|place| {
-            prior(loads)[place] + offsets[place] * if place < CONSTANTS { 3.0 } else { 1.5 }
+    fn the_jacobian_matches_finite_differences(offsets in vec(-1.0..1.0, SIZE), hour in 0.0..24.0) {
+        let loads = PerDirection { heat: Some(Load::Radiator), cool: Some(Load::Compressor) };
+        let estimate: Vector = std::array::from_fn(|index| {
+            prior(loads)[index] + offsets[index] * if index < CONSTANTS { 3.0 } else { 1.5 }
         });
         let step = |estimate: &Vector| {
             let physics = Physics::of(estimate, loads, 1.0 / 120.0);
-            let forces = Forces {
-                drive: EachWay { heat: 1.0, cool: 0.0 },
+            let inputs = Inputs {
+                drive: PerDirection { heat: 1.0, cool: 0.0 },
                 outdoors: -15.0,
-                gain: estimate[GUST] + usual_gain(estimate, hour),
+                gain: estimate[TRANSIENT] + usual_gain(estimate, hour),
             };
-            let body = std::array::from_fn(|part| estimate[part]);
-            (physics.next(&body, &forces), physics.slopes(&body, &forces, hour))
+            let state = std::array::from_fn(|part| estimate[part]);
+            (physics.next(&state, &inputs), physics.jacobian(&state, &inputs, hour))
         };
-        let (_, slopes) = step(&estimate);
-        for place in 0..SIZE {
+        let (_, jacobian) = step(&estimate);
+        for index in 0..SIZE {
             let [below, above] = [-1e-5, 1e-5].map(|nudge| {
                 let mut nudged = estimate;
-                nudged[place] += nudge;
+                nudged[index] += nudge;
                 step(&nudged).0
             });
-            for part in 0..BODY {
-                let measured = (above[part] - below[part]) / 2e-5 - f64::from(part == place);
-                prop_assert!((measured - slopes[part][place]).abs() < 1e-7, "{part} by {place}");
+            for part in 0..STATES {
+                let measured = (above[part] - below[part]) / 2e-5 - f64::from(part == index);
+                prop_assert!((measured - jacobian[part][index]).abs() < 1e-7, "{part} by {index}");
             }
         }
     }
@@ -61,13 +61,13 @@ proptest! {
         let entry = |row: usize, column: usize| {
             dot(&roots[row], &roots[column]) + 0.001 * f64::from(row == column)
         };
-        let curvature: Vec<Vec<_>> =
+        let hessian: Vec<Vec<_>> =
             (0..4).map(|row| (0..4).map(|column| entry(row, column)).collect()).collect();
         let cost = |x: &[f64]| {
-            (0..4).map(|row| x[row] * (dot(&curvature[row], x) / 2.0 + slope[row])).sum::<f64>()
+            (0..4).map(|row| x[row] * (dot(&hessian[row], x) / 2.0 + slope[row])).sum::<f64>()
         };
         let mut best = start;
-        minimise(&curvature, &slope, &mut best);
+        minimise(&hessian, &slope, &mut best);
         prop_assert!(best.iter().all(|value| (0.0..=1.0).contains(value)));
         for point in 0..11_u32.pow(4) {
             let x = [1, 11, 121, 1331].map(|digit| f64::from(point / digit % 11) / 10.0);
@@ -82,14 +82,14 @@ proptest! {
             (Load::Underfloor, 1), (Load::Compressor, 3), (Load::Radiator, 4), (Load::Boiler, 6),
         ]),
     ) {
-        let (mut allowance, mut now, mut starts) = (Allowance::of(load), 0.0, Vec::new());
+        let (mut budget, mut now, mut starts) = (StartBudget::of(load), 0.0, Vec::new());
         for (rest, greedy_starts) in spells {
-            allowance.wait(rest);
+            budget.wait(rest);
             now += rest;
             for _ in 0..greedy_starts {
-                let wait = allowance.hours_to_wait();
-                allowance.wait(wait);
-                allowance.spend();
+                let wait = budget.hours_to_wait();
+                budget.wait(wait);
+                budget.spend();
                 now += wait;
                 starts.push(now);
             }
@@ -102,7 +102,7 @@ proptest! {
     #[test]
     fn pulses_deliver_their_duty(duty in 0.02..0.98) {
         let mut pulses = Pulses {
-            allowance: Allowance::of(Load::Radiator),
+            budget: StartBudget::of(Load::Radiator),
             shortest: (0.05, 0.05),
             duty,
             debt: 0.0,
@@ -112,10 +112,10 @@ proptest! {
             if pulses.hours_to_switch(is_on) == 0.0 {
                 is_on = !is_on;
                 if is_on {
-                    pulses.allowance.spend();
+                    pulses.budget.spend();
                 }
             }
-            pulses.pass(1.0 / 60.0, is_on.into());
+            pulses.advance(1.0 / 60.0, is_on.into());
             minutes_on += f64::from(is_on);
         }
         prop_assert!((minutes_on / 6000.0 - duty).abs() < 0.005);
