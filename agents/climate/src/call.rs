@@ -1,23 +1,23 @@
-//! What rooms and plants say to each other, and the skill through which either acts.
+//! The messages between rooms and plants, and the skill through which both order equipment.
 
-use bdi::{Belief, Time};
+use bdi::{Belief, Cx, Time};
 use hearth_config::{Delta, Direction, Id};
 
 use crate::guard::{Order, Rank, Run};
 
-/// The only skill that acts on the house. It moves no relay: the guard reads it, and does what is safe.
+/// An agent's only output. It holds an order, which the guard reads and carries out if safe.
 #[derive(Debug, Default)]
 pub(crate) struct Hvac {
     pub order: Order,
 }
 
-/// All that a room asks of its equipment. Each replaces the room's last.
+/// A room's call for heating, cooling or the fan. Each call replaces the room's previous call.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Call {
     pub room: Id,
     pub direction: Option<Direction>,
     pub gap: Delta,
-    /// It is one pulse of many, and may be put off to spare the plant a start.
+    /// The call is one PWM pulse of many, so the plant may delay it to save a start.
     pub can_wait: bool,
     pub backup: bool,
     pub fan: bool,
@@ -30,7 +30,7 @@ impl Belief for Call {
     }
 }
 
-/// A plant's answer to a room that must wait.
+/// A plant's answer to a room that must wait while the opposite direction is served.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct OthersTurn {
     pub plant: Id,
@@ -43,7 +43,13 @@ pub(crate) struct OthersTurn {
 
 impl Belief for OthersTurn {}
 
-/// Serves the calls that go in `direction`.
+/// Leaves `order` in the agent's [`Hvac`] skill. The trace names the action after `direction`.
+pub(crate) fn place_order(cx: &Cx, direction: Option<Direction>, order: Order) -> bdi::Result {
+    let action = direction.map_or("stop", Direction::name);
+    cx.act(action, |hvac: &mut Hvac| hvac.order = order)
+}
+
+/// Merges the calls for `direction`, and every call for the fan, into one order.
 pub(crate) fn order<'a>(
     calls: impl IntoIterator<Item = &'a Call>,
     direction: Option<Direction>,

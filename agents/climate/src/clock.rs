@@ -1,4 +1,4 @@
-//! Civil time, derived from monotonic time and the last that was heard of the wall clock.
+//! Civil time, derived from monotonic time and the last reading of the wall clock.
 
 use std::time::Duration;
 
@@ -36,7 +36,7 @@ impl Clock {
         self.wall(at).as_millisecond().rem_euclid(86_400_000) as f64 / 3_600_000.0
     }
 
-    /// When the wall clock will read this; `now` if it has already.
+    /// When the wall clock will read `wall`; `now` if that is past.
     pub fn when(&self, wall: Timestamp, now: Time) -> Time {
         now + Duration::try_from(wall.duration_since(self.wall(now))).unwrap_or_default()
     }

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! readings ─▶ thermometers ─▶ room agent ──────────────▶ HVAC skill ─▶ guard ─▶ relay commands
-//! commands ─▶ choices ──────▶    ▲ └─▶ call ─▶ plant agent ─▶┘           │
+//! commands ─▶ user settings ▶    ▲ └─▶ call ─▶ plant agent ─▶┘           │
 //!                                └───────── what runs, and why not ──────┘
 //! ```
 //!
@@ -11,9 +11,9 @@
 #![deny(clippy::disallowed_methods)]
 
 mod call;
-mod choices;
 mod climate;
 mod clock;
+mod compat;
 mod deadlines;
 mod guard;
 mod memory;
@@ -22,16 +22,18 @@ mod problem;
 mod room;
 mod schedule;
 mod thermometer;
+mod user_settings;
 mod view;
 mod why;
 mod words;
 
-pub use choices::{Command, Lasts, Refusal, Setpoint, Targets};
 pub use climate::{Climate, ContactNews, Outcome};
+pub use compat::*;
 pub use guard::{Cause, Owner, RelayCommand, RelayNews};
 pub use hearth_learning::Learned;
 pub use memory::Memory;
 pub use problem::ProblemKind;
-pub use thermometer::{Age, Doubt, Measurement, Sensed};
+pub use thermometer::{Age, Measurement, Rejection, Sensed};
+pub use user_settings::{Command, Lasts, Refusal, Setpoint, Targets};
 pub use view::{Activity, Alarm, RoomView};
-pub use why::{Block, Errand, Standing, Thought, ThoughtKind, Why, Wish};
+pub use why::{Block, DesireStatus, DesireView, IntentionView, TraceKind, TraceLine, Why};

@@ -1,20 +1,20 @@
-//! What must outlast a restart.
+//! The state that is saved across a restart.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use hearth_config::{Id, Temperature};
-use hearth_learning::Lesson;
+use hearth_learning::SavedModel;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{choices::Choices, guard::GuardMemory};
+use crate::{guard::GuardMemory, user_settings::UserSettings};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Memory {
-    /// Also of rooms that the file no longer has, so that a slip in it loses nothing.
-    pub(crate) rooms: BTreeMap<Id, Choices>,
-    /// The network contacts that were open. One that has been silent since an earlier start has
-    /// the time at which it is forgotten.
+    /// Includes rooms that the house file no longer has, so that a typo in it loses no setting.
+    pub(crate) rooms: BTreeMap<Id, UserSettings>,
+    /// The network contacts that were open. A contact that has not reported since an earlier start
+    /// has the time at which its state expires.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) open_windows: BTreeMap<Id, Option<Timestamp>>,
     /// The rooms with a `fallback_duty` that were near frost, or had lost every sensor.
@@ -24,7 +24,7 @@ pub struct Memory {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) used: BTreeMap<Id, Timestamp>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub(crate) learned: BTreeMap<Id, Lesson>,
+    pub(crate) learned: BTreeMap<Id, SavedModel>,
     pub(crate) guard: GuardMemory,
     /// The network sensors that were lost, with their probes.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]

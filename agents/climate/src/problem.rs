@@ -1,4 +1,4 @@
-//! What an owner must hear of.
+//! The kinds of problem that are reported to the owner.
 
 use crate::Alarm;
 
@@ -7,7 +7,7 @@ use crate::Alarm;
 pub enum ProblemKind {
     Cold,
     Hot,
-    /// Any but a `frost` or a `limit` that is doing its job.
+    /// Any alarm, except a `frost` or a `limit` whose protection is working.
     Alarm(Alarm),
     SensorStuck,
     WindowOpen,

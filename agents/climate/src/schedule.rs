@@ -8,7 +8,7 @@ use jiff::{
     tz::{AmbiguousOffset, TimeZone},
 };
 
-/// A week, and a day more for a step at this very time of day.
+/// How many days to search: a week, and a day more for a step at this very time of day.
 const DAYS: i64 = 8;
 
 pub(crate) fn step_at<'a>(

@@ -1,4 +1,4 @@
-//! Which readings of a sensor to believe, and when to give it up for lost.
+//! Which readings of a sensor to accept, and when the sensor counts as lost.
 
 use std::time::Duration;
 
@@ -6,11 +6,11 @@ use bdi::Time;
 use hearth_config::{Combine, Delta, Probe, Sensor, SensorSource, Temperature, Units};
 use jiff::{SignedDuration, Timestamp};
 
-/// A reading past the sensor's range, but this near to the last good one, is likely true.
+/// A reading outside the sensor's range, but this near to the last good reading, is likely true.
 const CREDIBLE_STEP: Delta = Delta::millikelvin(10_000);
 /// How long a probe that has reported its own failure has to give a good reading.
 const FAILURE_GRACE: Duration = Duration::from_secs(5 * 60);
-/// A reading dated further than this from now, either way, cannot end a tripped limit.
+/// A reading dated further than this from now, before or after, cannot reset a tripped limit.
 const RECENT: SignedDuration = SignedDuration::from_mins(5);
 /// A fall of this much to exactly zero is more likely a device's empty register than the weather.
 const STRAY_FALL: Delta = Delta::millikelvin(5000);
@@ -55,7 +55,7 @@ impl Sensed {
     }
 }
 
-/// What a limit is shown of a sensor.
+/// A sensor's value as a limit sees it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Evidence {
     pub sensed: Sensed,
@@ -83,16 +83,16 @@ pub enum Age {
     Fresh,
     /// The device says when it measured.
     TakenAt(Timestamp),
-    /// The broker kept it, for who knows how long.
+    /// A retained MQTT message, of unknown age.
     Retained,
 }
 
-/// Why a reading was not believed.
+/// Why a reading was rejected.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Doubt {
+pub enum Rejection {
     OutOfRange(Temperature),
     TooOld(Timestamp),
-    /// Something as new or newer has been heard, or the reading waits for another to confirm it.
+    /// A reading at least as new was already taken, or this reading awaits confirmation.
     Superseded,
 }
 
@@ -108,14 +108,14 @@ pub(crate) struct Thermometer {
     last_taken: Option<Timestamp>,
     /// The temperature has crept out of the range since the last good reading.
     overshoot: Option<Temperature>,
-    /// When it first reported a failure since the last good reading.
+    /// When the probe first reported a failure since the last good reading.
     failed_at: Option<Time>,
     may_be_old: bool,
-    /// Before `offset`. It outlasts the sensor's loss.
+    /// The last accepted reading, before `offset`. It is kept when the sensor is lost.
     last_good: Option<Temperature>,
-    /// Since when its readings have looked stray.
+    /// Since when the readings have passed `looks_stray`.
     stray_since: Option<Time>,
-    /// It jumped to zero and has stayed there, as a dead probe does.
+    /// The reading jumped to zero and has stayed there, as a dead probe's does.
     is_dead_at_zero: bool,
 }
 
@@ -154,7 +154,7 @@ impl Thermometer {
         }
     }
 
-    /// A limit must trip even when the temperature has passed it and the range in one step.
+    /// Includes `overshoot`, so a limit trips even if one step passes both it and the range.
     pub fn evidence(&self) -> Evidence {
         let sensed = match (self.sensed(), self.overshoot) {
             _ if self.is_dead_at_zero => Sensed::Lost,
@@ -172,12 +172,12 @@ impl Thermometer {
         }
     }
 
-    /// When the wait for its first reading began, if it still goes on.
+    /// When the wait for the first reading began, if no reading has come yet.
     pub fn unread_since(&self) -> Option<Time> {
         matches!(self.state, State::NeverRead).then_some(self.alive_at)
     }
 
-    /// When it will be lost, unless a good reading comes first.
+    /// When the sensor will be lost, unless a good reading comes first.
     pub fn deadline(&self) -> Option<Time> {
         (self.sensed() != Sensed::Lost).then(|| self.expiry())
     }
@@ -188,14 +188,14 @@ impl Thermometer {
             .map_or(timeout, |failed| timeout.min(failed + FAILURE_GRACE))
     }
 
-    /// A reading that `is_cached` comes from the memory of a broker or a bridge.
+    /// `is_cached` if a broker or a bridge repeated the reading from its cache.
     pub fn read(
         &mut self,
         reading: Measurement,
         is_cached: bool,
         now: Time,
         wall: Timestamp,
-    ) -> Result<(), Doubt> {
+    ) -> Result<(), Rejection> {
         if !self.sensor.range.contains(&reading.temperature) {
             let corrected = reading.temperature + self.sensor.offset;
             let is_near = |last: Temperature| {
@@ -206,11 +206,11 @@ impl Thermometer {
             }
             // Many probes report a failure as a number: -127, 85 or 999.
             self.fail(is_cached, now);
-            return Err(Doubt::OutOfRange(reading.temperature));
+            return Err(Rejection::OutOfRange(reading.temperature));
         }
         // The reading's age, or `None` for a repeat of the last one.
         let delay = match reading.age {
-            Age::Retained if self.heard => return Err(Doubt::Superseded),
+            Age::Retained if self.heard => return Err(Rejection::Superseded),
             Age::Fresh | Age::Retained => Some(Duration::ZERO),
             Age::TakenAt(taken) => self.date(taken, wall)?,
         };
@@ -218,7 +218,7 @@ impl Thermometer {
             let since = *self.stray_since.get_or_insert(now);
             let wait = CONFIRMS_AFTER.min(self.sensor.timeout / 2);
             if is_cached || delay.is_none() || now < since + wait {
-                return Err(Doubt::Superseded);
+                return Err(Rejection::Superseded);
             }
             self.is_dead_at_zero = reading.temperature != CLONE_POWER_ON;
         } else if self.last_good != Some(reading.temperature) {
@@ -242,19 +242,23 @@ impl Thermometer {
         Ok(())
     }
 
-    fn date(&mut self, taken: Timestamp, wall: Timestamp) -> Result<Option<Duration>, Doubt> {
+    fn date(&mut self, taken: Timestamp, wall: Timestamp) -> Result<Option<Duration>, Rejection> {
         match self.last_taken {
             // A bridge repeating its cache: the value may be used, but it is no newer.
             Some(last) if taken == last => {
-                return self.sensed().known().map(|_| None).ok_or(Doubt::Superseded);
+                return self
+                    .sensed()
+                    .known()
+                    .map(|_| None)
+                    .ok_or(Rejection::Superseded);
             }
-            // A stamp from the future orders nothing: one of the two clocks is wrong.
-            Some(last) if taken < last && last <= wall => return Err(Doubt::Superseded),
+            // An older timestamp is rejected, unless the last was in the future and so wrong.
+            Some(last) if taken < last && last <= wall => return Err(Rejection::Superseded),
             _ => {}
         }
         let delay = Duration::try_from(wall.duration_since(taken)).unwrap_or_default();
         if delay >= self.sensor.timeout {
-            return Err(Doubt::TooOld(taken));
+            return Err(Rejection::TooOld(taken));
         }
         self.last_taken = Some(taken);
         Ok(Some(delay))
@@ -277,7 +281,7 @@ impl Thermometer {
             || (is_ds18b20 && temperature == CLONE_POWER_ON && is_jump)
     }
 
-    /// Like a retained reading, a cached failure counts only as the first thing heard.
+    /// Records a reported failure. A cached failure counts only if nothing was heard before it.
     pub fn fail(&mut self, is_cached: bool, now: Time) {
         if !(is_cached && self.heard) {
             self.failed_at.get_or_insert(now);
@@ -288,12 +292,12 @@ impl Thermometer {
         self.state = State::Lost;
     }
 
-    /// Names its probe, if that is on the network and lost.
+    /// The probe's stored identity, if the sensor is on the network and lost.
     pub fn lost_probe(&self) -> Option<String> {
         (self.sensed() == Sensed::Lost).then(|| self.network_probe())?
     }
 
-    /// Stays lost across a restart, so that neither the problem nor the fallback starts afresh.
+    /// Restores a saved loss, so that a restart resets neither the problem nor the fallback.
     pub fn recall_loss(&mut self, probe: &str) {
         if self.network_probe().is_some_and(|own| own == probe) {
             self.go_offline();
@@ -307,7 +311,7 @@ impl Thermometer {
 
     pub fn go_offline(&mut self) {
         self.state = State::Lost;
-        // Its retained reading may be just behind this news, and is no sign of life.
+        // A retained reading may arrive just after this, and must not revive the sensor.
         self.heard = true;
     }
 
@@ -322,7 +326,7 @@ impl Thermometer {
         if let State::CutOff(reading) = self.state
             && now < self.expiry()
         {
-            // What the device reported meanwhile never arrived.
+            // Reports were missed while the bridge was down, so the reading may be old.
             (self.state, self.may_be_old) = (State::Reading(reading), true);
         }
     }

@@ -20,7 +20,7 @@ pub struct RoomView {
     pub reason: String,
 }
 
-/// What the relays do, not what is wished.
+/// What the relays are doing, which may differ from what the agent wants.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Activity {

@@ -1,21 +1,21 @@
-//! An agent's mind, laid open in words. None of this runs until someone asks.
+//! An agent's desires, intentions, beliefs and trace, in words. It is computed only on request.
 
 use bdi::{Agent, Belief, Beliefs, Time, Traced, Trigger, Value};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::words::Narrator;
+use crate::words::Wording;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Why {
     pub reason: String,
     pub blocked: Option<Block>,
     /// Most urgent first.
-    pub desires: Vec<Wish>,
-    pub intentions: Vec<Errand>,
+    pub desires: Vec<DesireView>,
+    pub intentions: Vec<IntentionView>,
     pub beliefs: Vec<String>,
     /// Oldest first.
-    pub trace: Vec<Thought>,
+    pub trace: Vec<TraceLine>,
 }
 
 /// What keeps the equipment from doing as the agent wants.
@@ -26,7 +26,7 @@ pub struct Block {
 }
 
 impl Block {
-    /// A hold's words end with its time, which here has a field of its own.
+    /// Removes the closing "until …" from `by`, since `until` carries that time.
     pub(crate) fn without_time_in_words(mut self) -> Self {
         if let (Some(_), Some((cause, _))) = (self.until, self.by.rsplit_once(" until ")) {
             self.by = cause.trim_end_matches(',').into();
@@ -37,15 +37,15 @@ impl Block {
 
 /// A desire as it stands.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Wish {
+pub struct DesireView {
     pub name: &'static str,
     pub goal: Option<String>,
-    pub status: Standing,
+    pub status: DesireStatus,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Standing {
+pub enum DesireStatus {
     Won,
     Lost,
     Inactive,
@@ -53,7 +53,7 @@ pub enum Standing {
 
 /// An intention as it stands.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Errand {
+pub struct IntentionView {
     pub desire: Option<&'static str>,
     /// Outermost first.
     pub goals: Vec<String>,
@@ -63,15 +63,15 @@ pub struct Errand {
 
 /// One line of a trace.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Thought {
+pub struct TraceLine {
     pub time: Timestamp,
-    pub kind: ThoughtKind,
+    pub kind: TraceKind,
     pub text: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum ThoughtKind {
+pub enum TraceKind {
     Event,
     Plan,
     Action,
@@ -81,30 +81,33 @@ pub enum ThoughtKind {
 }
 
 impl Why {
-    /// The desires, intentions and trace of any agent. What `tell` has no words for is left out.
+    /// The desires, intentions and trace of any agent, less what `describe` has no words for.
     pub fn of(
         agent: &Agent,
         wall: impl Fn(Time) -> Timestamp,
-        tell: impl Fn(&Value) -> Option<String>,
+        describe: impl Fn(&Value) -> Option<String>,
     ) -> Self {
-        let desires = agent.desires().into_iter().map(|desire| Wish {
+        let desires = agent.desires().into_iter().map(|desire| DesireView {
             name: desire.name,
-            goal: desire.goal.as_ref().and_then(&tell),
+            goal: desire.goal.as_ref().and_then(&describe),
             status: match (desire.is_active(), desire.is_chosen()) {
-                (false, _) => Standing::Inactive,
-                (true, true) => Standing::Won,
-                (true, false) => Standing::Lost,
+                (false, _) => DesireStatus::Inactive,
+                (true, true) => DesireStatus::Won,
+                (true, false) => DesireStatus::Lost,
             },
         });
-        let intentions = agent.intentions().into_iter().map(|intention| Errand {
-            desire: intention.desire,
-            goals: intention.goals.iter().filter_map(&tell).collect(),
-            since: wall(intention.since),
-            wakes_at: intention.wakes_at.map(&wall),
-        });
+        let intentions = agent
+            .intentions()
+            .into_iter()
+            .map(|intention| IntentionView {
+                desire: intention.desire,
+                goals: intention.goals.iter().filter_map(&describe).collect(),
+                since: wall(intention.since),
+                wakes_at: intention.wakes_at.map(&wall),
+            });
         let trace = agent.trace().into_iter().filter_map(|(at, line)| {
-            let ((kind, text), time) = (retell(&line, &tell)?, wall(at));
-            Some(Thought { time, kind, text })
+            let ((kind, text), time) = (describe_line(&line, &describe)?, wall(at));
+            Some(TraceLine { time, kind, text })
         });
         Self {
             desires: desires.collect(),
@@ -115,59 +118,63 @@ impl Why {
     }
 }
 
-fn retell(line: &Traced, tell: impl Fn(&Value) -> Option<String>) -> Option<(ThoughtKind, String)> {
-    use ThoughtKind::{Action, Event, Failure, Message, Plan};
+fn describe_line(
+    line: &Traced,
+    describe: impl Fn(&Value) -> Option<String>,
+) -> Option<(TraceKind, String)> {
+    use TraceKind::{Action, Event, Failure, Message, Plan};
     Some(match line {
-        Traced::Event(Trigger::Belief, it) => (Event, format!("believes: {}", tell(it)?)),
-        Traced::Event(Trigger::Forget, it) => (Event, format!("forgets: {}", tell(it)?)),
-        Traced::Event(_, it) => (Event, tell(it)?),
-        Traced::Plan(Trigger::Goal, it, _) => (Plan, format!("takes on: {}", tell(it)?)),
-        Traced::Plan(Trigger::Failure, it, _) => (Plan, format!("recovers: {}", tell(it)?)),
-        Traced::Plan(_, it, _) => (Plan, format!("reacts to: {}", tell(it)?)),
-        Traced::Dropped(it) => (Plan, format!("lets go of: {}", tell(it)?)),
+        Traced::Event(Trigger::Belief, it) => (Event, format!("believes: {}", describe(it)?)),
+        Traced::Event(Trigger::Forget, it) => (Event, format!("forgets: {}", describe(it)?)),
+        Traced::Event(_, it) => (Event, describe(it)?),
+        Traced::Plan(Trigger::Goal, it, _) => (Plan, format!("takes on: {}", describe(it)?)),
+        Traced::Plan(Trigger::Failure, it, _) => (Plan, format!("recovers: {}", describe(it)?)),
+        Traced::Plan(_, it, _) => (Plan, format!("reacts to: {}", describe(it)?)),
+        Traced::Dropped(it) => (Plan, format!("lets go of: {}", describe(it)?)),
         Traced::Action(action) => (Action, action.clone()),
         Traced::Sent(it) => {
             let whom = it.recipient().unwrap_or("all");
-            (Message, format!("to {whom}: {}", tell(it.content())?))
+            (Message, format!("to {whom}: {}", describe(it.content())?))
         }
-        Traced::Failed(it, cause) => (Failure, format!("{} failed: {cause}", tell(it)?)),
+        Traced::Failed(it, cause) => (Failure, format!("{} failed: {cause}", describe(it)?)),
         _ => return None,
     })
 }
 
-/// A goal or a belief that can be put in words. `None` if it is not worth any.
-pub(crate) trait Told: 'static {
-    fn tell(&self, words: Narrator<'_>) -> Option<String>;
+type Describe<'a, T, Text> = Box<dyn Fn(&T) -> Text + 'a>;
+
+/// The words for each type of goal and belief that an agent has. A value of any other type, or
+/// one described as `None`, is left out of [`Why`].
+#[derive(Default)]
+pub(crate) struct Vocabulary<'a> {
+    values: Vec<Describe<'a, Value, Option<String>>>,
+    beliefs: Vec<Describe<'a, Beliefs, Vec<String>>>,
 }
 
-/// One type in an agent's vocabulary.
-pub(crate) struct Term {
-    one: fn(&Value, Narrator<'_>) -> Option<String>,
-    held: fn(&Beliefs, Narrator<'_>) -> Vec<String>,
-}
-
-impl Term {
-    pub const fn goal<T: Told>() -> Self {
-        Self {
-            one: |value, words| value.downcast_ref::<T>()?.tell(words),
-            held: |_, _| Vec::new(),
-        }
+impl<'a> Vocabulary<'a> {
+    /// Adds a type that shows in desires, intentions and the trace.
+    pub fn value<T: 'static, R: Into<Option<String>>>(&mut self, text: impl Fn(&T) -> R + 'a) {
+        let describe = move |value: &Value| text(value.downcast_ref()?).into();
+        self.values.push(Box::new(describe));
     }
 
-    pub const fn belief<T: Told + Belief>() -> Self {
-        Self {
-            held: |beliefs, words| beliefs.all().filter_map(|it: &T| it.tell(words)).collect(),
-            ..Self::goal::<T>()
-        }
+    /// Adds a type that also shows in the list of beliefs, which keeps the order of these calls.
+    pub fn belief<T: Belief, R: Into<Option<String>>>(
+        &mut self,
+        text: impl Fn(&T) -> R + Copy + 'a,
+    ) {
+        let held = move |all: &Beliefs| all.all().filter_map(|it| text(it).into()).collect();
+        self.beliefs.push(Box::new(held));
+        self.value(text);
     }
-}
 
-/// All but the reason and the block. Beliefs come in the order of the vocabulary.
-pub(crate) fn lay_open(agent: &Agent, vocabulary: &[Term], words: Narrator<'_>) -> Why {
-    let tell = |value: &Value| vocabulary.iter().find_map(|term| (term.one)(value, words));
-    let held = |term: &Term| (term.held)(&agent.beliefs(), words);
-    Why {
-        beliefs: vocabulary.iter().flat_map(held).collect(),
-        ..Why::of(agent, |at| words.clock.wall(at), tell)
+    /// Fills in everything but `reason` and `blocked`.
+    pub fn explain(&self, agent: &Agent, words: Wording<'_>) -> Why {
+        let describe = |value: &Value| self.values.iter().find_map(|it| it(value));
+        let beliefs = self.beliefs.iter().flat_map(|it| it(&agent.beliefs()));
+        Why {
+            beliefs: beliefs.collect(),
+            ..Why::of(agent, |at| words.clock.wall(at), describe)
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Putting things as the house's people read them.
+//! Wording for owners: lists, holds, vetoes and faults, in the house's units and time zone.
 
 use std::fmt::Display;
 
@@ -16,11 +16,8 @@ const LONGEST_LIST: usize = 4;
 /// Such as `hall, study and 3 more`.
 pub(crate) fn listed(names: impl IntoIterator<Item = impl Display>) -> String {
     let mut names = names.into_iter();
-    let mut shown: Vec<_> = names
-        .by_ref()
-        .take(LONGEST_LIST)
-        .map(|name| name.to_string())
-        .collect();
+    let first = names.by_ref().take(LONGEST_LIST);
+    let mut shown = Vec::from_iter(first.map(|name| name.to_string()));
     let last = match names.count() {
         0 => shown.pop().unwrap_or_default(),
         more => format!("{more} more"),
@@ -33,12 +30,12 @@ pub(crate) fn listed(names: impl IntoIterator<Item = impl Display>) -> String {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Narrator<'a> {
+pub(crate) struct Wording<'a> {
     pub units: Units,
     pub clock: &'a Clock,
 }
 
-impl Narrator<'_> {
+impl Wording<'_> {
     pub fn show(self, temperature: Temperature) -> String {
         self.units.show(temperature)
     }
@@ -116,10 +113,10 @@ impl Narrator<'_> {
     }
 }
 
-/// Joins the parts of a reason, without any that a later one repeats and adds to.
+/// Joins the parts of a reason, dropping any part that a later part starts with.
 pub(crate) fn joined(parts: &[String]) -> String {
-    let is_new = |(place, part): &(usize, &String)| {
-        !parts[place + 1..].iter().any(|it| it.starts_with(*part))
+    let is_new = |(index, part): &(usize, &String)| {
+        !parts[index + 1..].iter().any(|it| it.starts_with(*part))
     };
     let parts = parts.iter().enumerate().filter(is_new);
     Vec::from_iter(parts.map(|(_, part)| part.as_str())).join("; ")

@@ -1,9 +1,11 @@
-//! Taking on a house file, at the start or in place of another.
+//! Applying a house file, at startup or at a reload.
 
 use hearth_config::{Config, House, Id, Room};
 
-use super::{Climate, Occupied, Outcome, Timer, monitor::Monitor};
-use crate::{choices::Programme, plant::PlantAgent, room::RoomAgent, thermometer::Thermometer};
+use super::{Climate, RoomState, Timer, monitor::Monitor};
+use crate::{
+    plant::PlantAgent, room::RoomAgent, thermometer::Thermometer, user_settings::Programme,
+};
 
 impl Climate {
     /// Whatever the new file has not changed carries on undisturbed.
@@ -13,86 +15,82 @@ impl Climate {
         self.contacts
             .retain(|id, _| house.contacts.get(id) == self.house.contacts.get(id));
         self.house = house;
-        let before = self.choices.clone();
+        let before = self.settings.clone();
         self.configure();
         self.follow_schedules();
-        if self.choices != before {
-            self.outcomes.push_back(Outcome::Remember);
-        }
+        self.save_if(self.settings != before);
     }
 
-    /// The next step is no longer the one that was foreseen.
+    /// Recomputes when manual targets end, after the schedule or the clock has changed.
     pub(super) fn follow_schedules(&mut self) {
+        let wall = self.wall_now();
         for (id, room) in &self.house.rooms {
-            if let Some(choices) = self.choices.get_mut(id) {
-                choices
-                    .follow_schedule(Programme::of(room, &self.house), self.clock.wall(self.now));
+            if let Some(settings) = self.settings.get_mut(id) {
+                settings.follow_schedule(Programme::of(room, &self.house), wall);
             }
         }
     }
 
     pub(super) fn configure(&mut self) {
+        let wall = self.wall_now();
         self.guard.configure(&self.house);
         self.configure_thermometers();
         self.open_windows
             .retain(|id, _| self.contacts.contains_key(id));
         self.cold_rooms
             .retain(|id| self.house.rooms.contains_key(id));
-        self.wear
+        self.last_used
             .used
             .retain(|relay, _| self.house.relays.contains_key(relay));
         self.plants
             .retain(|id, _| self.house.plants.contains_key(id));
         for (id, plant) in &self.house.plants {
-            let agent = self
-                .plants
-                .entry(id.clone())
-                .or_insert_with(|| PlantAgent::new(id));
+            let entry = self.plants.entry(id.clone());
+            let agent = entry.or_insert_with(|| PlantAgent::new(id));
             agent.configure(self.now, plant, &self.house);
         }
         self.rooms.retain(|id, _| self.house.rooms.contains_key(id));
-        self.audience.clear();
-        for (place, (id, room)) in self.house.rooms.iter().enumerate() {
-            let new_agent =
-                || RoomAgent::new(self.now, id, room, &self.house, self.lessons.get(id));
-            let occupied = self.rooms.entry(id.clone());
-            let occupied = occupied.or_insert_with(|| Occupied {
+        self.dependents.clear();
+        for (index, (id, room)) in self.house.rooms.iter().enumerate() {
+            let new_agent = || RoomAgent::new(self.now, id, room, &self.house, self.models.get(id));
+            let state = self.rooms.entry(id.clone());
+            let state = state.or_insert_with(|| RoomState {
                 agent: new_agent(),
                 setpoint: None,
                 view: None,
                 monitor: Monitor::default(),
                 problems: Vec::new(),
             });
-            if occupied.agent.control() != room.control {
-                let old = std::mem::replace(&mut occupied.agent, new_agent());
-                occupied.agent.succeed(self.now, old);
+            if state.agent.control() != room.control {
+                let old = std::mem::replace(&mut state.agent, new_agent());
+                state.agent.take_over(self.now, old);
             }
-            occupied.agent.configure(self.now, id, room, &self.house);
-            occupied.setpoint = None;
-            if let Some(choices) = self.choices.get_mut(id) {
-                choices.reconcile(Programme::of(room, &self.house), self.clock.wall(self.now));
+            state.agent.configure(self.now, id, room, &self.house);
+            state.setpoint = None;
+            if let Some(settings) = self.settings.get_mut(id) {
+                settings.reconcile(Programme::of(room, &self.house), wall);
             }
-            // A sensor and a contact may share an id; that only wakes a room for nothing.
+            // A sensor and a contact may share an id, which at worst runs a room needlessly.
             for input in sensors(room, &self.house).chain(&room.windows) {
-                self.audience.entry(input.clone()).or_default().push(place);
+                self.dependents
+                    .entry(input.clone())
+                    .or_default()
+                    .push(index);
             }
         }
-        self.plan_to_note_lessons();
+        self.schedule_model_save();
         self.unsettle_all();
     }
 
-    /// A probe keeps its reading, under whatever name.
+    /// Rebuilds the thermometers. A probe keeps its reading even if its sensor is renamed.
     fn configure_thermometers(&mut self) {
         let before = std::mem::take(&mut self.thermometers);
         for (id, sensor) in &self.house.sensors {
             let is_same = |old: &&Thermometer| old.sensor.source.is_same_probe(&sensor.source);
-            let kept = before
-                .get(id)
-                .filter(is_same)
-                .or_else(|| before.values().find(is_same));
-            let mut thermometer = kept
-                .cloned()
-                .unwrap_or_else(|| Thermometer::new(sensor.clone(), self.now));
+            let same_name = before.get(id).filter(is_same);
+            let kept = same_name.or_else(|| before.values().find(is_same)).cloned();
+            let mut thermometer =
+                kept.unwrap_or_else(|| Thermometer::new(sensor.clone(), self.now));
             thermometer.sensor = sensor.clone();
             self.timers
                 .set(Timer::Sensor(id.clone()), thermometer.deadline());

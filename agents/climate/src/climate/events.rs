@@ -1,4 +1,4 @@
-//! What can happen to a house.
+//! The inputs of a [`Climate`]: readings, contacts, relay reports, commands and the clock.
 
 use std::time::Duration;
 
@@ -7,37 +7,38 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{Climate, Outcome, Timer};
 use crate::{
-    Age, Command, Doubt, Measurement, Refusal, RelayNews, Sensed, choices::Programme, clock::Clock,
+    Age, Command, Measurement, Refusal, Rejection, RelayNews, Sensed,
+    clock::Clock,
     thermometer::Thermometer,
+    user_settings::{Programme, UserSettings},
 };
 
 const SAVE_LOSSES_AFTER: Duration = Duration::from_secs(10 * 60);
-/// A clock set back by more than this was wrong, and so were the ends worked out from it.
-const LARGEST_NUDGE: SignedDuration = SignedDuration::from_hours(1);
+/// A clock set back by more than this was wrong, and so were the end times computed from it.
+const LARGEST_CLOCK_TRIM: SignedDuration = SignedDuration::from_hours(1);
 
-/// What a window's contact says. One that is offline, or has said nothing, counts as closed.
+/// A window contact's report. A contact that is offline, or has not reported, counts as closed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ContactNews {
     Open,
     Closed,
     Offline,
-    /// It is back, and has yet to say more.
+    /// The contact is back online, and has not yet reported its position.
     Online,
 }
 
 impl Climate {
     pub fn set_clock(&mut self, wall: Timestamp) {
-        let step = wall.duration_since(self.clock.wall(self.now));
+        let step = wall.duration_since(self.wall_now());
         self.clock = Clock::new(self.house.timezone.clone(), self.now, wall);
-        let before = self.choices.clone();
-        self.choices
+        let before = self.settings.clone();
+        self.settings
             .values_mut()
-            .for_each(|choices| choices.follow_clock(step));
-        if step < -LARGEST_NUDGE {
+            .for_each(|settings| settings.follow_clock(step));
+        if step < -LARGEST_CLOCK_TRIM {
             self.follow_schedules();
         }
-        self.outcomes
-            .extend((self.choices != before).then_some(Outcome::Remember));
+        self.save_if(self.settings != before);
         self.rooms
             .values_mut()
             .for_each(|room| room.setpoint = None);
@@ -53,13 +54,13 @@ impl Climate {
         self.guard.cut_network_relays();
     }
 
-    pub fn read(&mut self, sensor: &Id, measurement: Measurement) -> Result<(), Doubt> {
+    pub fn read(&mut self, sensor: &Id, measurement: Measurement) -> Result<(), Rejection> {
         self.take_reading(sensor, measurement, measurement.age == Age::Retained)
     }
 
-    /// As [`read`](Self::read), for a reading from the memory of a broker or a bridge. Whatever its
-    /// date, it cannot end a tripped limit.
-    pub fn read_cached(&mut self, sensor: &Id, measurement: Measurement) -> Result<(), Doubt> {
+    /// As [`read`](Self::read), for a reading that a broker or a bridge had cached. Whatever its
+    /// timestamp, such a reading cannot reset a tripped limit.
+    pub fn read_cached(&mut self, sensor: &Id, measurement: Measurement) -> Result<(), Rejection> {
         self.take_reading(sensor, measurement, true)
     }
 
@@ -68,30 +69,29 @@ impl Climate {
         sensor: &Id,
         measurement: Measurement,
         is_cached: bool,
-    ) -> Result<(), Doubt> {
-        let (now, wall) = (self.now, self.clock.wall(self.now));
+    ) -> Result<(), Rejection> {
+        let (now, wall) = (self.now, self.wall_now());
         self.with_thermometer(sensor, |it| it.read(measurement, is_cached, now, wall))
             .unwrap_or(Ok(()))?;
-        // A model learns as much from a temperature that has not changed.
-        for &place in self.audience.get(sensor).into_iter().flatten() {
-            let room = self.house.rooms.get_index(place);
+        // An adaptive room runs even if the temperature is unchanged, as its model learns from
+        // that.
+        for &index in self.dependents.get(sensor).into_iter().flatten() {
+            let room = self.house.rooms.get_index(index);
             let room = room.filter(|(_, room)| {
-                room.control == Control::Adaptive && self.goes_by(room, sensor)
+                room.control == Control::Adaptive && self.uses_sensor(room, sensor)
             });
-            if let Some(occupied) = room.and_then(|(id, _)| self.rooms.get_mut(id)) {
-                occupied.agent.has_new_reading = true;
-                self.unsettled.insert(place);
+            if let Some(state) = room.and_then(|(id, _)| self.rooms.get_mut(id)) {
+                state.agent.has_new_reading = true;
+                self.unsettled.insert(index);
             }
         }
         Ok(())
     }
 
-    /// Whether the sensor has a say in the room's temperature now. A spare has none.
-    fn goes_by(&self, room: &Room, sensor: &Id) -> bool {
-        let mut known = room
-            .sensors
-            .iter()
-            .filter(|id| self.sensed(id).known().is_some());
+    /// Whether the room's temperature now depends on the sensor. A standby sensor does not count.
+    fn uses_sensor(&self, room: &Room, sensor: &Id) -> bool {
+        let is_known = |id: &&Id| self.sensed(id).known().is_some();
+        let mut known = room.sensors.iter().filter(is_known);
         match room.combine {
             Combine::First => known.next() == Some(sensor),
             Combine::Mean | Combine::Min | Combine::Max => known.any(|id| id == sensor),
@@ -102,18 +102,18 @@ impl Climate {
         self.with_thermometer(sensor, Thermometer::go_offline);
     }
 
-    /// The probe says that it cannot measure. It is soon lost, unless a good reading comes.
+    /// The probe reports a failure. The sensor is soon lost, unless a good reading comes.
     pub fn sensor_failed(&mut self, sensor: &Id, is_cached: bool) {
         let now = self.now;
         self.with_thermometer(sensor, |it| it.fail(is_cached, now));
     }
 
-    /// The sensor is lost with its bridge, though nothing is known to be wrong with it.
+    /// The sensor's bridge is offline, so the sensor counts as lost although it may be working.
     pub fn sensor_cut_off(&mut self, sensor: &Id) {
         self.with_thermometer(sensor, Thermometer::cut_off);
     }
 
-    /// A sensor that was [cut off](Self::sensor_cut_off) has its reading again, until its `timeout`.
+    /// Restores the last reading of a [cut-off](Self::sensor_cut_off) sensor, until its `timeout`.
     pub fn sensor_reconnected(&mut self, sensor: &Id) {
         let now = self.now;
         self.with_thermometer(sensor, |it| it.reconnect(now));
@@ -125,8 +125,7 @@ impl Climate {
         if self.house.contacts.contains_key(contact) && !is_old_news {
             let before = self.contacts.insert(contact.clone(), news);
             self.note_contact(contact, before);
-            self.unsettled
-                .extend(self.audience.get(contact).into_iter().flatten());
+            self.unsettle_dependents(contact);
         }
     }
 
@@ -134,42 +133,41 @@ impl Climate {
         self.guard.hear(relay, news);
     }
 
-    /// A relay's device has switched its load off to protect itself. `cause` is its word for why.
+    /// A relay's device has switched its load off to protect itself, and reports this `cause`.
     pub fn hear_trip(&mut self, relay: &Id, cause: &'static str) {
         self.guard.hear_trip(relay, cause);
     }
 
     /// What [`obey`](Self::obey) would answer, without changing the room.
     pub fn would_change(&self, room: &Id, command: &Command) -> Result<bool, Refusal> {
-        let config = self.house.rooms.get(room);
-        let config = config.ok_or_else(|| Refusal(format!("there is no room {room}")))?;
-        let before = self.choices.get(room).cloned().unwrap_or_default();
-        let (mut after, programme) = (before.clone(), Programme::of(config, &self.house));
-        after.obey(command, programme, self.clock.wall(self.now))?;
-        Ok(after != before || command.forget)
+        Ok(self.settings_after(room, command)?.1)
     }
 
-    /// Whether the command changed anything that must be remembered.
+    /// The room's settings with `command` applied, and whether the command changes anything.
+    fn settings_after(
+        &self,
+        room: &Id,
+        command: &Command,
+    ) -> Result<(UserSettings, bool), Refusal> {
+        let config = self.house.rooms.get(room);
+        let config = config.ok_or_else(|| Refusal(format!("there is no room {room}")))?;
+        let before = self.settings.get(room).cloned().unwrap_or_default();
+        let mut after = before.clone();
+        after.obey(command, Programme::of(config, &self.house), self.wall_now())?;
+        let changed = after != before || command.forget;
+        Ok((after, changed))
+    }
+
+    /// Applies a command, and returns whether it changed anything that must be saved.
     pub fn obey(&mut self, room: &Id, command: &Command) -> Result<bool, Refusal> {
-        let config = self
-            .house
-            .rooms
-            .get(room)
-            .ok_or_else(|| Refusal(format!("there is no room {room}")))?;
-        let choices = self.choices.entry(room.clone()).or_default();
-        let before = choices.clone();
-        choices.obey(
-            command,
-            Programme::of(config, &self.house),
-            self.clock.wall(self.now),
-        )?;
-        let changed = *choices != before || command.forget;
-        if let Some(occupied) = self.rooms.get_mut(room).filter(|_| command.forget) {
-            occupied.agent.forget_lessons();
-            self.lessons.remove(room);
+        let (settings, changed) = self.settings_after(room, command)?;
+        self.settings.insert(room.clone(), settings);
+        if let Some(state) = self.rooms.get_mut(room).filter(|_| command.forget) {
+            state.agent.reset_model();
+            self.models.remove(room);
         }
         if changed {
-            self.plan_to_save_time_left();
+            self.schedule_time_left_save();
         }
         self.forget_setpoint(room);
         Ok(changed)
@@ -181,8 +179,8 @@ impl Climate {
         }
     }
 
-    /// Whether a memory of this run has reached the disk. The first answer decides if the last
-    /// run's counts: until it is overwritten, each start would believe it, whatever ran meanwhile.
+    /// Reports whether a save succeeded. The first result decides whether the guard trusts the last
+    /// run's state: a file that cannot be overwritten may be older than the last run.
     pub fn hear_stored(&mut self, ok: bool) {
         match self.unconfirmed.take() {
             Some(memory) if ok => self.guard.trust(&memory),
@@ -197,10 +195,10 @@ impl Climate {
         change: impl FnOnce(&mut Thermometer) -> R,
     ) -> Option<R> {
         let thermometer = self.thermometers.get_mut(id)?;
-        let says = |it: &Thermometer| (it.sensed(), it.evidence(), it.humidity());
-        let before = says(thermometer);
+        let summary = |it: &Thermometer| (it.sensed(), it.evidence(), it.humidity());
+        let before = summary(thermometer);
         let result = change(thermometer);
-        let after = says(thermometer);
+        let after = summary(thermometer);
         self.timers
             .set(Timer::Sensor(id.clone()), thermometer.deadline());
         let lost = after.0 == Sensed::Lost;
@@ -209,13 +207,12 @@ impl Climate {
                 sensor: id.clone(),
                 lost,
             });
-            // A sensor that comes and goes must not wear the disk out.
+            // The save is delayed, so that a flapping sensor cannot wear the disk out.
             let due = Some(self.now + SAVE_LOSSES_AFTER);
             self.timers.advance_to(Timer::Losses, due);
         }
         if after != before {
-            self.unsettled
-                .extend(self.audience.get(id).into_iter().flatten());
+            self.unsettle_dependents(id);
         }
         Some(result)
     }

@@ -1,4 +1,4 @@
-//! What the house tells those who ask.
+//! Queries: what a room or a plant is doing, and why.
 
 use std::time::Duration;
 
@@ -7,14 +7,10 @@ use hearth_config::Id;
 use jiff::Timestamp;
 
 use super::{Climate, STOPPED, Timer};
-use crate::{
-    Block, Owner, Why,
-    guard::Hold,
-    words::{self, Narrator},
-};
+use crate::{Block, Owner, Why, guard::Hold, plant::rooms_of, words::Wording};
 
 const TRACE_LINES: usize = 100;
-/// After the last question.
+/// How long an agent keeps tracing after the last `why`.
 const TRACE_FOR: Duration = Duration::from_mins(15);
 
 impl Climate {
@@ -41,10 +37,7 @@ impl Climate {
         self.set_trace(whose, TRACE_LINES)?;
         let end = Some(now + TRACE_FOR);
         self.timers.set(Timer::Trace(whose.clone()), end);
-        let words = Narrator {
-            units: self.house.units,
-            clock: &self.clock,
-        };
+        let words = self.words();
         let mut why = match whose {
             Owner::Room(id) => self.why_room(id, now, words),
             Owner::Plant(id) => Some(Why {
@@ -65,16 +58,16 @@ impl Climate {
         Some(())
     }
 
-    fn why_room(&self, id: &Id, now: Time, words: Narrator<'_>) -> Option<Why> {
-        let (occupied, hvac) = (self.rooms.get(id)?, self.guard.status(id)?);
-        let mut why = occupied.agent.why(words);
-        why.reason.clone_from(&occupied.view.as_ref()?.reason);
+    fn why_room(&self, id: &Id, now: Time, words: Wording<'_>) -> Option<Why> {
+        let (state, hvac) = (self.rooms.get(id)?, self.guard.status(id)?);
+        let mut why = state.agent.why(words);
+        why.reason.clone_from(&state.view.as_ref()?.reason);
         let plant = self.house.rooms.get(id)?.plant.as_ref();
         let plant = plant.and_then(|id| self.plants.get(id));
         let is_free = hvac.barred.heat.is_none() && hvac.barred.cool.is_none();
         let start = plant
             .filter(|_| is_free)
-            .and_then(|it| it.puts_off_until(now));
+            .and_then(|it| it.delays_start_until(now));
         match &mut why.blocked {
             Some(block) => block.until = block.until.or(start.map(|at| self.wall(at))),
             None => why.blocked = self.fault_block(id),
@@ -82,9 +75,9 @@ impl Climate {
         Some(why)
     }
 
-    /// A plant is held back by whatever holds back one of the rooms that it serves.
-    fn plant_block(&self, id: &Id, now: Time, words: Narrator<'_>) -> Option<Block> {
-        if let Some(start) = self.plants.get(id)?.puts_off_until(now) {
+    /// A plant is blocked by its start budget, or by whatever blocks one of its rooms.
+    fn plant_block(&self, id: &Id, now: Time, words: Wording<'_>) -> Option<Block> {
+        if let Some(start) = self.plants.get(id)?.delays_start_until(now) {
             return Some(Block {
                 by: "it spaces out its starts".into(),
                 until: Some(self.wall(start)),
@@ -98,14 +91,12 @@ impl Climate {
                 until: hold.until().map(|at| self.wall(at)),
             })
         };
-        let rooms = self.house.rooms.iter();
-        let mut rooms = rooms.filter(|(_, room)| room.plant.as_ref() == Some(id));
-        rooms.find_map(|(room, _)| held(room).or_else(|| self.fault_block(room)))
+        rooms_of(id, &self.house)
+            .find_map(|(room, _)| held(room).or_else(|| self.fault_block(room)))
     }
 
     fn fault_block(&self, room: &Id) -> Option<Block> {
-        let (relay, fault) = self.guard.faults(room).next()?;
-        let by = words::fault(&relay, fault);
+        let by = self.faults(room).next()?;
         Some(Block { by, until: None })
     }
 }

@@ -1,17 +1,17 @@
 //! A whole house of thermometers, agents and relays. An event costs only as much as the rooms
 //! that it concerns.
 
+mod adaptive;
 mod configure;
 mod events;
 mod explain;
-mod lessons;
+mod first_reading;
 mod monitor;
 mod open_windows;
 mod problems;
 mod settle;
 mod shortfall;
-mod show;
-mod unread;
+mod update_view;
 
 use std::{
     collections::{BTreeMap, BTreeSet, VecDeque},
@@ -20,25 +20,26 @@ use std::{
 
 use bdi::Time;
 use hearth_config::{Config, House, Id};
-use hearth_learning::Lesson;
+use hearth_learning::SavedModel;
 use jiff::Timestamp;
 
 pub use self::events::ContactNews;
 use self::monitor::Monitor;
 use crate::{
     Alarm, Memory, Owner, ProblemKind, RelayCommand, RoomView, Setpoint,
-    choices::Choices,
     clock::Clock,
     deadlines::Deadlines,
     guard::{Guard, GuardMemory},
-    plant::{PlantAgent, Wear},
+    plant::{LastUsed, PlantAgent},
     room::RoomAgent,
     thermometer::Thermometer,
+    user_settings::UserSettings,
+    words::Wording,
 };
 
 const SAVE_TIME_LEFT_EVERY: Duration = Duration::from_secs(60 * 60);
 const STOPPED: &str = "Hearth has stopped";
-/// One is enough for any event, and each is hundreds of rounds of the guard.
+/// Any event settles in one pass, so this many passes in a row can only be a bug.
 const MOST_SETTLINGS: u8 = 16;
 
 /// What the house has decided or noticed, for its host to carry out or pass on.
@@ -72,24 +73,24 @@ enum Timer {
     Room(Id),
     Monitor(Id),
     Plant(Id),
-    Lessons,
+    SaveModels,
     TimeLeft,
     Losses,
     Trace(Owner),
 }
 
 #[derive(Debug)]
-struct Occupied {
+struct RoomState {
     agent: RoomAgent,
-    /// `None` when it must be looked up again.
+    /// `None` when the setpoint is stale and must be recomputed.
     setpoint: Option<Setpoint>,
     view: Option<RoomView>,
     monitor: Monitor,
     problems: Vec<(ProblemKind, String)>,
 }
 
-/// Move its time on with [`advance`](Self::advance), tell it what happened, then
-/// [`poll`](Self::poll) until it has no more to say.
+/// The control of a whole house. Call [`advance`](Self::advance) with the time, report what
+/// happened, then [`poll`](Self::poll) until it returns `None`.
 #[derive(Debug)]
 pub struct Climate {
     house: Config,
@@ -99,22 +100,22 @@ pub struct Climate {
     contacts: BTreeMap<Id, ContactNews>,
     open_windows: BTreeMap<Id, Option<Timestamp>>,
     cold_rooms: BTreeSet<Id>,
-    rooms: BTreeMap<Id, Occupied>,
+    rooms: BTreeMap<Id, RoomState>,
     plants: BTreeMap<Id, PlantAgent>,
-    choices: BTreeMap<Id, Choices>,
-    lessons: BTreeMap<Id, Lesson>,
-    wear: Wear,
+    settings: BTreeMap<Id, UserSettings>,
+    models: BTreeMap<Id, SavedModel>,
+    last_used: LastUsed,
     guard: Guard,
-    /// The rooms that each sensor or contact concerns, by their place in the file.
-    audience: BTreeMap<Id, Vec<usize>>,
+    /// The rooms that use each sensor or contact, by index in the house file.
+    dependents: BTreeMap<Id, Vec<usize>>,
     timers: Deadlines<Timer>,
-    /// Rooms that have news, by their place in the file.
+    /// The rooms whose agents must run again, by index in the house file.
     unsettled: BTreeSet<usize>,
     unsettled_plants: BTreeSet<Id>,
     outcomes: VecDeque<Outcome>,
-    /// How many times in a row settling has had more to say.
+    /// How many calls of `settle` in a row have produced outcomes.
     settlings: u8,
-    /// What the guard knew at the last exit, until it may count on it.
+    /// The guard's saved state, held back until a save succeeds: see `hear_stored`.
     unconfirmed: Option<GuardMemory>,
     storage_alarm: bool,
     stopped: bool,
@@ -136,11 +137,11 @@ impl Climate {
             cold_rooms: memory.cold_rooms,
             rooms: BTreeMap::new(),
             plants: BTreeMap::new(),
-            choices: memory.rooms,
-            lessons: memory.learned,
-            wear: Wear::recall(memory.used),
+            settings: memory.rooms,
+            models: memory.learned,
+            last_used: LastUsed::recall(memory.used),
             guard: Guard::new(),
-            audience: BTreeMap::new(),
+            dependents: BTreeMap::new(),
             timers: Deadlines::new(),
             unsettled: BTreeSet::new(),
             unsettled_plants: BTreeSet::new(),
@@ -150,8 +151,8 @@ impl Climate {
             storage_alarm: false,
             stopped: false,
         };
-        (climate.choices.values_mut()).for_each(|choices| choices.resume_counting(wall));
-        climate.plan_to_save_time_left();
+        (climate.settings.values_mut()).for_each(|settings| settings.resume_counting(wall));
+        climate.schedule_time_left_save();
         climate.configure();
         climate.recall_windows(memory.open_windows);
         for (id, periods) in memory.periods_short {
@@ -184,30 +185,30 @@ impl Climate {
         self.rooms.get(room)?.view.as_ref()
     }
 
-    /// Whether a relay is known to have its load off, and not merely to have been told so.
+    /// Whether a relay's load is known to be off, and not merely commanded off.
     pub fn is_surely_off(&self, relay: &Id) -> bool {
         self.guard.is_surely_off(relay)
     }
 
     pub fn memory(&self) -> Memory {
         let chosen = self
-            .choices
+            .settings
             .iter()
-            .filter(|(_, choices)| **choices != Choices::default());
+            .filter(|(_, settings)| **settings != UserSettings::default());
         Memory {
             rooms: chosen
-                .map(|(id, choices)| (id.clone(), choices.to_save(self.clock.wall(self.now))))
+                .map(|(id, settings)| (id.clone(), settings.to_save(self.wall_now())))
                 .collect(),
-            learned: self.lessons.clone(),
+            learned: self.models.clone(),
             open_windows: self.open_windows.clone(),
             cold_rooms: self.cold_rooms.clone(),
-            used: self.wear.used.clone(),
+            used: self.last_used.used.clone(),
             guard: self.guard.memory(),
             lost_sensors: (self.thermometers.iter())
                 .filter_map(|(id, it)| Some((id.clone(), it.lost_probe()?)))
                 .collect(),
             last_indoors: (self.rooms.iter())
-                .filter_map(|(id, room)| Some((id.clone(), room.monitor.worrying_temperature()?)))
+                .filter_map(|(id, room)| Some((id.clone(), room.monitor.temperature_to_save()?)))
                 .collect(),
             periods_short: (self.rooms.iter())
                 .map(|(id, room)| (id.clone(), room.monitor.periods_short()))
@@ -222,7 +223,7 @@ impl Climate {
         deadlines.min().filter(|_| !self.stopped)
     }
 
-    /// Moves time on, and notes all that is due by then.
+    /// Moves time on, and fires every timer that is due by then.
     pub fn advance(&mut self, now: Time) {
         self.now = self.now.max(now);
         self.guard.set_time(self.now);
@@ -231,17 +232,16 @@ impl Climate {
                 Timer::Sensor(id) => drop(self.with_thermometer(&id, Thermometer::time_out)),
                 Timer::Contact(id) => self.review_window(&id),
                 Timer::Setpoint(id) => self.forget_setpoint(&id),
-                Timer::Lessons => {
-                    let is_new = self.note_lessons();
-                    self.outcomes.extend(is_new.then_some(Outcome::Remember));
-                    self.plan_to_note_lessons();
+                Timer::SaveModels => {
+                    let is_new = self.copy_models();
+                    self.save_if(is_new);
+                    self.schedule_model_save();
                 }
                 Timer::Trace(whose) => drop(self.set_trace(&whose, 0)),
                 Timer::Losses => self.outcomes.push_back(Outcome::Remember),
                 Timer::TimeLeft => {
-                    let is_counting = self.plan_to_save_time_left();
-                    self.outcomes
-                        .extend(is_counting.then_some(Outcome::Remember));
+                    let is_counting = self.schedule_time_left_save();
+                    self.save_if(is_counting);
                 }
                 Timer::Room(id) | Timer::Monitor(id) => self.unsettle(&id),
                 Timer::Plant(id) => drop(self.unsettled_plants.insert(id)),
@@ -255,10 +255,7 @@ impl Climate {
     pub fn poll(&mut self) -> Option<Outcome> {
         if self.outcomes.is_empty() && !self.stopped {
             self.settle();
-            self.settlings = match self.outcomes.is_empty() {
-                true => 0,
-                false => self.settlings + 1,
-            };
+            self.settlings = self.outcomes.front().map_or(0, |_| self.settlings + 1);
             assert!(
                 self.settlings <= MOST_SETTLINGS,
                 "the decisions do not come to rest: {:?}",
@@ -271,30 +268,53 @@ impl Climate {
     /// Switches everything off for good.
     pub fn stop(&mut self) {
         self.stopped = true;
-        self.note_lessons();
+        self.copy_models();
         self.guard.stop_all();
         self.unsettle_all();
         self.settle();
     }
 
-    /// Whether a timed command is running. Its time left is saved, for a start on a wrong clock.
-    fn plan_to_save_time_left(&mut self) -> bool {
-        let wall = self.clock.wall(self.now);
-        let is_counting = self.choices.values().any(|it| it.is_timed(wall));
+    /// Returns whether a timed command is running. If so its time left is saved periodically, since
+    /// the next start may have a wrong clock.
+    fn schedule_time_left_save(&mut self) -> bool {
+        let wall = self.wall_now();
+        let is_counting = self.settings.values().any(|it| it.is_timed(wall));
         let due = is_counting.then(|| self.now + SAVE_TIME_LEFT_EVERY);
         self.timers.set(Timer::TimeLeft, due);
         is_counting
     }
 
+    fn save_if(&mut self, has_changed: bool) {
+        self.outcomes
+            .extend(has_changed.then_some(Outcome::Remember));
+    }
+
+    fn wall_now(&self) -> Timestamp {
+        self.clock.wall(self.now)
+    }
+
+    fn words(&self) -> Wording<'_> {
+        Wording {
+            units: self.house.units,
+            clock: &self.clock,
+        }
+    }
+
     fn forget_setpoint(&mut self, room: &Id) {
-        if let Some(occupied) = self.rooms.get_mut(room) {
-            occupied.setpoint = None;
+        if let Some(state) = self.rooms.get_mut(room) {
+            state.setpoint = None;
         }
         self.unsettle(room);
     }
 
     fn unsettle(&mut self, room: &Id) {
         self.unsettled.extend(self.house.rooms.get_index_of(room));
+    }
+
+    /// Marks every room that uses this sensor or contact.
+    fn unsettle_dependents(&mut self, input: &Id) {
+        let rooms = self.dependents.get(input).into_iter().flatten();
+        self.unsettled.extend(rooms);
     }
 
     fn unsettle_all(&mut self) {

@@ -1,28 +1,28 @@
-//! How long each of a room's troubles has lasted, whatever its agent thinks.
+//! Times the conditions that become a room's problems, independently of the room's agent.
 
 use std::time::Duration;
 
 use bdi::Time;
-use hearth_config::{Delta, Direction, EachWay, Room, Temperature};
+use hearth_config::{Delta, Direction, PerDirection, Room, Temperature};
 
 use super::shortfall::Shortfall;
 use crate::{Activity, Alarm, RoomView};
 
 const HOUR: Duration = Duration::from_secs(60 * 60);
 const FREEZING: Delta = Delta::millikelvin(2000);
-/// More than a heater's stored heat explains.
+/// A rise past the ceiling that is more than a heater's stored heat explains.
 const OVERSHOOT: Delta = Delta::millikelvin(2000);
 const THAWED: Delta = Delta::millikelvin(1500);
 
-/// A condition that is a problem once it has lasted.
+/// A condition that becomes a problem once it has held for a delay.
 #[derive(Debug, Default)]
-pub(super) struct Lasting {
+pub(super) struct Sustained {
     due: Option<Time>,
 }
 
-impl Lasting {
-    fn observe(&mut self, is_so: bool, patience: Duration, now: Time) {
-        self.due = is_so.then(|| self.due.unwrap_or(now + patience));
+impl Sustained {
+    fn observe(&mut self, is_so: bool, delay: Duration, now: Time) {
+        self.due = is_so.then(|| self.due.unwrap_or(now + delay));
     }
 
     pub fn has_lasted(&self, now: Time) -> bool {
@@ -32,20 +32,20 @@ impl Lasting {
 
 #[derive(Debug, Default)]
 pub(super) struct Monitor {
-    /// The last temperature that was known: a room is no warmer for having lost its sensor.
+    /// The last known temperature, kept so that losing a sensor does not clear a problem.
     pub indoors: Option<Temperature>,
-    pub shortfall: EachWay<Shortfall>,
+    pub shortfall: PerDirection<Shortfall>,
     /// Well under `frost`.
-    pub freezing: Lasting,
-    /// In frost, with no heat.
-    pub unprotected: Lasting,
-    pub unchanged: Lasting,
+    pub freezing: Sustained,
+    /// The `frost` alarm is raised, and the room is not being heated.
+    pub unprotected: Sustained,
+    pub unchanged: Sustained,
     heated_at: Option<Time>,
     /// The temperature at which a room that was heated in the last day passed its ceiling.
     passed_ceiling_at: Option<Temperature>,
-    /// It has gone on warming since.
+    /// The room has warmed by [`OVERSHOOT`] since it passed its ceiling.
     pub overheats: bool,
-    window_open: Lasting,
+    window_open: Sustained,
     /// The open window has kept heating or cooling from the room.
     window_has_mattered: bool,
 }
@@ -53,7 +53,7 @@ pub(super) struct Monitor {
 impl Monitor {
     pub fn observe(&mut self, room: &Room, view: &RoomView, now: Time) {
         if view.temperature != self.indoors {
-            self.unchanged = Lasting::default();
+            self.unchanged = Sustained::default();
         }
         self.unchanged
             .observe(view.temperature.is_some(), 48 * HOUR, now);
@@ -62,12 +62,12 @@ impl Monitor {
         let lacks_heat = view.alarms.contains(&Alarm::Frost) && view.activity != Activity::Heating;
         self.unprotected.observe(lacks_heat, HOUR, now);
 
-        let is_wanted = |way: Direction| {
+        let is_wanted = |direction: Direction| {
             let is_short = |target| {
                 self.indoors
-                    .is_none_or(|it| way.shortfall(it, target) >= Delta::ZERO)
+                    .is_none_or(|it| direction.shortfall(it, target) >= Delta::ZERO)
             };
-            view.setpoint.towards(way).is_some_and(is_short)
+            view.setpoint.towards(direction).is_some_and(is_short)
         };
         let is_paused = view.window_open && view.activity != Activity::Off;
         self.window_has_mattered =
@@ -75,8 +75,13 @@ impl Monitor {
         self.window_open.observe(view.window_open, 3 * HOUR, now);
 
         let Some(indoors) = self.indoors else { return };
-        for way in Direction::BOTH {
-            self.shortfall[way].observe(way, indoors, view.setpoint.towards(way), now);
+        for direction in Direction::BOTH {
+            self.shortfall[direction].observe(
+                direction,
+                indoors,
+                view.setpoint.towards(direction),
+                now,
+            );
         }
         self.heated_at = (view.activity == Activity::Heating)
             .then_some(now)
@@ -96,19 +101,19 @@ impl Monitor {
         self.window_has_mattered && self.window_open.has_lasted(now)
     }
 
-    /// What outlasts a restart.
+    /// The periods of shortfall in each direction, which are saved across a restart.
     pub fn periods_short(&self) -> [u8; 2] {
-        Direction::BOTH.map(|way| self.shortfall[way].periods)
+        Direction::BOTH.map(|direction| self.shortfall[direction].periods)
     }
 
-    /// The last temperature, if a start with no reading must go by it.
-    pub fn worrying_temperature(&self) -> Option<Temperature> {
+    /// The last temperature of a room in trouble, so that a start with no reading still reports it.
+    pub fn temperature_to_save(&self) -> Option<Temperature> {
         (self.indoors).filter(|_| self.freezing.due.is_some() || self.periods_short() != [0; 2])
     }
 
     pub fn recall(&mut self, periods_short: [u8; 2]) {
-        for (way, periods) in Direction::BOTH.into_iter().zip(periods_short) {
-            self.shortfall[way] = Shortfall::lasting(periods);
+        for (direction, periods) in Direction::BOTH.into_iter().zip(periods_short) {
+            self.shortfall[direction] = Shortfall::restored(periods);
         }
     }
 
@@ -119,7 +124,7 @@ impl Monitor {
             &self.unchanged,
             &self.window_open,
         ];
-        let periods = Direction::BOTH.map(|way| self.shortfall[way].deadline());
+        let periods = Direction::BOTH.map(|direction| self.shortfall[direction].deadline());
         let deadlines = conditions.map(|it| it.due).into_iter().chain(periods);
         deadlines.flatten().filter(|&at| at > now).min()
     }

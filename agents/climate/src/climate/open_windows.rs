@@ -1,4 +1,4 @@
-//! Remembering open windows across a restart. A contact on batteries speaks only when it moves.
+//! Saving open windows across a restart, since a battery contact reports only when it moves.
 
 use std::{collections::BTreeMap, time::Duration};
 
@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::{Climate, ContactNews, Outcome, Timer};
 
-/// The window may have been closed while Hearth was down, so the memory must not last.
+/// The window may have been closed while Hearth was down, so a restored state expires.
 const REMEMBERED_FOR: Duration = Duration::from_secs(60 * 60);
 /// A door that someone walks through is not worth two writes to the disk.
 const STORED_AFTER: Duration = Duration::from_secs(30);
@@ -26,7 +26,7 @@ impl Climate {
         }
     }
 
-    /// The contact has spoken, and had said `before`.
+    /// Updates the saved windows after a contact's report. `before` is its previous report.
     pub(super) fn note_contact(&mut self, id: &Id, before: Option<ContactNews>) {
         let timer = Timer::Contact(id.clone());
         let is_news = if self.contacts.get(id) != Some(&ContactNews::Open) {
@@ -41,15 +41,14 @@ impl Climate {
             }
             false
         };
-        self.outcomes.extend(is_news.then_some(Outcome::Remember));
+        self.save_if(is_news);
     }
 
-    /// Forgets a window that has been silent since the start, or stores one that has stayed open.
+    /// On a timer: expires a restored window that has not reported, or saves a window left open.
     pub(super) fn review_window(&mut self, id: &Id) {
         if self.open_windows.remove(id).is_some() {
             self.contacts.remove(id);
-            self.unsettled
-                .extend(self.audience.get(id).into_iter().flatten());
+            self.unsettle_dependents(id);
         } else if self.contacts.get(id) == Some(&ContactNews::Open) {
             self.open_windows.insert(id.clone(), None);
         }

@@ -1,22 +1,22 @@
-//! A room's problems, each in sentences that stand alone.
+//! A room's problems, each worded so that it can be read with no other context.
 
 use hearth_config::{Direction, Id, Room};
 
-use super::{Climate, ContactNews, Occupied, configure::sensors};
+use super::{Climate, ContactNews, RoomState, configure::sensors};
 use crate::{
     Activity, Alarm, ProblemKind, RoomView, Sensed,
     guard::Veto,
-    words::{self, Narrator, listed},
+    words::{self, Wording, listed},
 };
 
-/// All that the sentences about one room are made from.
-struct Case<'a> {
+/// Everything needed to word one room's problems.
+struct Diagnosis<'a> {
     climate: &'a Climate,
     id: &'a Id,
     room: &'a Room,
-    occupied: &'a Occupied,
+    state: &'a RoomState,
     view: &'a RoomView,
-    words: Narrator<'a>,
+    words: Wording<'a>,
 }
 
 impl Climate {
@@ -30,48 +30,48 @@ impl Climate {
         id: &Id,
         view: &RoomView,
     ) -> Option<Vec<(ProblemKind, String)>> {
-        let case = Case {
+        let diagnosis = Diagnosis {
             climate: self,
             id,
             room: self.house.rooms.get(id)?,
-            occupied: self.rooms.get(id)?,
+            state: self.rooms.get(id)?,
             view,
-            words: Narrator {
-                units: self.house.units,
-                clock: &self.clock,
-            },
+            words: self.words(),
         };
         let found = [
             (
                 ProblemKind::Cold,
-                case.short(Direction::Heat).or_else(|| case.freezing()),
+                diagnosis
+                    .short(Direction::Heat)
+                    .or_else(|| diagnosis.freezing()),
             ),
             (
                 ProblemKind::Hot,
-                case.runaway()
-                    .or_else(|| case.overheated())
-                    .or_else(|| case.short(Direction::Cool)),
+                diagnosis
+                    .runaway()
+                    .or_else(|| diagnosis.overheated())
+                    .or_else(|| diagnosis.short(Direction::Cool)),
             ),
-            (ProblemKind::SensorStuck, case.stuck()),
-            (ProblemKind::WindowOpen, case.window()),
+            (ProblemKind::SensorStuck, diagnosis.stuck()),
+            (ProblemKind::WindowOpen, diagnosis.window()),
         ];
         let alarms =
-            (view.alarms.iter()).map(|&alarm| (ProblemKind::Alarm(alarm), case.alarm(alarm)));
+            (view.alarms.iter()).map(|&alarm| (ProblemKind::Alarm(alarm), diagnosis.alarm(alarm)));
         let all = found.into_iter().chain(alarms);
         Some(all.filter_map(|(kind, text)| Some((kind, text?))).collect())
     }
 }
 
-impl Case<'_> {
-    fn short(&self, way: Direction) -> Option<String> {
-        let target = self.view.setpoint.towards(way);
-        let target = target.filter(|_| self.occupied.monitor.shortfall[way].is_a_problem())?;
+impl Diagnosis<'_> {
+    fn short(&self, direction: Direction) -> Option<String> {
+        let target = self.view.setpoint.towards(direction);
+        let target = target.filter(|_| self.state.monitor.shortfall[direction].is_a_problem())?;
         let (state, target) = (self.state()?, self.words.show(target));
         Some(format!("{state} and should be {target}. {}", self.cause()))
     }
 
     fn freezing(&self) -> Option<String> {
-        let has_lasted = self.occupied.monitor.freezing.has_lasted(self.climate.now);
+        let has_lasted = self.state.monitor.freezing.has_lasted(self.climate.now);
         let frost = self.words.show(self.room.frost.filter(|_| has_lasted)?);
         Some(format!(
             "{}, below its frost line of {frost}. {}",
@@ -93,16 +93,16 @@ impl Case<'_> {
         ))
     }
 
-    /// A wired relay cannot report, so a weld shows only in the temperature.
+    /// A wired relay cannot report, so a welded contact shows only in the temperature.
     fn overheated(&self) -> Option<String> {
-        let state = self.state().filter(|_| self.occupied.monitor.overheats)?;
+        let state = self.state().filter(|_| self.state.monitor.overheats)?;
         Some(format!(
             "{state}, and has gone on warming past its limit. Check that its heater is off."
         ))
     }
 
     fn stuck(&self) -> Option<String> {
-        let has_lasted = self.occupied.monitor.unchanged.has_lasted(self.climate.now);
+        let has_lasted = self.state.monitor.unchanged.has_lasted(self.climate.now);
         let reading = self
             .words
             .show(self.view.temperature.filter(|_| has_lasted)?);
@@ -114,17 +114,17 @@ impl Case<'_> {
     }
 
     fn window(&self) -> Option<String> {
-        let is_a_problem = self.occupied.monitor.window_is_a_problem(self.climate.now);
-        let window = self.occupied.agent.open_window().filter(|_| is_a_problem)?;
+        let is_a_problem = self.state.monitor.window_is_a_problem(self.climate.now);
+        let window = self.state.agent.open_window().filter(|_| is_a_problem)?;
         Some(format!(
             "{} is paused: window {window} has been open for hours.",
             self.room.name
         ))
     }
 
-    /// `None` for an alarm that is doing its job, or is the whole house's.
+    /// `None` for an alarm that shows a protection working, or that concerns the whole house.
     fn alarm(&self, alarm: Alarm) -> Option<String> {
-        let name = &self.room.name;
+        let (name, now) = (&self.room.name, self.climate.now);
         Some(match alarm {
             Alarm::SensorLost => format!(
                 "{name} has lost sensor {}, and {}.",
@@ -136,15 +136,10 @@ impl Case<'_> {
             ),
             Alarm::Degraded => format!("{name} has lost {}.", listed(self.lost_inputs())),
             Alarm::RelayFault => {
-                format!("In {name}, {}.", Vec::from_iter(self.faults()).join("; "))
+                let faults = Vec::from_iter(self.climate.faults(self.id));
+                format!("In {name}, {}.", faults.join("; "))
             }
-            Alarm::Frost
-                if self
-                    .occupied
-                    .monitor
-                    .unprotected
-                    .has_lasted(self.climate.now) =>
-            {
+            Alarm::Frost if self.state.monitor.unprotected.has_lasted(now) => {
                 format!(
                     "{name} is in danger of frost, and has had no heat for an hour. {}",
                     self.cause()
@@ -167,37 +162,30 @@ impl Case<'_> {
     }
 
     fn is_within_tolerance(&self) -> bool {
-        let pair = self
-            .view
-            .temperature
-            .zip(self.view.setpoint.towards(Direction::Heat));
+        let target = self.view.setpoint.towards(Direction::Heat);
+        let pair = self.view.temperature.zip(target);
         pair.is_some_and(|(indoors, target)| target - indoors <= self.room.tolerance)
     }
 
     fn state(&self) -> Option<String> {
         let verb = self.view.temperature.map_or("was last", |_| "is");
-        let indoors = self.words.show(self.occupied.monitor.indoors?);
+        let indoors = self.words.show(self.state.monitor.indoors?);
         Some(format!("{} {verb} {indoors}", self.room.name))
     }
 
     /// Why the room does not get what it needs.
     fn cause(&self) -> String {
-        let agent = &self.occupied.agent;
-        let is_blind = self.view.temperature.is_none();
-        let goal = (is_blind || self.view.window_open).then(|| agent.goal(self.words));
+        let agent = &self.state.agent;
+        let has_no_reading = self.view.temperature.is_none();
+        let goal = (has_no_reading || self.view.window_open).then(|| agent.goal(self.words));
         let causes = goal.into_iter().chain(agent.obstacle(self.words));
-        let causes = Vec::from_iter(causes.chain(self.faults()));
+        let causes = Vec::from_iter(causes.chain(self.climate.faults(self.id)));
         match self.view.activity {
             _ if !causes.is_empty() => format!("The cause: {}.", words::joined(&causes)),
             Activity::Heating => "Its heating is on, and does too little.".into(),
             Activity::Cooling => "Its cooling is on, and does too little.".into(),
             _ => format!("The cause: {}.", agent.goal(self.words)),
         }
-    }
-
-    fn faults(&self) -> impl Iterator<Item = String> {
-        let faults = self.climate.guard.faults(self.id);
-        faults.map(|(relay, fault)| words::fault(relay, fault))
     }
 
     fn lost_inputs(&self) -> impl Iterator<Item = String> {

@@ -11,12 +11,12 @@ const NEAR: Delta = Delta::millikelvin(2500);
 const GAIN: Delta = Delta::millikelvin(300);
 const PERIOD: Duration = Duration::from_secs(2 * 60 * 60);
 const PERIODS_TO_A_PROBLEM: u8 = 3;
-/// A schedule is back at its high target within this.
+/// A schedule's setback ends within this time.
 const LONGEST_SETBACK: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Debug, Default)]
 pub(super) struct Shortfall {
-    /// How many whole periods it has lasted. The last counts only if the room gained nothing in it.
+    /// Whole periods spent short of the target. The last counts only if the room gained nothing.
     pub periods: u8,
     phase: Phase,
 }
@@ -30,12 +30,12 @@ enum Phase {
         at_period_start: Temperature,
         at_start: Temperature,
     },
-    /// The target came to the room, not the room to the target, so the count only pauses.
+    /// A setback removed the shortfall, but the room gained nothing, so the count only pauses.
     Setback { since: Time, period_left: Duration },
 }
 
 impl Shortfall {
-    pub fn lasting(periods: u8) -> Self {
+    pub fn restored(periods: u8) -> Self {
         Self {
             periods,
             phase: Phase::Unknown,

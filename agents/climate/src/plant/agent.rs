@@ -1,4 +1,4 @@
-//! What shared equipment wants, most urgent first, and how it goes about each.
+//! A plant's desires, most urgent first, and its plans.
 
 use std::time::Duration;
 
@@ -11,29 +11,23 @@ use crate::{
 };
 
 const MINUTE: Duration = Duration::from_secs(60);
-/// Room for a call from each room of the largest house.
+/// Large enough for a call from each room of the largest house.
 const MAILBOX: usize = 16_384;
 
-/// What the house file says of how to run the plant.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Habits {
-    pub id: Id,
-    /// How long one way has the plant while the other waits.
-    pub turn: Duration,
-    pub valve_time: Duration,
-}
-
 beliefs! {
+    /// What the house file says of how to run the plant. `turn` is how long one direction keeps
+    /// the plant while the other waits.
+    pub(super) PlantConfig { pub id: Id, pub turn: Duration, pub valve_time: Duration },
     pub(super) Turn { pub direction: Direction, pub since: Time },
-    /// The valves and the pump that have stood still too long, and a valve for the pump to push through.
-    pub(super) Stiff(pub Vec<Id>),
-    /// No stage runs, and nothing runs on after one.
-    pub(super) Quiet(pub bool),
-    /// The ways that have no sound stage.
-    pub(super) CutOff(pub Vec<Direction>),
+    /// The valves and pump that have been unused too long, and a valve for the pump's flow path.
+    pub(super) ExerciseDue(pub Vec<Id>),
+    /// No stage runs, and no fan or pump is in its overrun.
+    pub(super) Idle(pub bool),
+    /// The directions that have no working stage.
+    pub(super) Unavailable(pub Vec<Direction>),
     /// When a call that can wait may next start the plant.
     pub(super) NextStart(pub Time),
-    /// What the rooms that wait were last told.
+    /// The answer that was last sent, and the waiting rooms that it went to.
     pub(super) Answer { pub turn: OthersTurn, pub rooms: Vec<Id> },
 }
 
@@ -43,8 +37,7 @@ goals! {
     pub(super) Rest,
 }
 
-impl Belief for Habits {}
-/// Believed while it is pursued, since the relays cease to be stiff as soon as they move.
+/// The goal is also a belief while it runs, since `ExerciseDue` empties once the relays move.
 impl Belief for Exercise {}
 
 pub(super) fn plant_agent(id: &Id) -> Agent {
@@ -52,8 +45,8 @@ pub(super) fn plant_agent(id: &Id) -> Agent {
         .bounds(|bounds| (bounds.mailbox, bounds.beliefs) = (MAILBOX, MAILBOX))
         .skill(Hvac::default())
         .desire("frost", |beliefs| {
-            let can_heat = !is_cut_off(beliefs, Direction::Heat);
-            (fears_frost(beliefs) && can_heat).then_some(Serve(Direction::Heat))
+            let can_heat = !is_unavailable(beliefs, Direction::Heat);
+            (has_frost_call(beliefs) && can_heat).then_some(Serve(Direction::Heat))
         })
         .desire("service", whose_turn)
         .desire("exercise", exercise)
@@ -83,9 +76,9 @@ pub(super) fn plant_agent(id: &Id) -> Agent {
             })?;
             let travel = cx
                 .belief()
-                .map_or(MINUTE, |habits: Habits| habits.valve_time);
+                .map_or(MINUTE, |config: PlantConfig| config.valve_time);
             cx.wait_until(travel + 15 * MINUTE, |beliefs| {
-                beliefs.contains(&Stiff(Vec::new()))
+                beliefs.contains(&ExerciseDue(Vec::new()))
             })
             .await?;
             cx.sleep(travel.max(MINUTE)).await;
@@ -94,8 +87,8 @@ pub(super) fn plant_agent(id: &Id) -> Agent {
         .on_failure(async |cx, Exercise(_)| {
             cx.act("stop", |hvac: &mut Hvac| hvac.order.exercise.clear())?;
             cx.sleep(24 * 60 * MINUTE).await;
-            let stiff = cx.belief().map(|Stiff(relays)| relays);
-            cx.continue_with(Exercise(stiff.unwrap_or_default())).await
+            let unused = cx.belief().map(|ExerciseDue(relays)| relays);
+            cx.continue_with(Exercise(unused.unwrap_or_default())).await
         })
         .on_goal(async |cx, Rest| {
             cx.forget_if(|_: &Turn| true)?;
@@ -105,9 +98,9 @@ pub(super) fn plant_agent(id: &Id) -> Agent {
         .build()
 }
 
-/// Keeps the order in step with the calls, and tells each room that waits for whom.
+/// Keeps the order in step with the calls, and tells each waiting room whose turn it is.
 async fn answer_calls(cx: &Cx, direction: Option<Direction>) -> bdi::Result {
-    let work = |beliefs: &Beliefs| {
+    let wanted = |beliefs: &Beliefs| {
         let order = call::order(beliefs.all(), direction);
         let waits = |call: &&Call| call.direction.is_some() && call.direction != direction;
         let rooms: Vec<_> = beliefs
@@ -119,19 +112,16 @@ async fn answer_calls(cx: &Cx, direction: Option<Direction>) -> bdi::Result {
         (order, turn.map(|turn| Answer { turn, rooms }))
     };
     loop {
-        let current = cx.read(work);
+        let current = cx.read(wanted);
         let (order, answer) = &current;
-        cx.act(
-            direction.map_or("stop", Direction::name),
-            |hvac: &mut Hvac| hvac.order = order.clone(),
-        )?;
+        call::place_order(cx, direction, order.clone())?;
         send_answer(cx, answer.as_ref())?;
-        cx.wait_until(None, |beliefs| work(beliefs) != current)
+        cx.wait_until(None, |beliefs| wanted(beliefs) != current)
             .await?;
     }
 }
 
-/// Takes the last answer back from the rooms that wait no more.
+/// Sends `answer`, and retracts the previous answer from the rooms that no longer wait.
 fn send_answer(cx: &Cx, answer: Option<&Answer>) -> bdi::Result {
     if let Some(Answer { turn, rooms }) = cx.belief() {
         let waits = |room: &Id| answer.is_some_and(|it| it.rooms.contains(room));
@@ -148,51 +138,45 @@ fn send_answer(cx: &Cx, answer: Option<&Answer>) -> bdi::Result {
 }
 
 fn others_turn(beliefs: &Beliefs, order: &Order) -> Option<OthersTurn> {
-    let (habits, turn, run) = (
-        beliefs.get::<Habits>()?,
-        beliefs.get::<Turn>()?,
-        order.run.as_ref()?,
-    );
+    let (config, turn) = (beliefs.get::<PlantConfig>()?, beliefs.get::<Turn>()?);
+    let run = order.run.as_ref()?;
     Some(OthersTurn {
-        plant: habits.id.clone(),
+        plant: config.id.clone(),
         direction: run.direction,
         rooms: run.rooms.iter().cloned().collect(),
         is_for_frost: run.rank.frost,
-        until: Some(turn.since + habits.turn)
+        until: Some(turn.since + config.turn)
             .filter(|end| !run.rank.frost && !beliefs.has_passed(*end)),
     })
 }
 
-fn fears_frost(beliefs: &Beliefs) -> bool {
+fn has_frost_call(beliefs: &Beliefs) -> bool {
     beliefs
         .all()
         .any(|call: &Call| call.rank.frost && call.direction.is_some())
 }
 
-fn is_cut_off(beliefs: &Beliefs, way: Direction) -> bool {
+fn is_unavailable(beliefs: &Beliefs, direction: Direction) -> bool {
     beliefs
         .get()
-        .is_some_and(|CutOff(ways)| ways.contains(&way))
+        .is_some_and(|Unavailable(directions)| directions.contains(&direction))
 }
 
-/// A way keeps the plant until its rooms are content, or until its turn is up and others wait.
-/// One that is cut off has it only while the other does not call.
+/// A direction keeps the plant until its calls end, or until its turn is up and the other waits. A
+/// direction with no working stage is served only while the other has no call.
 fn whose_turn(beliefs: &Beliefs) -> Option<Serve> {
-    let may_start = |way| {
-        beliefs
-            .get()
-            .is_some_and(|turn: &Turn| turn.direction == way)
-            || beliefs
-                .get()
-                .is_none_or(|NextStart(at)| beliefs.has_passed(*at))
+    let may_start = |direction| {
+        let (turn, next_start) = (beliefs.get::<Turn>(), beliefs.get::<NextStart>());
+        turn.is_some_and(|it| it.direction == direction)
+            || next_start.is_none_or(|it| beliefs.has_passed(it.0))
     };
-    let is_called = |way: &Direction| {
-        beliefs
-            .all()
-            .any(|call: &Call| call.direction == Some(*way) && (!call.can_wait || may_start(*way)))
+    let is_called = |direction: &Direction| {
+        beliefs.all().any(|call: &Call| {
+            call.direction == Some(*direction) && (!call.can_wait || may_start(*direction))
+        })
     };
     let first = match beliefs.get::<Turn>() {
-        Some(turn) if beliefs.has_passed(turn.since + beliefs.get::<Habits>()?.turn) => {
+        Some(turn) if beliefs.has_passed(turn.since + beliefs.get::<PlantConfig>()?.turn) => {
             turn.direction.opposite()
         }
         Some(turn) => turn.direction,
@@ -201,13 +185,13 @@ fn whose_turn(beliefs: &Beliefs) -> Option<Serve> {
     [first, first.opposite()]
         .into_iter()
         .filter(is_called)
-        .min_by_key(|&way| is_cut_off(beliefs, way))
+        .min_by_key(|&direction| is_unavailable(beliefs, direction))
         .map(Serve)
 }
 
 fn exercise(beliefs: &Beliefs) -> Option<Exercise> {
-    let Stiff(relays) = beliefs.get()?;
-    let is_due = !relays.is_empty() && beliefs.contains(&Quiet(true));
+    let ExerciseDue(relays) = beliefs.get()?;
+    let is_due = !relays.is_empty() && beliefs.contains(&Idle(true));
     let fan_is_wanted = beliefs.all().any(|call: &Call| call.fan);
     let begun = beliefs.get::<Exercise>().cloned();
     begun

@@ -1,18 +1,18 @@
-//! A plant's agent: what it is shown, and what is read from it.
+//! A plant's agent: its inputs, and what is read from it.
 
 mod agent;
+mod describe;
+mod last_used;
 mod starts;
-mod told;
-mod wear;
 
 use std::time::Duration;
 
 use bdi::{Agent, Time};
-use hearth_config::{Direction, House, Id, Plant};
+use hearth_config::{Direction, House, Id, Plant, Room};
 
-pub(crate) use self::wear::Wear;
+pub(crate) use self::last_used::LastUsed;
 use self::{
-    agent::{CutOff, Exercise, Habits, NextStart, Quiet, Serve, Stiff, plant_agent},
+    agent::{Exercise, ExerciseDue, Idle, NextStart, PlantConfig, Serve, Unavailable, plant_agent},
     starts::Starts,
 };
 use crate::{
@@ -22,8 +22,15 @@ use crate::{
     words::listed,
 };
 
-/// Of real work; the changeover and the valves' travel come on top.
+/// The running time in one turn. The changeover and the valves' travel are added to it.
 const TURN: Duration = Duration::from_secs(30 * 60);
+
+pub(crate) fn rooms_of<'a>(
+    plant: &Id,
+    house: &'a House,
+) -> impl Iterator<Item = (&'a Id, &'a Room)> {
+    (house.rooms.iter()).filter(move |(_, room)| room.plant.as_ref() == Some(plant))
+}
 
 #[derive(Debug)]
 pub(crate) struct PlantAgent {
@@ -31,7 +38,7 @@ pub(crate) struct PlantAgent {
     pub agent: Agent,
     valves: Vec<Id>,
     pump: Option<Id>,
-    /// A room without a valve always lets the pump through.
+    /// Some room has no valve, so the pump always has a flow path.
     has_bypass: bool,
     exercise: Option<Duration>,
     starts: Starts,
@@ -51,12 +58,7 @@ impl PlantAgent {
     }
 
     pub fn configure(&mut self, now: Time, plant: &Plant, house: &House) {
-        let rooms = || {
-            house
-                .rooms
-                .iter()
-                .filter(|(_, room)| room.plant.as_ref() == Some(&self.id))
-        };
+        let rooms = || rooms_of(&self.id, house);
         self.valves = rooms().filter_map(|(_, room)| room.valve.clone()).collect();
         self.has_bypass = rooms().any(|(_, room)| room.valve.is_none());
         (self.pump, self.exercise) = (plant.equipment.pump.clone(), plant.exercise);
@@ -64,7 +66,7 @@ impl PlantAgent {
         let served: Vec<_> = rooms().map(|(id, _)| id.clone()).collect();
         self.agent.update(now, |update| {
             update.forget_if(move |call: &Call| !served.contains(&call.room));
-            update.believe(Habits {
+            update.believe(PlantConfig {
                 id: self.id.clone(),
                 turn: TURN + plant.equipment.changeover + plant.valve_time,
                 valve_time: plant.valve_time,
@@ -72,40 +74,35 @@ impl PlantAgent {
         });
     }
 
-    /// Lets the agent think, hands its order to the guard, and says when to do so again.
+    /// Runs the agent, hands its order to the guard, and returns when to run it again.
     pub fn decide(
         &mut self,
         now: Time,
         clock: &Clock,
-        wear: &mut Wear,
+        last_used: &mut LastUsed,
         guard: &mut Guard,
     ) -> Option<Time> {
         let owner = Owner::Plant(self.id.clone());
-        let (mut stiff, mut next_due) = (Vec::new(), None);
+        let (mut unused, mut next_due) = (Vec::new(), None);
         for relay in self.valves.iter().chain(&self.pump) {
             let Some(period) = self.exercise else { break };
-            let used = wear.note(relay, guard.is_on(relay), clock.wall(now));
+            let used = last_used.note(relay, guard.is_on(relay), clock.wall(now));
             match used.checked_add(period).map(|due| clock.when(due, now)) {
-                Ok(due) if due <= now => stiff.push(relay.clone()),
+                Ok(due) if due <= now => unused.push(relay.clone()),
                 due => next_due = next_due.into_iter().chain(due).min(),
             }
         }
-        if !self.has_bypass
-            && stiff
-                .first()
-                .is_some_and(|first| Some(first) == self.pump.as_ref())
-        {
-            stiff.extend(self.valves.first().cloned());
+        // A pump that is exercised alone needs an open valve for its flow path.
+        if !self.has_bypass && !unused.is_empty() && unused.first() == self.pump.as_ref() {
+            unused.extend(self.valves.first().cloned());
         }
-        self.agent.believe(now, Stiff(stiff));
-        let mut cut_off = Vec::from(Direction::BOTH);
-        cut_off.retain(|&way| !guard.can_reach(&owner, way));
-        self.agent.believe(now, CutOff(cut_off));
-        self.agent.believe(now, Quiet(guard.is_quiet(&owner)));
-        self.agent.believe(
-            now,
-            NextStart(self.starts.observe(now, |relay| guard.is_on(relay))),
-        );
+        self.agent.believe(now, ExerciseDue(unused));
+        let mut unavailable = Vec::from(Direction::BOTH);
+        unavailable.retain(|&direction| !guard.can_reach(&owner, direction));
+        self.agent.believe(now, Unavailable(unavailable));
+        self.agent.believe(now, Idle(guard.is_quiet(&owner)));
+        let next_start = self.starts.observe(now, |relay| guard.is_on(relay));
+        self.agent.believe(now, NextStart(next_start));
         let wakes_at = self.agent.run(now);
         if let Some(hvac) = self.agent.skill::<Hvac>() {
             guard.order(owner, &hvac.order);
@@ -115,11 +112,8 @@ impl PlantAgent {
 
     pub fn reason(&self) -> String {
         let intentions = self.agent.intentions();
-        let order = self
-            .agent
-            .skill::<Hvac>()
-            .map(|hvac| hvac.order.clone())
-            .unwrap_or_default();
+        let order = self.agent.skill::<Hvac>().map(|hvac| hvac.order.clone());
+        let order = order.unwrap_or_default();
         if let Some((Serve(direction), run)) =
             intentions.iter().find_map(|it| it.goal()).zip(order.run)
         {

@@ -1,23 +1,23 @@
-//! What a good thermostat wants, most urgent first, and how it goes about each.
+//! A room's desires, most urgent first, and its plans.
 
 use bdi::{Agent, Beliefs, Cx, Message};
 use hearth_config::{
-    Direction::{self, Cool, Heat},
+    Direction::{Cool, Heat},
     Id,
 };
 use hearth_learning::RoomModel;
 
 use super::{
     beliefs::Effort,
-    desires::{self, Ask, HeatBlind, KeepFromFrost, Reach, Rest},
+    desires::{self, Ask, HeatByFallback, KeepFromFrost, Reach, Rest},
     steady,
 };
 use crate::{
-    call::{self, Hvac},
+    call::{self, Call, Hvac},
     guard::HvacStatus,
 };
 
-/// Only an adaptive room has a `model`, and only then is it shown an outlook to hold steady by.
+/// Only an adaptive room has a `model`. Others get no `Horizon`, so `steadiness` stays inactive.
 pub(super) fn room_agent(id: &Id, model: Option<RoomModel>) -> Agent {
     let agent = Agent::builder(id.as_str())
         .skill(Hvac::default())
@@ -30,38 +30,44 @@ pub(super) fn room_agent(id: &Id, model: Option<RoomModel>) -> Agent {
         .desire("rest", desires::rest)
         .desire(desires::SERVICE, desires::service)
         .prefer(desires::most_urgent_and_service)
-        .on_goal(async |cx, KeepFromFrost(frost)| keep_up(cx, Effort::Thaw(frost)).await)
-        .on_goal(async |cx, Reach(way, target)| keep_up(cx, Effort::Seek(way, target)).await)
-        .on_goal(async |cx, _: Rest| keep_up(cx, Effort::None).await)
-        .on_goal(heat_blind)
+        .on_goal(async |cx, KeepFromFrost(frost)| maintain(cx, Effort::Frost(frost)).await)
+        .on_goal(async |cx, Reach(direction, target)| {
+            maintain(cx, Effort::Hysteresis(direction, target)).await
+        })
+        .on_goal(async |cx, _: Rest| maintain(cx, Effort::None).await)
+        .on_goal(heat_by_fallback)
         .on_goal(steady::hold_steady)
         .on_goal(steady::follow_duty)
         .on_failure(steady::try_again)
-        .on_goal(async |cx, Ask { plant, call }| match plant {
-            Some(plant) => cx.send(plant.as_str(), Message::tell(call)),
-            None => {
-                let order = call::order([&call], call.direction);
-                cx.act(
-                    call.direction.map_or("stop", Direction::name),
-                    |hvac: &mut Hvac| hvac.order = order,
-                )
-            }
-        });
+        // Each kind of output is one more guarded plan for `Ask`.
+        .on_goal_with(
+            |ask: &Ask, _| Some((ask.plant.clone()?, ask.call.clone())),
+            call_plant,
+        )
+        .on_goal_if(|ask: &Ask, _| ask.plant.is_none(), run_own_equipment);
     match model {
         Some(model) => agent.skill(model).build(),
         None => agent.build(),
     }
 }
 
-/// Until the desire lapses.
-async fn keep_up(cx: &Cx, effort: Effort) -> bdi::Result {
+async fn call_plant(cx: &Cx, (plant, call): (Id, Call)) -> bdi::Result {
+    cx.send(plant.as_str(), Message::tell(call))
+}
+
+async fn run_own_equipment(cx: &Cx, Ask { call, .. }: Ask) -> bdi::Result {
+    call::place_order(cx, call.direction, call::order([&call], call.direction))
+}
+
+/// Holds `effort` until the desire lapses.
+async fn maintain(cx: &Cx, effort: Effort) -> bdi::Result {
     cx.believe(effort)?;
     cx.hold().await
 }
 
-async fn heat_blind(cx: &Cx, HeatBlind(pulse): HeatBlind) -> bdi::Result {
+async fn heat_by_fallback(cx: &Cx, HeatByFallback(pulse): HeatByFallback) -> bdi::Result {
     loop {
-        // A sensor that comes and goes must not earn a fresh pulse each time.
+        // The pause counts from the last heat, so that a flapping sensor earns no extra pulses.
         if let Some(stopped) = cx
             .belief()
             .and_then(|hvac: HvacStatus| hvac.heat_stopped_at)
@@ -69,7 +75,7 @@ async fn heat_blind(cx: &Cx, HeatBlind(pulse): HeatBlind) -> bdi::Result {
             cx.believe(Effort::None)?;
             cx.sleep_until(stopped + pulse.off).await;
         }
-        cx.believe(Effort::Blind)?;
+        cx.believe(Effort::Fallback)?;
         if pulse.off.is_zero() {
             return cx.hold().await;
         }

@@ -2,80 +2,66 @@
 
 use std::time::Duration;
 
-use bdi::Belief;
+use bdi::{Belief, beliefs};
 use hearth_config::{Delta, Direction, House, Id, Relay, Room, Temperature};
 
 use crate::{Sensed, Setpoint, guard::HvacStatus};
 
 const FALLBACK_PERIOD: Duration = Duration::from_secs(30 * 60);
 
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Indoors(pub Sensed);
-
-/// The room has waited long enough for its first reading.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Overdue(pub bool);
-
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Outdoors(pub Sensed);
-
-/// A window that has been open for `window_delay`, or closed for less.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct OpenWindow(pub Option<Id>);
+beliefs! {
+    pub(super) Indoors(pub Sensed),
+    pub(super) Outdoors(pub Sensed),
+    /// The room has waited long enough for its first reading.
+    pub(super) Overdue(pub bool),
+    /// A window that has been open for `window_delay`, or closed for less.
+    pub(super) OpenWindow(pub Option<Id>),
+    /// The direction in which adaptive control last held the room.
+    pub(super) Season(pub Direction),
+    /// The model's predictions have stopped matching the readings.
+    pub(super) Unreliable(pub bool),
+}
 
 /// What the house file says of how to run the room.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Habits {
+pub(super) struct RoomConfig {
     pub room: Id,
     pub plant: Option<Id>,
     pub tolerance: Delta,
     pub frost: Option<Temperature>,
     pub fallback: Option<Pulse>,
     pub priority: i32,
-    /// The distances from the target at which a stage joins. No other is worth a message.
+    /// The shortfalls at which a stage joins. A call's `gap` is rounded to these, to save messages.
     pub gaps: Vec<Delta>,
 }
 
-/// What the agent has set out to do. This is also the memory of the hysteresis.
+/// The kind of control that is running the equipment now. It is also the hysteresis's state.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Effort {
     None,
-    /// To heat the room up to its frost line.
-    Thaw(Temperature),
-    /// To run until the room is at this target.
-    Seek(Direction, Temperature),
-    /// One pulse of those that hold the room at this target.
-    Keep(Direction, Temperature),
-    /// One pulse of heat without a sensor.
-    Blind,
+    /// Heat the room up to this frost line.
+    Frost(Temperature),
+    /// Run until the room reaches this target.
+    Hysteresis(Direction, Temperature),
+    /// The on phase of the adaptive pulses that hold this target.
+    Pwm(Direction, Temperature),
+    /// The on phase of `fallback_duty`, with no sensor.
+    Fallback,
 }
 
-/// The way that adaptive control last held the room.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Season(pub Direction);
-
-/// The model's predictions have stopped holding.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Doubted(pub bool);
-
-impl Belief for Season {}
-impl Belief for Doubted {}
-impl Belief for Indoors {}
-impl Belief for Overdue {}
-impl Belief for Outdoors {}
-impl Belief for OpenWindow {}
-impl Belief for Habits {}
+impl Belief for RoomConfig {}
 impl Belief for Effort {}
 impl Belief for Setpoint {}
 impl Belief for HvacStatus {}
 
-impl Habits {
+impl RoomConfig {
     pub fn of(id: &Id, room: &Room, house: &House) -> Self {
         let stages = &room.equipment.stages;
         let heater = stages
             .heat
             .first()
-            .and_then(|stage| house.relays.get(&stage.relay));
+            .and_then(|it| house.relays.get(&it.relay));
+        let all_stages = stages.heat.iter().chain(&stages.cool);
         Self {
             room: id.clone(),
             plant: room.plant.clone(),
@@ -83,28 +69,24 @@ impl Habits {
             frost: room.frost,
             fallback: heater.and_then(|heater| Pulse::with_duty(room.fallback_duty, heater)),
             priority: room.priority,
-            gaps: stages
-                .heat
-                .iter()
-                .chain(&stages.cool)
-                .filter_map(|stage| stage.gap)
-                .collect(),
+            gaps: all_stages.filter_map(|stage| stage.gap).collect(),
         }
     }
 }
 
 impl Effort {
     pub fn direction(self) -> Option<Direction> {
-        self.goal()
-            .map(|(way, _)| way)
-            .or((self == Self::Blind).then_some(Direction::Heat))
+        let fallback = (self == Self::Fallback).then_some(Direction::Heat);
+        self.goal().map(|(direction, _)| direction).or(fallback)
     }
 
     pub fn goal(self) -> Option<(Direction, Temperature)> {
         match self {
-            Self::None | Self::Blind => None,
-            Self::Thaw(frost) => Some((Direction::Heat, frost)),
-            Self::Seek(way, target) | Self::Keep(way, target) => Some((way, target)),
+            Self::None | Self::Fallback => None,
+            Self::Frost(frost) => Some((Direction::Heat, frost)),
+            Self::Hysteresis(direction, target) | Self::Pwm(direction, target) => {
+                Some((direction, target))
+            }
         }
     }
 }
@@ -118,7 +100,12 @@ pub(super) struct Pulse {
 }
 
 impl Pulse {
-    /// Where half an hour's share would break a minimum time, the cycle grows and the share stays.
+    /// The duty, to a tenth of a percent.
+    pub fn percent(self) -> f64 {
+        (self.duty * 1000.0).round() / 10.0
+    }
+
+    /// If a 30-minute cycle would break a minimum time, the cycle grows and the duty is kept.
     fn with_duty(duty: f64, heater: &Relay) -> Option<Self> {
         let holding = |least: Duration, share: f64| {
             Duration::try_from_secs_f64(least.as_secs_f64() / share).unwrap_or_default()

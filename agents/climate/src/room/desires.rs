@@ -3,22 +3,23 @@
 use bdi::{Beliefs, Desire, Goal, goals};
 use hearth_config::{Delta, Direction, Id, Mode, Temperature};
 
-use super::beliefs::{Effort, Habits, Indoors, OpenWindow, Outdoors, Overdue, Pulse};
+use super::beliefs::{Effort, Indoors, OpenWindow, Outdoors, Overdue, Pulse, RoomConfig};
 use crate::{
     Sensed, Setpoint,
     call::Call,
     guard::{HvacStatus, Rank},
+    user_settings::above_frost,
 };
 
-/// The desire that the equipment should know what the others have decided.
+/// The desire that passes the winning desire's `Effort` on to the equipment or the plant.
 pub(super) const SERVICE: &str = "service";
 
 /// A pulse this far short of its target does not wait for the plant's next start.
-const IMPATIENT: Delta = Delta::millikelvin(1000);
+const URGENT_SHORTFALL: Delta = Delta::millikelvin(1000);
 
 goals! {
     pub(super) KeepFromFrost(pub Temperature),
-    pub(super) HeatBlind(pub Pulse),
+    pub(super) HeatByFallback(pub Pulse),
     pub(super) Reach(pub Direction, pub Temperature),
     pub(super) Ask { pub plant: Option<Id>, pub call: Call },
 }
@@ -27,9 +28,9 @@ goals! {
 pub(super) enum Rest {
     Window(Id),
     Off,
-    Unread,
-    Blind,
-    Content,
+    NeverRead,
+    SensorsLost,
+    Satisfied,
 }
 
 impl Goal for Rest {
@@ -42,19 +43,20 @@ pub(super) fn most_urgent_and_service(active: &mut Vec<&Desire>, _: &Beliefs) {
 }
 
 pub(super) fn frost(beliefs: &Beliefs) -> Option<KeepFromFrost> {
-    let frost = beliefs.get::<Habits>()?.frost?;
+    let frost = beliefs.get::<RoomConfig>()?.frost?;
     falls_short(beliefs, Direction::Heat, frost)?.then_some(KeepFromFrost(frost))
 }
 
-pub(super) fn fallback(beliefs: &Beliefs) -> Option<HeatBlind> {
-    let (habits, Outdoors(outdoors)) = (beliefs.get::<Habits>()?, beliefs.get()?);
-    let may_freeze = habits
+pub(super) fn fallback(beliefs: &Beliefs) -> Option<HeatByFallback> {
+    let (config, Outdoors(outdoors)) = (beliefs.get::<RoomConfig>()?, beliefs.get()?);
+    let may_freeze = config
         .frost
         .is_some_and(|frost| outdoors.known().is_none_or(|it| it <= frost));
     let wants_warmth =
         beliefs.get::<Setpoint>()?.mode.heats() && beliefs.contains(&OpenWindow(None));
-    let is_blind = beliefs.contains(&Indoors(Sensed::Lost)) || beliefs.contains(&Overdue(true));
-    (is_blind && (may_freeze || wants_warmth)).then_some(HeatBlind(habits.fallback?))
+    let has_no_reading =
+        beliefs.contains(&Indoors(Sensed::Lost)) || beliefs.contains(&Overdue(true));
+    (has_no_reading && (may_freeze || wants_warmth)).then_some(HeatByFallback(config.fallback?))
 }
 
 pub(super) fn pause(beliefs: &Beliefs) -> Option<Rest> {
@@ -70,83 +72,64 @@ pub(super) fn comfort(beliefs: &Beliefs, direction: Direction) -> Option<Reach> 
 pub(super) fn rest(beliefs: &Beliefs) -> Option<Rest> {
     Some(
         match (beliefs.get::<Setpoint>()?.mode, beliefs.get::<Indoors>()?.0) {
-            (_, Sensed::Lost) => Rest::Blind,
+            (_, Sensed::Lost) => Rest::SensorsLost,
             (Mode::Off, _) => Rest::Off,
-            (_, Sensed::NeverRead) => Rest::Unread,
-            (_, Sensed::Known(_)) => Rest::Content,
+            (_, Sensed::NeverRead) => Rest::NeverRead,
+            (_, Sensed::Known(_)) => Rest::Satisfied,
         },
     )
 }
 
 pub(super) fn service(beliefs: &Beliefs) -> Option<Ask> {
-    let (habits, setpoint) = (beliefs.get::<Habits>()?, beliefs.get::<Setpoint>()?);
+    let (config, setpoint) = (beliefs.get::<RoomConfig>()?, beliefs.get::<Setpoint>()?);
     let (effort, hvac) = (*beliefs.get::<Effort>()?, beliefs.get::<HvacStatus>()?);
     let progress = effort.goal().zip(beliefs.get::<Indoors>()?.0.known());
-    let shortfall = progress.map_or(Delta::ZERO, |((way, target), indoors)| {
-        way.shortfall(indoors, target)
+    let shortfall = progress.map_or(Delta::ZERO, |((direction, target), indoors)| {
+        direction.shortfall(indoors, target)
     });
-    let frost = matches!(effort, Effort::Thaw(_));
+    let frost = matches!(effort, Effort::Frost(_));
+    let passed_gaps = config.gaps.iter().filter(|&&gap| gap <= shortfall);
     let call = Call {
-        room: habits.room.clone(),
-        // A room that cannot be served must not take a turn from the others.
-        direction: effort
-            .direction()
-            .filter(|&way| hvac.barred[way].is_none() && !is_locked_out(beliefs, way)),
-        gap: habits
-            .gaps
-            .iter()
-            .copied()
-            .filter(|&gap| gap <= shortfall)
-            .max()
-            .unwrap_or_default(),
-        can_wait: matches!(effort, Effort::Keep(..)) && shortfall < IMPATIENT,
+        room: config.room.clone(),
+        // A room that cannot be served does not call, as it would take a turn from other rooms.
+        direction: effort.direction().filter(|&direction| {
+            hvac.barred[direction].is_none() && !is_locked_out(beliefs, direction)
+        }),
+        gap: passed_gaps.max().copied().unwrap_or_default(),
+        can_wait: matches!(effort, Effort::Pwm(..)) && shortfall < URGENT_SHORTFALL,
         backup: setpoint.backup,
         fan: setpoint.fan,
         rank: Rank {
             frost,
-            priority: habits.priority,
+            priority: config.priority,
         },
     };
     Some(Ask {
-        plant: habits.plant.clone(),
+        plant: config.plant.clone(),
         call,
     })
 }
 
-/// Emergency heat runs in any weather.
-pub(super) fn is_locked_out(beliefs: &Beliefs, way: Direction) -> bool {
+/// Whether the outdoor temperature locks `direction` out. Emergency heat runs in any weather.
+pub(super) fn is_locked_out(beliefs: &Beliefs, direction: Direction) -> bool {
     let is_emergency =
-        way == Direction::Heat && beliefs.get().is_some_and(|it: &Setpoint| it.backup);
-    !is_emergency
-        && beliefs
-            .get()
-            .is_some_and(|hvac: &HvacStatus| hvac.locked_out[way])
+        direction == Direction::Heat && beliefs.get().is_some_and(|it: &Setpoint| it.backup);
+    let hvac = beliefs.get::<HvacStatus>();
+    !is_emergency && hvac.is_some_and(|hvac| hvac.locked_out[direction])
 }
 
-/// No target is below the frost line: cooling past it would only call the heater back.
 pub(super) fn target(beliefs: &Beliefs, direction: Direction) -> Option<Temperature> {
     let target = beliefs.get::<Setpoint>()?.towards(direction)?;
-    Some(
-        beliefs
-            .get::<Habits>()?
-            .frost
-            .map_or(target, |frost| frost.max(target)),
-    )
+    Some(above_frost(target, beliefs.get::<RoomConfig>()?.frost))
 }
 
-/// Work starts beyond the tolerance, and goes on all the way to the target.
+/// Hysteresis: a run starts beyond the tolerance, and continues until the target is reached.
 fn falls_short(beliefs: &Beliefs, direction: Direction, target: Temperature) -> Option<bool> {
     let shortfall = direction.shortfall(beliefs.get::<Indoors>()?.0.known()?, target);
     let is_under_way = beliefs.get().is_some_and(|effort: &Effort| {
-        matches!(effort, Effort::Thaw(_) | Effort::Seek(..))
+        matches!(effort, Effort::Frost(_) | Effort::Hysteresis(..))
             && effort.direction() == Some(direction)
     });
-    Some(
-        shortfall
-            > if is_under_way {
-                Delta::ZERO
-            } else {
-                beliefs.get::<Habits>()?.tolerance
-            },
-    )
+    let tolerance = beliefs.get::<RoomConfig>()?.tolerance;
+    Some(shortfall > if is_under_way { Delta::ZERO } else { tolerance })
 }

@@ -1,12 +1,12 @@
-//! The plans of adaptive control: look ahead every few minutes, and pulse as the model advises.
+//! The plans of adaptive control: plan a duty every few minutes, and pulse at that duty (PWM).
 
 use std::time::Duration;
 
 use bdi::{Beliefs, Cx, Failure, Time, goals};
 use hearth_config::{Direction, Temperature};
-use hearth_learning::{Course, Outlook, RoomModel};
+use hearth_learning::{DutyPlan, Horizon, RoomModel};
 
-use super::beliefs::{Effort, Habits, Indoors, Season};
+use super::beliefs::{Effort, Indoors, RoomConfig, Season};
 use crate::guard::HvacStatus;
 
 const REPLAN_EVERY: Duration = Duration::from_secs(5 * 60);
@@ -15,69 +15,66 @@ const SHORTEST_STATE: Duration = Duration::from_secs(30);
 
 goals! {
     pub(super) HoldSteady(pub Direction),
-    pub(super) FollowDuty { way: Direction, target: Temperature, until: Time },
+    /// Pulse in this direction to hold this target, until this time.
+    pub(super) FollowDuty(Direction, Temperature, Time),
 }
 
-/// While the model's predictions hold. Otherwise the desires below this one take over.
+/// Active while the model's predictions hold. Otherwise the hysteresis desires take over.
 pub(super) fn steadiness(beliefs: &Beliefs) -> Option<HoldSteady> {
-    let (outlook, indoors) = (
-        beliefs.get::<Outlook>()?,
-        beliefs.get::<Indoors>()?.0.known()?,
-    );
-    let need = |way: Direction| {
-        outlook.target(way, beliefs.now())?;
-        Some(way.shortfall(indoors, outlook.best(way, beliefs.now())?))
+    let horizon = beliefs.get::<Horizon>()?;
+    let indoors = beliefs.get::<Indoors>()?.0.known()?;
+    let need = |direction: Direction| {
+        horizon.target(direction, beliefs.now())?;
+        Some(direction.shortfall(indoors, horizon.best(direction, beliefs.now())?))
     };
-    let way = beliefs.get().map_or(Direction::Heat, |Season(way)| *way);
-    let tolerance = beliefs.get::<Habits>()?.tolerance;
+    let direction = beliefs
+        .get()
+        .map_or(Direction::Heat, |Season(direction)| *direction);
+    let tolerance = beliefs.get::<RoomConfig>()?.tolerance;
     let is_at_work = beliefs
         .get()
-        .is_some_and(|course: &Course| course.way == way && course.duty > 0.0);
-    match (need(way), need(way.opposite())) {
-        // Between heating and cooling, it changes over only when idle and well past the middle.
+        .is_some_and(|plan: &DutyPlan| plan.way == direction && plan.duty > 0.0);
+    match (need(direction), need(direction.opposite())) {
+        // The room changes direction only when idle, and well past the middle of its two targets.
         (Some(own), Some(other)) if !is_at_work && other > own + tolerance + tolerance => {
-            Some(HoldSteady(way.opposite()))
+            Some(HoldSteady(direction.opposite()))
         }
-        (Some(_), _) => Some(HoldSteady(way)),
-        (None, other) => other.map(|_| HoldSteady(way.opposite())),
+        (Some(_), _) => Some(HoldSteady(direction)),
+        (None, other) => other.map(|_| HoldSteady(direction.opposite())),
     }
 }
 
-pub(super) async fn hold_steady(cx: &Cx, HoldSteady(way): HoldSteady) -> bdi::Result {
+pub(super) async fn hold_steady(cx: &Cx, HoldSteady(direction): HoldSteady) -> bdi::Result {
     let unknown = || Failure::because("the room has no target or no model");
-    cx.believe(Season(way))?;
-    let mut foreseen = Outlook::default();
+    cx.believe(Season(direction))?;
+    let mut previous = Horizon::default();
     loop {
-        let outlook = cx.belief::<Outlook>().ok_or_else(unknown)?;
-        let target = outlook.target(way, cx.now()).ok_or_else(unknown)?;
-        let is_surprise = foreseen.target(way, cx.now()) != Some(target);
-        let course = cx.act("look ahead", |model: &mut RoomModel| {
-            if is_surprise {
-                model.start_afresh(way);
+        let horizon = cx.belief::<Horizon>().ok_or_else(unknown)?;
+        let target = horizon.target(direction, cx.now()).ok_or_else(unknown)?;
+        let is_new_target = previous.target(direction, cx.now()) != Some(target);
+        let plan = cx.act("look ahead", |model: &mut RoomModel| {
+            if is_new_target {
+                model.start_afresh(direction);
             }
-            model.plan(&outlook)
+            model.plan(&horizon)
         })?;
-        let course = course.ok_or_else(unknown)?;
-        cx.believe(course)?;
-        if is_surprise {
-            // Whoever set the new target is waiting to hear the relay.
+        let plan = plan.ok_or_else(unknown)?;
+        cx.believe(plan)?;
+        if is_new_target {
+            // A user who has just set a target expects the relay to respond at once.
             let goes_on = cx.read(|beliefs| {
-                is_far_short(beliefs, way, target)
-                    || (is_working(beliefs, way) && course.duty > 0.5)
+                is_far_short(beliefs, direction, target)
+                    || (is_working(beliefs, direction) && plan.duty > 0.5)
             });
-            work(cx, goes_on, way, target)?;
+            set_pulse(cx, goes_on, direction, target)?;
         }
-        foreseen = outlook;
-        cx.achieve(FollowDuty {
-            way,
-            target,
-            until: cx.now() + REPLAN_EVERY,
-        })
-        .await?;
+        previous = horizon;
+        let until = cx.now() + REPLAN_EVERY;
+        cx.achieve(FollowDuty(direction, target, until)).await?;
     }
 }
 
-/// Steadiness outranks hysteresis, so a plan that failed for good would leave the room cold.
+/// Retries: steadiness outranks hysteresis, so a plan left failed would leave the room cold.
 pub(super) async fn try_again(cx: &Cx, goal: HoldSteady) -> bdi::Result {
     cx.believe(Effort::None)?;
     cx.sleep(SHORTEST_STATE).await;
@@ -86,7 +83,7 @@ pub(super) async fn try_again(cx: &Cx, goal: HoldSteady) -> bdi::Result {
 
 pub(super) async fn follow_duty(
     cx: &Cx,
-    FollowDuty { way, target, until }: FollowDuty,
+    FollowDuty(direction, target, until): FollowDuty,
 ) -> bdi::Result {
     let time_to_switch = |is_on| {
         cx.act("time the pulse", |model: &mut RoomModel| {
@@ -98,12 +95,13 @@ pub(super) async fn follow_duty(
             .get()
             .map(|hvac: &HvacStatus| (hvac.running, hvac.equipment_way))
     };
-    let is_shared_run =
-        |equipment: Option<(_, _)>| equipment.is_some_and(|(_, ordered)| ordered == Some(way));
-    let outlook = cx.belief::<Outlook>();
+    let is_shared_run = |equipment: Option<(_, _)>| {
+        equipment.is_some_and(|(_, ordered)| ordered == Some(direction))
+    };
+    let horizon = cx.belief::<Horizon>();
     let mut others_began = false;
     loop {
-        let was_on = cx.read(|beliefs| is_working(beliefs, way));
+        let was_on = cx.read(|beliefs| is_working(beliefs, direction));
         // Joining another room's pulse saves the plant a start.
         let joins = others_began
             && !was_on
@@ -112,50 +110,44 @@ pub(super) async fn follow_duty(
             })?;
         let switches = joins || time_to_switch(was_on)? == Some(Duration::ZERO);
         let is_on = was_on != switches;
-        work(cx, is_on, way, target)?;
+        set_pulse(cx, is_on, direction, target)?;
 
-        let least = if switches {
-            SHORTEST_STATE
-        } else {
-            Duration::ZERO
-        };
+        let least = SHORTEST_STATE * u32::from(switches);
         let wait = time_to_switch(is_on)?
             .map_or(REPLAN_EVERY, |wait| wait.max(least))
             .min(until - cx.now());
         let before = cx.read(equipment);
         let has_news =
-            |beliefs: &Beliefs| equipment(beliefs) != before || beliefs.get() != outlook.as_ref();
-        // Running out of time is as good a way for this wait to end as any.
+            |beliefs: &Beliefs| equipment(beliefs) != before || beliefs.get() != horizon.as_ref();
+        // A timeout is a normal end of this wait, so its error is ignored.
         let _ = cx.wait_until(wait, has_news).await;
-        // When the guard ends a pulse, as under a power limit, the next is a start like any other.
-        let runs = |equipment: Option<(_, _)>| equipment.is_some_and(|(it, _)| it == Some(way));
+        // If the guard cut the pulse, as under a power limit, the next must count as a new start.
+        let runs =
+            |equipment: Option<(_, _)>| equipment.is_some_and(|(it, _)| it == Some(direction));
         if runs(before) && !runs(cx.read(equipment)) {
-            work(cx, false, way, target)?;
+            set_pulse(cx, false, direction, target)?;
         }
-        if cx.now() >= until || cx.belief() != outlook {
+        if cx.now() >= until || cx.belief() != horizon {
             return Ok(());
         }
         others_began = !is_shared_run(before) && is_shared_run(cx.read(equipment));
     }
 }
 
-fn work(cx: &Cx, is_on: bool, way: Direction, target: Temperature) -> bdi::Result {
-    cx.believe(if is_on {
-        Effort::Keep(way, target)
-    } else {
-        Effort::None
-    })
+fn set_pulse(cx: &Cx, is_on: bool, direction: Direction, target: Temperature) -> bdi::Result {
+    let pulse = Effort::Pwm(direction, target);
+    cx.believe(if is_on { pulse } else { Effort::None })
 }
 
-fn is_working(beliefs: &Beliefs, way: Direction) -> bool {
+fn is_working(beliefs: &Beliefs, direction: Direction) -> bool {
     beliefs
         .get()
-        .is_some_and(|effort: &Effort| effort.direction() == Some(way))
+        .is_some_and(|effort: &Effort| effort.direction() == Some(direction))
 }
 
-fn is_far_short(beliefs: &Beliefs, way: Direction, target: Temperature) -> bool {
+fn is_far_short(beliefs: &Beliefs, direction: Direction, target: Temperature) -> bool {
     let indoors = beliefs.get().and_then(|Indoors(indoors)| indoors.known());
     indoors
-        .zip(beliefs.get::<Habits>())
-        .is_some_and(|(indoors, habits)| way.shortfall(indoors, target) > habits.tolerance)
+        .zip(beliefs.get::<RoomConfig>())
+        .is_some_and(|(indoors, config)| direction.shortfall(indoors, target) > config.tolerance)
 }

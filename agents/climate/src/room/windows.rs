@@ -1,4 +1,4 @@
-//! A room's windows as one: open or closed only once they have been so for `window_delay`.
+//! Debounces a room's windows: they count as open or closed only after `window_delay`.
 
 use std::time::Duration;
 
@@ -8,15 +8,15 @@ use hearth_config::Id;
 #[derive(Debug, Default)]
 pub(super) struct Windows {
     pub open: Option<Id>,
-    /// Since when the contacts have said otherwise.
+    /// Since when the contacts have disagreed with `open`.
     differs_since: Option<Time>,
     has_looked: bool,
 }
 
 impl Windows {
-    /// Takes in the first window that is open now, and says when to look again.
+    /// `open` is the first window that is open now. Returns when to call again.
     pub fn observe(&mut self, open: Option<&Id>, delay: Duration, now: Time) -> Option<Time> {
-        // A window that is open at the first look was open before the start, and has had its delay.
+        // A window that is open at the first call was open before startup, so it needs no delay.
         let is_first = !std::mem::replace(&mut self.has_looked, true);
         let differs = !is_first && open.is_some() != self.open.is_some();
         self.differs_since = differs.then(|| self.differs_since.unwrap_or(now));

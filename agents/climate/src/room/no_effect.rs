@@ -9,17 +9,17 @@ const WARMING: Delta = Delta::millikelvin(300);
 const HOUR: Duration = Duration::from_secs(3600);
 
 #[derive(Debug, Default)]
-pub(super) struct Effect {
-    patience: Duration,
+pub(super) struct NoEffectCheck {
+    delay: Duration,
     coldest: Option<Temperature>,
-    /// Pulses and turns add up.
+    /// The heating time since the room last warmed, summed over pulses and turns.
     heated: Duration,
     heating_since: Option<Time>,
 }
 
-impl Effect {
+impl NoEffectCheck {
     pub fn configure(&mut self, heater: Option<Load>) {
-        self.patience = HOUR
+        self.delay = HOUR
             * if heater == Some(Load::Underfloor) {
                 5
             } else {
@@ -27,10 +27,10 @@ impl Effect {
             };
     }
 
-    /// `needy` is the temperature while it is known to need heat. Says when to look again.
+    /// `below_target` is the temperature, while heat is needed. Returns when to call again.
     pub fn observe(
         &mut self,
-        needy: Option<Temperature>,
+        below_target: Option<Temperature>,
         is_heating: bool,
         now: Time,
     ) -> Option<Time> {
@@ -38,17 +38,17 @@ impl Effect {
             .heating_since
             .map_or(Duration::ZERO, |since| now - since);
         self.heating_since = is_heating.then_some(now);
-        match needy.zip(self.coldest) {
+        match below_target.zip(self.coldest) {
             Some((indoors, coldest)) if indoors < coldest + WARMING => {
                 self.coldest = Some(coldest.min(indoors))
             }
-            _ => (self.coldest, self.heated) = (needy, Duration::ZERO),
+            _ => (self.coldest, self.heated) = (below_target, Duration::ZERO),
         }
-        let left = self.patience.saturating_sub(self.heated);
-        (is_heating && needy.is_some() && !left.is_zero()).then(|| now + left)
+        let left = self.delay.saturating_sub(self.heated);
+        (is_heating && below_target.is_some() && !left.is_zero()).then(|| now + left)
     }
 
-    pub fn is_lacking(&self) -> bool {
-        self.heated >= self.patience
+    pub fn is_raised(&self) -> bool {
+        self.heated >= self.delay
     }
 }

@@ -1,4 +1,4 @@
-//! Reading a room's view off its agent, its sensors and the guard.
+//! Builds a room's view from its agent, its sensors and the guard, and reports what changed.
 
 use std::collections::BTreeSet;
 
@@ -6,18 +6,16 @@ use hearth_config::{Direction, Id, Mode, Room};
 
 use super::{Climate, ContactNews, Outcome, Timer, configure::sensors, monitor::Monitor};
 use crate::{
-    Activity, Alarm, RoomView, Sensed,
-    room::RoomAgent,
-    thermometer::Thermometer,
-    words::{self, Narrator},
+    Activity, Alarm, RoomView, Sensed, plant::rooms_of, room::RoomAgent, thermometer::Thermometer,
+    words,
 };
 
 impl Climate {
-    pub(super) fn show(&mut self, place: usize, news: &mut Vec<Outcome>) -> Option<()> {
-        let (id, room) = self.house.rooms.get_index(place)?;
-        let view = self.look(id, room)?;
+    pub(super) fn update_view(&mut self, index: usize, news: &mut Vec<Outcome>) -> Option<()> {
+        let (id, room) = self.house.rooms.get_index(index)?;
+        let view = self.build_view(id, room)?;
         let monitor = &mut self.rooms.get_mut(id)?.monitor;
-        let stored = |it: &Monitor| (it.periods_short(), it.worrying_temperature().is_some());
+        let stored = |it: &Monitor| (it.periods_short(), it.temperature_to_save().is_some());
         let before = stored(monitor);
         monitor.observe(room, &view, self.now);
         news.extend((stored(monitor) != before).then_some(Outcome::Remember));
@@ -25,9 +23,9 @@ impl Climate {
             .set(Timer::Monitor(id.clone()), monitor.deadline(self.now));
 
         let problems = self.find_problems(id, &view)?;
-        let occupied = self.rooms.get_mut(id)?;
-        let is_news = std::mem::replace(&mut occupied.problems, problems) != occupied.problems;
-        let shown = &mut occupied.view;
+        let state = self.rooms.get_mut(id)?;
+        let is_news = std::mem::replace(&mut state.problems, problems) != state.problems;
+        let shown = &mut state.view;
         if is_news || shown.as_ref() != Some(&view) {
             let before = shown.take().map(|view| view.alarms).unwrap_or_default();
             news.extend(
@@ -45,13 +43,10 @@ impl Climate {
         Some(())
     }
 
-    fn look(&self, id: &Id, room: &Room) -> Option<RoomView> {
-        let (occupied, hvac) = (self.rooms.get(id)?, self.guard.status(id)?);
-        let setpoint = occupied.setpoint.clone()?;
-        let mut thermometers = room
-            .sensors
-            .iter()
-            .filter_map(|id| self.thermometers.get(id));
+    fn build_view(&self, id: &Id, room: &Room) -> Option<RoomView> {
+        let (state, hvac) = (self.rooms.get(id)?, self.guard.status(id)?);
+        let setpoint = state.setpoint.clone()?;
+
         Some(RoomView {
             activity: match (hvac.running, setpoint.mode) {
                 (Some(Direction::Heat), _) => Activity::Heating,
@@ -61,38 +56,24 @@ impl Climate {
                 (None, _) => Activity::Idle,
             },
             temperature: self.indoors(room).known(),
-            humidity: thermometers.find_map(Thermometer::humidity),
-            learned: occupied.agent.learned(),
-            window_open: occupied.agent.open_window().is_some(),
-            alarms: self.alarms(id, room, &occupied.agent, setpoint.mode),
-            reason: self.reason(id, &occupied.agent),
+            humidity: self.thermometers_of(room).find_map(Thermometer::humidity),
+            learned: state.agent.learned(),
+            window_open: state.agent.open_window().is_some(),
+            alarms: self.alarms(id, room, &state.agent, setpoint.mode),
+            reason: self.reason(id, &state.agent),
             setpoint,
         })
     }
 
-    /// With what holds its stages back, since that may be why a pump stops while heat is wanted.
+    /// The plant's reason, and what holds its stages: that may be why a pump stops during a call.
     pub(super) fn cause_in_plant(&self, id: &Id) -> Option<String> {
-        let narrator = Narrator {
-            units: self.house.units,
-            clock: &self.clock,
-        };
-        let rooms = self
-            .house
-            .rooms
-            .iter()
-            .filter(|(_, room)| room.plant.as_ref() == Some(id));
-        let mut served = rooms
+        let mut served = rooms_of(id, &self.house)
             .filter_map(|(room, _)| self.guard.status(room))
             .filter(|it| it.is_served);
-        let hold = served
-            .next()
-            .filter(|it| it.stages == 0)
-            .and_then(|it| it.hold.as_ref());
+        let hold = served.next().filter(|it| it.stages == 0);
+        let hold = hold.filter(|_| served.all(|it| it.stages == 0));
         let mut parts = vec![self.plants.get(id)?.reason()];
-        parts.extend(
-            hold.filter(|_| served.all(|it| it.stages == 0))
-                .map(|hold| narrator.hold(hold)),
-        );
+        parts.extend(hold.and_then(|it| Some(self.words().hold(it.hold.as_ref()?))));
         Some(parts.join("; "))
     }
 
@@ -100,34 +81,36 @@ impl Climate {
         if self.stopped {
             return super::STOPPED.into();
         }
-        let narrator = Narrator {
-            units: self.house.units,
-            clock: &self.clock,
-        };
-        let mut parts = vec![agent.goal(narrator)];
-        parts.extend(agent.obstacle(narrator));
-        parts.extend((self.guard.faults(id)).map(|(relay, fault)| words::fault(relay, fault)));
+        let mut parts = vec![agent.goal(self.words())];
+        parts.extend(agent.obstacle(self.words()));
+        parts.extend(self.faults(id));
         words::joined(&parts)
     }
 
+    /// The faults of the room's relays, in words.
+    pub(super) fn faults(&self, room: &Id) -> impl Iterator<Item = String> {
+        (self.guard.faults(room)).map(|(relay, fault)| words::fault(relay, fault))
+    }
+
     fn alarms(&self, id: &Id, room: &Room, agent: &RoomAgent, mode: Mode) -> BTreeSet<Alarm> {
-        let blind = self.indoors(room) == Sensed::Lost;
-        // `sensor_lost` says all there is to say about the room's own sensors.
-        let is_missed =
-            |id: &Id| self.sensed(id) == Sensed::Lost && !(blind && room.sensors.contains(id));
+        let has_no_sensor = self.indoors(room) == Sensed::Lost;
+        // When `sensor_lost` is raised, the room's own sensors do not also raise `degraded`.
+        let is_missed = |id: &Id| {
+            self.sensed(id) == Sensed::Lost && !(has_no_sensor && room.sensors.contains(id))
+        };
         let is_offline = |id: &Id| self.contacts.get(id) == Some(&ContactNews::Offline);
         let limited = self.guard.limit_tripped(id, Direction::Heat)
             || (mode.cools() && self.guard.limit_tripped(id, Direction::Cool));
         [
-            (Alarm::SensorLost, blind),
+            (Alarm::SensorLost, has_no_sensor),
             (
                 Alarm::Degraded,
                 sensors(room, &self.house).any(is_missed) || room.windows.iter().any(is_offline),
             ),
             (Alarm::RelayFault, self.guard.faults(id).next().is_some()),
-            (Alarm::Frost, agent.fights_frost()),
+            (Alarm::Frost, agent.is_in_frost()),
             (Alarm::Limit, limited),
-            (Alarm::NoEffect, agent.heats_in_vain()),
+            (Alarm::NoEffect, agent.has_no_effect()),
             (Alarm::Storage, self.storage_alarm),
         ]
         .into_iter()

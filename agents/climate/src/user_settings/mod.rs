@@ -1,7 +1,7 @@
 //! What a user has set, kept apart from the house file so that either can change.
 //!
-//! Each of these lies over the one before: the file, the schedule's step, a target set by hand,
-//! a preset chosen by hand, a timed preset, a timed target.
+//! Each layer overrides those before it: the house file, the schedule's step, a manual target, a
+//! manual preset, a timed preset, a timed target.
 
 mod command;
 mod setpoint;
@@ -11,40 +11,40 @@ use hearth_config::{Direction, Id, Mode, Room, Temperature};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::setpoint::Programme;
+pub(crate) use self::setpoint::{Programme, above_frost};
 pub use self::{
     command::{Command, Lasts, Refusal, Targets},
     setpoint::Setpoint,
 };
 use self::{
-    setpoint::way_of_target,
+    setpoint::direction_of_target,
     timed::{End, Overrides},
 };
 
-/// A user's value, and what the file said then: an edit of the file ends the choice.
+/// A value that a user set, with the house file's value at the time. Editing that key ends it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-struct Choice<T> {
+struct UserValue<T> {
     value: T,
     file: T,
-    /// The schedule's step that ends it.
+    /// The time of the schedule step that ends this value.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     until: Option<Timestamp>,
-    /// No step ends it.
+    /// No schedule step ends this value.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     forever: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Choices {
+pub(crate) struct UserSettings {
     #[serde(skip_serializing_if = "Option::is_none")]
-    mode: Option<Choice<Mode>>,
+    mode: Option<UserValue<Mode>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    target: Option<Choice<Temperature>>,
+    target: Option<UserValue<Temperature>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    target_low: Option<Choice<Temperature>>,
+    target_low: Option<UserValue<Temperature>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    target_high: Option<Choice<Temperature>>,
+    target_high: Option<UserValue<Temperature>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     preset: Option<Id>,
     fan: bool,
@@ -53,29 +53,18 @@ pub(crate) struct Choices {
     timed: Overrides,
 }
 
-impl Choices {
-    /// What is in force at any moment from now on, if nobody sets anything.
+impl UserSettings {
+    /// The setpoint at `at`, now or later, assuming that no further command comes.
     pub fn setpoint(&self, programme: Programme<'_>, at: Timestamp) -> Setpoint {
         let room = programme.room;
-        let mode = self
-            .timed
-            .mode
-            .in_force(at)
-            .or(self.mode.map(|mode| mode.value))
-            .unwrap_or(room.mode);
+        let untimed_mode = self.mode.map_or(room.mode, |mode| mode.value);
+        let mode = self.timed.mode.in_force(at).unwrap_or(untimed_mode);
         let mut setpoint = programme.setpoint(mode, at);
-        let [target, low, high] = [self.target, self.target_low, self.target_high].map(|choice| {
-            choice
-                .filter(|it| it.until.is_none_or(|until| at < until))
-                .map(|it| it.value)
-        });
+        let in_force = |it: &UserValue<Temperature>| it.until.is_none_or(|until| at < until);
+        let [target, low, high] = self.targets().map(|it| Some(it.filter(in_force)?.value));
         setpoint.overlay(Targets { target, low, high });
-        if let Some(preset) = self
-            .timed
-            .preset
-            .in_force(at)
-            .unwrap_or_else(|| self.preset.clone())
-        {
+        let timed_preset = self.timed.preset.in_force(at);
+        if let Some(preset) = timed_preset.unwrap_or_else(|| self.preset.clone()) {
             setpoint.take_preset(&preset, room);
         }
         setpoint.overlay(self.timed.targets.in_force(at).unwrap_or_default());
@@ -87,26 +76,18 @@ impl Choices {
 
     /// The next moment at which the setpoint may change by itself.
     pub fn next_change(&self, programme: Programme<'_>, after: Timestamp) -> Option<Timestamp> {
-        let by_hand = [self.target, self.target_low, self.target_high].map(|choice| choice?.until);
+        let manual = self.targets().map(|setting| setting?.until);
         let others = [programme.next_step(after), self.timed.next_end(after)];
-        by_hand
-            .into_iter()
-            .chain(others)
-            .flatten()
-            .filter(|&at| at > after)
-            .min()
+        let changes = manual.into_iter().chain(others).flatten();
+        changes.filter(|&at| at > after).min()
     }
 
-    /// Forgets what has ended, so that a clock set back does not revive it. True if anything had.
+    /// Drops expired values, so that a clock set back cannot revive them. True if any were dropped.
     pub fn expire(&mut self, now: Timestamp) -> bool {
         let before = self.clone();
         self.timed.expire(now);
-        for choice in [
-            &mut self.target,
-            &mut self.target_low,
-            &mut self.target_high,
-        ] {
-            choice.take_if(|choice| choice.until.is_some_and(|until| until <= now));
+        for setting in self.targets_mut() {
+            setting.take_if(|setting| setting.until.is_some_and(|until| until <= now));
         }
         *self != before
     }
@@ -115,14 +96,14 @@ impl Choices {
         self.timed.next_end(now).is_some()
     }
 
-    /// With the time that each timed command has left.
+    /// A copy for the disk, which records the time that each timed command has left.
     pub fn to_save(&self, now: Timestamp) -> Self {
-        let mut choices = self.clone();
-        choices.timed.note_time_left(now);
-        choices
+        let mut settings = self.clone();
+        settings.timed.note_time_left(now);
+        settings
     }
 
-    /// At a start: no timed command outlasts the time that it had left, whatever the clock says.
+    /// At startup, caps each timed command at its saved time left, as the clock may be wrong.
     pub fn resume_counting(&mut self, now: Timestamp) {
         self.timed.resume_counting(now);
     }
@@ -131,17 +112,17 @@ impl Choices {
         self.timed.follow_clock(step);
     }
 
-    /// Looks up afresh the step that ends each target set by hand.
+    /// Recomputes which schedule step ends each manual target.
     pub fn follow_schedule(&mut self, programme: Programme<'_>, now: Timestamp) {
         let mode = self.setpoint(programme, now).mode;
-        for (choice, _, direction) in self.by_hand(mode, programme.room) {
-            if let Some(choice) = choice.as_mut().filter(|it| it.until > Some(now)) {
-                choice.until = programme.next_step_for(direction, now);
+        for (setting, _, direction) in self.manual_targets(mode, programme.room) {
+            if let Some(setting) = setting.as_mut().filter(|it| it.until > Some(now)) {
+                setting.until = programme.next_step_for(direction, now);
             }
         }
     }
 
-    /// Drops what an edit of the file has overruled, and fits the rest to what it now allows.
+    /// Drops the values that a house file edit overrules, and clamps the rest to the new bounds.
     pub fn reconcile(&mut self, programme: Programme<'_>, now: Timestamp) {
         let room = programme.room;
         let fit =
@@ -167,19 +148,19 @@ impl Choices {
             true
         });
         let mode = self.setpoint(programme, now).mode;
-        for (choice, file, direction) in self.by_hand(mode, room) {
-            choice.take_if(|choice| choice.file != file);
-            let Some(choice) = choice.as_mut() else {
+        for (setting, file, direction) in self.manual_targets(mode, room) {
+            setting.take_if(|setting| setting.file != file);
+            let Some(setting) = setting.as_mut() else {
                 continue;
             };
-            fit(&mut choice.value);
-            // At boot the clock may be behind, so an end that was saved stands.
+            fit(&mut setting.value);
+            // At boot the clock may be behind, so a saved end time is kept.
             let step = programme
                 .next_step_for(direction, now)
-                .filter(|_| !choice.forever);
-            choice.until = step.map(|step| choice.until.unwrap_or(step));
+                .filter(|_| !setting.forever);
+            setting.until = step.map(|step| setting.until.unwrap_or(step));
         }
-        // A bound from the file pushes a chosen one along, as a command would.
+        // A manual bound must not cross the file's other bound, so it is clamped.
         match (&mut self.target_low, &mut self.target_high) {
             (Some(low), None) if room.schedule.is_none() => {
                 low.value = low.value.min(room.target_high)
@@ -202,42 +183,31 @@ impl Choices {
         let preset = command.preset_in(room)?;
         let end = command
             .lasts
-            .map(|lasts| lasts.end(now, programme.zone))
-            .transpose()?
-            .flatten();
+            .map_or(Ok(None), |it| it.end(now, programme.zone))?;
         let end = end.map(|at| End::new(at, matches!(command.lasts, Some(Lasts::For(_)))));
 
         if command.resume {
             self.resume(room);
         }
-        if let Some(value) = self.timed.mode.lay(command.mode, end, now) {
-            self.mode = Some(Choice {
+        if let Some(value) = self.timed.mode.apply(command.mode, end, now) {
+            self.mode = Some(UserValue {
                 value,
                 file: room.mode,
                 until: None,
                 forever: false,
             });
         }
-        self.fan = self
-            .timed
-            .fan
-            .lay(command.fan, end, now)
-            .unwrap_or(self.fan);
-        self.backup = self
-            .timed
-            .backup
-            .lay(command.backup, end, now)
-            .unwrap_or(self.backup);
+        let fan = self.timed.fan.apply(command.fan, end, now);
+        self.fan = fan.unwrap_or(self.fan);
+        let backup = self.timed.backup.apply(command.backup, end, now);
+        self.backup = backup.unwrap_or(self.backup);
         if let Some(preset) = preset {
             self.choose_preset(preset, end, room, now);
         }
         let targets = Some(command.targets.in_mode(self.setpoint(programme, now).mode));
-        if let Some(targets) = self
-            .timed
-            .targets
-            .lay(targets.filter(|it| !it.is_empty()), end, now)
-        {
-            self.set_by_hand(targets, command.lasts.is_some(), programme, now);
+        let targets = targets.filter(|it| !it.is_empty());
+        if let Some(targets) = self.timed.targets.apply(targets, end, now) {
+            self.set_manually(targets, command.lasts.is_some(), programme, now);
         }
         Ok(())
     }
@@ -254,24 +224,20 @@ impl Choices {
             || !self.timed.preset.is_empty()
             || self.preset.is_some();
         self.timed.targets.hide(end, now);
-        if let Some(preset) = self.timed.preset.lay(Some(preset), end, now) {
-            // With nothing else to clear, `none` ends a target that was held against the schedule.
+        if let Some(preset) = self.timed.preset.apply(Some(preset), end, now) {
+            // With no override to clear, preset `none` ends a target that was set for ever.
             if preset.is_none() && !had_override && room.schedule.is_some() {
-                for choice in [
-                    &mut self.target,
-                    &mut self.target_low,
-                    &mut self.target_high,
-                ] {
-                    choice.take_if(|choice| choice.forever);
+                for setting in self.targets_mut() {
+                    setting.take_if(|setting| setting.forever);
                 }
             }
             self.preset = preset;
         }
     }
 
-    fn set_by_hand(
+    fn set_manually(
         &mut self,
-        mut targets: Targets,
+        targets: Targets,
         forever: bool,
         programme: Programme<'_>,
         now: Timestamp,
@@ -279,38 +245,43 @@ impl Choices {
         self.preset = None;
         self.timed.preset.clear();
         let before = self.setpoint(programme, now);
-        targets.low = targets
-            .low
-            .or(targets.high.filter(|&high| high < before.low));
-        targets.high = targets
-            .high
-            .or(targets.low.filter(|&low| low > before.high));
-        let values = [targets.target, targets.low, targets.high];
-        for ((choice, file, direction), value) in self
-            .by_hand(before.mode, programme.room)
-            .into_iter()
-            .zip(values)
-        {
+        let low = targets.low.or(targets.high.filter(|&it| it < before.low));
+        let high = targets.high.or(low.filter(|&it| it > before.high));
+        let manual = self.manual_targets(before.mode, programme.room).into_iter();
+        for ((setting, file, direction), value) in manual.zip([targets.target, low, high]) {
             let until = programme.next_step_for(direction, now).filter(|_| !forever);
-            *choice = value
-                .map(|value| Choice {
+            *setting = value
+                .map(|value| UserValue {
                     value,
                     file,
                     until,
                     forever,
                 })
-                .or(*choice);
+                .or(*setting);
         }
     }
 
-    /// Each target set by hand, with the file's value and the way that it is for.
-    fn by_hand(
+    fn targets(&self) -> [Option<UserValue<Temperature>>; 3] {
+        [self.target, self.target_low, self.target_high]
+    }
+
+    fn targets_mut(&mut self) -> [&mut Option<UserValue<Temperature>>; 3] {
+        let (low, high) = (&mut self.target_low, &mut self.target_high);
+        [&mut self.target, low, high]
+    }
+
+    /// Each manual target, with the house file's value and the direction that it applies to.
+    fn manual_targets(
         &mut self,
         mode: Mode,
         room: &Room,
-    ) -> [(&mut Option<Choice<Temperature>>, Temperature, Direction); 3] {
+    ) -> [(&mut Option<UserValue<Temperature>>, Temperature, Direction); 3] {
         [
-            (&mut self.target, room.target, way_of_target(mode, room)),
+            (
+                &mut self.target,
+                room.target,
+                direction_of_target(mode, room),
+            ),
             (&mut self.target_low, room.target_low, Direction::Heat),
             (&mut self.target_high, room.target_high, Direction::Cool),
         ]

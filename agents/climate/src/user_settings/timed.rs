@@ -1,4 +1,4 @@
-//! Commands that end by themselves. They lie over what was set before, and leave it untouched.
+//! Timed commands. They are layers over the untimed settings, which return when they end.
 
 use hearth_config::{Id, Mode};
 use jiff::{SignedDuration, Timestamp};
@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::Targets;
 
 const MOST_LAYERS: usize = 8;
-/// A command with a date further off than this is a holiday, which the next such command replaces.
+/// A command that ends on a date further off than this is a holiday. A new holiday replaces it.
 const HOLIDAY: SignedDuration = SignedDuration::from_hours(24);
-/// A clock that is set back by this much was absurd before, or is now.
+/// If the clock is set back by this much, its time before or after the step cannot be true.
 const ABSURD_STEP: SignedDuration = SignedDuration::from_hours(-366 * 24);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,18 +21,18 @@ pub(super) struct End {
     /// When the time left runs out, so that the command ends even if the clock never reaches `at`.
     #[serde(skip)]
     at_latest: Option<Timestamp>,
-    /// It was given as a length of time in this run, so it moves when the clock is stepped.
+    /// Given as a duration since this start, so `at` moves when the clock is stepped.
     #[serde(skip)]
-    is_counted: bool,
+    is_relative: bool,
 }
 
 impl End {
-    pub fn new(at: Timestamp, is_counted: bool) -> Self {
+    pub fn new(at: Timestamp, is_relative: bool) -> Self {
         Self {
             at,
             seconds_left: None,
             at_latest: None,
-            is_counted,
+            is_relative,
         }
     }
 
@@ -40,22 +40,22 @@ impl End {
         self.at_latest.map_or(self.at, |latest| latest.min(self.at))
     }
 
-    /// Whether this command comes back after a newer one.
+    /// Whether this command resumes once the newer command has ended.
     fn survives(self, newer: Self, now: Timestamp) -> bool {
         self.due() > newer.due() && !(self.is_holiday(now) && newer.is_holiday(now))
     }
 
     fn is_holiday(self, now: Timestamp) -> bool {
-        !self.is_counted && self.due().duration_since(now) > HOLIDAY
+        !self.is_relative && self.due().duration_since(now) > HOLIDAY
     }
 }
 
-/// The timed values of one setting. The last is in force, and each outlasts those after it.
+/// The timed values of one setting, latest end first. The last value is the one in force.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "Stored<T>", into = "Stored<T>")]
 pub(super) struct Timed<T: Clone>(Vec<(T, End)>);
 
-/// The first format had room for one value.
+/// On disk. Older files hold at most one value, and not as a list.
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
 enum Stored<T> {
@@ -105,16 +105,16 @@ impl<T: Clone + PartialEq> Timed<T> {
         self.0.retain_mut(|(value, _)| keep(value));
     }
 
-    /// A value with an end covers the longer ones. A value with no end ends them all, and is given
-    /// back to stand.
-    pub fn lay(&mut self, value: Option<T>, end: Option<End>, now: Timestamp) -> Option<T> {
+    /// Adds a timed value as the top layer. An untimed value clears every layer instead, and is
+    /// returned for the caller to store.
+    pub fn apply(&mut self, value: Option<T>, end: Option<End>, now: Timestamp) -> Option<T> {
         let value = value?;
         let Some(end) = end else {
             self.clear();
             return Some(value);
         };
         self.0.retain(|(_, old)| old.survives(end, now));
-        // The same boost again only moves its end. The oldest layers are the longest, and stay.
+        // A repeated boost only moves its end. When full, the oldest (longest) layers are kept.
         self.0
             .pop_if(|(old, end)| *old == value && !end.is_holiday(now));
         self.0.truncate(MOST_LAYERS - 1);
@@ -132,7 +132,7 @@ impl<T: Clone + PartialEq> Timed<T> {
 }
 
 impl Timed<Targets> {
-    /// Hides the targets for as long as a preset lasts, and ends those that do not outlast it.
+    /// Masks the timed targets while a preset lasts, and drops those that end before it does.
     pub fn hide(&mut self, until: Option<End>, now: Timestamp) {
         self.0
             .retain(|(_, old)| until.is_some_and(|end| old.survives(end, now)));
@@ -141,12 +141,12 @@ impl Timed<Targets> {
             .last()
             .is_some_and(|(targets, _)| !targets.is_empty())
         {
-            self.lay(Some(Targets::default()), until, now);
+            self.apply(Some(Targets::default()), until, now);
         }
     }
 }
 
-/// A boost has a place beside a preset, so that a holiday goes on after an hour's warmth.
+/// Each setting has its own layers, so that a holiday preset resumes after an hour's boost.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Overrides {
@@ -183,7 +183,7 @@ impl Overrides {
         for end in self.ends() {
             let latest = end.at_latest.or((step < ABSURD_STEP).then_some(end.at));
             end.at_latest = latest.map(moved);
-            if end.is_counted {
+            if end.is_relative {
                 end.at = moved(end.at);
             }
         }

@@ -1,5 +1,5 @@
-//! When each valve and pump last moved. It is kept in wall time, so that restarts do not put an
-//! exercise off for ever.
+//! When each valve and pump was last used. The times are wall times and are saved, so that frequent
+//! restarts cannot postpone an exercise for ever.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,14 +10,14 @@ use jiff::{SignedDuration, Timestamp};
 const LARGEST_LAG: SignedDuration = SignedDuration::from_hours(12);
 
 #[derive(Debug, Default)]
-pub(crate) struct Wear {
+pub(crate) struct LastUsed {
     pub used: BTreeMap<Id, Timestamp>,
     saved: BTreeMap<Id, Timestamp>,
     on: BTreeSet<Id>,
     pub must_save: bool,
 }
 
-impl Wear {
+impl LastUsed {
     pub fn recall(used: BTreeMap<Id, Timestamp>) -> Self {
         Self {
             saved: used.clone(),
@@ -26,7 +26,7 @@ impl Wear {
         }
     }
 
-    /// Takes in a relay's state, and gives when it was last in use.
+    /// Records a relay's state, and returns when the relay was last in use.
     pub fn note(&mut self, relay: &Id, is_on: bool, now: Timestamp) -> Timestamp {
         let was_on = if is_on {
             !self.on.insert(relay.clone())

@@ -1,4 +1,4 @@
-//! What is in force in a room, and the part of it that the house file decides.
+//! A room's setpoint, and the part of it that the house file and its schedule decide.
 
 use hearth_config::{
     Aim, Direction, House, Id, Mode, Room, Schedule, StepSetting, Temperature, Units,
@@ -22,7 +22,7 @@ pub struct Setpoint {
 }
 
 impl Setpoint {
-    /// The temperature that the mode drives the room to, this way.
+    /// The target for `direction`; `None` if the mode does not run in that direction.
     pub fn towards(&self, direction: Direction) -> Option<Temperature> {
         match (self.mode, direction) {
             (Mode::Heat, Direction::Heat) | (Mode::Cool, Direction::Cool) => Some(self.target),
@@ -32,7 +32,7 @@ impl Setpoint {
         }
     }
 
-    /// A bound that is set past the other pushes it along.
+    /// Overrides the given targets. A bound that is set past the other bound moves that one too.
     pub(super) fn overlay(&mut self, targets: Targets) {
         let Targets { target, low, high } = targets;
         self.target = target.unwrap_or(self.target);
@@ -50,7 +50,7 @@ impl Setpoint {
         let towards = |direction| aim.towards(direction, room.usual_direction());
         let (low, high) = (towards(Direction::Heat), towards(Direction::Cool));
         self.overlay(Targets {
-            target: towards(way_of_target(self.mode, room)),
+            target: towards(direction_of_target(self.mode, room)),
             low,
             high,
         });
@@ -64,12 +64,16 @@ impl Setpoint {
     }
 }
 
-/// The way that `target` is for, in this mode.
-pub(super) fn way_of_target(mode: Mode, room: &Room) -> Direction {
-    if mode == Mode::Cool {
-        Direction::Cool
-    } else {
-        room.usual_direction()
+/// Raises a target to the frost line, since cooling below that would only start the heater.
+pub(crate) fn above_frost(target: Temperature, frost: Option<Temperature>) -> Temperature {
+    frost.map_or(target, |frost| frost.max(target))
+}
+
+/// The direction that the single `target` applies to in this mode.
+pub(super) fn direction_of_target(mode: Mode, room: &Room) -> Direction {
+    match mode {
+        Mode::Cool => Direction::Cool,
+        _ => room.usual_direction(),
     }
 }
 
@@ -84,13 +88,10 @@ pub(crate) struct Programme<'a> {
 
 impl<'a> Programme<'a> {
     pub fn of(room: &'a Room, house: &'a House) -> Self {
-        let schedule = room
-            .schedule
-            .as_ref()
-            .and_then(|id| house.schedules.get(id));
+        let schedule = room.schedule.as_ref();
         Self {
             room,
-            schedule,
+            schedule: schedule.and_then(|id| house.schedules.get(id)),
             zone: &house.timezone,
             units: house.units,
         }
@@ -124,9 +125,9 @@ impl<'a> Programme<'a> {
         Some(steps_after(self.schedule?, self.zone, at).next()?.0)
     }
 
-    /// A step for heating only does not end what was set for cooling.
+    /// The next step with a target for `direction`: a heating step must not end a cooling target.
     pub(super) fn next_step_for(self, direction: Direction, at: Timestamp) -> Option<Timestamp> {
-        let speaks = |sets: &StepSetting| {
+        let has_target = |sets: &StepSetting| {
             let aim = match sets {
                 StepSetting::Target(aim) => Some(aim),
                 StepSetting::Preset(name) => self.room.presets.get(name),
@@ -138,7 +139,7 @@ impl<'a> Programme<'a> {
         };
         let mut steps = steps_after(self.schedule?, self.zone, at);
         steps
-            .find(|(_, step)| speaks(&step.sets))
+            .find(|(_, step)| has_target(&step.sets))
             .map(|(start, _)| start)
     }
 }

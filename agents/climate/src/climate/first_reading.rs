@@ -14,9 +14,10 @@ use crate::Sensed;
 const WAIT: Duration = Duration::from_secs(30 * 60);
 /// Enough for the broker to connect, and for a device on mains to report.
 const WAIT_WHEN_COLD: Duration = Duration::from_secs(5 * 60);
-/// A room is cold from the first of these above `frost`, until it is past the second. The gap
-/// keeps a steady room from writing to the disk.
-const COLD_MARGINS: (Delta, Delta) = (Delta::millikelvin(2000), Delta::millikelvin(4000));
+/// A room becomes cold within this of `frost`, and stays cold until it is past `WARM_MARGIN`.
+/// The dead band keeps a steady room from writing to the disk.
+const COLD_MARGIN: Delta = Delta::millikelvin(2000);
+const WARM_MARGIN: Delta = Delta::millikelvin(4000);
 
 impl Climate {
     /// When the room stops waiting. `None` unless it is waiting for a first reading.
@@ -24,32 +25,19 @@ impl Climate {
         if self.indoors(room) != Sensed::NeverRead {
             return None;
         }
-        let thermometers = room
-            .sensors
-            .iter()
-            .filter_map(|id| self.thermometers.get(id));
+        let thermometers = self.thermometers_of(room);
         let since = thermometers.filter_map(|it| it.unread_since()).min()?;
-        Some(
-            since
-                + if self.cold_rooms.contains(id) {
-                    WAIT_WHEN_COLD
-                } else {
-                    WAIT
-                },
-        )
+        let is_cold = self.cold_rooms.contains(id);
+        Some(since + if is_cold { WAIT_WHEN_COLD } else { WAIT })
     }
 
-    /// Notes whether the room is cold, and tells whether that has changed.
-    pub(super) fn note_cold(&mut self, place: usize) -> bool {
-        let Some((id, room)) = self.house.rooms.get_index(place) else {
+    /// Records whether the room is cold, and returns whether that has changed.
+    pub(super) fn note_cold(&mut self, index: usize) -> bool {
+        let Some((id, room)) = self.house.rooms.get_index(index) else {
             return false;
         };
         let was_cold = self.cold_rooms.contains(id);
-        let margin = if was_cold {
-            COLD_MARGINS.1
-        } else {
-            COLD_MARGINS.0
-        };
+        let margin = if was_cold { WARM_MARGIN } else { COLD_MARGIN };
         let is_cold = room.fallback_duty > 0.0
             && match self.indoors(room) {
                 Sensed::NeverRead => was_cold,

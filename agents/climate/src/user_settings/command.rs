@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::schedule::moment;
 
-/// A change that a user asks of one room. It applies whole or not at all.
+/// A change that a user asks of one room. It is applied entirely or not at all.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Command {
     pub mode: Option<Mode>,
@@ -33,7 +33,7 @@ pub struct Targets {
     pub high: Option<Temperature>,
 }
 
-/// How long a command outlasts a schedule's steps.
+/// How long a command stays in force, whatever steps the schedule takes meanwhile.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Lasts {
     For(Duration),
@@ -44,13 +44,13 @@ pub enum Lasts {
     Forever,
 }
 
-/// Why a command was refused, in words for the one who sent it.
+/// Why a command was refused, worded for its sender.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct Refusal(pub String);
 
 impl Refusal {
-    /// Names the nearest of `known`, or else the first few.
+    /// Refuses an unknown name, and suggests the nearest of `known`, or else lists the first few.
     pub fn unknown<'a>(
         kind: &str,
         word: &str,
@@ -66,7 +66,7 @@ impl Refusal {
         Self(format!("there is no {kind} {}; {help}", Self::quote(word)))
     }
 
-    /// A stranger's text, cut short and with whatever is invisible spelt out.
+    /// Quotes untrusted text, truncated and with invisible characters escaped.
     pub fn quote(text: &str) -> String {
         let start: String = text.chars().take(40).collect();
         let cut = if start.len() < text.len() { "…" } else { "" };
@@ -106,7 +106,7 @@ impl Targets {
 }
 
 impl Lasts {
-    /// `None` for ever.
+    /// When the command ends; `None` if it never does.
     pub(super) fn end(self, now: Timestamp, zone: &TimeZone) -> Result<Option<Timestamp>, Refusal> {
         let end = match self {
             Self::Forever => return Ok(None),
@@ -137,20 +137,12 @@ impl Command {
     /// Such as `mode heat, target 21 °C`.
     pub fn describe(&self, units: Units) -> String {
         let mut parts = Vec::from_iter(self.mode.map(|mode| format!("mode {mode}")));
-        parts.extend(
-            self.targets
-                .named()
-                .map(|(key, value)| format!("{key} {}", units.show(value))),
-        );
+        let targets = self.targets.named();
+        parts.extend(targets.map(|(key, value)| format!("{key} {}", units.show(value))));
         parts.extend(self.preset.as_ref().map(|name| format!("preset {name}")));
-        parts.extend(
-            self.fan
-                .map(|on| format!("fan_mode {}", if on { "on" } else { "auto" })),
-        );
-        parts.extend(
-            self.backup
-                .map(|on| format!("heat_source {}", if on { "backup" } else { "auto" })),
-        );
+        let flag = |key, word, on| format!("{key} {}", if on { word } else { "auto" });
+        parts.extend(self.fan.map(|on| flag("fan_mode", "on", on)));
+        parts.extend(self.backup.map(|on| flag("heat_source", "backup", on)));
         parts.extend(self.forget.then(|| "learning reset".into()));
         parts.extend(self.resume.then(|| "schedule resume".into()));
         parts.extend(self.lasts.map(|lasts| match lasts {
@@ -172,11 +164,8 @@ impl Command {
             return Ok(None);
         };
         let name = asked.to_lowercase();
-        match room
-            .presets
-            .keys()
-            .find(|known| known.as_str().to_lowercase() == name)
-        {
+        let is_asked = |known: &&Id| known.as_str().to_lowercase() == name;
+        match room.presets.keys().find(is_asked) {
             _ if name == "none" => Ok(Some(None)),
             Some(_) if !self.targets.is_empty() => Err(Refusal(
                 "a preset and a target overrule each other; send one".into(),
@@ -215,11 +204,8 @@ impl Command {
             return refuse("this room learns nothing: its `control` is not \"adaptive\"".into());
         }
         let allowed = room.min_target..=room.max_target;
-        if let Some((key, value)) = self
-            .targets
-            .named()
-            .find(|(_, value)| !allowed.contains(value))
-        {
+        let mut targets = self.targets.named();
+        if let Some((key, value)) = targets.find(|(_, value)| !allowed.contains(value)) {
             let [value, min, max] =
                 [value, room.min_target, room.max_target].map(|t| units.show(t));
             return refuse(format!(
