@@ -28,7 +28,7 @@ fn two_days(mut home: Home) -> Home {
     home
 }
 
-fn both_ways(file: &str, climate: f64) -> Home {
+fn both_directions(file: &str, climate: f64) -> Home {
     let sources = [("heater", 2200.0), ("ac", -1400.0)];
     let mut room = Room::new("room", &sources, 21.0, climate);
     room.emitter_store = 5.0;
@@ -74,7 +74,7 @@ fn a_heated_floor_is_held_steadier_with_one_start_an_hour() {
 #[test]
 fn a_cooled_room_is_held_steadier() {
     let file = format!("{RADIATOR}{COOLER}rooms.room.mode = 'cool'");
-    let home = beats_hysteresis(0.4, &file, |file| two_days(both_ways(file, SUMMER)));
+    let home = beats_hysteresis(0.4, &file, |file| two_days(both_directions(file, SUMMER)));
     assert!(home.starts("ac", 0.0..48.0) <= 3 * 48);
     assert!(home.edges("heater").is_empty());
 }
@@ -213,7 +213,7 @@ fn equal_bounds(more: &str) -> String {
 #[test]
 fn with_equal_bounds_it_changes_over_only_as_the_day_does() {
     let home = beats_hysteresis(1.0, &equal_bounds(""), |file| {
-        two_days(both_ways(file, 14.5))
+        two_days(both_directions(file, 14.5))
     });
     let starts = |relay| home.edges(relay).iter().map(move |&at| (at, relay));
     let mut starts: Vec<_> = starts("heater").chain(starts("ac")).collect();
@@ -232,7 +232,7 @@ fn it_does_not_prepare_for_one_bound_by_breaking_the_other() {
         schedules.day = [{ at = "06:30", target = 21 }, { at = "22:30", target = 18 }]
         rooms.room.schedule = "day"
     "#;
-    let mut home = both_ways(&equal_bounds(schedule), 14.0);
+    let mut home = both_directions(&equal_bounds(schedule), 14.0);
     home.until(47.0);
     at_most("error by day", home.error(21.0, 32.0..46.5), 0.4);
 }

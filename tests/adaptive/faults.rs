@@ -6,7 +6,7 @@ use crate::home::*;
 const ONSET: f64 = 44.0;
 const DOUBT: &str = "on hysteresis, as the room is not behaving as it has learned";
 
-/// Runs `fault`, which ends at `end`. Ten hours later the room knows what it knew, and is steady.
+/// Runs `fault`, which ends at `end`. Ten hours later the model is as before, and the room steady.
 #[track_caller]
 fn teaches_nothing(file: &str, end: f64, fault: impl FnOnce(&mut Home)) -> Home {
     let mut home = Home::heated(file);
@@ -82,7 +82,7 @@ fn a_dead_boiler_raises_no_effect_and_teaches_nothing() {
     });
 }
 
-/// For these hours the thermometer gives `report` of what it feels, and of the minute.
+/// For these hours the thermometer sends `report(temperature, minute)`.
 fn with_thermometer(hours: f64, report: fn(f64, u32) -> Option<f64>) -> Home {
     teaches_nothing(RADIATOR, ONSET + hours, |home| {
         home.thermometer = Box::new(move |hour, felt| match hour < ONSET + hours {

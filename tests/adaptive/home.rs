@@ -8,7 +8,7 @@ use hearth_config::House;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::room::{Dice, Room, outdoors};
+use crate::room::{Rng, Room, outdoors};
 
 /// A house file of one room with a radiator. More keys of the room may follow it.
 pub const RADIATOR: &str = r#"
@@ -34,7 +34,7 @@ pub const SUMMER: f64 = 31.0;
 /// No minute needs more timers than this.
 const MOST_WAKINGS: usize = 20;
 
-/// Makes a report, or none, of the hour and of what a thermometer feels.
+/// From the hour and the true temperature, the thermometer's report, if it sends any.
 pub type Thermometer = Box<dyn FnMut(f64, f64) -> Option<f64>>;
 
 pub fn in_sixteenths(felt: f64) -> f64 {
@@ -61,7 +61,7 @@ pub struct Home {
     edges: BTreeMap<String, Vec<f64>>,
     /// Each room's air, minute by minute.
     airs: Vec<Vec<f64>>,
-    dice: Dice,
+    rng: Rng,
 }
 
 impl Home {
@@ -85,7 +85,7 @@ impl Home {
             minute: 0,
             booted: 0,
             edges: BTreeMap::new(),
-            dice: Dice(7),
+            rng: Rng(7),
         };
         home.boot();
         home
@@ -143,7 +143,7 @@ impl Home {
                 self.send("t/out", format!("{outdoors:.1}"));
             }
             for place in 0..self.rooms.len() {
-                let felt = self.rooms[place].felt() + 0.08 * (self.dice.roll() - 0.5);
+                let felt = self.rooms[place].felt() + 0.08 * (self.rng.roll() - 0.5);
                 if let Some(reading) = (self.thermometer)(hour, felt) {
                     self.send(&format!("t/{}", self.rooms[place].id), reading);
                 }
@@ -158,7 +158,7 @@ impl Home {
                 let power = sources
                     .map(|(relay, watts)| watts * share(relay).min(fired))
                     .sum();
-                self.rooms[place].live(power, hour, outdoors, &mut self.dice);
+                self.rooms[place].live(power, hour, outdoors, &mut self.rng);
                 self.airs[place].push(self.rooms[place].air);
             }
         }

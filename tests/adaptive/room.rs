@@ -5,9 +5,9 @@ use std::{collections::VecDeque, f64::consts::TAU};
 
 /// Seeded noise.
 #[derive(Debug, Clone)]
-pub struct Dice(pub u64);
+pub struct Rng(pub u64);
 
-impl Dice {
+impl Rng {
     /// From 0 to 1.
     pub fn roll(&mut self) -> f64 {
         self.0 = self
@@ -71,9 +71,9 @@ impl Room {
     }
 
     /// One minute, in which the sources gave this mean power.
-    pub fn live(&mut self, power: f64, hour: f64, outdoors: f64, dice: &mut Dice) {
-        if dice.roll() < 1.0 / 60.0 {
-            self.people = 30.0 + 100.0 * dice.roll();
+    pub fn live(&mut self, power: f64, hour: f64, outdoors: f64, rng: &mut Rng) {
+        if rng.roll() < 1.0 / 60.0 {
+            self.people = 30.0 + 100.0 * rng.roll();
         }
         self.pipe.push_back(power);
         let arrived = self.pipe.pop_front().unwrap_or_default();

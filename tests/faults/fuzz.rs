@@ -80,7 +80,7 @@ const MESSAGES: [(&str, &str); 24] = [
     ("home/people", "0"),
 ];
 
-/// What sits at the edge of some parser or some sum.
+/// Values at the edge of some parser's or some calculation's range.
 const EXTREMES: &str = r#"null true [] {} "" "é" 0 -1 0.5 1e308 -1e308 1e-308 2147483647 -2147483648
     9223372036854775807 -9223372036854775808 18446744073709551615 "NaN" "inf" "1e999" "cool" "999999d"
     "9999-12-30T22:00:00Z" "-009999-01-02T01:59:59Z" "9999-12-31T23:59" "24:00" [[[[0]]]]"#;

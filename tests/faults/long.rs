@@ -11,7 +11,7 @@ use std::{
 use clap::Parser;
 use simulation::campaign::{self, Findings};
 
-/// Lives the lives of simulated houses on every core, until one breaks a rule or a limit is reached.
+/// Simulates a house for each seed, on every core, until a rule is broken or a limit is reached.
 #[derive(Parser)]
 struct Options {
     /// Stop after this many house-years.
@@ -37,7 +37,7 @@ struct Options {
     keep_going: bool,
 }
 
-/// A run that lives nothing must not pass.
+/// Refuses zero, since a run that simulates nothing must not pass.
 fn above_zero(text: &str) -> Result<f64, &'static str> {
     let number = text.parse().ok().filter(|it| *it > 0.0);
     number.ok_or("it must be a number above zero")
@@ -56,7 +56,7 @@ fn main() -> ExitCode {
     let minutes = || began.elapsed().as_secs_f64() / 60.0;
     let findings = if let Some(seed) = options.seed {
         let (findings, story) = campaign::replay(seed, options.events);
-        // A failure tells its own.
+        // A failure prints its own events.
         if findings.failures.is_empty() {
             println!("{story}");
         }

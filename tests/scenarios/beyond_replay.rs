@@ -1,5 +1,5 @@
-//! What `hearth replay` has no words for, played on the gateway itself: a start with no broker,
-//! a pin that cannot be written, a slow disk and a reload.
+//! What `hearth replay` cannot express, played on the gateway itself: a start with no broker, a pin
+//! that cannot be written, a slow disk and a reload.
 
 use std::{path::Path, time::Duration};
 
@@ -20,10 +20,10 @@ struct Run {
     now: Time,
     saved: Restored,
     disk_answers: bool,
-    /// The minutes at which the wired relay `ac` was told on.
+    /// The minutes at which the wired relay `ac` was commanded on.
     cooled: Vec<u64>,
     /// What was sent to `pump/set`, and in which minute.
-    pump_told: Vec<(u64, String)>,
+    pump_commands: Vec<(u64, String)>,
 }
 
 fn house(layers: &[&str]) -> House {
@@ -39,7 +39,7 @@ impl Run {
             saved,
             disk_answers: true,
             cooled: Vec::new(),
-            pump_told: Vec::new(),
+            pump_commands: Vec::new(),
         }
     }
 
@@ -56,10 +56,10 @@ impl Run {
         self.act();
     }
 
-    /// Runs on to minute 40, with one more event on the way. Forgets what the pump was told before.
+    /// Runs on to minute 40, with one more event meanwhile. Clears the pump's earlier commands.
     fn lose_pump_from_20_to_23(&mut self, meanwhile: (u64, Event)) {
         self.at(20, message("pump/status", "offline"));
-        self.pump_told.clear();
+        self.pump_commands.clear();
         let mut events = [
             meanwhile,
             (23, message("pump/status", "online")),
@@ -79,7 +79,7 @@ impl Run {
                     self.cooled.push(minute);
                 }
                 Action::Publish(message) if message.topic == "pump/set" => {
-                    self.pump_told.push((minute, message.payload));
+                    self.pump_commands.push((minute, message.payload));
                 }
                 Action::Save { revision, state } if self.disk_answers => {
                     self.saved = Restored::State(state);
@@ -154,7 +154,7 @@ fn cooling_waits_for_a_heater_whose_pin_could_not_be_switched_off() {
 }
 
 #[test]
-fn until_the_disk_answers_either_way_may_have_run() {
+fn until_the_disk_answers_either_direction_may_have_run() {
     let mut run = Run::start(&[], Restored::Fresh);
     run.disk_answers = false;
     run.at(1, reading(28));
@@ -180,7 +180,7 @@ fn renaming_a_heat_pumps_room_stops_the_compressor_and_leaves_the_reversing_valv
         );
         House::parse(&file, Path::new("hearth.toml")).expect("a valid house")
     };
-    // Even a room that now wants the other way must let the compressor run down.
+    // Even a room that now wants the other direction must let the compressor run down.
     for degrees in [28, 15] {
         let mut run = Run::start(&[], Restored::Fresh);
         run.gateway = Gateway::start(house("den"), Restored::Fresh, Timestamp::UNIX_EPOCH);
@@ -214,7 +214,7 @@ fn a_pump_that_vanished_rests_by_the_reloaded_min_off_and_the_stage_waits_for_it
         )
     };
     // A rest that has been timed is not cut short.
-    for (before, after, reloaded_at, told_at) in [
+    for (before, after, reloaded_at, commanded_at) in [
         (0, 8, 21, 28),
         (5, 8, 24, 28),
         (8, 0, 21, 23),
@@ -226,8 +226,8 @@ fn a_pump_that_vanished_rests_by_the_reloaded_min_off_and_the_stage_waits_for_it
         let reload = Event::Reload(Box::new(house(&[&pump(after)])));
         run.lose_pump_from_20_to_23((reloaded_at, reload));
         let case = format!("from {before} to {after} in minute {reloaded_at}");
-        assert_eq!(run.pump_told, [(told_at, "ON".into())], "{case}");
-        assert_eq!(run.cooled, [10, told_at], "{case}");
+        assert_eq!(run.pump_commands, [(commanded_at, "ON".into())], "{case}");
+        assert_eq!(run.cooled, [10, commanded_at], "{case}");
     }
 }
 
@@ -242,7 +242,7 @@ fn only_a_live_on_shows_that_a_pump_which_vanished_kept_its_power() {
                 refresh = '1h'
                 min_on = '0s'
                 min_off = '8m'";
-    for (retained, said_on_at, told_at) in [(true, 21, 28), (true, 24, 28), (false, 24, 24)] {
+    for (retained, said_on_at, commanded_at) in [(true, 21, 28), (true, 24, 28), (false, 24, 24)] {
         let mut run = Run::start(&[pump], Restored::Fresh);
         run.at(0, Event::Connected(true));
         run.at(10, reading(28));
@@ -254,7 +254,7 @@ fn only_a_live_on_shows_that_a_pump_which_vanished_kept_its_power() {
         };
         run.lose_pump_from_20_to_23((said_on_at, on));
         let case = format!("on in minute {said_on_at}, retained: {retained}");
-        assert_eq!(run.pump_told, [(told_at, "ON".into())], "{case}");
+        assert_eq!(run.pump_commands, [(commanded_at, "ON".into())], "{case}");
     }
 }
 
@@ -276,5 +276,5 @@ fn a_pump_that_was_out_of_reach_runs_again_for_a_stage_whose_pin_is_stuck() {
     let working = false;
     run.at(30, Event::RelayHealth { relay, working });
     run.at(35, Event::Connected(true));
-    assert_eq!(run.pump_told.last(), Some(&(35, "ON".into())));
+    assert_eq!(run.pump_commands.last(), Some(&(35, "ON".into())));
 }

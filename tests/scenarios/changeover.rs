@@ -41,7 +41,7 @@ fn the_rest_begins_when_the_minimum_run_ends() {
 }
 
 #[test]
-fn starting_again_the_same_way_needs_no_rest() {
+fn starting_again_the_same_direction_needs_no_rest() {
     let mut house = House::start(&[ONE_ROOM, COOLING, HEAT_COOL]);
     house.feel_at("room", &[(10, 18.0), (11, 21.0), (12, 18.0)]);
     house.switched("heater", [10, 11, 12]);
@@ -69,7 +69,7 @@ fn a_power_cut_does_not_shorten_the_rest() {
     }
 }
 
-/// The store writes a draft first. A folder in its place stops root too, and leaves the old state.
+/// Makes saves fail, even for root, with a folder in place of the store's temporary file.
 fn block_saves(house: &House) -> PathBuf {
     let draft = house.state_dir().join("state.json.new");
     fs::create_dir(&draft).expect("a folder takes the draft's place");
@@ -92,7 +92,7 @@ fn a_restart_does_not_shorten_the_rest_when_nothing_can_be_saved() {
 }
 
 #[test]
-fn doubt_about_the_last_way_outlasts_a_second_restart() {
+fn doubt_about_the_last_direction_outlasts_a_second_restart() {
     let mut house = House::start(&[ONE_ROOM, COOLING, HEAT_COOL, LONG_REST]);
     let draft = block_saves(&house);
     house.feel_at("room", &[(10, 15.0)]);

@@ -48,7 +48,7 @@ fn a_damper_does_not_rest_open_on_a_room_at_its_limit_while_heat_runs_on() {
 }
 
 #[test]
-fn opposite_calls_take_turns_and_each_room_gets_only_its_own_way() {
+fn opposite_calls_take_turns_and_each_room_gets_only_its_own_direction() {
     for layers in [&[][..], &[IDLE_OPEN]] {
         let mut house = ducted(18, 28, layers);
         house.reason_of_mentions("study", &["waiting", "air", "room"]);
@@ -83,7 +83,7 @@ fn frost_takes_the_plant_at_once_and_keeps_it() {
 }
 
 #[test]
-fn a_way_that_the_weather_locks_out_takes_no_turn() {
+fn a_direction_that_the_weather_locks_out_takes_no_turn() {
     let lockout = "plants.air.cool = [{ relay = 'ac', outdoor_min = 10 }]";
     let mut house = ducted(18, 28, &[OUTDOORS, lockout]);
     house.feel("out", -5);
@@ -118,7 +118,7 @@ fn the_room_furthest_from_its_target_brings_in_the_second_stage() {
 }
 
 #[test]
-fn a_way_whose_stage_is_offline_takes_no_turn() {
+fn a_direction_whose_stage_is_offline_takes_no_turn() {
     let furnace =
         "relays.furnace = { type = 'mqtt', topic = 'f/set', availability_topic = 'f/up' }";
     let mut house = ducted(22, 22, &[furnace]);

@@ -31,7 +31,7 @@ fn tasmota_commands(house: &House) -> Vec<String> {
         .collect()
 }
 
-/// Whether a message makes Hearth tell a relay that should be off again.
+/// Whether a message makes Hearth repeat its "off" to a relay.
 fn is_corrected(house: &mut House, topic: &str, payload: &str) -> bool {
     let commands = |house: &House| house.published().iter().filter(|it| !it.retain).count();
     house.until(1);

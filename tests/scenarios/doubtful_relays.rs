@@ -89,7 +89,7 @@ fn the_rest_counts_from_when_off_could_be_sent() {
 
 #[test]
 fn a_relay_that_last_said_on_rests_from_its_return() {
-    // A report soon after the "off" may have crossed it, and a later one cannot have.
+    // A report soon after the "off" may have raced it, and a later report cannot have.
     for (said_on_at, broker_fails) in [(20.02, false), (21.0, false), (20.02, true), (21.0, true)] {
         let mut house = heating(&["relays.heater.min_off = '5m'"]);
         house.set("mode", "off");

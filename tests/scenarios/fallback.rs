@@ -1,4 +1,4 @@
-//! Heating blind: the share of each half hour while all of a room's sensors are lost.
+//! Fallback heating: the share of each half hour while all of a room's sensors are lost.
 
 use crate::harness::*;
 
@@ -9,9 +9,9 @@ const OUTDOORS: &str = r#"
     sensors.out = { type = "mqtt", topic = "t/out", timeout = "10m" }
 "#;
 
-/// The room reads `last` and then nothing. The heater's share of five blind hours is `percent`.
+/// The room reads `last` and then nothing. The heater's share of the next five hours is `percent`.
 #[track_caller]
-fn heats_blind(house: &mut House, last: i32, percent: u32) {
+fn heats_by_fallback(house: &mut House, last: i32, percent: u32) {
     house.send("t/room", last);
     house.until(330);
     house.alarm("sensor_lost");
@@ -23,16 +23,16 @@ fn heats_blind(house: &mut House, last: i32, percent: u32) {
 }
 
 #[test]
-fn the_fallback_duty_keeps_a_blind_room_from_freezing() {
+fn the_fallback_duty_keeps_a_room_with_no_sensor_from_freezing() {
     for mode in [OFF, COOL] {
-        heats_blind(&mut House::start(&[ONE_ROOM, COOLING, FIFTH, mode]), 12, 20);
+        heats_by_fallback(&mut House::start(&[ONE_ROOM, COOLING, FIFTH, mode]), 12, 20);
     }
 }
 
 #[test]
 fn each_half_hour_gets_its_share() {
     let mut house = House::start(&[ONE_ROOM, FIFTH]);
-    heats_blind(&mut house, 21, 20);
+    heats_by_fallback(&mut house, 21, 20);
     for start in (30..300).step_by(30) {
         let heated = house.minutes_on("heater", start, start + 30);
         assert!(
@@ -44,13 +44,13 @@ fn each_half_hour_gets_its_share() {
 
 #[test]
 fn there_is_no_fallback_unless_it_is_asked_for() {
-    heats_blind(&mut House::start(&[ONE_ROOM]), 12, 0);
+    heats_by_fallback(&mut House::start(&[ONE_ROOM]), 12, 0);
 }
 
 #[test]
 fn a_full_duty_is_one_unbroken_run() {
     let mut house = House::start(&[ONE_ROOM, "rooms.room.fallback_duty = '100%'"]);
-    heats_blind(&mut house, 21, 100);
+    heats_by_fallback(&mut house, 21, 100);
     house.switched("heater", [30]);
 }
 
@@ -59,7 +59,7 @@ fn heating_modes_fall_back_without_frost_and_in_warm_weather() {
     for mode in ["", HEAT_COOL] {
         let mut house = House::start(&[ONE_ROOM, COOLING, FIFTH, NO_FROST, OUTDOORS, mode]);
         house.feel("out", 15);
-        heats_blind(&mut house, 21, 20);
+        heats_by_fallback(&mut house, 21, 20);
         house.never_switched("ac");
     }
 }
@@ -67,7 +67,7 @@ fn heating_modes_fall_back_without_frost_and_in_warm_weather() {
 #[test]
 fn other_modes_do_not_fall_back_without_frost() {
     for mode in [OFF, COOL] {
-        heats_blind(
+        heats_by_fallback(
             &mut House::start(&[ONE_ROOM, COOLING, FIFTH, NO_FROST, mode]),
             12,
             0,
@@ -80,7 +80,7 @@ fn other_modes_fall_back_only_while_outdoors_is_not_above_frost() {
     for (outdoors, percent) in [(8, 0), (7, 20), (-5, 20)] {
         let mut house = House::start(&[ONE_ROOM, FIFTH, OUTDOORS, OFF]);
         house.feel("out", outdoors);
-        heats_blind(&mut house, 12, percent);
+        heats_by_fallback(&mut house, 12, percent);
     }
 }
 
@@ -88,12 +88,12 @@ fn other_modes_fall_back_only_while_outdoors_is_not_above_frost() {
 fn warm_weather_counts_only_while_its_sensor_lives() {
     let mut house = House::start(&[ONE_ROOM, FIFTH, OUTDOORS, OFF]);
     house.send("t/out", 15);
-    heats_blind(&mut house, 12, 20);
+    heats_by_fallback(&mut house, 12, 20);
 }
 
 #[test]
 fn there_is_no_fallback_after_a_last_reading_over_a_limit() {
-    heats_blind(&mut House::start(&[ONE_ROOM, FIFTH]), 36, 0);
+    heats_by_fallback(&mut House::start(&[ONE_ROOM, FIFTH]), 36, 0);
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn a_limit_outranks_the_fallback() {
     for (floor, percent) in [(28, 0), (22, 20)] {
         let mut house = House::start(&[ONE_ROOM, FIFTH, FLOOR_LIMIT]);
         house.feel("floor", floor);
-        heats_blind(&mut house, 21, percent);
+        heats_by_fallback(&mut house, 21, percent);
     }
 }
 
@@ -141,7 +141,7 @@ fn after_a_restart_a_cold_room_waits_five_minutes_for_a_reading_and_any_other_th
 }
 
 #[test]
-fn a_restart_does_not_begin_the_timeout_anew_for_a_room_that_was_blind() {
+fn a_restart_does_not_begin_the_timeout_anew_for_a_room_with_no_sensor() {
     let mut house = House::start(&[ONE_ROOM, FIFTH]);
     house.until(50);
     house.power_cut(1);

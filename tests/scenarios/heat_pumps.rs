@@ -1,4 +1,4 @@
-//! One compressor for both ways, a reversing valve, strips and a fan.
+//! One compressor for both directions, a reversing valve, strips and a fan.
 
 use crate::harness::*;
 

@@ -1,4 +1,4 @@
-//! Limits outrank every wish, and the minimum run.
+//! Limits outrank every desire, and the minimum run.
 
 use crate::harness::*;
 

@@ -6,7 +6,7 @@ use crate::harness::*;
 const RESTS: &str = "relays.heater.min_off = '5m'";
 
 #[test]
-fn a_relay_that_reports_off_unasked_is_told_off_in_case_the_report_was_stale() {
+fn a_relay_that_reports_off_unasked_is_commanded_off_in_case_the_report_was_stale() {
     let mut house = heating(&[RESTS]);
     house.send("r/state", "OFF");
     house.until(30);

@@ -44,7 +44,7 @@ mod rules;
 mod rules_files;
 mod rules_gateway;
 mod rules_messages;
-mod rules_rations;
+mod rules_quotas;
 mod saved_state;
 mod schedules;
 mod sensor_batteries;

@@ -39,7 +39,7 @@ fn frost_does_not_shorten_the_rest() {
 }
 
 #[test]
-fn a_wish_that_passes_during_the_rest_is_forgotten() {
+fn a_call_that_passes_during_the_rest_is_forgotten() {
     let mut house = House::start(&[ONE_ROOM, TEN_ON_FIVE_OFF]);
     house.feel_at("room", &[(1, 18.0), (3, 21.0)]);
     house.until(20);
@@ -104,7 +104,7 @@ fn saved_state_can_prove_that_a_relay_has_rested() {
     house.until(70);
     house.switched("heater", [5, 15, 61]);
 
-    // The proof is good for one start: a power cut leaves none.
+    // The saved off time counts for one start only, and a power cut saves none.
     house.power_cut(1);
     house.feel("room", 18);
     house.until(80);

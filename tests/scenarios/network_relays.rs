@@ -5,7 +5,7 @@ use crate::harness::*;
 const REST: &str = "relays.heater.min_off = '1m'";
 
 #[test]
-fn a_relay_is_told_off_at_start_and_no_command_is_retained() {
+fn a_relay_is_commanded_off_at_start_and_no_command_is_retained() {
     let mut house = House::start(&[ONE_ROOM, NETWORK_HEATER]);
     assert_eq!(house.payloads_since("r/set", 0), ["OFF"]);
     house.feel("room", 18);
@@ -59,7 +59,7 @@ fn a_relay_may_have_words_of_its_own() {
 }
 
 #[test]
-fn an_inverted_relay_is_told_and_heard_the_other_way_round() {
+fn an_inverted_relay_has_its_commands_and_reports_inverted() {
     let mut house = House::start(&[ONE_ROOM, NETWORK_HEATER, "relays.heater.invert = true"]);
     house.feel_at("room", &[(1, 18.0)]);
     house.until(2);
@@ -80,7 +80,7 @@ fn on_means_the_load_for_an_inverted_wired_relay() {
 }
 
 #[test]
-fn a_relay_that_lost_power_is_told_again_after_its_rest() {
+fn a_relay_that_lost_power_is_commanded_again_after_its_rest() {
     let mut house = House::start(&[ONE_ROOM, NETWORK_HEATER, REST]);
     house.feel("room", 17);
     house.until(1.05);

@@ -1,4 +1,4 @@
-//! A network relay that leaves the house file is told off until it has heard.
+//! A network relay that leaves the house file is sent "off" until it has received it.
 
 use std::{path::Path, time::Duration};
 
@@ -16,7 +16,7 @@ fn rewired_in_a_power_cut(mut house: House) -> House {
 }
 
 #[test]
-fn a_relay_removed_before_a_power_cut_is_told_off_until_it_answers() {
+fn a_relay_removed_before_a_power_cut_is_commanded_off_until_it_answers() {
     let mut house = rewired_in_a_power_cut(heating(&[]));
     house.until(24);
     house.problem("relay_fault", "relays.heater", &["may still be on"]);
@@ -29,7 +29,7 @@ fn a_relay_removed_before_a_power_cut_is_told_off_until_it_answers() {
 }
 
 #[test]
-fn a_removed_relay_is_told_as_soon_as_it_is_back() {
+fn a_removed_relay_is_commanded_as_soon_as_it_is_back() {
     let mut house = rewired_in_a_power_cut(heating(&[]));
     house.send_retained("r/status", "offline");
     house.send_retained("r/state", "OFF");
@@ -142,7 +142,7 @@ fn off_with_the_broker_away_says_at_once_that_the_relay_may_be_on() {
 }
 
 #[test]
-fn a_relay_that_a_reload_removes_with_the_broker_away_is_told_by_the_next_run() {
+fn a_relay_that_a_reload_removes_with_the_broker_away_is_commanded_by_the_next_run() {
     let mut gateway = heating_with_no_broker();
     gateway.handle(Time::ZERO, Event::Reload(Box::new(parsed(&[ONE_ROOM]))));
     let saves = std::iter::from_fn(|| gateway.poll()).filter_map(|action| match action {

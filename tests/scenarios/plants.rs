@@ -138,7 +138,7 @@ fn a_lost_sensor_closes_one_valve_and_the_last_stops_the_burner() {
 }
 
 #[test]
-fn a_blind_room_gets_its_share_of_the_burner() {
+fn a_room_with_no_sensor_gets_its_share_of_the_burner() {
     let mut house = calling(&[], &["rooms.room.fallback_duty = '30%'"]);
     house.silence("room");
     house.until(340);
@@ -193,7 +193,7 @@ fn a_valve_that_drops_out_cuts_the_burner_and_must_open_afresh() {
 }
 
 #[test]
-fn a_valve_that_goes_offline_is_no_way_round() {
+fn a_valve_that_goes_offline_is_no_flow_path() {
     for (rooms, burns_on) in [(&["room"][..], false), (&["room", "study"], true)] {
         let mut house = calling(rooms, &[NETWORK_VALVE]);
         house.until(14);

@@ -31,7 +31,7 @@ fn a_preset_outlasts_steps_and_restarts_until_a_target_is_set() {
 }
 
 #[test]
-fn a_pair_has_a_target_for_each_way_and_a_single_value_only_heats() {
+fn a_pair_has_a_target_for_each_direction_and_a_single_value_only_heats() {
     let mut house = House::start(&[ONE_ROOM, COOLING, PRESETS]);
     house.set("preset", "away");
     house.shows(json!({ "target": 12 }));

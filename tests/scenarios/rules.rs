@@ -207,7 +207,7 @@ fn the_date_and_time_actions_read_the_same_clock() {
 }
 
 #[test]
-fn a_rule_cannot_publish_its_way_round_the_guard() {
+fn a_rule_cannot_bypass_the_guard_by_publishing() {
     let devices = "
         relays.plug = { type = 'zigbee2mqtt', device = 'plug' }
         relays.sonoff = { type = 'tasmota', device = 'sonoff' }

@@ -12,7 +12,7 @@ fn state_files(house: &House) -> Vec<PathBuf> {
         .collect()
 }
 
-/// Puts a file where the folder was, which stops root too, as permissions would not.
+/// Puts a file where the folder was. Unlike permissions, that makes saves fail even for root.
 fn break_disk(house: &House) {
     fs::remove_dir_all(house.state_dir()).expect("the state folder is removed");
     fs::write(house.state_dir(), "").expect("a file takes its place");

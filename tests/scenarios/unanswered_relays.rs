@@ -1,4 +1,4 @@
-//! Silence is not obedience, and a relay that trips is not closed again and again.
+//! A silent relay is not assumed to have obeyed, and a tripping relay is retried with back-off.
 
 use crate::{doubtful_relays::heating, harness::*};
 

@@ -8,7 +8,7 @@ const WINDOW: &str = r#"
 "#;
 
 /// Heating from minute 0, with the window open from minute 5.
-fn aired(layers: &[&str]) -> House {
+fn with_open_window(layers: &[&str]) -> House {
     let mut house = House::start(&[&[ONE_ROOM, WINDOW], layers].concat());
     house.feel("room", 18);
     house.until(5);
@@ -18,7 +18,7 @@ fn aired(layers: &[&str]) -> House {
 
 #[test]
 fn an_open_window_pauses_and_a_restart_forgets_nothing() {
-    let mut house = aired(&[]);
+    let mut house = with_open_window(&[]);
     house.until(10);
     house.shows(json!({ "mode": "heat", "target": 20, "action": "idle" }));
     house.reason_mentions(&["window"]);
@@ -31,7 +31,7 @@ fn an_open_window_pauses_and_a_restart_forgets_nothing() {
 
 #[test]
 fn a_window_counts_as_open_or_closed_only_after_its_delay() {
-    let mut house = aired(&["rooms.room.window_delay = '2m'"]);
+    let mut house = with_open_window(&["rooms.room.window_delay = '2m'"]);
     for (minute, says) in [
         (6, "OFF"),
         (7, "ON"),
@@ -49,7 +49,7 @@ fn a_window_counts_as_open_or_closed_only_after_its_delay() {
 
 #[test]
 fn the_room_resumes_when_the_last_window_is_closed() {
-    let mut house = aired(&[r#"
+    let mut house = with_open_window(&[r#"
         contacts.door = { type = "gpio", pin = 20 }
         rooms.room.windows = ["window", "door"]
     "#]);
@@ -65,28 +65,29 @@ fn the_room_resumes_when_the_last_window_is_closed() {
 
 #[test]
 fn a_window_does_not_shorten_the_minimum_run() {
-    let mut house = aired(&["relays.heater.min_on = '10m'"]);
+    let mut house = with_open_window(&["relays.heater.min_on = '10m'"]);
     house.until(15);
     house.switched("heater", [0, 10]);
 }
 
 #[test]
 fn a_contact_stuck_open_cannot_freeze_the_room() {
-    let mut house = aired(&[]);
+    let mut house = with_open_window(&[]);
     house.feel_at("room", &[(10, 12.0), (60, 6.0), (70, 7.0)]);
     house.switched("heater", [0.0, 5.5, 60.0, 70.0]);
 }
 
 #[test]
 fn a_window_pauses_the_cooling_too() {
-    let mut house = aired(&[COOLING, COOL, "rooms.room.target = 16"]);
+    let mut house = with_open_window(&[COOLING, COOL, "rooms.room.target = 16"]);
     house.until(10);
     assert!(house.was_on("ac", 5.4) && !house.was_on("ac", 5.6));
 }
 
 #[test]
 fn a_contact_that_goes_offline_is_closed() {
-    let mut house = aired(&["contacts.window = { type = 'zigbee2mqtt', device = 'window' }"]);
+    let mut house =
+        with_open_window(&["contacts.window = { type = 'zigbee2mqtt', device = 'window' }"]);
     house.send("zigbee2mqtt/window", json!({ "contact": false }));
     house.until(10);
     house.send("zigbee2mqtt/window/availability", "offline");
@@ -97,7 +98,7 @@ fn a_contact_that_goes_offline_is_closed() {
 
 #[test]
 fn an_open_window_is_remembered_for_an_hour_however_many_restarts_follow() {
-    let mut house = aired(&[]);
+    let mut house = with_open_window(&[]);
     for minute in [10, 40] {
         house.until(minute);
         house.power_cut(1);
@@ -109,7 +110,7 @@ fn an_open_window_is_remembered_for_an_hour_however_many_restarts_follow() {
 
 #[test]
 fn a_wrong_clock_does_not_prolong_a_remembered_window() {
-    let mut house = aired(&[]);
+    let mut house = with_open_window(&[]);
     house.until(10);
     house.power_cut(0);
     house.cut_power();
@@ -122,7 +123,7 @@ fn a_wrong_clock_does_not_prolong_a_remembered_window() {
 
 #[test]
 fn a_remembered_window_that_reports_open_stays_open() {
-    let mut house = aired(&[]);
+    let mut house = with_open_window(&[]);
     house.until(10);
     house.power_cut(1);
     house.feel("room", 18);
@@ -133,7 +134,7 @@ fn a_remembered_window_that_reports_open_stays_open() {
 
 #[test]
 fn a_window_that_was_closed_again_is_not_remembered() {
-    let mut house = aired(&[]);
+    let mut house = with_open_window(&[]);
     house.until(10);
     house.send("w", "OFF");
     house.power_cut(1);

@@ -1,4 +1,4 @@
-//! Living many lives, on every core, and adding up what they covered.
+//! Runs many lives, on every core, and adds up what they covered.
 
 use std::{
     collections::BTreeMap,
@@ -28,7 +28,7 @@ pub struct Coverage {
     pub commands: u64,
     pub faults: BTreeMap<Fault, u64>,
     pub excuses: ExcuseCounts,
-    /// Of every trace, in any order.
+    /// Combines the fingerprints of all traces, whatever their order.
     pub fingerprint: u64,
 }
 
@@ -46,7 +46,7 @@ pub struct Findings {
     pub failures: Vec<Failure>,
 }
 
-/// Lives each seed's life, until `is_enough`. A failure keeps so many `events`.
+/// Runs each seed's life, until `is_enough`. A failure keeps its last `events` events.
 pub fn run(
     seeds: Range<u64>,
     events: Option<usize>,
@@ -72,7 +72,7 @@ pub fn run(
     findings
 }
 
-/// One life, and its story whether it fails or not.
+/// Runs one life, and returns its house file and last events whether it fails or not.
 pub fn replay(seed: u64, events: Option<usize>) -> (Findings, String) {
     let (coverage, failure, story) = live(seed, events.unwrap_or(EVENTS_SHOWN));
     let failures = Vec::from_iter(failure);

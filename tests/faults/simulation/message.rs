@@ -30,7 +30,7 @@ pub enum Message {
     },
     Command {
         room: usize,
-        wish: Wish,
+        command: UserCommand,
     },
     People(i64),
 }
@@ -42,8 +42,8 @@ pub enum Device {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Wish {
-    /// For good, and with no emergency heat.
+pub enum UserCommand {
+    /// With no end, and with no emergency heat.
     Set {
         mode: &'static str,
         target: i64,
@@ -58,7 +58,7 @@ pub enum Wish {
     },
 }
 
-impl Wish {
+impl UserCommand {
     pub fn json(self) -> String {
         match self {
             Self::Set { mode, target } => format!(
@@ -74,7 +74,7 @@ impl Wish {
 
 impl Message {
     /// Its topic and payload.
-    pub fn spell(self, plan: &Plan) -> (String, String) {
+    pub fn encode(self, plan: &Plan) -> (String, String) {
         match self {
             Self::Reading {
                 sensor,
@@ -85,11 +85,11 @@ impl Message {
             Self::Online(device, online) => availability(plan, device, online),
             Self::State { relay, on } => state(plan, relay, on),
             Self::Window { room, open } => (format!("window{room}"), word(open).into()),
-            Self::Command { room, wish } => {
+            Self::Command { room, command } => {
                 let topic = format!("hearth/rooms/{}/set", plan.rooms[room].name);
-                match wish {
-                    Wish::Bare { key, value } => (format!("{topic}/{key}"), value.into()),
-                    _ => (topic, wish.json()),
+                match command {
+                    UserCommand::Bare { key, value } => (format!("{topic}/{key}"), value.into()),
+                    _ => (topic, command.json()),
                 }
             }
             Self::People(count) => ("home/people".into(), count.to_string()),

@@ -1,13 +1,14 @@
-//! A seed picks a house, its faults and its owner, and lives its life against the real gateway.
+//! A seed picks a house, its faults and its owner. Simulating them against the real gateway, from
+//! the first start to the end, is one *life*.
 //!
 //! The [`world`] plays rooms, devices, broker and disk. The [`checker`] watches, and knows Hearth
 //! only from the manual. See `docs/faults.md`.
 
 pub mod campaign;
 mod checker;
-mod dice;
 mod message;
 mod plan;
+mod rng;
 mod trace;
 mod world;
 

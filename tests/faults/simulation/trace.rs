@@ -14,7 +14,7 @@ pub enum Note {
     Ends(Fault, usize),
     Hears(Message),
     HearsRetained(Message),
-    Told { relay: usize, on: bool },
+    Commanded { relay: usize, on: bool },
     Contact { relay: usize, closed: bool },
     Text(String),
 }
@@ -56,7 +56,7 @@ impl fmt::Display for Trace {
                 Note::Ends(fault, target) => writeln!(f, "! {fault:?} {target} ends"),
                 Note::Hears(message) => writeln!(f, "< {message:?}"),
                 Note::HearsRetained(message) => writeln!(f, "< {message:?}, retained"),
-                Note::Told { relay, on } => {
+                Note::Commanded { relay, on } => {
                     writeln!(f, "> relay {relay} {}", if *on { "on" } else { "off" })
                 }
                 Note::Contact { relay, closed } => {

@@ -115,7 +115,7 @@ impl House {
         (self.epoch + SignedDuration::from_secs_f64(minute.into() * 60.0)).to_string()
     }
 
-    /// Lets time pass. Every minute, each thermometer repeats what it was told to [`feel`](Self::feel).
+    /// Lets time pass. Every minute, each thermometer repeats its last [`feel`](Self::feel).
     pub fn until(&mut self, minute: impl Into<f64>) {
         let minute = minute.into();
         while self.now < minute {

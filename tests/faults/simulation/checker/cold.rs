@@ -1,7 +1,7 @@
 //! A freezing room is heated if any stage can heat it, and a room left cold has a problem raised.
 
 use super::{
-    Checker, Verdict,
+    Checked, Checker,
     excuses::Excuse,
     latches::RECOVERY,
     protection::TOLERANCE,
@@ -11,7 +11,7 @@ use super::{
 use crate::simulation::{
     HOUR, MINUTE, Ms,
     message::Tenths,
-    plan::{Circuit, FROST, OUTDOOR_MIN, Stage, Way},
+    plan::{Circuit, Direction, FROST, OUTDOOR_MIN, Stage},
 };
 
 /// A run, a rest, a changeover, a valve's travel and an overrun, each at its longest, and an hour
@@ -22,17 +22,17 @@ const LONGEST_BACK_OFF: Ms = 2 * HOUR;
 const SHOWN_WITHIN: Ms = MINUTE;
 
 #[derive(Debug, Clone, Default)]
-pub struct Chill {
+pub struct ColdSpell {
     pub unheated_since: Option<Ms>,
     far_under_frost_since: Option<Ms>,
-    /// Since when it has been shown over 3 K short, and its lowest temperature since then.
+    /// Since when the room has been shown over 3 K short, and its lowest temperature since then.
     short: Option<(Ms, Tenths)>,
 }
 
 impl Checker {
-    pub(super) fn check_frost(&mut self, room: usize) -> Verdict {
+    pub(super) fn check_frost(&mut self, room: usize) -> Checked {
         let is_waiting = self.reads(room, |it| it < FROST * 10 - TOLERANCE)
-            && !self.is_given(room, Way::Heat)
+            && !self.is_given(room, Direction::Heat)
             && self.may_be_heated(room)
             && self
                 .excuse_for_frost(room)
@@ -46,7 +46,7 @@ impl Checker {
     }
 
     /// This rule has no excuses. It waits for the broker, since only then is anything shown.
-    pub(super) fn check_cold_is_told(&mut self, room: usize) -> Verdict {
+    pub(super) fn check_cold_is_reported(&mut self, room: usize) -> Checked {
         let (now, shown) = (self.now, self.settings[room].warmth);
         let is_freezing = self.is_connected && self.reads(room, |it| it <= (FROST - 2) * 10);
         let chill = &mut self.chills[room];
@@ -77,22 +77,25 @@ impl Checker {
         format!("{rule}: {name} is left {how}, and shows {state}")
     }
 
-    /// No limit forbids it, of its own or of a neighbour that has no valve.
+    /// No limit forbids heat: neither the room's own, nor that of a neighbour with no valve.
     fn may_be_heated(&self, room: usize) -> bool {
         let neighbours = self.plan.circuits[self.plan.rooms[room].circuit]
             .rooms
             .iter();
         let mut exposed =
             neighbours.filter(|it| **it == room || self.plan.rooms[**it].valve.is_none());
-        exposed.all(|it| self.is_free_for(*it, Way::Heat))
+        exposed.all(|it| self.is_free_for(*it, Direction::Heat))
     }
 
     fn excuse_for_frost(&self, room: usize) -> Option<Excuse> {
         let circuit = &self.plan.circuits[self.plan.rooms[room].circuit];
-        let mut heaters = circuit.stages.iter().filter(|it| it.way != Some(Way::Cool));
+        let mut heaters = circuit
+            .stages
+            .iter()
+            .filter(|it| it.direction != Some(Direction::Cool));
         // A relay that cannot report is believed, so no stage stands in for it.
         let fails_unseen = |(relay, watch): (usize, &Watch)| {
-            watch.told
+            watch.commanded
                 && !watch.is_closed()
                 && !watch.is_suspect()
                 && !self.plan.relays[relay].link.reports()
@@ -115,10 +118,10 @@ impl Checker {
         }
     }
 
-    /// All its relays work, the weather and the owner allow it, and no stuck relay is in its way.
+    /// The stage's relays work, the weather and the owner allow it, and no stuck relay blocks it.
     fn is_sound(&self, room: usize, stage: &Stage) -> bool {
         let circuit = &self.plan.circuits[self.plan.rooms[room].circuit];
-        let reverser = circuit.reversing.filter(|_| stage.way.is_none());
+        let reverser = circuit.reversing.filter(|_| stage.direction.is_none());
         let own = [
             Some(stage.relay),
             self.plan.rooms[room].valve,
@@ -127,7 +130,7 @@ impl Checker {
         let needed = Vec::from_iter(circuit.supports(stage).chain(own.into_iter().flatten()));
         let is_rival = |other: &&Stage| {
             other.relay != stage.relay
-                && (other.way != Some(Way::Heat) || other.alone || stage.alone)
+                && (other.direction != Some(Direction::Heat) || other.alone || stage.alone)
         };
         let is_mild = |sensor: usize| matches!(self.sensors[sensor].at(self.now), Knowledge::Reads(it) if it >= OUTDOOR_MIN * 10 + RECOVERY);
         let is_backup_run = circuit.stages.iter().any(Stage::is_backup)
@@ -152,23 +155,23 @@ impl Checker {
                 .iter()
                 .filter(is_rival)
                 .any(|it| self.is_stuck(it.relay))
-            && (stage.way.is_some() || self.plan.outdoor.is_none_or(is_mild))
+            && (stage.direction.is_some() || self.plan.outdoor.is_none_or(is_mild))
             && !(is_backup_run && stuck_heater)
             && !(has_stuck && self.plan.power_limit.is_some_and(|limit| watts > limit))
     }
 
     fn works(&self, relay: usize) -> bool {
         let watch = &self.relays[relay];
-        watch.is_closed() == watch.told
+        watch.is_closed() == watch.commanded
             && !watch.is_suspect()
             && !watch.is_unanswered
             && self.now > watch.dropped_at + LONGEST_BACK_OFF
     }
 
-    /// It may be on, and Hearth cannot count on switching it off.
+    /// The relay may be on, and Hearth cannot count on switching it off.
     fn is_stuck(&self, relay: usize) -> bool {
         let watch = &self.relays[relay];
         let is_off = watch.by(Account::Evidence).off.is_some();
-        !is_off && (watch.is_suspect() || !watch.told)
+        !is_off && (watch.is_suspect() || !watch.commanded)
     }
 }

@@ -1,21 +1,21 @@
 //! Which of the things that must outlast a restart have reached the disk.
 
-use super::{Checker, Verdict, excuses::Excuse, relays::Account};
-use crate::simulation::{DAY, Ms, plan::Way};
+use super::{Checked, Checker, excuses::Excuse, relays::Account};
+use crate::simulation::{DAY, Ms, plan::Direction};
 
 const MOST_WRITES_A_DAY: u32 = 1000;
 const MOST_BYTES_A_DAY: usize = 5_000_000;
 
-/// How many saves had been asked for when something changed. The next one must hold it.
-pub type Mark = u64;
+/// How many saves had been requested when something changed. The next save must hold the change.
+pub type SaveNumber = u64;
 
 #[derive(Default)]
 pub struct Writes {
     /// Saves are numbered from 1, through the whole life.
-    pub asked: Mark,
+    pub asked: SaveNumber,
     /// The save that the file holds, or 0.
-    landed: Mark,
-    asked_before_boot: Mark,
+    landed: SaveNumber,
+    asked_before_boot: SaveNumber,
     /// The last run left nothing on the disk.
     lacks_last_run: bool,
     is_first_awaited: bool,
@@ -24,18 +24,18 @@ pub struct Writes {
     bytes: usize,
 }
 
-/// The last change in a circuit's way.
+/// The last change in a circuit's direction.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Turn {
-    /// The ways that may have been running then. Neither, if any run would be a change.
-    ways: [bool; 2],
-    mark: Mark,
+    /// The directions that may have been running then. Neither, if any run would be a change.
+    directions: [bool; 2],
+    mark: SaveNumber,
     is_lost: bool,
 }
 
 impl Writes {
-    /// Hearth asked for it to be saved, and the disk does not have it.
-    pub fn has_lost(&self, change: Mark) -> bool {
+    /// Hearth asked for the change to be saved, and the disk does not have it.
+    pub fn has_lost(&self, change: SaveNumber) -> bool {
         self.landed <= change && self.landed < self.asked
     }
 }
@@ -63,7 +63,7 @@ impl Checker {
     }
 
     /// `text` is a saved state's `Debug` text.
-    pub fn check_finite(text: &str) -> Verdict {
+    pub fn check_finite(text: &str) -> Checked {
         let signs = ["NaN", "inf,", "inf]", "inf)", "inf }"];
         match signs.iter().any(|it| text.contains(it)) {
             true => Err(format!("finite: {text}")),
@@ -76,7 +76,7 @@ impl Checker {
         if !std::mem::take(&mut self.writes.is_first_awaited) {
             return;
         }
-        // Excuse: a disk that works again gives no sign that it lacks a change of way, or a run.
+        // Excuse: a disk that works again does not show that it lost a change of direction, or a run.
         let booted_at = self.booted_at;
         self.excuse(
             Excuse::LostTurn,
@@ -91,19 +91,19 @@ impl Checker {
         }
     }
 
-    /// If it is a run's first, Hearth must doubt the ways that it read, and save that doubt.
+    /// If a run's first write fails, Hearth must distrust the saved directions, and save that.
     pub fn write_fails(&mut self, bytes: usize) {
-        // A full disk took none of them. The attempt still counts as a write.
+        // A full disk wrote none of the bytes. The attempt still counts as a write.
         self.writes.bytes = self.writes.bytes.saturating_sub(bytes);
         if std::mem::take(&mut self.writes.is_first_awaited) {
             for history in &mut self.circuits {
-                (history.turn.ways, history.turn.mark) = ([false; 2], self.writes.asked);
+                (history.turn.directions, history.turn.mark) = ([false; 2], self.writes.asked);
             }
         }
     }
 
-    /// Works out what the last runs failed to leave for this one.
-    pub(super) fn take_stock(&mut self, is_torn: bool) {
+    /// Works out which state the earlier runs failed to save for this run.
+    pub(super) fn note_lost_writes(&mut self, is_torn: bool) {
         let writes = &mut self.writes;
         if is_torn {
             writes.landed = 0;
@@ -111,11 +111,11 @@ impl Checker {
         writes.lacks_last_run = !is_torn && writes.landed <= writes.asked_before_boot;
         (writes.asked_before_boot, writes.is_first_awaited) = (writes.asked, true);
         for (history, circuit) in self.circuits.iter_mut().zip(&self.plan.circuits) {
-            // A torn file can be seen, so it excuses no changeover.
+            // Hearth can detect a torn file, so that excuses no changeover.
             history.turn.is_lost = !is_torn && writes.has_lost(history.turn.mark);
             if history.turn.is_lost {
-                history.turn.ways = [false; 2];
-                // Excuse: nor does anything say that a stage of that way was left on.
+                history.turn.directions = [false; 2];
+                // Excuse: nor does anything say that a stage of that direction was left on.
                 (circuit.stages.iter()).for_each(|it| self.relays[it.relay].presume_off());
             }
         }
@@ -128,17 +128,19 @@ impl Checker {
         for (history, circuit) in self.circuits.iter_mut().zip(&self.plan.circuits) {
             let (mut running, mut doubted) = ([false; 2], [false; 2]);
             for stage in &circuit.stages {
-                let way = circuit.way_of(stage, history.is_reversed) as usize;
-                running[way] |= self.relays[stage.relay].by(Account::Evidence).off.is_none();
-                doubted[way] |= self.relays[stage.relay].is_suspect();
+                let direction = circuit.direction_of(stage, history.is_reversed) as usize;
+                running[direction] |= self.relays[stage.relay].by(Account::Evidence).off.is_none();
+                doubted[direction] |= self.relays[stage.relay].is_suspect();
             }
             let turn = &mut history.turn;
-            if running != [false; 2] && running != turn.ways {
-                (turn.ways, turn.mark) = (running, self.writes.asked);
+            if running != [false; 2] && running != turn.directions {
+                (turn.directions, turn.mark) = (running, self.writes.asked);
             }
             // Hearth may take a stage that is in doubt for the last that ran.
-            if (Way::BOTH.iter()).any(|way| doubted[*way as usize] && !turn.ways[*way as usize]) {
-                turn.ways = [false; 2];
+            if (Direction::BOTH.iter()).any(|direction| {
+                doubted[*direction as usize] && !turn.directions[*direction as usize]
+            }) {
+                turn.directions = [false; 2];
             }
         }
     }

@@ -3,14 +3,14 @@
 //! Excuse: a stage that is welded, or out of reach, is not held by Hearth, and cannot be opened.
 
 use super::{
-    Checker, Verdict,
+    Checked, Checker,
     excuses::Excuse,
-    relays::{Account, CROSSING},
+    relays::{Account, RACE_WINDOW},
 };
 use crate::simulation::{Ms, plan::Stage};
 
 impl Checker {
-    pub(super) fn check_equipment(&self) -> Verdict {
+    pub(super) fn check_equipment(&self) -> Checked {
         for (place, circuit) in self.plan.circuits.iter().enumerate() {
             for stage in circuit
                 .stages
@@ -28,7 +28,7 @@ impl Checker {
             );
             for pusher in circuit.pump.iter().chain(&circuit.fan) {
                 if self.relays[*pusher].is_driven() {
-                    self.by_both_accounts(|account| self.has_way_round(*pusher, account))?;
+                    self.by_both_accounts(|account| self.has_flow_path(*pusher, account))?;
                 }
             }
         }
@@ -43,28 +43,29 @@ impl Checker {
         }
     }
 
-    /// Each relay has been told what the log says, and is told again in time.
-    pub(super) fn check_upkeep(&self) -> Verdict {
+    /// Each relay has been sent the command that the log shows, and the command is repeated in
+    /// time.
+    pub(super) fn check_upkeep(&self) -> Checked {
         for (relay, (watch, about)) in self.relays.iter().zip(&self.plan.relays).enumerate() {
             let name = &about.name;
             if !watch.is_reachable() {
                 continue;
             }
-            if watch.told != watch.explained {
+            if watch.commanded != watch.explained {
                 return Err(format!(
                     "reason: the log does not explain where {name} stands"
                 ));
             }
-            if watch.reminded_at < self.booted_at {
+            if watch.last_sent_at < self.booted_at {
                 return Err(format!("start: {name} has not been told off"));
             }
-            let is_uncorrected = !watch.told && watch.reminded_at < watch.surprised_at;
-            if is_uncorrected && self.now > watch.surprised_at + CROSSING {
+            let is_uncorrected = !watch.commanded && watch.last_sent_at < watch.moved_unasked_at;
+            if is_uncorrected && self.now > watch.moved_unasked_at + RACE_WINDOW {
                 return Err(format!(
                     "correction: {name} reports on, and is not told off"
                 ));
             }
-            let is_overdue = self.now > watch.reminded_at + about.refresh;
+            let is_overdue = self.now > watch.last_sent_at + about.refresh;
             if is_overdue && !self.is_wired(relay) && watch.vanished_at.is_none() {
                 return Err(format!("refresh: {name} has not been told again"));
             }
@@ -86,13 +87,13 @@ impl Checker {
         if let Some(relay) = relay.filter(|_| !reason.trim().is_empty()) {
             self.pass_time(now);
             self.relays[relay].explained = state == "on";
-            if state == "off" && self.relays[relay].told {
+            if state == "off" && self.relays[relay].commanded {
                 self.relays[relay].waiver = self.waiver_for_late_stop(relay);
             }
         }
     }
 
-    fn may_run(&self, place: usize, stage: &Stage, account: Account) -> Verdict {
+    fn may_run(&self, place: usize, stage: &Stage, account: Account) -> Checked {
         let (circuit, name) = (&self.plan.circuits[place], self.name(stage.relay));
         let at = |relay: usize| self.relays[relay].by(account);
         if let Some(support) = circuit.supports(stage).find(|it| at(*it).on.is_none()) {
@@ -101,8 +102,8 @@ impl Checker {
                 self.name(support)
             ));
         }
-        self.has_way_round(stage.relay, account)?;
-        if let Some((valve, _)) = circuit.reversing.filter(|_| stage.way.is_none()) {
+        self.has_flow_path(stage.relay, account)?;
+        if let Some((valve, _)) = circuit.reversing.filter(|_| stage.direction.is_none()) {
             let is_reversed = self.circuits[place].is_reversed;
             if (if is_reversed {
                 at(valve).on
@@ -116,22 +117,23 @@ impl Checker {
                 ));
             }
         }
-        // A rival that comes on by itself is no safety stop, so `min_on` still holds.
-        let has_run =
-            self.now >= self.relays[stage.relay].told_at + self.plan.relays[stage.relay].min_on;
+        // An interlocked stage that comes on by itself is no safety stop: `min_on` holds.
+        let has_run = self.now
+            >= self.relays[stage.relay].commanded_at + self.plan.relays[stage.relay].min_on;
         let rival = circuit.stages.iter().find(|other| {
-            self.way_of(place, other) != self.way_of(place, stage) && at(other.relay).off.is_none()
+            self.direction_of(place, other) != self.direction_of(place, stage)
+                && at(other.relay).off.is_none()
         });
         match rival.filter(|_| !self.excuse(Excuse::RivalCameOn, !has_run)) {
             Some(rival) => Err(format!(
-                "both ways: {name} runs on against {}",
+                "both directions: {name} runs on against {}",
                 self.name(rival.relay)
             )),
             None => Ok(()),
         }
     }
 
-    fn has_way_round(&self, relay: usize, account: Account) -> Verdict {
+    fn has_flow_path(&self, relay: usize, account: Account) -> Checked {
         let circuit = &self.plan.circuits[self.plan.relays[relay].circuit];
         let is_open = |valve: usize| {
             let since = self.relays[valve].by(account).on;

@@ -9,7 +9,7 @@ pub enum Excuse {
     HiddenFault,
     StageBeyondControl,
     GivenUp,
-    CrossedReport,
+    RacedReport,
     UnclearReading,
     NewToTheGuard,
     LostTrip,
@@ -27,7 +27,7 @@ pub enum Excuse {
     NoSoundStage,
     FailureUnknown,
     Outranked,
-    CooledForTwin,
+    CooledForNeighbour,
     NoMeans,
 }
 

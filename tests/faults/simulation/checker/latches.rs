@@ -1,26 +1,26 @@
 //! Bounds that hold, once passed, until their sensor reads 1 K back: limits, the ceiling and
 //! outdoor lockouts.
 //!
-//! Excuse: only a reading that Hearth must believe sets one, and any that it may believe ends it.
+//! Excuse: only a reading that Hearth must accept sets a latch, and any that it may accept ends it.
 
 use super::{
-    Checker, Phase, Verdict,
-    durability::{Mark, Writes},
+    Checked, Checker, Phase,
+    durability::{SaveNumber, Writes},
     sensors::Knowledge,
 };
 use crate::simulation::{
     message::Tenths,
-    plan::{OUTDOOR_MIN, Way},
+    plan::{Direction, OUTDOOR_MIN},
 };
 
 pub const CEILING: Tenths = 350;
 pub const RECOVERY: Tenths = 10;
 
-/// Of one room. Each says when it tripped, if it has.
+/// One room's latches. Each holds the time at which it tripped, if it has.
 #[derive(Debug, Clone, Default)]
 pub struct Latches {
-    pub limits: [Option<Mark>; 2],
-    pub ceiling: Option<Mark>,
+    pub limits: [Option<SaveNumber>; 2],
+    pub ceiling: Option<SaveNumber>,
 }
 
 impl Latches {
@@ -38,7 +38,7 @@ impl Checker {
             return;
         }
         let (now, mark) = (self.now, self.writes.asked);
-        let next = |latch: Option<Mark>, trips: bool, ends: bool| {
+        let next = |latch: Option<SaveNumber>, trips: bool, ends: bool| {
             latch.filter(|_| !ends).or(trips.then_some(mark))
         };
         for (place, room) in self.plan.rooms.iter().enumerate() {
@@ -51,20 +51,22 @@ impl Checker {
             let Some(limit) = room.limit else { continue };
             let heard = &self.sensors[limit.sensor];
             let is_overdue = now >= self.booted_at + self.plan.sensors[limit.sensor].timeout;
-            for way in Way::BOTH {
+            for direction in Direction::BOTH {
                 let trips = match heard.at(now) {
-                    Knowledge::Reads(value) => limit.margin(value, way) <= 0,
+                    Knowledge::Reads(value) => limit.margin(value, direction) <= 0,
                     Knowledge::Nothing => heard.has_been_heard() || is_overdue,
                     Knowledge::Unclear => false,
                 };
-                let ends = (heard.offered(now)).is_some_and(|it| limit.margin(it, way) >= RECOVERY);
-                latches.limits[way as usize] = next(latches.limits[way as usize], trips, ends);
+                let ends =
+                    (heard.offered(now)).is_some_and(|it| limit.margin(it, direction) >= RECOVERY);
+                latches.limits[direction as usize] =
+                    next(latches.limits[direction as usize], trips, ends);
             }
         }
     }
 
     /// A lockout is no safety stop, so a run that began before it has its `min_on`.
-    pub(super) fn check_lockouts(&mut self) -> Verdict {
+    pub(super) fn check_lockouts(&mut self) -> Checked {
         let Some(sensor) = self.plan.outdoor else {
             return Ok(());
         };
@@ -79,10 +81,12 @@ impl Checker {
             return Ok(());
         };
         for (place, circuit) in self.plan.circuits.iter().enumerate() {
-            for stage in circuit.stages.iter().filter(|it| it.way.is_none()) {
+            for stage in circuit.stages.iter().filter(|it| it.direction.is_none()) {
                 let (watch, about) = (&self.relays[stage.relay], &self.plan.relays[stage.relay]);
-                let heats = watch.is_driven() && self.way_of(place, stage) == Way::Heat;
-                if heats && (watch.told_at > since || self.now >= watch.told_at + about.min_on) {
+                let heats = watch.is_driven() && self.direction_of(place, stage) == Direction::Heat;
+                if heats
+                    && (watch.commanded_at > since || self.now >= watch.commanded_at + about.min_on)
+                {
                     return Err(format!("lockout: {} heats in the cold", about.name));
                 }
             }

@@ -18,7 +18,7 @@ mod switching;
 
 pub use self::excuses::Counts as ExcuseCounts;
 use self::{
-    cold::Chill,
+    cold::ColdSpell,
     durability::{Turn, Writes},
     excuses::{Excuse, Excuses},
     latches::Latches,
@@ -31,11 +31,11 @@ use self::{
 use super::{
     DAY, Ms,
     message::{Device, Message},
-    plan::{Link, Plan, Way},
+    plan::{Direction, Link, Plan},
 };
 
 /// An error names the rule that was broken, and says how.
-pub type Verdict = Result<(), String>;
+pub type Checked = Result<(), String>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Phase {
@@ -46,7 +46,7 @@ enum Phase {
 
 #[derive(Debug, Clone)]
 struct History {
-    /// When each way was last at work, by each account.
+    /// When each direction was last at work, by each account.
     ran: [[Ms; 2]; 2],
     /// How Hearth has set the reversing valve for the compressor's present or next run.
     is_reversed: bool,
@@ -68,7 +68,7 @@ pub struct Checker {
     sensors: Vec<Heard>,
     circuits: Vec<History>,
     exposures: Vec<Exposure>,
-    chills: Vec<Chill>,
+    chills: Vec<ColdSpell>,
     excuses: Excuses,
     is_connected: bool,
     latches: Vec<Latches>,
@@ -97,7 +97,7 @@ impl Checker {
             sensors: vec![Heard::default(); plan.sensors.len()],
             circuits: vec![history; plan.circuits.len()],
             exposures: vec![Exposure::default(); plan.rooms.len()],
-            chills: vec![Chill::default(); plan.rooms.len()],
+            chills: vec![ColdSpell::default(); plan.rooms.len()],
             excuses: Excuses::default(),
             is_connected: false,
             latches: vec![Latches::default(); plan.rooms.len()],
@@ -107,8 +107,8 @@ impl Checker {
         }
     }
 
-    /// Checks all that must hold whenever Hearth has had its say.
-    pub fn look(&mut self, now: Ms) -> Verdict {
+    /// Checks all that must hold whenever Hearth has finished with an event.
+    pub fn look(&mut self, now: Ms) -> Checked {
         self.pass_time(now);
         if self.phase != Phase::Running {
             return Ok(());
@@ -149,7 +149,7 @@ impl Checker {
                 self.relays[relay].set_online(now, online)
             }
             Message::State { relay, on } => self.relays[relay].report(now, on, retained),
-            Message::Command { room, wish } if !retained => self.settings[room].ask(wish),
+            Message::Command { room, command } if !retained => self.settings[room].ask(command),
             _ => {}
         }
     }
@@ -174,17 +174,17 @@ impl Checker {
         self.clock_is_right = is_right;
     }
 
-    pub fn boot(&mut self, now: Ms, is_torn: bool, is_ruined: bool) -> Verdict {
+    pub fn boot(&mut self, now: Ms, is_torn: bool, is_ruined: bool) -> Checked {
         self.pass_time(now);
         (self.phase, self.booted_at) = (Phase::Running, now);
         self.sensors.fill(Heard::default());
         self.exposures.fill(Exposure::default());
-        self.chills.fill(Chill::default());
+        self.chills.fill(ColdSpell::default());
         self.is_connected = false;
         self.locked_out_since = None;
-        // Every reversing valve is told off, even under a compressor that is welded.
+        // Every reversing valve is commanded off, even under a compressor that is welded.
         (self.circuits.iter_mut()).for_each(|it| it.is_reversed = false);
-        self.take_stock(is_torn);
+        self.note_lost_writes(is_torn);
         self.check_restored(is_torn, is_ruined)
     }
 
@@ -192,7 +192,7 @@ impl Checker {
         self.phase = Phase::Exiting;
     }
 
-    pub fn end_exit(&self) -> Verdict {
+    pub fn end_exit(&self) -> Checked {
         match self.relays.iter().position(Watch::is_driven) {
             Some(relay) => Err(format!("exit: {} is left on", self.name(relay))),
             None => Ok(()),
@@ -219,18 +219,18 @@ impl Checker {
             }
             // Excuse: a new name is a new room, and a new `max` a new limit.
             let has_new_max = old.limit.map(|it| it.max) != new.limit.map(|it| it.max);
-            let was_tripped = self.latches[place].limits[Way::Heat as usize].is_some();
+            let was_tripped = self.latches[place].limits[Direction::Heat as usize].is_some();
             self.excuse(
                 Excuse::NewToTheGuard,
                 was_tripped && (has_new_max || old.name != new.name),
             );
             if old.name != new.name {
-                self.chills[place] = Chill::default();
+                self.chills[place] = ColdSpell::default();
                 self.exposures[place] = Exposure::default();
                 self.latches[place] = Latches::default();
             } else if has_new_max {
                 self.chills[place].unheated_since = None;
-                self.latches[place].limits[Way::Heat as usize] = None;
+                self.latches[place].limits[Direction::Heat as usize] = None;
             }
             self.settings[place].reload(old.name != new.name);
         }
@@ -240,7 +240,7 @@ impl Checker {
     fn pass_time(&mut self, now: Ms) {
         if now > self.now {
             if self.phase == Phase::Running {
-                self.note_blind_heat(now - self.now);
+                self.note_fallback_heat(now - self.now);
                 self.note_misses(now - self.now);
             }
             self.now = now;
@@ -252,9 +252,9 @@ impl Checker {
         }
     }
 
-    /// Excuse: a breach at the contacts passes if there is none by the evidence. Then a relay has
-    /// disobeyed, and no word of it has reached Hearth.
-    fn by_both_accounts(&self, rule: impl Fn(Account) -> Verdict) -> Verdict {
+    /// Excuse: a breach at the contacts passes if the evidence that Hearth has shows no breach.
+    /// Then a relay has disobeyed, and no report of that has reached Hearth.
+    fn by_both_accounts(&self, rule: impl Fn(Account) -> Checked) -> Checked {
         rule(Account::Contact).or_else(|_| {
             let verdict = rule(Account::Evidence);
             self.excuse(Excuse::HiddenFault, verdict.is_ok());

@@ -1,16 +1,16 @@
 //! Once the faults have stopped, all is well again.
 
-use super::{Checker, Verdict, excuses::Excuse, protection::TOLERANCE, state::Shown};
-use crate::simulation::{HOUR, MINUTE, Ms, message::Tenths, plan::Way};
+use super::{Checked, Checker, excuses::Excuse, protection::TOLERANCE, state::Shown};
+use crate::simulation::{HOUR, MINUTE, Ms, message::Tenths, plan::Direction};
 
 /// How near a room must come to its target: the tolerance, and what a slow sensor misses.
 const NEAR: f64 = 1.0;
 /// How long a room may be driven further from its target: minimum runs add up.
 const MOST_WASTE: Ms = HOUR;
-/// How long it may fall short: half of the proof, since rooms take turns at the power.
-const MOST_WANT: Ms = 6 * HOUR;
-/// The gateway's description may be this long, and as much again for each room.
-const MOST_WEIGHT: usize = 30_000;
+/// How long a room may fall short: half of `PROOF`, since rooms take turns at the power.
+const MOST_SHORTFALL: Ms = 6 * HOUR;
+/// The gateway's `Debug` text may be this long, and as much again for each room. More is a leak.
+const MOST_DEBUG_BYTES: usize = 30_000;
 
 #[derive(Debug, Clone, Default)]
 pub struct Proof {
@@ -49,25 +49,32 @@ impl Checker {
         );
     }
 
-    /// Nothing has moved for so long.
+    /// Accounts for `elapsed`, during which no contact has moved.
     pub(super) fn note_misses(&mut self, elapsed: Ms) {
         for (place, room) in self.plan.rooms.iter().enumerate() {
-            let is_wasted = |way| {
+            let is_wasted = |direction| {
                 // Excuse: a room with no valve takes what its neighbours need.
                 let mut sharers = (self.plan.circuits[room.circuit].rooms.iter())
                     .filter(|it| **it == place || room.valve.is_none());
-                self.is_given_for_itself(place, way)
-                    && sharers.all(|it| self.is_past_target(*it, way))
+                self.is_given_for_itself(place, direction)
+                    && sharers.all(|it| self.is_past_target(*it, direction))
             };
             if !self.proofs[place].is_under_way {
                 return;
             }
             let is_cooled =
                 self.proofs[place].is_summer && self.plan.circuits[room.circuit].cools();
-            let falls_short =
-                self.is_past_target(place, if is_cooled { Way::Heat } else { Way::Cool });
-            let is_contested = falls_short && !is_cooled && self.is_cooled_for_a_twin(place);
-            self.proofs[place].waste += elapsed * Ms::from(Way::BOTH.into_iter().any(is_wasted));
+            let falls_short = self.is_past_target(
+                place,
+                if is_cooled {
+                    Direction::Heat
+                } else {
+                    Direction::Cool
+                },
+            );
+            let is_contested = falls_short && !is_cooled && self.is_cooled_for_a_neighbour(place);
+            self.proofs[place].waste +=
+                elapsed * Ms::from(Direction::BOTH.into_iter().any(is_wasted));
             self.proofs[place].is_contested |= is_contested;
             self.proofs[place].want += elapsed * Ms::from(falls_short);
         }
@@ -75,35 +82,35 @@ impl Checker {
 
     /// Excuse: two rooms with no valves get the same air. The heat that one needs may be too much
     /// for the other, which then has its turn at cooling both.
-    fn is_cooled_for_a_twin(&self, place: usize) -> bool {
+    fn is_cooled_for_a_neighbour(&self, place: usize) -> bool {
         let is_open = |room: usize| self.plan.rooms[room].valve.is_none();
         let may_call_for_cold =
-            |room| self.is_past_target_by(TOLERANCE as f64 / 10.0, room, Way::Heat);
+            |room| self.is_past_target_by(TOLERANCE as f64 / 10.0, room, Direction::Heat);
         let mut neighbours = self.plan.circuits[self.plan.rooms[place].circuit]
             .rooms
             .iter();
         is_open(place)
-            && self.is_given_for_itself(place, Way::Cool)
+            && self.is_given_for_itself(place, Direction::Cool)
             && neighbours.any(|it| is_open(*it) && may_call_for_cold(*it))
     }
 
-    fn is_past_target(&self, room: usize, way: Way) -> bool {
-        self.is_past_target_by(NEAR, room, way)
+    fn is_past_target(&self, room: usize, direction: Direction) -> bool {
+        self.is_past_target_by(NEAR, room, direction)
     }
 
-    fn is_past_target_by(&self, margin: f64, room: usize, way: Way) -> bool {
+    fn is_past_target_by(&self, margin: f64, room: usize, direction: Direction) -> bool {
         let excess = |value: Tenths| value as f64 / 10.0 - self.proofs[room].target;
-        self.reads(room, |it| match way {
-            Way::Heat => excess(it) > margin,
-            Way::Cool => excess(it) < -margin,
+        self.reads(room, |it| match direction {
+            Direction::Heat => excess(it) > margin,
+            Direction::Cool => excess(it) < -margin,
         })
     }
 
-    pub fn end_proof(&mut self, weight: usize) -> Verdict {
+    pub fn end_proof(&mut self, debug_bytes: usize) -> Checked {
         (self.proofs.iter_mut()).for_each(|it| it.is_under_way = false);
-        if weight > MOST_WEIGHT * (1 + self.plan.rooms.len()) {
+        if debug_bytes > MOST_DEBUG_BYTES * (1 + self.plan.rooms.len()) {
             return Err(format!(
-                "memory: the gateway has grown to {weight} characters"
+                "memory: the gateway has grown to {debug_bytes} characters"
             ));
         }
         for (place, room) in self.plan.rooms.iter().enumerate() {
@@ -134,7 +141,7 @@ impl Checker {
             }
             let cools = self.plan.circuits[room.circuit].cools();
             // Excuse: a room overshoots when it has no valve to keep its neighbours' heat or cold
-            // out, and it cannot come back by a way that it has no equipment or no mode for.
+            // out, and it cannot recover in a direction that it has no equipment or no mode for.
             let is_too_cold = warmest < target - NEAR && !(is_summer && cools);
             let is_too_warm =
                 coldest > target + NEAR && cools && (is_summer || room.valve.is_some());
@@ -143,8 +150,8 @@ impl Checker {
                 Excuse::NoMeans,
                 is_off_target && !is_too_cold && !is_too_warm,
             );
-            let lacks = is_too_cold || want > MOST_WANT;
-            if is_too_warm || (lacks && !self.excuse(Excuse::CooledForTwin, is_contested)) {
+            let lacks = is_too_cold || want > MOST_SHORTFALL;
+            if is_too_warm || (lacks && !self.excuse(Excuse::CooledForNeighbour, is_contested)) {
                 return Err(format!(
                     "recovery: {name} is at {coldest:.1} to {warmest:.1}, and shows {state}"
                 ));

@@ -1,13 +1,13 @@
-//! Two accounts of each relay: where its contact is, and where all that Hearth has said and heard
-//! puts it. They differ only while a fault is hidden from Hearth.
+//! Two accounts of each relay: its true contact, and the evidence of all that Hearth has sent and
+//! received. They differ only while a fault is hidden from Hearth.
 
 use crate::simulation::{
     DAY, HOUR, Ms, SECOND,
     plan::{Link, Relay},
 };
 
-/// A report this soon after a command may have crossed it.
-pub const CROSSING: Ms = 10 * SECOND;
+/// A report this soon after a command may have been sent before the command arrived.
+pub const RACE_WINDOW: Ms = 10 * SECOND;
 const LONGEST_DOUBT: Ms = HOUR;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub enum Waiver {
     MinOnAndOverrun,
 }
 
-/// Since when it is surely on, and since when it counts as off. In doubt, it is neither.
+/// Since when a relay is surely on, and since when it counts as off. In doubt, it is neither.
 #[derive(Debug, Clone, Copy)]
 pub struct Position {
     pub on: Option<Ms>,
@@ -49,26 +49,26 @@ impl Position {
 pub struct Watch {
     contact: Position,
     evidence: Position,
-    pub told: bool,
-    /// When `told` last changed, or its run began anew.
-    pub told_at: Ms,
-    /// When it was last told anything.
-    pub reminded_at: Ms,
-    /// What the log last gave a reason for.
+    pub commanded: bool,
+    /// When `commanded` last changed, or the relay's run began anew.
+    pub commanded_at: Ms,
+    /// When the relay was last sent any command.
+    pub last_sent_at: Ms,
+    /// The state that the log last gave a reason for.
     pub explained: bool,
-    /// When it went offline while on, perhaps for want of power.
+    /// When the relay went offline while on, perhaps because it lost power.
     pub vanished_at: Option<Ms>,
-    /// When it could at last hear an "off", having been given up.
+    /// When the relay could at last receive an "off", after it was presumed off.
     pub overdue_off_at: Ms,
-    /// When it last did something unasked.
-    pub surprised_at: Ms,
-    /// When it last reported off while told on.
+    /// When the relay last switched without a command.
+    pub moved_unasked_at: Ms,
+    /// When it last reported off while commanded on.
     pub dropped_at: Ms,
-    /// It should report, and has not since it was told on.
+    /// The relay should report, and has not since it was commanded on.
     pub is_unanswered: bool,
-    /// When it was last told off while it denied being on.
+    /// When it was last commanded off while it denied being on.
     pub abandoned_at: Ms,
-    /// What excused a stop that was logged while it could not be told.
+    /// What excused a stop that was logged while the relay was unreachable.
     pub waiver: Waiver,
     is_wired: bool,
     is_offline: bool,
@@ -76,7 +76,7 @@ pub struct Watch {
     reported: Option<bool>,
     is_confirmed: bool,
     doubted_since: Option<Ms>,
-    /// It counts as off only because the hour has passed.
+    /// The relay counts as off only because it has been unreachable for an hour.
     is_given_up: bool,
     lease_ends: Option<Ms>,
 }
@@ -86,13 +86,13 @@ impl Watch {
         Self {
             contact: Position::of(false, -DAY),
             evidence: Position::of(false, -DAY),
-            told: false,
-            told_at: -DAY,
-            reminded_at: 0,
+            commanded: false,
+            commanded_at: -DAY,
+            last_sent_at: 0,
             explained: false,
             vanished_at: None,
             overdue_off_at: -DAY,
-            surprised_at: -DAY,
+            moved_unasked_at: -DAY,
             dropped_at: -DAY,
             is_unanswered: false,
             abandoned_at: -DAY,
@@ -123,19 +123,19 @@ impl Watch {
         !self.is_offline && (self.is_wired || self.has_broker)
     }
 
-    /// Hearth holds it closed, and could open it.
+    /// Hearth holds the contact closed, and could open it.
     pub fn is_driven(&self) -> bool {
-        self.told && self.is_reachable() && self.is_closed()
+        self.commanded && self.is_reachable() && self.is_closed()
     }
 
-    /// Hearth has cause to think that it is not as it was told.
+    /// Hearth has cause to think that the relay is not as commanded.
     pub fn is_suspect(&self) -> bool {
-        !self.is_reachable() || self.reported == Some(!self.told) || self.vanished_at.is_some()
+        !self.is_reachable() || self.reported == Some(!self.commanded) || self.vanished_at.is_some()
     }
 
-    /// It is suspect, or has this moment done something unasked or heard an overdue "off".
+    /// The relay is suspect, or has just switched by itself or received an overdue "off".
     pub fn is_failing(&self, now: Ms) -> bool {
-        self.is_suspect() || self.surprised_at == now || self.overdue_off_at == now
+        self.is_suspect() || self.moved_unasked_at == now || self.overdue_off_at == now
     }
 
     pub fn move_contact(&mut self, now: Ms, closed: bool) {
@@ -143,14 +143,14 @@ impl Watch {
     }
 
     pub fn command(&mut self, now: Ms, on: bool, relay: &Relay) {
-        let is_news = std::mem::replace(&mut self.told, on) != on;
-        (self.reminded_at, self.waiver) = (now, Waiver::None);
+        let is_news = std::mem::replace(&mut self.commanded, on) != on;
+        (self.last_sent_at, self.waiver) = (now, Waiver::None);
         if is_news && !on && self.reported == Some(false) {
             self.abandoned_at = now;
         }
-        // One that dropped out, and needs no rest, begins a new run without being told off.
-        if is_news || (on && self.surprised_at == now) {
-            (self.told_at, self.is_confirmed) = (now, false);
+        // A relay that turned itself off, and has no `min_off`, restarts without an "off".
+        if is_news || (on && self.moved_unasked_at == now) {
+            (self.commanded_at, self.is_confirmed) = (now, false);
             self.is_unanswered |= on && relay.link.reports();
         }
         if !self.is_reachable() {
@@ -169,7 +169,9 @@ impl Watch {
                 off: None,
             };
             self.doubted_since = None;
-        } else if self.evidence.off.is_none() && (is_news || self.surprised_at < self.told_at) {
+        } else if self.evidence.off.is_none()
+            && (is_news || self.moved_unasked_at < self.commanded_at)
+        {
             (self.evidence, self.doubted_since) = (Position::of(false, now), None);
         }
     }
@@ -177,62 +179,65 @@ impl Watch {
     pub fn report(&mut self, now: Ms, on: bool, retained: bool) {
         self.is_offline &= retained;
         let said_off = self.reported.replace(on) == Some(false);
-        let may_have_crossed = now < self.told_at + CROSSING;
-        self.is_unanswered &= !on && self.told && may_have_crossed;
-        if self.told && !on {
+        let may_have_crossed = now < self.commanded_at + RACE_WINDOW;
+        self.is_unanswered &= !on && self.commanded && may_have_crossed;
+        if self.commanded && !on {
             self.dropped_at = now;
         }
-        match (self.told, on) {
+        match (self.commanded, on) {
             (true, true) if self.is_offline || (retained && self.vanished_at.is_some()) => {}
             (true, true) => {
                 let since = if said_off && !may_have_crossed {
                     now
                 } else {
-                    self.told_at
+                    self.commanded_at
                 };
                 self.evidence = Position::of(true, self.evidence.on.unwrap_or(since));
                 (self.is_confirmed, self.vanished_at, self.doubted_since) = (true, None, None);
             }
             (true, false) if may_have_crossed && !self.is_confirmed => self.evidence.on = None,
-            (true, false) => (self.evidence, self.surprised_at) = (Position::of(false, now), now),
+            (true, false) => {
+                (self.evidence, self.moved_unasked_at) = (Position::of(false, now), now)
+            }
             (false, true) if may_have_crossed => {}
             (false, true) => {
-                (self.evidence, self.surprised_at) = (Position::DOUBT, now);
+                (self.evidence, self.moved_unasked_at) = (Position::DOUBT, now);
                 (self.doubted_since, self.lease_ends) = (Some(now), None);
             }
-            (false, false) => self.evidence.off = self.evidence.off.or(Some(now - CROSSING)),
+            (false, false) => self.evidence.off = self.evidence.off.or(Some(now - RACE_WINDOW)),
         }
     }
 
     pub fn set_online(&mut self, now: Ms, online: bool) {
         if !online && !self.is_offline {
             self.evidence.on = None;
-            self.vanished_at = (self.told && !self.is_wired).then_some(now);
-            self.lose_touch(now);
+            self.vanished_at = (self.commanded && !self.is_wired).then_some(now);
+            self.become_unreachable(now);
         }
         self.is_offline = !online;
     }
 
     pub fn set_broker(&mut self, now: Ms, connected: bool) {
         if !connected && !self.is_wired {
-            self.lose_touch(now);
+            self.become_unreachable(now);
         }
         self.has_broker = connected;
     }
 
     /// An "off" that was never confirmed may never have arrived.
-    fn lose_touch(&mut self, now: Ms) {
-        let is_unconfirmed = self.reported == Some(true) || (self.is_wired && now == self.told_at);
-        if !self.told && is_unconfirmed && now < self.told_at + LONGEST_DOUBT {
+    fn become_unreachable(&mut self, now: Ms) {
+        let is_unconfirmed =
+            self.reported == Some(true) || (self.is_wired && now == self.commanded_at);
+        if !self.commanded && is_unconfirmed && now < self.commanded_at + LONGEST_DOUBT {
             self.evidence = Position::DOUBT;
-            self.doubted_since = Some(self.told_at);
+            self.doubted_since = Some(self.commanded_at);
         }
         if self.evidence.off.is_none() {
             self.doubted_since.get_or_insert(now);
         }
     }
 
-    /// Hearth has stopped, and forgets what it heard. Its pins let go.
+    /// Hearth has stopped: it forgets the relay's reports, and releases its pins.
     pub fn halt(&mut self, now: Ms) {
         if self.evidence.off.is_none() {
             self.evidence = if self.is_wired {
@@ -242,17 +247,17 @@ impl Watch {
             };
             self.doubted_since.get_or_insert(now);
         }
-        (self.told, self.explained, self.told_at) = (false, false, now);
+        (self.commanded, self.explained, self.commanded_at) = (false, false, now);
         (self.is_offline, self.has_broker, self.reported) = (false, false, None);
         (self.vanished_at, self.is_unanswered) = (None, false);
     }
 
-    /// Nothing says that it was left on.
+    /// Counts the relay as off, since nothing saved says that it was left on.
     pub fn presume_off(&mut self) {
         self.evidence.off.get_or_insert(-DAY);
     }
 
-    /// The disk still has the rest of an earlier exit, which only a wired relay is credited with.
+    /// The disk still has the off time of an earlier exit, which counts only for a wired relay.
     pub fn forget_run_before(&mut self, boot: Ms) {
         if self.is_wired && self.evidence.off.is_some_and(|since| since <= boot) {
             self.evidence.off = Some(-DAY);
@@ -266,7 +271,7 @@ impl Watch {
             && let Some(end) = self.lease_ends.take_if(|end| *end <= now)
         {
             self.evidence = Position::of(false, self.evidence.off.unwrap_or(end));
-            (self.told, self.doubted_since, self.is_given_up) = (false, None, false);
+            (self.commanded, self.doubted_since, self.is_given_up) = (false, None, false);
             self.reported.take_if(|on| *on);
         }
         if let Some(since) = self

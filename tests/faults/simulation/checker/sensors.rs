@@ -1,4 +1,4 @@
-//! What Hearth has been told of each temperature.
+//! What has been reported to Hearth of each temperature.
 
 use crate::simulation::{
     MINUTE, Ms,
@@ -18,7 +18,7 @@ pub enum Knowledge {
     Reads(Tenths),
     /// It is lost, or has yet to report.
     Nothing,
-    /// The manual lets Hearth take its last reading or leave it.
+    /// The manual lets Hearth either use or discard the sensor's last reading.
     Unclear,
 }
 
@@ -27,7 +27,7 @@ pub struct Heard {
     value: Option<Tenths>,
     /// The last reading that Hearth was free to take, unless it was retained.
     offered: Option<Tenths>,
-    /// It cannot be lost before the first of these, and must be from the second on.
+    /// The sensor cannot be lost before the first time, and must be lost from the second.
     lost_between: (Ms, Ms),
     has_spoken: bool,
     has_offered: bool,

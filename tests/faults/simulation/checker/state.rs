@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use super::{Checker, Verdict, excuses::Excuse};
-use crate::simulation::message::{Tenths, Wish};
+use super::{Checked, Checker, excuses::Excuse};
+use crate::simulation::message::{Tenths, UserCommand};
 
 #[derive(Deserialize)]
 pub struct Shown<'a> {
@@ -57,7 +57,7 @@ impl Shown<'_> {
     }
 }
 
-/// The same for a setting with two values. It is empty until one has been acknowledged.
+/// As [`Settings`], for a setting with two values. It is empty until a command is acknowledged.
 #[derive(Debug, Clone, Default)]
 struct Toggle(Vec<bool>);
 
@@ -95,28 +95,28 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub fn ask(&mut self, wish: Wish) {
+    pub fn ask(&mut self, command: UserCommand) {
         self.must_raise_storage = false;
-        match wish {
-            Wish::Set { mode, target } => {
+        match command {
+            UserCommand::Set { mode, target } => {
                 self.candidates.push((Some(mode), Some(target)));
                 self.backup.ask(false);
                 self.away.ask(false);
             }
-            Wish::Bare {
+            UserCommand::Bare {
                 key: "fan_mode",
                 value,
             } => self.fan_on.ask(value == "on"),
-            Wish::Bare {
+            UserCommand::Bare {
                 key: "heat_source",
                 value,
             } => self.backup.ask(value == "backup"),
             // The rest are presets, and targets, which end a preset.
-            Wish::Bare { value, .. } => {
+            UserCommand::Bare { value, .. } => {
                 self.away.ask(value == "away");
                 self.free_targets();
             }
-            Wish::Boost { .. } => self.free_targets(),
+            UserCommand::Boost { .. } => self.free_targets(),
         }
     }
 
@@ -142,7 +142,7 @@ impl Settings {
 }
 
 impl Checker {
-    pub fn shows(&mut self, topic: &str, state: String) -> Verdict {
+    pub fn shows(&mut self, topic: &str, state: String) -> Checked {
         let name = topic.split('/').nth(2);
         let room = self
             .plan
@@ -153,7 +153,7 @@ impl Checker {
     }
 
     /// A state that shows a command, without the `storage` alarm, acknowledges it.
-    pub fn shows_room(&mut self, room: usize, state: String) -> Verdict {
+    pub fn shows_room(&mut self, room: usize, state: String) -> Checked {
         let (name, has_rules) = (&self.plan.rooms[room].name, self.plan.has_rules);
         let shown: Shown =
             serde_json::from_str(&state).map_err(|it| format!("state: {it} in {state}"))?;
@@ -198,7 +198,7 @@ impl Checker {
         Ok(())
     }
 
-    pub(super) fn check_restored(&mut self, is_torn: bool, is_ruined: bool) -> Verdict {
+    pub(super) fn check_restored(&mut self, is_torn: bool, is_ruined: bool) -> Checked {
         if is_ruined != is_torn {
             return Err(format!(
                 "saved state: torn: {is_torn}, but refused: {is_ruined}"

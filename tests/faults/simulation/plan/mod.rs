@@ -26,7 +26,7 @@ pub struct Plan {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Way {
+pub enum Direction {
     Heat,
     Cool,
 }
@@ -75,8 +75,8 @@ pub struct Circuit {
     pub stages: Vec<Stage>,
     pub fan: Option<usize>,
     pub pump: Option<usize>,
-    /// The valve, and the way for which it is on.
-    pub reversing: Option<(usize, Way)>,
+    /// The valve, and the direction for which it is on.
+    pub reversing: Option<(usize, Direction)>,
     pub overrun: Ms,
     pub changeover: Ms,
     pub valve_time: Ms,
@@ -87,8 +87,8 @@ pub struct Circuit {
 #[derive(Debug, Clone, Copy)]
 pub struct Stage {
     pub relay: usize,
-    /// `None` for a heat pump's compressor, which goes both ways.
-    pub way: Option<Way>,
+    /// `None` for a heat pump's compressor, which goes both directions.
+    pub direction: Option<Direction>,
     pub needs_fan: bool,
     pub alone: bool,
     /// When it joins a heating run, as TOML.
@@ -125,7 +125,7 @@ pub enum Place {
     Outdoors,
 }
 
-impl Way {
+impl Direction {
     pub const BOTH: [Self; 2] = [Self::Heat, Self::Cool];
 
     pub fn opposite(self) -> Self {
@@ -137,7 +137,7 @@ impl Way {
 }
 
 impl Link {
-    /// Whether the device says when it comes and goes, and a relay how it stands.
+    /// Whether the device reports its availability and, for a relay, its state.
     pub fn reports(self) -> bool {
         !matches!(self, Self::Wired | Self::Mute)
     }
@@ -150,11 +150,11 @@ impl Stage {
 }
 
 impl Limit {
-    /// How far a reading is from the bound that bars this way.
-    pub fn margin(self, value: Tenths, way: Way) -> Tenths {
-        match way {
-            Way::Heat => self.max * 10 - value,
-            Way::Cool => value - self.min * 10,
+    /// How far a reading is from the bound that bars this direction.
+    pub fn margin(self, value: Tenths, direction: Direction) -> Tenths {
+        match direction {
+            Direction::Heat => self.max * 10 - value,
+            Direction::Cool => value - self.min * 10,
         }
     }
 }
@@ -162,7 +162,9 @@ impl Limit {
 impl Circuit {
     /// Every circuit heats.
     pub fn cools(&self) -> bool {
-        self.stages.iter().any(|stage| stage.way != Some(Way::Heat))
+        self.stages
+            .iter()
+            .any(|stage| stage.direction != Some(Direction::Heat))
     }
 
     /// The pump and the fan, as far as this stage needs them.
@@ -172,12 +174,12 @@ impl Circuit {
             .chain(self.fan.filter(|_| stage.needs_fan))
     }
 
-    /// The way that a stage works while the reversing valve's relay is on, or off.
-    pub fn way_of(&self, stage: &Stage, is_reversed: bool) -> Way {
-        match (stage.way, self.reversing) {
-            (Some(way), _) => way,
+    /// The direction that a stage works while the reversing valve's relay is on, or off.
+    pub fn direction_of(&self, stage: &Stage, is_reversed: bool) -> Direction {
+        match (stage.direction, self.reversing) {
+            (Some(direction), _) => direction,
             (None, Some((_, on))) if !is_reversed => on.opposite(),
-            (None, reversing) => reversing.map_or(Way::Heat, |(_, on)| on),
+            (None, reversing) => reversing.map_or(Direction::Heat, |(_, on)| on),
         }
     }
 }

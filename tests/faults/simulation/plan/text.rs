@@ -7,7 +7,7 @@ use std::{
 
 use hearth_config::House;
 
-use super::{Circuit, FROST, Link, OUTDOOR_MIN, Plan, Relay, Room, Sensor, Way};
+use super::{Circuit, Direction, FROST, Link, OUTDOOR_MIN, Plan, Relay, Room, Sensor};
 use crate::simulation::{Ms, SECOND};
 
 const COMMON: &str = "
@@ -38,15 +38,17 @@ impl Plan {
     }
 
     fn write_equipment(&self, f: &mut Formatter<'_>, circuit: &Circuit) -> fmt::Result {
-        for (key, way) in [("heat", Way::Heat), ("cool", Way::Cool)] {
+        for (key, direction) in [("heat", Direction::Heat), ("cool", Direction::Cool)] {
             let stages = circuit
                 .stages
                 .iter()
-                .filter(|it| it.way != Some(way.opposite()));
+                .filter(|it| it.direction != Some(direction.opposite()));
             let stages: Vec<_> = stages
                 .map(|it| {
-                    let lockout = match (self.outdoor, it.way, way) {
-                        (Some(_), None, Way::Heat) => format!(", outdoor_min = {OUTDOOR_MIN}"),
+                    let lockout = match (self.outdoor, it.direction, direction) {
+                        (Some(_), None, Direction::Heat) => {
+                            format!(", outdoor_min = {OUTDOOR_MIN}")
+                        }
                         _ => String::new(),
                     };
                     format!(
@@ -69,7 +71,7 @@ impl Plan {
                 writeln!(f, "{key} = '{}'", self.relays[relay].name)?;
             }
         }
-        if let Some((_, Way::Heat)) = circuit.reversing {
+        if let Some((_, Direction::Heat)) = circuit.reversing {
             writeln!(f, "reversing_on = 'heat'")?;
         }
         duration(f, "overrun", circuit.overrun)?;

@@ -5,7 +5,7 @@ use hearth::gateway::Event;
 use super::{Due, World};
 use crate::simulation::{
     MINUTE, Ms, SECOND,
-    checker::Verdict,
+    checker::Checked,
     message::{Device, Message},
     plan::Link,
     trace::Note,
@@ -23,7 +23,7 @@ pub struct Broker {
     is_down: bool,
     /// Hearth believes that it is connected.
     has_session: bool,
-    /// And it is right.
+    /// The connection really carries messages.
     is_carrying: bool,
     session: u32,
     retained: Vec<Message>,
@@ -55,7 +55,7 @@ impl Broker {
 
 impl World {
     /// The extra delay of each copy of a message that gets through.
-    pub(super) fn journeys(&mut self) -> [Option<Ms>; 2] {
+    pub(super) fn delays(&mut self) -> [Option<Ms>; 2] {
         let Broker {
             repeats,
             reorders,
@@ -63,17 +63,17 @@ impl World {
             is_carrying,
             ..
         } = self.broker;
-        if !is_carrying || (loses && self.dice.percent(30)) {
+        if !is_carrying || (loses && self.rng.percent(30)) {
             return [None; 2];
         }
         let delay = if reorders {
-            self.dice.span(2 * MINUTE)
+            self.rng.span(2 * MINUTE)
         } else {
             0
         };
         [
             Some(delay),
-            (repeats && self.dice.percent(50)).then(|| delay + self.dice.span(MINUTE)),
+            (repeats && self.rng.percent(50)).then(|| delay + self.rng.span(MINUTE)),
         ]
     }
 
@@ -92,7 +92,7 @@ impl World {
             self.broker.retain(message);
         }
         let session = self.broker.session;
-        for delay in self.journeys().into_iter().flatten() {
+        for delay in self.delays().into_iter().flatten() {
             self.after(
                 LATENCY + delay,
                 Due::Deliver {
@@ -104,7 +104,7 @@ impl World {
         }
     }
 
-    pub(super) fn deliver(&mut self, message: Message, retained: bool, session: u32) -> Verdict {
+    pub(super) fn deliver(&mut self, message: Message, retained: bool, session: u32) -> Checked {
         if session != self.broker.session || !self.broker.is_carrying {
             return Ok(());
         }
@@ -114,7 +114,7 @@ impl World {
             Note::Hears(message)
         });
         self.checker.hear(self.now, message, retained);
-        let (topic, payload) = message.spell(&self.plan);
+        let (topic, payload) = message.encode(&self.plan);
         self.tell(Event::Message {
             topic,
             payload: payload.into(),
@@ -124,7 +124,7 @@ impl World {
 
     pub(super) fn lose_broker(&mut self) {
         (self.broker.is_down, self.broker.is_carrying) = (true, false);
-        let unnoticed = self.dice.pick(&[0, KEEP_ALIVE]);
+        let unnoticed = self.rng.pick(&[0, KEEP_ALIVE]);
         self.after(
             unnoticed,
             Due::Disconnect {
@@ -145,7 +145,7 @@ impl World {
         }
     }
 
-    pub(super) fn disconnect(&mut self, session: u32) -> Verdict {
+    pub(super) fn disconnect(&mut self, session: u32) -> Checked {
         if session != self.broker.session || !self.broker.has_session {
             return Ok(());
         }
@@ -156,14 +156,14 @@ impl World {
         self.tell(Event::Connected(false))
     }
 
-    pub(super) fn connect(&mut self) -> Verdict {
+    pub(super) fn connect(&mut self) -> Checked {
         if self.broker.is_down || self.broker.has_session || !self.host.is_up() {
             return Ok(());
         }
         (self.broker.has_session, self.broker.is_carrying) = (true, true);
         let (mut retained, session) = (self.broker.retained.clone(), self.broker.session);
         while !retained.is_empty() {
-            let message = retained.swap_remove(self.dice.below(retained.len()));
+            let message = retained.swap_remove(self.rng.below(retained.len()));
             self.after(
                 LATENCY / 2,
                 Due::Deliver {
@@ -194,13 +194,13 @@ impl World {
 
     pub(super) fn drop_off(&mut self, device: Device) {
         *self.presence(device).0 = true;
-        let unnoticed = self.dice.span(2 * KEEP_ALIVE);
+        let unnoticed = self.rng.span(2 * KEEP_ALIVE);
         self.after(unnoticed, Due::Will(device));
     }
 
     /// A will may come after its device is back.
     pub(super) fn publish_will(&mut self, device: Device) {
-        let is_late = self.dice.percent(20);
+        let is_late = self.rng.percent(20);
         let (is_offline, reports) = self.presence(device);
         if reports && (*is_offline || is_late) {
             self.publish(Message::Online(device, false));
@@ -213,8 +213,8 @@ impl World {
         if reports {
             self.publish(Message::Online(device, true));
         }
-        // Not every device says how it stands.
-        if let (Device::Relay(relay), true) = (device, self.dice.percent(70)) {
+        // Not every device reports its state when it connects.
+        if let (Device::Relay(relay), true) = (device, self.rng.percent(70)) {
             self.report_state(relay);
         }
     }

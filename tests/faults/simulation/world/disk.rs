@@ -5,10 +5,10 @@ use hearth::gateway::{Event, Restored, SavedState};
 use super::{Due, Fault, World};
 use crate::simulation::{
     SECOND,
-    checker::{Checker, Verdict},
+    checker::{Checked, Checker},
 };
 
-/// Reading a state back costs more than all else, and a number that has gone bad stays so.
+/// Only every so many saves are read back: that is slow, and a corrupt number stays corrupt.
 const READ_BACK_EVERY: u64 = 16;
 
 struct Write {
@@ -21,8 +21,8 @@ struct Write {
 #[derive(Default)]
 pub struct Disk {
     pub is_full: bool,
-    /// The power will fail about the next write.
-    pub is_doomed: bool,
+    /// The power will fail around the time of the next write.
+    pub cuts_at_next_write: bool,
     file: Option<Vec<u8>>,
     is_torn: bool,
     /// The first is being written.
@@ -30,7 +30,7 @@ pub struct Disk {
 }
 
 impl World {
-    pub(super) fn save(&mut self, revision: u64, state: &SavedState) -> Verdict {
+    pub(super) fn save(&mut self, revision: u64, state: &SavedState) -> Checked {
         let bytes = state.encode();
         let save = self.checker.saves(self.now, bytes.len())?;
         if save % READ_BACK_EVERY == 2 {
@@ -50,20 +50,20 @@ impl World {
     }
 
     fn begin_write(&mut self) {
-        let length = self.dice.span(4 * SECOND);
+        let length = self.rng.span(4 * SECOND);
         self.after(
             length,
             Due::Written {
                 boot: self.host.boots,
             },
         );
-        if std::mem::take(&mut self.disk.is_doomed) {
-            let delay = self.dice.within(0..=2 * length);
+        if std::mem::take(&mut self.disk.cuts_at_next_write) {
+            let delay = self.rng.within(0..=2 * length);
             self.after(delay, Due::PowerCut);
         }
     }
 
-    pub(super) fn finish_write(&mut self, boot: u32) -> Verdict {
+    pub(super) fn finish_write(&mut self, boot: u32) -> Checked {
         if boot != self.host.boots || self.disk.writes.is_empty() {
             return Ok(());
         }
@@ -95,15 +95,15 @@ impl World {
 
     /// The write under way lands, is lost, or is torn by a card that lied about its last sync.
     pub(super) fn interrupt_write(&mut self) {
-        if self.disk.writes.is_empty() || self.dice.percent(35) && self.write().1 {
-        } else if self.dice.percent(75) || self.disk.writes.is_empty() {
+        if self.disk.writes.is_empty() || self.rng.percent(35) && self.write().1 {
+        } else if self.rng.percent(75) || self.disk.writes.is_empty() {
             self.count(Fault::WriteLost, 0);
         } else {
             self.count(Fault::WriteTorn, 0);
             let mut bytes = self.disk.writes.remove(0).bytes;
             let length = bytes.len();
-            bytes.truncate(self.dice.below(length));
-            bytes.resize(self.dice.pick(&[bytes.len(), length]), 0);
+            bytes.truncate(self.rng.below(length));
+            bytes.resize(self.rng.pick(&[bytes.len(), length]), 0);
             (self.disk.file, self.disk.is_torn) = (Some(bytes), true);
         }
         self.disk.writes.clear();

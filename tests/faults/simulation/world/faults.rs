@@ -1,9 +1,9 @@
 //! What goes wrong, how often, and for how long.
 
-use super::{Due, World, sensors::Ailment};
+use super::{Due, World, sensors::SensorFault};
 use crate::simulation::{
     DAY, HOUR, MINUTE, Ms,
-    checker::Verdict,
+    checker::Checked,
     message::{Device, Message},
     plan::Link,
     trace::Note,
@@ -42,33 +42,33 @@ impl World {
     }
 
     pub(super) fn begin_storm(&mut self, length: Ms) {
-        let share = self.dice.pick(&[15, 40, 100]);
+        let share = self.rng.pick(&[15, 40, 100]);
         let mut kinds = Vec::from(Fault::ALL);
-        kinds.retain(|_| self.dice.percent(share));
-        kinds.push(self.dice.pick(&Fault::ALL));
+        kinds.retain(|_| self.rng.percent(share));
+        kinds.push(self.rng.pick(&Fault::ALL));
         self.storm = Storm {
             ends: self.now + length,
             kinds,
-            mean_gap: self.dice.pick(&[30 * MINUTE, 2 * HOUR, 8 * HOUR]),
+            mean_gap: self.rng.pick(&[30 * MINUTE, 2 * HOUR, 8 * HOUR]),
         };
         self.after(self.storm.mean_gap, Due::Strike);
     }
 
-    pub(super) fn strike(&mut self) -> Verdict {
+    pub(super) fn strike(&mut self) -> Checked {
         if !self.is_stormy() {
             return Ok(());
         }
         // Troubles come in bursts.
-        let gap = self.dice.span(8 * self.storm.mean_gap);
+        let gap = self.rng.span(8 * self.storm.mean_gap);
         if self.now + gap < self.storm.ends {
             self.after(gap, Due::Strike);
         }
-        let fault = self.dice.pick(&self.storm.kinds);
+        let fault = self.rng.pick(&self.storm.kinds);
         let Some(target) = self.target_of(fault) else {
             return Ok(());
         };
         self.count(fault, target);
-        let length = self.dice.span(DAY).min(self.storm.ends - self.now);
+        let length = self.rng.span(DAY).min(self.storm.ends - self.now);
         self.after(length, Due::End(fault, target));
         self.begin(fault, target)
     }
@@ -82,8 +82,8 @@ impl World {
     fn target_of(&mut self, fault: Fault) -> Option<usize> {
         use Fault::*;
         let (sensor, relay) = (
-            self.dice.below(self.sensors.len()),
-            self.dice.below(self.relays.len()),
+            self.rng.below(self.sensors.len()),
+            self.rng.below(self.relays.len()),
         );
         let (sensor_link, link) = (self.plan.sensors[sensor].link, self.plan.relays[relay].link);
         match fault {
@@ -103,18 +103,18 @@ impl World {
         }
     }
 
-    fn begin(&mut self, fault: Fault, target: usize) -> Verdict {
+    fn begin(&mut self, fault: Fault, target: usize) -> Checked {
         match fault {
-            Fault::SensorSilent => self.sensors[target].ailment = Some(Ailment::Silent),
-            Fault::SensorFrozen => self.sensors[target].ailment = Some(Ailment::Frozen),
-            Fault::SensorSpiking => self.sensors[target].ailment = Some(Ailment::Spiking),
-            Fault::SensorJunk => self.sensors[target].ailment = Some(Ailment::Junk),
+            Fault::SensorSilent => self.sensors[target].fault = Some(SensorFault::Silent),
+            Fault::SensorFrozen => self.sensors[target].fault = Some(SensorFault::Frozen),
+            Fault::SensorSpiking => self.sensors[target].fault = Some(SensorFault::Spiking),
+            Fault::SensorJunk => self.sensors[target].fault = Some(SensorFault::Junk),
             Fault::SensorLying => {
-                self.sensors[target].ailment = Some(Ailment::Lying(self.dice.within(-200..=200)));
+                self.sensors[target].fault = Some(SensorFault::Lying(self.rng.within(-200..=200)));
             }
             Fault::SensorOffline => self.drop_off(Device::Sensor(target)),
             Fault::RelayWelded => self.relays[target].is_welded = true,
-            Fault::RelayLate => self.relays[target].lag = self.dice.span(10 * MINUTE),
+            Fault::RelayLate => self.relays[target].lag = self.rng.span(10 * MINUTE),
             Fault::RelayReset => {
                 self.drop_off(Device::Relay(target));
                 self.set_coil(target, false);
@@ -127,17 +127,17 @@ impl World {
             Fault::MessagesReordered => self.broker.reorders = true,
             Fault::MessagesLost => self.broker.loses = true,
             Fault::CommandRetained => {
-                let room = self.dice.below(self.plan.rooms.len());
-                let wish = self.lasting_wish(room);
-                self.broker.retain(Message::Command { room, wish });
+                let room = self.rng.below(self.plan.rooms.len());
+                let command = self.untimed_command(room);
+                self.broker.retain(Message::Command { room, command });
             }
             Fault::ClockStep => {
-                let error = self.dice.span(60 * DAY) >> self.dice.pick(&[0, 8]);
-                let sign = self.dice.pick(&[-1, 1]);
+                let error = self.rng.span(60 * DAY) >> self.rng.pick(&[0, 8]);
+                let sign = self.rng.pick(&[-1, 1]);
                 return self.step_clock(sign * error);
             }
             Fault::PowerCut => self.cut_power(),
-            Fault::PowerCutAtWrite => self.disk.is_doomed = true,
+            Fault::PowerCutAtWrite => self.disk.cuts_at_next_write = true,
             Fault::DiskFull => self.disk.is_full = true,
             Fault::Restart => return self.restart(),
             Fault::GoodReload => return self.reload(),
@@ -151,7 +151,7 @@ impl World {
         use Fault::*;
         match fault {
             SensorSilent | SensorFrozen | SensorSpiking | SensorLying | SensorJunk => {
-                self.sensors[target].ailment = None;
+                self.sensors[target].fault = None;
             }
             SensorOffline => self.come_back(Device::Sensor(target)),
             RelayWelded => self.free_weld(target),
@@ -162,7 +162,7 @@ impl World {
             MessagesRepeated => self.broker.repeats = false,
             MessagesReordered => self.broker.reorders = false,
             MessagesLost => self.broker.loses = false,
-            PowerCutAtWrite => self.disk.is_doomed = false,
+            PowerCutAtWrite => self.disk.cuts_at_next_write = false,
             DiskFull => self.disk.is_full = false,
             ClockStep => self.after(0, Due::SetClock),
             RelayFlipped | CommandRetained | PowerCut | WriteLost | WriteTorn | Restart

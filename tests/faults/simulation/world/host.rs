@@ -8,7 +8,7 @@ use hearth::gateway::{Action, Event, Gateway, Restored};
 use super::{Due, World};
 use crate::simulation::{
     DAY, MINUTE, Ms, SECOND,
-    checker::Verdict,
+    checker::Checked,
     plan::{Link, Plan},
     true_time,
 };
@@ -33,8 +33,8 @@ impl Host {
             .checked_add(self.booted)
     }
 
-    /// How much the gateway holds, as the length of its description.
-    pub fn weight(&self) -> usize {
+    /// The length of the gateway's `Debug` text, as a measure of the memory that it holds.
+    pub fn debug_bytes(&self) -> usize {
         format!("{:?}", self.gateway).len()
     }
 
@@ -44,7 +44,7 @@ impl Host {
 }
 
 impl World {
-    pub(super) fn boot(&mut self) -> Verdict {
+    pub(super) fn boot(&mut self) -> Checked {
         let house =
             Plan::load(&self.plan.to_string()).map_err(|errors| format!("house file: {errors}"))?;
         let (restored, is_torn) = self.restore();
@@ -60,7 +60,7 @@ impl World {
         self.host.booted = self.now;
         let clock = true_time(self.now + self.host.clock_error);
         self.host.gateway = Some(Gateway::start(house, restored, clock));
-        let delay = self.dice.span(20 * SECOND);
+        let delay = self.rng.span(20 * SECOND);
         self.after(delay, Due::Connect);
         self.act()
     }
@@ -72,8 +72,8 @@ impl World {
         self.say("the power fails");
         self.interrupt_write();
         let outage = self.halt();
-        if self.dice.percent(50) {
-            // It is the whole house's, and the Pi has no clock that runs without it.
+        if self.rng.percent(50) {
+            // The power cut is the whole house's, and the Pi has no battery-backed clock.
             for relay in 0..self.relays.len() {
                 if self.plan.relays[relay].link != Link::Wired {
                     self.obey(relay, false, None);
@@ -84,7 +84,7 @@ impl World {
         }
     }
 
-    pub(super) fn restart(&mut self) -> Verdict {
+    pub(super) fn restart(&mut self) -> Checked {
         let now = self.host.uptime(self.now);
         self.host.gateway.iter_mut().for_each(|it| it.stop(now));
         self.checker.begin_exit();
@@ -102,15 +102,15 @@ impl World {
         self.checker.halt(self.now);
         self.release_pins();
         let outage = self
-            .dice
+            .rng
             .span(DAY / 4)
             .min((self.storm.ends - self.now).max(SECOND));
         self.after(outage, Due::Boot);
         outage
     }
 
-    pub(super) fn reload(&mut self) -> Verdict {
-        let change = self.plan.edit(&mut self.dice);
+    pub(super) fn reload(&mut self) -> Checked {
+        let change = self.plan.edit(&mut self.rng);
         self.say(format!("a reload changes {change}"));
         let house =
             Plan::load(&self.plan.to_string()).map_err(|errors| format!("house file: {errors}"))?;
@@ -119,8 +119,8 @@ impl World {
     }
 
     /// The shell passes on only what loads, so a bad file must not.
-    pub(super) fn reload_badly(&mut self) -> Verdict {
-        let (from, to) = self.dice.pick(&[
+    pub(super) fn reload_badly(&mut self) -> Checked {
+        let (from, to) = self.rng.pick(&[
             ("min_off", "min_of"),
             ("[relays.", "[relays.x"),
             ("frost = ", "frost = 9"),
@@ -133,7 +133,7 @@ impl World {
         }
     }
 
-    pub(super) fn step_clock(&mut self, error: Ms) -> Verdict {
+    pub(super) fn step_clock(&mut self, error: Ms) -> Checked {
         if std::mem::replace(&mut self.host.clock_error, error) == error {
             return Ok(());
         }
@@ -142,13 +142,13 @@ impl World {
         self.tell(Event::Clock(true_time(self.now + error)))
     }
 
-    pub(super) fn wake(&mut self) -> Verdict {
+    pub(super) fn wake(&mut self) -> Checked {
         let now = self.host.uptime(self.now);
         self.host.gateway.iter_mut().for_each(|it| it.advance(now));
         self.act()
     }
 
-    pub(super) fn tell(&mut self, event: Event) -> Verdict {
+    pub(super) fn tell(&mut self, event: Event) -> Checked {
         let now = self.host.uptime(self.now);
         let Some(gateway) = &mut self.host.gateway else {
             return Ok(());
@@ -157,7 +157,7 @@ impl World {
         self.act()
     }
 
-    fn act(&mut self) -> Verdict {
+    fn act(&mut self) -> Checked {
         self.coverage.events += 1;
         while let Some(action) = self.host.gateway.as_mut().and_then(Gateway::poll) {
             match action {

@@ -21,10 +21,10 @@ use self::{
 use super::{
     DAY, HOUR, Ms,
     campaign::Coverage,
-    checker::{Checker, Verdict},
-    dice::Dice,
+    checker::{Checked, Checker},
     message::{Device, Message},
     plan::Plan,
+    rng::Rng,
     trace::{Note, Trace},
 };
 
@@ -40,7 +40,7 @@ enum Due {
     Calm,
     Tidy,
     Proof,
-    Verdict,
+    Checked,
     Weather,
     Owner,
     Strike,
@@ -76,7 +76,7 @@ pub struct World {
     pub plan: Plan,
     pub trace: Trace,
     pub coverage: Coverage,
-    dice: Dice,
+    rng: Rng,
     /// By time, and then in the order of asking.
     queue: BinaryHeap<Reverse<(Ms, u64, Due)>>,
     queued: u64,
@@ -93,8 +93,8 @@ pub struct World {
 
 impl World {
     pub fn new(seed: u64, events_kept: usize) -> Self {
-        let mut dice = Dice::new(seed);
-        let plan = Plan::draw(&mut dice);
+        let mut rng = Rng::new(seed);
+        let plan = Plan::draw(&mut rng);
         Self {
             now: 0,
             trace: Trace::keeping(events_kept),
@@ -105,10 +105,10 @@ impl World {
             rounds_left: if seed % 200 == 199 {
                 64
             } else {
-                dice.pick(&[1, 2, 3])
+                rng.pick(&[1, 2, 3])
             },
             storm: Storm::default(),
-            building: Building::draw(&plan, &mut dice),
+            building: Building::draw(&plan, &mut rng),
             relays: vec![Relay::default(); plan.relays.len()],
             sensors: vec![Sensor::default(); plan.sensors.len()],
             broker: Broker::default(),
@@ -116,11 +116,11 @@ impl World {
             host: Host::default(),
             checker: Checker::new(&plan),
             plan,
-            dice,
+            rng,
         }
     }
 
-    pub fn live(&mut self) -> Verdict {
+    pub fn live(&mut self) -> Checked {
         for due in [Due::Storm, Due::Weather, Due::Boot] {
             self.after(0, due);
         }
@@ -132,7 +132,8 @@ impl World {
             let now = deadline.unwrap_or(next).max(self.now);
             at_once += 1;
             if now > self.now {
-                // Whatever is late shows now, before the next event can make up for it.
+                // Checks just before the event, which could otherwise hide something that is
+                // overdue.
                 self.checker.look(now - 1)?;
                 (self.now, at_once) = (now, 0);
             } else if at_once > MOST_EVENTS_AT_ONCE {
@@ -147,10 +148,10 @@ impl World {
         Ok(())
     }
 
-    fn happen(&mut self, due: Due) -> Verdict {
+    fn happen(&mut self, due: Due) -> Checked {
         match due {
             Due::Storm => {
-                let length = self.dice.within(DAY..=7 * DAY);
+                let length = self.rng.within(DAY..=7 * DAY);
                 self.begin_storm(length);
                 self.after(0, Due::Owner);
                 // The last fault has ended by then, and a slow boot is over.
@@ -160,12 +161,12 @@ impl World {
                 self.say("the faults have stopped");
                 self.after(0, Due::Tidy);
                 self.after(CALM - PROOF, Due::Proof);
-                self.after(CALM, Due::Verdict);
+                self.after(CALM, Due::Checked);
             }
             Due::Tidy => self.tidy(),
             Due::Proof => self.checker.begin_proof(),
-            Due::Verdict => {
-                self.checker.end_proof(self.host.weight())?;
+            Due::Checked => {
+                self.checker.end_proof(self.host.debug_bytes())?;
                 self.rounds_left -= 1;
                 self.after(0, Due::Storm);
             }

@@ -3,7 +3,7 @@
 use super::{Due, World};
 use crate::simulation::{
     DAY,
-    message::{Device, Message, Wish},
+    message::{Device, Message, UserCommand},
 };
 
 const BARE: [(&str, &str); 9] = [
@@ -21,44 +21,44 @@ const BARE: [(&str, &str); 9] = [
 impl World {
     pub(super) fn act_as_owner(&mut self) {
         // Mostly hours pass, but sometimes they change their mind within the minute.
-        let pause = self.dice.span(DAY);
+        let pause = self.rng.span(DAY);
         if self.now + pause < self.storm.ends {
             self.after(pause, Due::Owner);
         }
-        let room = self.dice.below(self.plan.rooms.len());
-        let wish = match self.dice.below(10) {
+        let room = self.rng.below(self.plan.rooms.len());
+        let command = match self.rng.below(10) {
             0 | 1 if self.plan.rooms[room].has_window => {
-                let open = self.dice.percent(40);
+                let open = self.rng.percent(40);
                 self.publish(Message::Window { room, open });
                 return;
             }
             2 if self.plan.has_rules => {
-                let people = self.dice.within(0..=1);
+                let people = self.rng.within(0..=1);
                 self.publish(Message::People(people));
                 return;
             }
-            3 => Wish::Boost {
-                target: self.dice.within(5..=32),
-                minutes: self.dice.within(1..=300),
+            3 => UserCommand::Boost {
+                target: self.rng.within(5..=32),
+                minutes: self.rng.within(1..=300),
             },
             4 | 5 => {
-                let (key, value) = self.dice.pick(&BARE);
-                Wish::Bare { key, value }
+                let (key, value) = self.rng.pick(&BARE);
+                UserCommand::Bare { key, value }
             }
-            _ => self.lasting_wish(room),
+            _ => self.untimed_command(room),
         };
         self.coverage.commands += 1;
-        self.publish(Message::Command { room, wish });
+        self.publish(Message::Command { room, command });
     }
 
-    pub(super) fn lasting_wish(&mut self, room: usize) -> Wish {
+    pub(super) fn untimed_command(&mut self, room: usize) -> UserCommand {
         let modes: &[_] = match self.cools(room) {
             true => &["off", "heat", "cool", "heat_cool", "heat_cool"],
             false => &["off", "heat", "heat", "heat"],
         };
-        Wish::Set {
-            mode: self.dice.pick(modes),
-            target: self.dice.within(12..=27),
+        UserCommand::Set {
+            mode: self.rng.pick(modes),
+            target: self.rng.within(12..=27),
         }
     }
 
@@ -81,7 +81,7 @@ impl World {
             self.checker.expect(room, target, self.building.is_summer);
             self.publish(Message::Command {
                 room,
-                wish: Wish::Set { mode, target },
+                command: UserCommand::Set { mode, target },
             });
         }
     }

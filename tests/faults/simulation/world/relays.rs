@@ -1,11 +1,11 @@
-//! Relays: a coil that is told things, and a contact that mostly follows it.
+//! Relays: a coil that takes commands, and a contact that mostly follows the coil.
 
 use hearth::gateway::{Event, Publication};
 
 use super::{Due, World};
 use crate::simulation::{
     Ms, SECOND,
-    checker::Verdict,
+    checker::Checked,
     message::Message,
     plan::{Link, Plan},
     trace::Note,
@@ -14,7 +14,7 @@ use crate::simulation::{
 #[derive(Clone, Default)]
 pub struct Relay {
     pub is_closed: bool,
-    /// Once closed, it stays so.
+    /// Once closed, the contact stays closed.
     pub is_welded: bool,
     pub is_offline: bool,
     pub is_unwritable: bool,
@@ -43,8 +43,8 @@ fn number_after(text: &str, key: &str) -> Option<i64> {
 }
 
 impl World {
-    pub(super) fn write_pin(&mut self, relay: usize, on: bool) -> Verdict {
-        self.note(Note::Told { relay, on });
+    pub(super) fn write_pin(&mut self, relay: usize, on: bool) -> Checked {
+        self.note(Note::Commanded { relay, on });
         self.checker.command(self.now, relay, on)?;
         self.relays[relay].wanted = on;
         self.try_pin(relay);
@@ -71,7 +71,7 @@ impl World {
         }
     }
 
-    pub(super) fn report_health(&mut self, relay: usize) -> Verdict {
+    pub(super) fn report_health(&mut self, relay: usize) -> Checked {
         let state = &mut self.relays[relay];
         let working = !state.is_unwritable;
         if !self.host.is_up() || std::mem::replace(&mut state.is_failing, !working) != working {
@@ -83,7 +83,7 @@ impl World {
         self.tell(Event::RelayHealth { relay, working })
     }
 
-    /// The Pi's pins let go.
+    /// The Pi releases its pins.
     pub(super) fn release_pins(&mut self) {
         for relay in 0..self.relays.len() {
             if self.plan.relays[relay].link == Link::Wired {
@@ -93,7 +93,7 @@ impl World {
         }
     }
 
-    /// Reads a publication as the device would, if it is for one.
+    /// Reads a publication as a relay's device would, if it is addressed to a relay.
     pub(super) fn pass_to_relay(
         &mut self,
         Publication {
@@ -101,7 +101,7 @@ impl World {
             payload,
             retain,
         }: &Publication,
-    ) -> Verdict {
+    ) -> Checked {
         let Some(relay) = addressee(&self.plan, topic) else {
             return Ok(());
         };
@@ -122,9 +122,9 @@ impl World {
             _ => (payload.contains("ON"), self.relays[relay].pulse),
         };
         let on = closed != about.invert;
-        self.note(Note::Told { relay, on });
+        self.note(Note::Commanded { relay, on });
         self.checker.command(self.now, relay, on)?;
-        for delay in self.journeys().into_iter().flatten() {
+        for delay in self.delays().into_iter().flatten() {
             match delay + self.relays[relay].lag {
                 _ if self.relays[relay].is_offline => {}
                 0 => self.obey(relay, on, lease),

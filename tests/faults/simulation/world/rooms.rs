@@ -3,8 +3,8 @@
 use super::{Due, World};
 use crate::simulation::{
     HOUR, MINUTE, Ms,
-    dice::Dice,
-    plan::{Place, Plan, Way},
+    plan::{Direction, Place, Plan},
+    rng::Rng,
 };
 
 const FLOOR_LAG: Ms = 40 * MINUTE;
@@ -32,20 +32,20 @@ struct Room {
 }
 
 impl Building {
-    pub fn draw(plan: &Plan, dice: &mut Dice) -> Self {
-        let room = |dice: &mut Dice| Room {
-            air: dice.within(2..=28) as f64,
+    pub fn draw(plan: &Plan, rng: &mut Rng) -> Self {
+        let room = |rng: &mut Rng| Room {
+            air: rng.within(2..=28) as f64,
             stored: 0.0,
             drive: 0.0,
             gain: 0.0,
-            lift: dice.within(45..=60) as f64,
-            lag: dice.within(14 * HOUR..=24 * HOUR),
+            lift: rng.within(45..=60) as f64,
+            lag: rng.within(14 * HOUR..=24 * HOUR),
             updated: 0,
         };
         Self {
-            outdoors: dice.within(-15..=35) as f64,
-            is_summer: dice.percent(30),
-            rooms: plan.rooms.iter().map(|_| room(dice)).collect(),
+            outdoors: rng.within(-15..=35) as f64,
+            is_summer: rng.percent(30),
+            rooms: plan.rooms.iter().map(|_| room(rng)).collect(),
         }
     }
 
@@ -81,7 +81,7 @@ impl World {
         let is_stormy = self.is_stormy();
         for room in 0..self.plan.rooms.len() {
             let gain = if is_stormy {
-                self.dice.pick(&[-10, 0, 0, 0, 5, 20])
+                self.rng.pick(&[-10, 0, 0, 0, 5, 20])
             } else {
                 0
             };
@@ -90,8 +90,8 @@ impl World {
         }
         let outdoors = &mut self.building.outdoors;
         *outdoors = match (is_stormy, self.building.is_summer) {
-            (true, _) if self.dice.percent(6) => self.dice.within(-20..=38) as f64,
-            (true, _) => (*outdoors + self.dice.within(-4..=4) as f64).clamp(-20.0, 38.0),
+            (true, _) if self.rng.percent(6) => self.rng.within(-20..=38) as f64,
+            (true, _) => (*outdoors + self.rng.within(-4..=4) as f64).clamp(-20.0, 38.0),
             (false, true) => 27.0,
             (false, false) => 15.0,
         };
@@ -103,16 +103,16 @@ impl World {
             let circuit = &self.plan.circuits[circuit];
             let is_closed = |relay: usize| self.relays[relay].is_closed;
             let is_reversed = circuit.reversing.is_some_and(|(valve, _)| is_closed(valve));
-            let works = |way| {
+            let works = |direction| {
                 circuit.stages.iter().any(|stage| {
                     is_closed(stage.relay)
-                        && circuit.way_of(stage, is_reversed) == way
+                        && circuit.direction_of(stage, is_reversed) == direction
                         && circuit.supports(stage).all(is_closed)
                 })
             };
             let room = circuit.rooms[place];
             let drive = match self.plan.rooms[room].valve.is_none_or(is_closed) {
-                true => f64::from(works(Way::Heat)) - 0.6 * f64::from(works(Way::Cool)),
+                true => f64::from(works(Direction::Heat)) - 0.6 * f64::from(works(Direction::Cool)),
                 false => 0.0,
             };
             self.feel(room);

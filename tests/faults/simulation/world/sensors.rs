@@ -1,4 +1,4 @@
-//! Thermometers, well and ill.
+//! Thermometers, working and faulty.
 
 use hearth::gateway::Event;
 use hearth_config::Temperature;
@@ -6,7 +6,7 @@ use hearth_drivers::Reading;
 
 use super::{Due, World};
 use crate::simulation::{
-    checker::Verdict,
+    checker::Checked,
     message::{Message, Tenths},
     plan::{Link, Place},
     trace::Note,
@@ -17,13 +17,13 @@ const SPIKES: [Tenths; 6] = [850, -1270, 0, -250, 360, 450];
 
 #[derive(Clone, Default)]
 pub struct Sensor {
-    pub ailment: Option<Ailment>,
+    pub fault: Option<SensorFault>,
     pub is_offline: bool,
     last: Tenths,
 }
 
 #[derive(Clone, Copy)]
-pub enum Ailment {
+pub enum SensorFault {
     Silent,
     Frozen,
     Spiking,
@@ -32,27 +32,27 @@ pub enum Ailment {
 }
 
 impl World {
-    pub(super) fn measure(&mut self, sensor: usize) -> Verdict {
+    pub(super) fn measure(&mut self, sensor: usize) -> Checked {
         let about = &self.plan.sensors[sensor];
         let (place, link, every) = (about.place, about.link, about.every);
-        let jitter = self.dice.within(0..=every / 10);
+        let jitter = self.rng.within(0..=every / 10);
         self.after(every - jitter, Due::Measure(sensor));
         let truth = (self.building.temperature(place, self.now) * 10.0).round() as Tenths;
         if let Place::Air(room) = place {
             self.feel(room);
         }
         let state = &mut self.sensors[sensor];
-        let value = match state.ailment {
+        let value = match state.fault {
             _ if state.is_offline => return Ok(()),
-            Some(Ailment::Silent) => return Ok(()),
-            Some(Ailment::Junk) => {
+            Some(SensorFault::Silent) => return Ok(()),
+            Some(SensorFault::Junk) => {
                 self.publish(Message::Junk { sensor });
                 return Ok(());
             }
-            Some(Ailment::Frozen) => state.last,
-            Some(Ailment::Spiking) if self.dice.percent(40) => self.dice.pick(&SPIKES),
-            Some(Ailment::Lying(error)) => truth + error,
-            Some(Ailment::Spiking) | None => truth,
+            Some(SensorFault::Frozen) => state.last,
+            Some(SensorFault::Spiking) if self.rng.percent(40) => self.rng.pick(&SPIKES),
+            Some(SensorFault::Lying(error)) => truth + error,
+            Some(SensorFault::Spiking) | None => truth,
         };
         state.last = value;
         let message = Message::Reading {

@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use super::Ms;
 
-pub struct Dice(u64);
+pub struct Rng(u64);
 
-impl Dice {
+impl Rng {
     pub fn new(seed: u64) -> Self {
         Self(seed)
     }

@@ -1,4 +1,4 @@
-//! A ration delays a rule's last command and never drops it, and the `rule` problem tells of it.
+//! A quota delays a rule's last command and never drops it, and the `rule` problem reports that.
 
 use std::fs;
 
@@ -29,7 +29,7 @@ fn swing(house: &mut House, moves: usize) {
     }
 }
 
-/// The ration is used up with the heat off, and the command that restores it waits.
+/// The quota is used up with the heat off, and the command that restores the heat waits.
 fn with_heat_deferred() -> House {
     let mut house = heat_follows_door();
     swing(&mut house, 31);
@@ -60,7 +60,7 @@ fn rule_problem(house: &House) -> Option<String> {
 }
 
 #[test]
-fn the_last_command_wins_wherever_the_ration_runs_out() {
+fn the_last_command_wins_wherever_the_quota_runs_out() {
     let send = |goal| format!(".send(room, achieve, {goal})");
     for (open, shut) in [
         ("set_mode(room, off)", "set_mode(room, heat)"),
