@@ -1,4 +1,4 @@
-//! The belief base: facts and rules, shelved by name and kept in Jason's order.
+//! The belief base: facts and rules, grouped by name (a shelf) and kept in Jason's order.
 
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
@@ -15,7 +15,7 @@ use crate::{Limits, Term};
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct Name(Arc<str>, usize);
 
-/// Can be asked for a [`Literal`]. The hasher has no seed, so that runs repeat.
+/// A map that can be looked up by a [`Literal`]. The hasher has no seed, so that runs repeat.
 pub(crate) type ByName<T> = IndexMap<Name, T, FixedState>;
 
 fn sign_and_arity(literal: &Literal) -> usize {
@@ -43,7 +43,7 @@ impl Equivalent<Name> for Literal {
 #[derive(Clone)]
 pub(crate) struct Belief {
     pub head: Term,
-    /// A rule's.
+    /// A rule's body; `None` for a fact.
     pub body: Option<Term>,
 }
 
@@ -93,10 +93,10 @@ pub(crate) struct Beliefs {
     cells: usize,
 }
 
-/// A shelf this short is quicker to read through than to look up.
+/// A shelf this short is quicker to scan than to look up by arguments.
 const SHORT_SHELF: usize = 8;
 
-/// Up to this many, an empty shelf stays for the belief that usually follows.
+/// With up to this many shelves, an empty shelf is kept, since a new belief usually follows.
 const SHELVES_KEPT: usize = 64;
 
 impl Beliefs {
@@ -106,7 +106,7 @@ impl Beliefs {
             .flat_map(|shelf| shelf.in_order.values())
     }
 
-    /// Those that may match, in order. `resolved` is asked for only if it could save a search.
+    /// The beliefs that may match, in order. `resolved` is called only if it could save a scan.
     pub fn candidates(
         &self,
         pattern: &Term,
@@ -201,7 +201,7 @@ impl Beliefs {
         Ok(Some(fact))
     }
 
-    /// Takes the annotations of `fact` from the one that is held, which goes with its last source.
+    /// Removes the annotations of `fact` from the held fact, and that fact with its last source.
     pub fn withdraw(&mut self, fact: &Term) {
         let Some(held) = self.held(fact).cloned() else {
             return;

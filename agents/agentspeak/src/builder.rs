@@ -216,7 +216,7 @@ fn start(mind: &Mind, update: &mut Update<'_>) {
         .any(|it| clauses.plans.any_about(Kind::Added, &it.head));
     for goal in &clauses.goals {
         match worked_out(goal).map(|goal| Call::new(Kind::Achieve, goal)) {
-            // It queues behind the beliefs' events, as in Jason.
+            // The goal queues behind the initial beliefs' events, as in Jason.
             Ok(call) if has_events => update.raise(call),
             Ok(call) => update.achieve(call),
             Err(fault) => count_loss(Err(fault), update),

@@ -17,7 +17,7 @@ use crate::{Limits, Program, Term};
 pub(crate) type Print = Box<dyn FnMut(&str)>;
 pub(crate) type Sensor = Box<dyn FnMut() -> Vec<Term>>;
 
-/// All that comes from outside.
+/// The functions that the host provides.
 pub(crate) struct Host {
     pub print: RefCell<Print>,
     pub clock: Box<dyn Fn(Time) -> Zoned>,
@@ -29,7 +29,7 @@ pub(crate) struct Host {
 }
 
 pub(crate) struct Mind {
-    /// For closures that the engine keeps.
+    /// A weak reference to this `Mind`, for closures that the engine keeps.
     pub this: Weak<Self>,
     pub name: Term,
     pub program: Program,
@@ -47,7 +47,7 @@ pub(crate) struct Mind {
     pub last_sender: RefCell<(String, Term)>,
     /// Left by plans that ended, for the next to use without allocating.
     pub spare_bindings: RefCell<Vec<Bindings>>,
-    /// The engine's steps that queries outside any plan are worth.
+    /// Engine steps used by queries outside any plan, and not yet charged.
     pub unpaid: Cell<usize>,
     /// For [`steps_taken`](crate::steps_taken).
     pub steps: Cell<u64>,
@@ -61,7 +61,7 @@ pub(crate) struct Mind {
     pub questions: Questions,
 }
 
-/// Where events go: to the engine from within a plan, or from outside any.
+/// Where events are raised: through a plan's `Cx`, or through an `Update` outside any plan.
 pub(crate) trait Events {
     fn raise(&mut self, event: impl bdi::Data) -> Outcome;
 }
@@ -93,7 +93,7 @@ impl Mind {
         events.raise(Signal::Event(kind, subject.clone()))
     }
 
-    /// Also queues it for an intention of its own, but only if some plan is about it.
+    /// As `signal`, and also queues the event for an intention of its own if some plan is about it.
     pub fn announce(&self, kind: Kind, subject: Term, events: &mut impl Events) -> Outcome {
         self.signal(kind, &subject, events)?;
         if !self.program.0.plans.any_about(kind, &subject) {
@@ -178,7 +178,7 @@ impl Query<'_> {
     }
 }
 
-/// Adds to a count for as long as it lives, as a plan may be dropped at any `await`.
+/// Adds to a count until it is dropped. A guard is needed, as a plan may be dropped at any `await`.
 pub(crate) struct Share<'a> {
     total: &'a Cell<usize>,
     amount: usize,

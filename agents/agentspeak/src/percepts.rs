@@ -76,7 +76,7 @@ impl Mind {
         outcome
     }
 
-    /// What the sensors no longer give, and all that they do.
+    /// The percepts that the sensors no longer give, and all those that they give now.
     fn poll(&self) -> (Vec<Term>, Vec<Term>) {
         let mut sensors = self.host.sensors.borrow_mut();
         if sensors.is_empty() {

@@ -70,7 +70,7 @@ pub(crate) struct Plans {
 #[derive(Default)]
 struct Index {
     by_name: ByName<Vec<usize>>,
-    /// Those whose trigger is a variable.
+    /// The plans whose trigger is a variable.
     about_anything: Vec<usize>,
 }
 

@@ -138,7 +138,7 @@ impl Agent {
 }
 
 impl Drop for Agent {
-    /// Running bodies refer to the mind that holds them, so they must go first.
+    /// Running plan bodies hold references to the `Mind`, so they are dropped first.
     fn drop(&mut self) {
         loop {
             let stacks = std::mem::take(&mut self.cx.mind.stacks.borrow_mut().all);

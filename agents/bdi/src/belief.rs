@@ -15,7 +15,7 @@ pub trait Belief: Data {
         true
     }
 
-    /// Its rank under [`revision::by_priority`](crate::revision::by_priority).
+    /// The belief's rank under [`revision::by_priority`](crate::revision::by_priority).
     fn priority(&self) -> u32 {
         0
     }
@@ -48,7 +48,7 @@ impl Source {
         }
     }
 
-    /// Quicker than assigning a clone, as it is usually the same.
+    /// Assigns `source` only if it differs, which saves a clone in the usual case.
     #[inline]
     pub(crate) fn set(&mut self, source: &Self) {
         if self != source {
@@ -75,7 +75,7 @@ impl fmt::Display for Source {
 pub struct Held<B> {
     /// The belief.
     pub value: B,
-    /// Who first gave this value, of those who have not taken it back.
+    /// The earliest source of this value that has not retracted it.
     pub source: Source,
     /// Who else gave the same value.
     pub other_sources: Vec<Source>,
@@ -105,7 +105,7 @@ impl<B: Belief> Held<B> {
         }
     }
 
-    /// Becomes what `new` would give, in place.
+    /// Resets the belief as `new` would, reusing its allocation.
     #[inline]
     pub(crate) fn renew(&mut self, value: B, source: &Source, now: Time) {
         self.priority = value.priority();
@@ -134,7 +134,7 @@ impl<B: Belief> Held<B> {
         has_room
     }
 
-    /// Takes back one source's word. True if it was the only one.
+    /// Removes one source of the belief. True if it was the only source.
     pub(crate) fn withdraw(&mut self, source: &Source) -> bool {
         if self.source != *source {
             self.other_sources.retain(|other| other != source);

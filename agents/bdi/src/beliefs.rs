@@ -29,8 +29,8 @@ impl<B: Belief> AnyShelf for Shelf<B> {
 const FULL: Failure = Failure::Exceeded(Bound::Beliefs);
 
 impl<B: Belief> Shelf<B> {
-    /// The held belief that `belief` simply replaces: one with its key, another value and no rule.
-    /// This is the fate of most readings, and is much cheaper than [`Self::add`].
+    /// The held belief that `belief` simply replaces: same key, another value, and no revision
+    /// rule. Most readings take this path, which is much cheaper than [`Self::add`].
     #[inline]
     pub fn outdated_by(&mut self, belief: &B) -> Option<&mut Held<B>> {
         let held = self

@@ -1,4 +1,4 @@
-//! Limits on an agent's memory and work, and the count of what they turned away.
+//! Limits on an agent's memory and work, and the count of what was dropped at those limits.
 
 use std::fmt::{self, Display};
 

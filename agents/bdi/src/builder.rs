@@ -22,7 +22,7 @@ pub struct Builder {
     motives: Motives,
     senses: Vec<Sense>,
     interpreter: Option<Interpreter>,
-    /// Applied last, when it is known which plans want their events.
+    /// Initial beliefs and goals. They are applied last, when it is known which events have plans.
     initial: Vec<Initial>,
 }
 

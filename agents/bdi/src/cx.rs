@@ -10,7 +10,7 @@ use crate::{
     Result, Source, Time, Traced, Trigger, Value,
 };
 
-/// A plan's way to its agent. A body may await only this, one call at a time.
+/// A plan's handle on its agent. A body may await only this handle's calls, one at a time.
 ///
 /// The engine stops an endless loop when it awaits, or by failing its calls. It cannot stop one that
 /// does neither of these: await, or pass on a failure with `?`.
@@ -18,7 +18,7 @@ pub struct Cx {
     pub(crate) mind: Rc<Mind>,
 }
 
-/// Looking around.
+/// Reading the agent's state.
 impl Cx {
     /// The agent's name.
     pub fn name(&self) -> &str {
@@ -127,7 +127,7 @@ impl Cx {
         for count in [&step.charged, &step.steps_without_rest] {
             count.update(|so_far| so_far.saturating_add(steps));
         }
-        // This ends the intention's slice, so that the turn's budget is looked at.
+        // This ends the intention's time slice, so that the turn's budget is checked.
         self.mind.unsettled.set(true);
     }
 
@@ -189,7 +189,7 @@ impl Cx {
     /// Removes the beliefs of this type for which `goes` holds.
     pub fn forget_if<B: Belief>(&self, mut goes: impl FnMut(&B) -> bool) -> Result {
         self.count_update()?;
-        // `goes` may read through this `Cx`, so it is asked before the beliefs are opened to change.
+        // `goes` may read through this `Cx`, so it runs before the beliefs are borrowed mutably.
         let verdicts: Vec<bool> = self.read(|beliefs| beliefs.all().map(&mut goes).collect());
         let mut verdicts = verdicts.into_iter();
         self.mind
@@ -230,8 +230,8 @@ impl Cx {
             step.calls.set(calls);
             return Ok(());
         }
-        // The count starts again so that the plan's destructors can still act. The calls are
-        // charged as steps so that a failure plan cannot repeat them for ever.
+        // The count is reset so that the plan's destructors can still act. The calls are charged as
+        // steps so that a failure plan cannot repeat them for ever.
         step.calls.set(0);
         step.steps_without_rest
             .update(|steps| steps.saturating_add(calls));

@@ -78,7 +78,8 @@ pub(crate) struct Motives {
     wants: Vec<Want>,
     pub preference: Option<Preference>,
     revisers: Vec<Reviser>,
-    /// Charged to each intention started here, so that plans which undo each other meet the bound.
+    /// Charged to each intention started here, so that plans which undo each other reach
+    /// `steps_without_rest`.
     pub starts_without_rest: Cell<usize>,
 }
 
@@ -121,7 +122,7 @@ impl Motives {
         }
     }
 
-    /// Queues an intention for each newly chosen desire, and gives those that must make way.
+    /// Queues an intention for each newly chosen desire, and returns the intentions to drop.
     fn choose_desires(&self, mind: &Mind) -> Vec<IntentionId> {
         let beliefs = mind.beliefs.borrow();
         let mut desires = mind.desires.borrow_mut();

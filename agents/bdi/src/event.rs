@@ -11,7 +11,7 @@ pub(crate) struct Event {
     pub trigger: Trigger,
     pub subject: Value,
     pub source: Source,
-    /// Inherited from the plan that caused it, so that an endless chain of events meets the bound.
+    /// Inherited from the plan that caused the event, so that an endless chain reaches the bound.
     pub steps_without_rest: usize,
 }
 
@@ -28,7 +28,7 @@ impl Event {
 }
 
 impl Mind {
-    /// Raises an event where there is no plan to fail.
+    /// Raises an event from outside any plan, so an overflow is counted as a loss.
     #[inline(always)]
     pub fn announce<T: Data>(&self, now: Time, trigger: Trigger, subject: &T, source: &Source) {
         if let Err(failure) = self.raise(now, trigger, subject, source) {
@@ -76,7 +76,7 @@ impl Mind {
         Ok(())
     }
 
-    /// All of raising an event but the queueing.
+    /// Does everything that raising an event does, except queueing it.
     pub fn publish(&self, event: &Value) {
         self.unsettled.set(true);
         self.show(self.now(), Trigger::Event, event);
@@ -87,7 +87,7 @@ impl Mind {
         self.show(now, trigger, &Value::new(event.clone()));
     }
 
-    /// Shows an event to the trace, and to those who wait for it.
+    /// Records an event in the trace, and wakes the intentions that wait for it.
     fn show(&self, now: Time, trigger: Trigger, event: &Value) {
         self.record_at(now, || Traced::Event(trigger, event.clone()));
         if trigger == Trigger::Forget {

@@ -101,7 +101,7 @@ fn choose(cx: &Cx, trigger: Trigger, subject: &Value) -> Option<Body> {
     plans.index.choose(trigger, subject, &beliefs, cx)
 }
 
-/// Does what a body asked for, and takes the body back unless it is finished with.
+/// Carries out a body's request, and puts the body back on its stack if it will resume.
 fn suspend(cx: &Cx, id: IntentionId, body: &mut Option<Body>, request: Request) -> Option<Next> {
     let mind = &cx.mind;
     let mut stacks = mind.stacks.borrow_mut();
@@ -126,8 +126,9 @@ fn suspend(cx: &Cx, id: IntentionId, body: &mut Option<Body>, request: Request) 
             resume(stack, Err(Failure::TimedOut), Next::Yield)
         }
         Request::Wait(wait) => {
-            // A wait that another intention can end is no proof of rest: two could wake each other
-            // for ever. It is free, and the count starts again when the whole agent rests.
+            // A wait that another intention can end does not reset the count: two could wake each
+            // other for ever. The wait costs no step, and the count resets when the whole agent is
+            // idle.
             stack.steps_without_rest = match wait.until {
                 Until::DeadlineOnly => 0,
                 Until::BeliefsChange => stack.steps_without_rest.saturating_sub(1),

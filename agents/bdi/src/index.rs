@@ -8,7 +8,7 @@ use crate::{Beliefs, Cx, Traced, Trigger, Value};
 /// Gives a plan's body, ready to run, if its guard holds.
 pub(crate) type Start<T> = Box<dyn Fn(&T, &Beliefs, &Cx) -> Option<Body>>;
 
-/// The plans about one thing, each with its place among all the agent's.
+/// The plans for one trigger and type, each with its index among all the agent's plans.
 type Candidates<T> = Vec<(usize, Start<T>)>;
 
 trait AnyCandidates: Any {
@@ -67,7 +67,7 @@ impl Index {
         cx: &Cx,
     ) -> Option<Body> {
         let candidates = match &self.0[trigger as usize][..] {
-            // They check the type anyway, so there is no need to look it up first.
+            // The candidates check the type themselves, so a lone entry needs no look-up.
             [(_, only)] => &**only,
             _ => self.candidates(trigger, subject.original_type())?,
         };

@@ -189,7 +189,7 @@ impl Stacks {
 
     #[inline]
     fn place_of(&self, id: IntentionId) -> Option<usize> {
-        // The newest is by far the most often asked for.
+        // The newest intention is looked up by far the most often.
         if self.all.last()?.id == id {
             return Some(self.all.len() - 1);
         }

@@ -29,10 +29,10 @@ pub struct Message {
     recipient: Option<Rc<str>>,
     performative: Performative,
     content: Value,
-    /// Inherited from a plan that wrote to its own agent, so that such a loop meets the bound.
-    /// Any other message has 0: it is news, and a conversation may be as long as it likes.
+    /// Inherited from a plan that sent to its own agent, so that such a loop reaches the bound. Any
+    /// other message has 0, since a conversation between agents may be of any length.
     pub(crate) steps_without_rest: usize,
-    /// Made where the content's type is still known.
+    /// Applies the message to its receiver. It is made where the content's type is still known.
     effect: fn(&Mind, &Value, Source),
 }
 

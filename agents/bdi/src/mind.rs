@@ -26,7 +26,7 @@ pub(crate) struct Step {
     pub intention: Cell<IntentionId>,
     pub steps_without_rest: Cell<usize>,
     pub calls: Cell<usize>,
-    /// Steps that plans have [charged](crate::Cx::charge), and that no turn has yet paid.
+    /// Steps that plans have [charged](crate::Cx::charge), not yet counted against a turn.
     pub charged: Cell<usize>,
     pub request: Cell<Option<Request>>,
     pub reply: Cell<Option<Result<Output>>>,
@@ -48,9 +48,9 @@ pub(crate) struct Mind {
     pub step: Step,
     /// The intention that alone may run.
     pub atomic: Cell<Option<IntentionId>>,
-    /// Desires and waits on the beliefs are due to be looked at again.
+    /// The desires and the waits on beliefs must be evaluated again.
     pub unsettled: Cell<bool>,
-    /// A perception or a message has changed something since they last were.
+    /// A perception or a message has changed something since they were last evaluated.
     pub has_news: Cell<bool>,
     pub losses: RefCell<Losses>,
     pub trace: RefCell<VecDeque<TraceEntry>>,
@@ -197,7 +197,7 @@ impl Mind {
         let frame = Frame::new(Trigger::Goal, goal);
         let id = self.start(frame, source, None, self.step.steps_without_rest.get());
         self.stacks.borrow_mut().ready.push_back(id);
-        // A goal reviser has yet to see it.
+        // The goal revisers must run on the new goal.
         self.unsettled.set(true);
         Ok(id)
     }

@@ -1,4 +1,4 @@
-//! Several agents that share a clock, an environment and a post.
+//! Several agents that share a clock, an environment and message delivery.
 
 use std::any::Any;
 use std::collections::{BTreeSet, HashMap, VecDeque};

@@ -9,7 +9,7 @@ use crate::{Belief, Beliefs, Data, Failure, Goal, Held, Intention, Message, Sour
 pub(crate) type Sense = Box<dyn Fn(&dyn Any, &mut Update<'_>)>;
 pub(crate) type Interpreter = Box<dyn Fn(&Message, &mut Update<'_>) -> bool>;
 
-/// A place for one edit, which a later edit of the same type can use again.
+/// Storage for one edit, which a later edit of the same type can reuse.
 trait Slot: Any {
     fn apply(&mut self, mind: &Mind, source: &Source);
 }

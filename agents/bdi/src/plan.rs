@@ -43,7 +43,7 @@ fn bind<Bindings: 'static, R: 'static>(
     Box::pin(async move { Ok(Box::new(body(&cx, bindings).await?) as Output) })
 }
 
-/// Enters a plan in an index, given its place.
+/// Enters a plan in an index, given the plan's position in the order written.
 type Enter = Box<dyn Fn(&mut Index, usize)>;
 
 struct Plan {

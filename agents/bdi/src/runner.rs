@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use crate::{Agent, Node, Time};
 
 const SHORTEST_TICK: Duration = Duration::from_millis(1);
-/// Runs at one moment, and deadlines within one tick. Work past either waits for the next tick, so
-/// that agents which never rest cannot stop the world.
+/// The most runs at one moment, and deadlines within one tick. Work past either waits for the next
+/// tick, so that agents which are never idle cannot stall the simulation.
 const RUNS_AT_ONCE: usize = 16;
 const DEADLINES_PER_TICK: usize = 10_000;
 

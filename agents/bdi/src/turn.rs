@@ -55,7 +55,7 @@ impl Agent {
         });
     }
 
-    /// Notes that the agent is not merely chasing its own tail.
+    /// Resets the counts of steps without rest: the agent is idle, so it is in no endless loop.
     #[inline]
     fn rest(&self) {
         self.motives.starts_without_rest.set(0);
@@ -160,7 +160,7 @@ impl Agent {
             });
     }
 
-    /// With no room for its intention, an event waits for as long as one may yet finish.
+    /// With no room for its intention, an event waits while some intention may yet finish.
     #[inline]
     fn may_take_event(&self) -> bool {
         let mind = &self.cx.mind;

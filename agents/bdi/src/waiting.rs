@@ -49,7 +49,7 @@ impl Cx {
 
     /// Lets the agent's other intentions run.
     pub async fn yield_now(&self) {
-        // Nothing can go wrong that the executor does not itself turn into this plan's failure.
+        // The executor turns any error here into this plan's failure, so the result is ignored.
         let _ = self.ask(Request::Yield).await;
     }
 

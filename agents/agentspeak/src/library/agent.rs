@@ -1,4 +1,4 @@
-//! Actions that are about the agent itself, its clock and its dice.
+//! Actions on the agent itself, its clock and its random numbers.
 
 use std::iter;
 
@@ -24,7 +24,7 @@ pub(crate) enum Command {
     AssertFirst,
     AssertLast,
     Drop,
-    /// Goals are intentions from the start, and events are taken at once, so there is none to drop.
+    /// Does nothing: goals are intentions from the start and events are handled at once.
     DropEvents,
     SucceedGoal,
     FailGoal,

@@ -154,7 +154,7 @@ fn slices(it: &[Term], spans: fn(usize) -> Spans) -> Outcome<Answers> {
     let wanted = length(&it[0])
         .ok()
         .filter(|_| it[0].end().is_nil() || !it[0].is_list());
-    // One of the wrong length is not built: anything that cannot match will do.
+    // A slice of the wrong length is not built, as any term that cannot match will do.
     let slice = move |(start, end): (usize, usize)| match wanted {
         Some(wanted) if wanted != end - start => Term::number(0.0),
         _ => joined_like(&model, &all[start..end]),

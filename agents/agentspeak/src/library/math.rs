@@ -20,7 +20,7 @@ pub(crate) enum Computes {
     /// Of a list of numbers, or of two numbers.
     OfList(fn(Vec<f64>) -> f64),
     Of(fn(&Query<'_>, &[Term]) -> Outcome<f64>),
-    /// The answers to a formula.
+    /// The number of answers to a formula.
     Count,
 }
 
@@ -117,7 +117,7 @@ fn median(mut all: Vec<f64>) -> f64 {
     mean(&all[each_side..all.len() - each_side])
 }
 
-/// Of a sample.
+/// The sample standard deviation.
 fn deviation(all: Vec<f64>) -> f64 {
     let mean = mean(&all);
     let squares: f64 = all.iter().map(|it| (it - mean).powi(2)).sum();

@@ -100,7 +100,7 @@ pub(crate) fn arguments(count: &str) -> String {
     format!("{count} argument{}", if count == "1" { "" } else { "s" })
 }
 
-/// For names that Jason has, so that nobody looks for a misspelling.
+/// Why a name that Jason has is not supported, so that nobody looks for a misspelling.
 pub(crate) fn why_left_out(name: &str) -> Option<&'static str> {
     Some(match name {
         ".add_plan" | ".remove_plan" | ".relevant_plans" | ".relevant_plan" | ".plan_label"

@@ -68,7 +68,7 @@ impl Query<'_> {
         }
     }
 
-    /// The short way, for operands that are numbers or bound straight to them.
+    /// The fast path, for operands that are numbers or are bound directly to numbers.
     #[inline]
     fn plain_numbers(&self, left: &Term, right: &Term, base: usize) -> Option<(f64, f64)> {
         let value = |term: &Term| match term.0 {
@@ -105,7 +105,7 @@ impl Query<'_> {
         self.spend(left.cells().min(right.cells()) / 4)?;
         match operator {
             Operator::Parts => library::parts(self, &left, &right),
-            // A sum with an unbound variable has no size, and must not pass for a large one.
+            // An expression with an unbound variable has no value, and must not compare as large.
             _ if operator >= Operator::Less
                 && (left.shape().is_computed || right.shape().is_computed) =>
             {

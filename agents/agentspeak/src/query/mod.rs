@@ -27,7 +27,7 @@ pub(crate) struct Bindings {
     slots: Vec<Option<(Term, usize)>>,
     /// The slots that were bound, in order.
     trail: Vec<usize>,
-    /// Cells that were made while these bindings stood, and that they may be keeping.
+    /// The cells made under these bindings, which the bindings may be keeping alive.
     built: usize,
 }
 
@@ -56,7 +56,7 @@ impl Bindings {
         self.built = mark.built;
     }
 
-    /// Empties them for another plan, unless they have grown too large to keep.
+    /// Empties the bindings for another plan, unless they have grown too large to keep.
     pub fn recycled(mut self) -> Option<Self> {
         self.slots.clear();
         self.trail.clear();
@@ -77,12 +77,12 @@ impl Bindings {
 /// One budget of [`query_steps`](crate::Limits::query_steps). What it uses is charged to the engine.
 pub(crate) struct Query<'a> {
     pub mind: &'a Mind,
-    /// There is none while a message or percept is taken in.
+    /// `None` while a message or a percept is being read.
     pub cx: Option<&'a Cx>,
     pub bindings: &'a mut Bindings,
     /// The innermost goal has no plan yet, so it is not intended.
     pub is_choosing: bool,
-    /// Why a formula was false, if it was not merely so.
+    /// The error that made a formula false, if there was an error.
     pub complaint: Option<Box<Fault>>,
     steps: usize,
     depth: usize,

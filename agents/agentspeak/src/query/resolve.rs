@@ -73,7 +73,7 @@ impl Query<'_> {
         Ok(renaming.apply(resolved))
     }
 
-    /// Gives a term with variables of its own new ones here.
+    /// Allocates fresh variables here for a term that has variables of its own.
     pub fn import(&mut self, term: Term) -> Outcome<Term> {
         if term.is_ground() {
             return Ok(term);

@@ -113,7 +113,7 @@ impl Query<'_> {
         is_enough: &mut dyn FnMut(&mut Self) -> Outcome<bool>,
     ) -> Outcome<bool> {
         let beliefs = self.mind.beliefs.borrow();
-        // `=` may have led here through `.count`, and its check is not for the rules.
+        // `=` may have led here through `.count`, and its occurs check must not apply to rules.
         let refused_cycles = std::mem::take(&mut self.refuses_cycles);
         let found = self.deeper(LEVELS_IN_A_SEARCH, |query| {
             let mut search = Search {
@@ -139,7 +139,7 @@ impl Query<'_> {
         found
     }
 
-    /// The short way for the commonest guards, where nothing is ever tried again.
+    /// The fast path for the commonest plan guards, which never backtrack.
     fn compare(&mut self, formula: &Term, base: usize) -> Outcome<bool> {
         match (formula.form(), formula.arguments()) {
             (Some(Form::Operator(Operator::And)), [left, right]) => {
@@ -160,7 +160,7 @@ impl Query<'_> {
         match outcome {
             Err(fault) if !fault.is_limit() => {
                 self.complaint = Some(fault);
-                // Describing it was work too.
+                // Building the error's text also costs steps.
                 self.spend(16).map(|()| false)
             }
             _ => outcome,
@@ -309,7 +309,7 @@ impl<'b> Search<'_, '_, 'b> {
                 Alternatives::Proceed => Ok(self.choices.pop().is_some()),
                 Alternatives::Values(pattern, l, values, r) => match values.next() {
                     Some(value) => {
-                        // It may have been built just now.
+                        // The value may have been built just now, so it is charged by size.
                         self.query.spend(value.cells() / 4)?;
                         self.query.unify(pattern, *l, &value, *r)
                     }

@@ -10,9 +10,9 @@ use crate::term::{Form, Literal, Node};
 /// How far two lists of annotations have been matched.
 #[derive(Default)]
 struct Pairing {
-    /// The places of those held that were wanted.
+    /// The indices of the held annotations that have been matched.
     used: Vec<usize>,
-    /// Those wanted that are left for the holder's tail.
+    /// The wanted annotations that were not found, and must match the held list's tail.
     missing: Vec<Term>,
 }
 
@@ -201,7 +201,7 @@ impl Query<'_> {
         Ok(true)
     }
 
-    /// Only `=` pays for this check. A cycle made in another way meets the limits when it is used.
+    /// The occurs check. Only `=` makes it; any other cycle reaches the limits when it is used.
     fn occurs(&mut self, slot: usize, term: &Term, base: usize) -> Outcome<bool> {
         if term.is_ground() {
             return Ok(false);

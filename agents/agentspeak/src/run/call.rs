@@ -15,7 +15,7 @@ use crate::term::{Kind, Node};
 /// Of the goals that tail calls replaced, this many are always remembered.
 const RECENT_CALLERS: usize = 16;
 
-/// Past this many of different names, a last call takes stack like any other.
+/// Past this many goals of different names, a tail call uses stack like any other call.
 const MOST_CALLERS: usize = 64;
 
 /// The values of the caller's variables, as a list, if it left any open.
@@ -27,7 +27,7 @@ pub(super) struct Aim {
     pub literal: Term,
     /// What to hand back. It shares its variables with the literal.
     pub answer: Answer,
-    /// Its failure plan has had its turn.
+    /// The call's failure plan has already run.
     pub is_recovering: bool,
 }
 
@@ -59,7 +59,7 @@ impl Aim {
 }
 
 impl Call {
-    /// One that hands nothing back. The literal has variables of its own.
+    /// A call that returns no bindings. The literal has variables of its own.
     pub fn new(kind: Kind, literal: Term) -> Self {
         Self {
             aim: Aim {
@@ -73,7 +73,7 @@ impl Call {
         }
     }
 
-    /// One that a plan waits for.
+    /// A call that a plan waits for.
     pub(super) fn asking(kind: Kind, literal: Term, answer: Answer) -> Self {
         let mut call = Self::new(kind, literal);
         (call.aim.answer, call.is_awaited) = (answer, true);
@@ -103,7 +103,7 @@ impl Call {
         })
     }
 
-    /// The goal that it replaced last.
+    /// The goal that this call replaced last.
     pub(super) fn caller(&self) -> Option<Self> {
         let (aim, earlier) = self.replaced().split_last()?;
         Some(Self {
@@ -122,7 +122,7 @@ impl Call {
         self.replaced().iter().chain([&self.aim]).any(has_plan)
     }
 
-    /// As in Jason, a goal that calls itself last is forgotten. So are the older rounds of a long cycle.
+    /// As in Jason, a goal that tail-calls itself is forgotten, as are a long cycle's older rounds.
     fn take_place_of(&mut self, old: &Self) {
         self.is_awaited = old.is_awaited;
         if old.aim.kind.failure().is_none() || old.aim.is_like(&self.aim) {

@@ -60,7 +60,7 @@ impl Mind {
                         update.achieve(Call::new(Kind::Achieve, sourced));
                     }
                     _ => {
-                        // Each looks through every intention.
+                        // Each `unachieve` scans every intention, so it is charged heavily.
                         query.spend(self.limits.query_steps / 16)?;
                         self.unachieve(subject.clone(), update);
                     }

@@ -38,7 +38,7 @@ pub(crate) fn plans(mind: &Rc<Mind>) -> bdi::Plans {
     bdi::Plans::new()
         .on_goal(async move |cx, call: Call| pursue(cx, &goals, &call).await)
         .on_event(async move |cx, call: Call| match call.aim.kind {
-            // Only as a goal can it have a failure plan.
+            // The call continues as a goal, since only a goal can have a failure plan.
             Kind::Achieve => cx.continue_with(call).await.map(drop),
             _ => match pursue(cx, &events, &call).await {
                 Ok(_) => Ok(()),
@@ -147,7 +147,7 @@ struct Run<'a> {
     /// The base of the call's variables.
     call_base: usize,
     held: Share<'a>,
-    /// Its stack frame cannot be given up, as it is what keeps other intentions out.
+    /// This plan holds the atomic lock, so a tail call must not replace its stack frame.
     is_outermost_atomic: bool,
 }
 

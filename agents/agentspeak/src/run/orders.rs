@@ -19,7 +19,7 @@ pub(super) enum Order {
     End(Verdict),
 }
 
-/// It climbs the stack as a failure that no plan sees, until it meets its goal.
+/// An order to end a goal. It unwinds the stack as a failure that no plan sees, up to that goal.
 #[derive(Clone, PartialEq)]
 pub(super) struct Verdict {
     pub goal: Term,
@@ -27,7 +27,7 @@ pub(super) struct Verdict {
 }
 
 impl Verdict {
-    /// How this goal ends, if it is the one.
+    /// How this goal ends, if it is the goal that the order names.
     pub fn on(&self, aim: &Aim, cx: &Cx, mind: &Mind) -> Option<Outcome> {
         let matches = mind.ask(Some(cx), |query| query.matches(&self.goal, &aim.literal));
         if aim.kind != Kind::Achieve || !matches.unwrap_or(false) {
@@ -67,7 +67,7 @@ impl Orders {
         }
     }
 
-    /// `None` resumes them.
+    /// Gives `order` to the `chosen` intentions. `None` resumes them.
     pub(super) fn give(&self, cx: &Cx, chosen: &[IntentionId], order: Option<Order>) -> Outcome {
         let (alive, mut orders) = (cx.intentions(), self.0.borrow_mut());
         orders.retain(|id, _| alive.binary_search_by_key(id, |it| it.id).is_ok());

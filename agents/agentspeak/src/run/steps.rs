@@ -12,7 +12,7 @@ use crate::query::Mark;
 use crate::term::{Form, Kind, Node};
 use crate::{Percepts, Term};
 
-/// An agent that is full of intentions takes its steps slowly, and is most likely forking for ever.
+/// The charge for a goal refused at the bound on intentions: the agent is likely forking for ever.
 const STEPS_IN_A_REFUSED_GOAL: usize = 1000;
 
 type Act = Box<dyn FnMut(&[Term]) -> Result<(), String>>;
@@ -325,7 +325,7 @@ impl Run<'_> {
         self.add_fact(fact, Adder::Plan)
     }
 
-    /// Their events get intentions of their own.
+    /// Removes the matching beliefs. Each removal's event gets an intention of its own.
     pub(super) fn forget_each(&mut self, pattern: &Term, pick: Pick) -> Outcome {
         let mut cx = self.cx;
         let facts = self.query().facts(pattern, pick)?;

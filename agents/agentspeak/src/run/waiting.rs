@@ -44,7 +44,7 @@ pub(super) async fn ring(mut cx: &Cx, mind: &Mind, timer: Timer) -> bdi::Result 
     Ok(())
 }
 
-/// Whole ones, so that no loop can ask its host to wake it more often than that.
+/// Whole milliseconds, so that no loop can ask its host to wake it more often than that.
 pub(super) fn milliseconds(term: &Term) -> Outcome<Duration> {
     Ok(Duration::from_millis(number(term)? as u64))
 }

@@ -118,7 +118,7 @@ impl Parser<'_> {
             (deed, self.subject()?)
         } else {
             let term = self.term()?;
-            // Or the left side of `a != b` would be reported as an unknown action.
+            // Checked first, or the left side of `a != b` would be reported as an unknown action.
             if self.sees_wrong_unequal() {
                 return Err(self.expected("`;` or `.`"));
             }

@@ -185,7 +185,8 @@ impl Term {
 
     pub(crate) fn with_annotation_list(&self, list: Self) -> Self {
         match self.as_literal() {
-            // Built again, one that was cut short would pass for whole.
+            // A term that was truncated for depth is not rebuilt, as that would hide the
+            // truncation.
             Some(it) if it.shape.is_too_deep() => self.clone(),
             Some(it) if !(it.annotations.is_nil() && list.is_nil()) => {
                 Self::compound(it.form, it.name.clone(), it.arguments.to_vec(), list)
@@ -394,7 +395,7 @@ impl Literal {
 }
 
 impl Drop for Cons {
-    /// In a loop, so that a long list takes no stack.
+    /// Drops in a loop, so that a long list takes no stack.
     fn drop(&mut self) {
         let mut rest = mem::replace(&mut self.tail, Term::NIL);
         while let Node::Cons(cons) = rest.0
