@@ -207,7 +207,13 @@ impl Hash for Controller {
         match self {
             Self::Guard(guard) => guard.hash(hasher),
             Self::Dispatch(dispatch) => {
-                (&dispatch.bank.guard, &dispatch.scheduler, &dispatch.timers).hash(hasher);
+                (
+                    &dispatch.bank.guard,
+                    &dispatch.scheduler,
+                    &dispatch.timers,
+                    &dispatch.health_timers,
+                )
+                    .hash(hasher);
                 for circuit in &dispatch.circuits {
                     let run = circuit
                         .staging

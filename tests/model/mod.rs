@@ -46,16 +46,24 @@ fn dispatch_heats_a_freezing_room_that_has_a_usable_stage() {
 }
 
 #[test]
-#[ignore = "takes many minutes: see docs/guard.md"]
-fn every_house_is_safe_and_heated_with_one_more_fault() {
-    for (house, faults) in [
-        (&ONE_HEATER, 3),
-        (&TWO_LOADS, 3),
-        (&DUAL_FUEL, 2),
-        (&HEAT_PUMP, 2),
-        (&BOILER, 2),
-    ] {
+#[ignore = "slow: see docs/guard.md"]
+fn more_faults_in_a_reversible_house() {
+    check(&HEAT_PUMP, AnyRequests, 2);
+    check(&HEAT_PUMP, Dispatch, 2);
+}
+
+#[test]
+#[ignore = "slow: see docs/guard.md"]
+fn more_faults_in_the_small_houses() {
+    for (house, faults) in [(&ONE_HEATER, 3), (&TWO_LOADS, 3), (&DUAL_FUEL, 2)] {
         check(house, AnyRequests, faults);
         check(house, Dispatch, 2);
     }
+}
+
+#[test]
+#[ignore = "slow: see docs/guard.md"]
+fn more_faults_in_a_plant() {
+    check(&BOILER, AnyRequests, 2);
+    check(&BOILER, Dispatch, 2);
 }

@@ -203,7 +203,7 @@ impl World {
             }
         }
         let is_closed = self.contacts[scene.remote].is_closed;
-        let is_state = |it: &Message| matches!(it.report, Report::State { .. });
+        let is_state = |it: &Message| matches!(it.report, Report::State(_));
         let faults = [
             (is_closed && !is_welded, Fault::Weld),
             (!is_welded, Fault::Flip),
@@ -388,7 +388,7 @@ impl World {
         if is_news && self.is_quiet() {
             self.remote.is_hidden = false;
         }
-        if matches!(report, Report::State { .. }) {
+        if matches!(report, Report::State(_)) {
             self.remote.silent_ticks = 0;
         }
         self.controller.hear(scene.remote, report);
@@ -397,13 +397,7 @@ impl World {
     fn report_state(&mut self, scene: &Scene, is_news: bool) {
         let on = self.contacts[scene.remote].is_closed;
         if !self.remote.is_gone {
-            self.send(
-                Report::State {
-                    on,
-                    retained: false,
-                },
-                is_news,
-            );
+            self.send(Report::State(on), is_news);
         }
     }
 

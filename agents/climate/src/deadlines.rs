@@ -38,6 +38,10 @@ impl<K: Ord + Clone> Deadlines<K> {
         self.set(key, sooner);
     }
 
+    pub fn get(&self, key: &K) -> Option<Time> {
+        self.by_key.get(key).copied()
+    }
+
     pub fn next(&self) -> Option<Time> {
         self.by_time.first().map(|(at, _)| *at)
     }

@@ -132,7 +132,6 @@ pub(crate) fn fault(relay: &impl Display, fault: Fault) -> String {
         Fault::StuckOff => "does not do as it is told: it does not switch on",
         Fault::NeverAnswered => "has never answered: check its name",
         Fault::Unanswered => "has stopped answering",
-        _ => "is faulty",
     };
     format!("relay {relay} {what}")
 }

@@ -1,22 +1,16 @@
 //! What is true of one circuit now. The rules, and dispatch, are written in these terms.
 
-use std::{
-    hash::{Hash, Hasher},
-    sync::Arc,
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
-use crate::{
-    CircuitSpec, Direction, Guard, Hold, LastRun, RelayId, StageSpec, Time, Veto,
-    history::{Activity, History},
-    limits::Zone,
-};
+use crate::history::{Activity, History};
+use crate::{CircuitSpec, Direction, Guard, Hold, LastRun, RelayId, StageSpec, Time, Veto};
+use crate::{command::require, limits::Zone};
 
 /// For a compressor to hear that it must stop, and to run down.
 const RUN_DOWN: Duration = Duration::from_secs(10);
 const REVERSING_TIME: Duration = Duration::from_secs(5);
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Hash)]
 pub(crate) struct Circuit {
     pub spec: Arc<CircuitSpec>,
     pub zones: Vec<Zone>,
@@ -25,92 +19,82 @@ pub(crate) struct Circuit {
     pub due: Option<Time>,
 }
 
-/// Leaves out the spec, which only a reload changes.
-impl Hash for Circuit {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        (&self.zones, self.history, self.due).hash(hasher);
-    }
-}
-
 /// A circuit, with the relays and the time. A question whose answer time will change notes a
 /// [wake-up](Guard::take_wake).
 #[derive(Debug, Clone, Copy)]
 pub struct CircuitView<'a> {
     pub(crate) guard: &'a Guard,
-    pub(crate) circuit: &'a Circuit,
+    pub spec: &'a CircuitSpec,
+    pub(crate) history: &'a History,
+    pub(crate) zones: &'a [Zone],
 }
 
 /// Stages.
 impl<'a> CircuitView<'a> {
-    pub fn spec(self) -> &'a CircuitSpec {
-        &self.circuit.spec
+    pub fn stage(self, relay: RelayId) -> Option<&'a StageSpec> {
+        self.spec.stages.iter().find(|it| it.relay == relay)
     }
 
     /// The direction in which the stage works, if it is on now.
     pub fn direction_of(self, stage: &StageSpec) -> Direction {
-        self.circuit.history.direction_of(self.spec(), stage)
+        self.history.direction_of(self.spec, stage)
     }
 
     /// The pump and the fan, as far as this stage needs them.
     pub fn supports(self, stage: &StageSpec) -> impl Iterator<Item = RelayId> + use<> {
-        let fan = self.spec().fan.filter(|_| stage.needs_fan);
-        self.spec().pump.into_iter().chain(fan)
+        let fan = self.spec.fan.filter(|_| stage.needs_fan);
+        self.spec.pump.into_iter().chain(fan)
     }
 
     pub fn may_run(self, stage: &StageSpec) -> bool {
-        self.circuit.history.may_run(stage, &self.guard.relays)
+        self.history.may_run(stage, &self.guard.relays)
     }
 
     /// Whether some stage of the other direction may be on.
     pub fn is_opposed(self, stage: &StageSpec) -> bool {
-        self.circuit.history.of(self.direction_of(stage).opposite()) == Activity::Running
+        self.history.of(self.direction_of(stage).opposite()) == Activity::Running
     }
 
     /// Whether a stage that is on may stay on. If not, it is cut however short its run.
     pub fn is_safe(self, stage: &StageSpec) -> bool {
         let direction = self.direction_of(stage);
-        let is_on = |support| self.guard.has_been_on(support, Duration::ZERO).is_ok();
         self.has_flow_for(direction)
-            && self.supports(stage).all(is_on)
+            && self.is_supported(stage).is_ok()
             && self.is_reversed_for(stage, direction).is_ok()
+    }
+
+    pub(crate) fn is_supported(self, stage: &StageSpec) -> Result<(), Hold> {
+        (self.supports(stage)).try_for_each(|it| self.guard.has_been_on(it, Duration::ZERO))
     }
 
     /// Every rule for a start but the power, and the fan and pump that start with the stage.
     pub fn may_start(self, stage: &StageSpec, direction: Direction) -> Result<(), Hold> {
-        let stages = || self.spec().stages.iter();
+        let stages = || self.spec.stages.iter();
         let opposed = stages().filter(|it| self.direction_of(it) != direction);
         let excluded = stages().filter(|it| stage.excludes.contains(&(direction, it.relay)));
         if let Some(rival) = opposed.chain(excluded).find(|it| self.may_run(it)) {
             return Err(Hold::MayStillRun(rival.relay));
         }
-        if let Some(until) = self
-            .changeover_ends(direction)
-            .filter(|&at| !self.guard.has_passed(at))
-        {
-            return Err(Hold::Changeover { until });
-        }
-        if !self.has_flow_for(direction) {
-            return Err(Hold::NoFlowPath);
-        }
+        let until = self.changeover_ends(direction).unwrap_or_default();
+        require(self.guard.has_passed(until), Hold::Changeover(until))?;
+        require(self.has_flow_for(direction), Hold::NoFlowPath)?;
         let mut relays = self.supports(stage).chain([stage.relay]);
         relays.try_for_each(|relay| self.guard.may_switch_on(relay))?;
         self.is_reversed_for(stage, direction)
     }
 
     fn changeover_ends(self, direction: Direction) -> Option<Time> {
-        let history = &self.circuit.history;
-        let stopped_at = match history.of(direction.opposite()) {
+        let is_in_doubt = self.history.is_unproven && self.spec.has_both_directions();
+        let stopped_at = match self.history.of(direction.opposite()) {
             Activity::StoppedAt(at) => at,
-            Activity::Never if history.is_unproven && self.spec().has_both_directions() => {
-                self.guard.started_at
-            }
+            Activity::Never if is_in_doubt => self.guard.started_at,
             Activity::Never | Activity::Running => return None,
         };
-        Some(stopped_at + self.spec().changeover)
+        Some(stopped_at + self.spec.changeover)
     }
 
     fn is_reversed_for(self, stage: &StageSpec, direction: Direction) -> Result<(), Hold> {
-        match self.spec().reversing.filter(|_| stage.is_compressor) {
+        match self.spec.reversing.filter(|_| stage.is_compressor) {
             None => Ok(()),
             Some((valve, on)) if on == direction => self.guard.has_been_on(valve, REVERSING_TIME),
             Some((valve, _)) => self.guard.has_been_off(valve, REVERSING_TIME),
@@ -118,47 +102,37 @@ impl<'a> CircuitView<'a> {
     }
 
     pub(crate) fn compressors_are_still(self) -> bool {
-        !self.runs_on(self.circuit.history.compressors, RUN_DOWN)
+        !self.runs_on(self.history.compressors, RUN_DOWN)
     }
 
     /// Whether a stage is on that was commanded off.
     pub fn has_stuck_stage(self) -> bool {
-        let mut relays = self
-            .spec()
-            .stages
-            .iter()
-            .map(|it| self.guard.relay(it.relay));
+        let mut relays = self.spec.stages.iter().map(|it| self.guard.relay(it.relay));
         relays.any(|relay| relay.is_running() && !relay.is_on())
     }
 
     /// The direction that runs, or whose overrun lasts.
     pub fn active_direction(self) -> Option<Direction> {
-        let is_active = self.runs_on(self.circuit.history.any_stage, self.spec().overrun);
-        self.circuit.history.last_direction.filter(|_| is_active)
+        let is_active = self.runs_on(self.history.any_stage, self.spec.overrun);
+        self.history.last_direction.filter(|_| is_active)
     }
 
     /// Whether a stage that runs, or whose overrun lasts, needs this fan or pump.
     pub fn needs(self, support: RelayId) -> bool {
-        let History {
-            fan_stages,
-            any_stage,
-            ..
-        } = self.circuit.history;
-        let is_fan = self.spec().fan == Some(support);
-        self.runs_on(
-            if is_fan { fan_stages } else { any_stage },
-            self.spec().overrun,
-        )
+        match self.spec.fan == Some(support) {
+            true => self.runs_on(self.history.fan_stages, self.spec.overrun),
+            false => self.runs_on(self.history.any_stage, self.spec.overrun),
+        }
     }
 
     /// No stage runs, and no overrun lasts. This notes no wake-up.
     pub fn is_quiet(self) -> bool {
-        (self.circuit.history.any_stage).has_rested(self.spec().overrun, self.guard.now)
+        (self.history.any_stage).has_rested(self.spec.overrun, self.guard.now)
     }
 
     /// What to store, for [`Guard::recall`] at the next start.
     pub fn last_run(self) -> LastRun {
-        self.circuit.history.last_run(self.spec())
+        self.history.last_run(self.spec)
     }
 
     fn runs_on(self, stages: Activity, span: Duration) -> bool {
@@ -168,12 +142,10 @@ impl<'a> CircuitView<'a> {
             Activity::StoppedAt(at) => !self.guard.has_passed(at + span),
         }
     }
-}
 
-/// Zones, by their index in the circuit.
-impl CircuitView<'_> {
+    /// A `zone`, here and below, is an index into the circuit's zones.
     pub fn veto(self, zone: usize, direction: Direction) -> Option<Veto> {
-        self.circuit.zones[zone].veto(&self.spec().zones[zone], direction)
+        self.zones[zone].veto(&self.spec.zones[zone], direction)
     }
 
     pub fn is_barred(self, zone: usize, direction: Option<Direction>) -> bool {
@@ -181,15 +153,13 @@ impl CircuitView<'_> {
     }
 
     pub fn is_tripped(self, zone: usize, limit: usize) -> bool {
-        self.circuit.zones[zone].limits[limit].is_tripped
+        self.zones[zone].limits[limit].is_tripped
     }
 
     /// Whether water or air can pass: the zone has no valve, or it has been open for `valve_time`.
     pub fn passes(self, zone: usize) -> Result<(), Hold> {
-        let valve = self.spec().zones[zone].valve;
-        valve.map_or(Ok(()), |it| {
-            self.guard.has_been_on(it, self.spec().valve_time)
-        })
+        let is_open = |it| self.guard.has_been_on(it, self.spec.valve_time);
+        self.spec.zones[zone].valve.map_or(Ok(()), is_open)
     }
 
     pub fn has_flow(self) -> bool {
@@ -198,17 +168,14 @@ impl CircuitView<'_> {
 
     /// Whether something pushes water or air, or an overrun lasts.
     pub fn needs_flow(self) -> bool {
-        let mut movers = self.spec().fan.into_iter().chain(self.spec().pump);
+        let mut movers = self.spec.fan.into_iter().chain(self.spec.pump);
         self.active_direction().is_some() || movers.any(|it| self.guard.relay(it).is_on())
     }
 
     /// A zone at a limit that has no valve to keep the others' heat or cold out.
     pub fn unprotected(self, direction: Direction) -> Option<usize> {
-        let is_at_limit = |zone| {
-            self.veto(zone, direction)
-                .is_some_and(|it| it != Veto::Blind)
-        };
-        (self.zones()).find(|&zone| self.spec().zones[zone].valve.is_none() && is_at_limit(zone))
+        let is_at_limit = |zone| !matches!(self.veto(zone, direction), None | Some(Veto::Blind));
+        (self.zones()).find(|&zone| self.spec.zones[zone].valve.is_none() && is_at_limit(zone))
     }
 
     /// Whether there is a flow path through a zone that may be driven in this direction.
@@ -218,6 +185,6 @@ impl CircuitView<'_> {
     }
 
     pub(crate) fn zones(self) -> std::ops::Range<usize> {
-        0..self.circuit.zones.len()
+        0..self.zones.len()
     }
 }

@@ -59,31 +59,21 @@ impl Approved {
     }
 }
 
-/// Why a request is not permitted now.
+/// Why a request is not permitted now. A time is when the hold ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Hold {
-    Resting {
-        relay: RelayId,
-        until: Time,
-    },
-    MinimumRun {
-        relay: RelayId,
-        until: Time,
-    },
-    Changeover {
-        until: Time,
-    },
+    Resting(RelayId, Time),
+    MinimumRun(RelayId, Time),
+    Changeover(Time),
     /// A rival stage may be on.
     MayStillRun(RelayId),
     NoBroker(RelayId),
     Unreachable(RelayId),
     /// A valve, fan or pump is not known to be in the state that is needed.
     Unconfirmed(RelayId),
-    Moving {
-        valve: RelayId,
-        until: Time,
-    },
+    /// A valve is still travelling.
+    Moving(RelayId, Time),
     /// No zone is open that may be heated, or cooled.
     NoFlowPath,
     /// A limit or a lost sensor bars the valve's zone.
@@ -93,4 +83,8 @@ pub enum Hold {
     Power,
     /// No circuit has the relay, or the guard has shut down.
     OutOfUse,
+}
+
+pub(crate) fn require(is_permitted: bool, otherwise: Hold) -> Result<(), Hold> {
+    is_permitted.then_some(()).ok_or(otherwise)
 }

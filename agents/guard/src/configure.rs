@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::{
-    Approved, CircuitId, CircuitSpec, Guard, LastRun, Relay, RelayId, StageSpec, Topology, ZoneId,
-    circuit::Circuit, history::History, limits::Zone, relay::Input, topology::Role,
-};
+use crate::{Approved, CircuitId, CircuitSpec, Guard, LastRun, Relay, RelayId, Topology, ZoneId};
+use crate::{circuit::Circuit, history::History, limits::Zone, relay::Input, topology::Role};
 
 impl Guard {
     /// Gives the commands that are due under the old topology, with its ids. Every zone must then be
@@ -23,11 +21,8 @@ impl Guard {
         for relay in self.relay_ids().filter(|it| kept[it.0].is_none()) {
             self.step(relay, Input::ForceOff);
         }
-        let circuits = topology
-            .circuits
-            .iter()
-            .map(|it| self.new_circuit(it, &kept));
-        self.circuits = circuits.collect();
+        let specs = topology.circuits.iter();
+        self.circuits = specs.map(|it| self.new_circuit(it, &kept)).collect();
         let approved = std::mem::take(&mut self.approved);
 
         let is_start = self.now == self.started_at;
@@ -56,25 +51,17 @@ impl Guard {
     fn stop_changed_jobs(&mut self, id: CircuitId, topology: &Topology, kept: &[Option<RelayId>]) {
         let old = Arc::clone(&self.circuits[id.0].spec);
         let new = topology.circuits.iter().find(|it| it.was == Some(id));
-        let keeps_job = |&(relay, role): &(RelayId, Role)| {
-            let is_same = |new: &CircuitSpec, new_role| match (role, new_role) {
-                (Role::Valve(old), Role::Valve(zone)) => {
-                    new.zones[zone].was == Some(ZoneId(id, old))
-                }
-                _ => role == new_role,
-            };
-            new.is_some_and(|new| {
-                new.roles()
-                    .any(|it| Some(it.0) == kept[relay.0] && is_same(new, it.1))
-            })
+        let old_role = |new: &CircuitSpec, role| match role {
+            Role::Valve(zone) => Some(Role::Valve(new.zones[zone].was.filter(|it| it.0 == id)?.1)),
+            role => Some(role),
         };
-        let changed = Vec::from_iter(old.roles().filter(|it| !keeps_job(it)));
+        let jobs = (new.iter()).flat_map(|new| new.roles().map(|it| (it.0, old_role(new, it.1))));
+        let jobs = Vec::from_iter(jobs);
+        let stays = |id: RelayId, role| kept[id.0].is_some_and(|it| jobs.contains(&(it, role)));
+        let changed = Vec::from_iter(old.roles().filter(|it| !stays(it.0, Some(it.1))));
         // A stage must not outlast its valve, fan or pump even for a moment.
-        let is_support = |role: &Role| !matches!(role, Role::Stage(_));
-        if changed
-            .iter()
-            .any(|(relay, role)| is_support(role) && self.relay(*relay).is_on())
-        {
+        let mut supports = changed.iter().filter(|it| !matches!(it.1, Role::Stage(_)));
+        if supports.any(|it| self.relay(it.0).is_on()) {
             old.stages.iter().for_each(|it| self.cut(it.relay));
         }
         // A reversing valve that only changes hands stays as it is: its compressor has yet to run down.
@@ -82,36 +69,26 @@ impl Guard {
             let mut valves = topology.circuits.iter().filter_map(|it| it.reversing);
             valves.any(|(valve, on)| Some(valve) == kept[relay.0] && role == Role::Reversing(on))
         };
-        for (relay, role) in changed {
-            if !reverses_still(relay, role) {
-                self.cut(relay);
-            }
-        }
+        let changed = changed.into_iter().filter(|it| !reverses_still(it.0, it.1));
+        changed.for_each(|(relay, _)| self.cut(relay));
     }
 
     fn new_circuit(&mut self, spec: &CircuitSpec, kept: &[Option<RelayId>]) -> Circuit {
         let old = spec.was.map(|it| &self.circuits[it.0]);
         let mut history = old.map_or_else(History::default, |it| it.history);
         let before = old.map_or(LastRun::Neither, |it| it.history.last_run(&it.spec));
-        let has_same_valve = |old: &&Circuit| {
-            let valve = old
-                .spec
-                .reversing
-                .and_then(|(valve, on)| Some((kept[valve.0]?, on)));
-            valve.is_some() && valve == spec.reversing
-        };
-        if let Some(old) = self.circuits.iter().find(has_same_valve) {
-            (history.compressors, history.is_reversed) =
-                (old.history.compressors, old.history.is_reversed);
+        let valve_of = |it: &Circuit| it.spec.reversing.and_then(|it| Some((kept[it.0.0]?, it.1)));
+        let has_valve = |old: &&Circuit| valve_of(old).is_some_and(|it| spec.reversing == Some(it));
+        if let Some(old) = self.circuits.iter().find(has_valve) {
+            history.compressors = old.history.compressors;
+            history.is_reversed = old.history.is_reversed;
         }
-        let has_same_stages = old.is_some_and(|old| {
-            let is_kept = |it: &StageSpec| {
-                let mut stages = spec.stages.iter();
-                stages
-                    .any(|new| Some(new.relay) == kept[it.relay.0] && new.direction == it.direction)
-            };
-            old.spec.stages.len() == spec.stages.len() && old.spec.stages.iter().all(is_kept)
-        });
+        let old_stages = old.map_or(&[][..], |it| &it.spec.stages);
+        let is_kept = |relay, direction| {
+            (spec.stages.iter()).any(|it| Some(it.relay) == relay && it.direction == direction)
+        };
+        let has_same_stages = old_stages.len() == spec.stages.len()
+            && (old_stages.iter()).all(|it| is_kept(kept[it.relay.0], it.direction));
         if !has_same_stages && self.now > self.started_at {
             history.assume(spec, LastRun::Either, self.now);
         }
@@ -119,11 +96,8 @@ impl Guard {
             let circuit = &self.circuits[id.0];
             (&circuit.spec.zones[zone], &circuit.zones[zone])
         };
-        let zones = spec
-            .zones
-            .iter()
-            .map(|it| Zone::new(it, it.was.map(old_zone)));
-        let zones = zones.collect();
+        let zones =
+            Vec::from_iter((spec.zones.iter()).map(|it| Zone::new(it, it.was.map(old_zone))));
         self.must_save |= history.last_run(spec) != before;
         Circuit {
             spec: Arc::new(spec.clone()),

@@ -9,11 +9,7 @@ impl Guard {
     /// Makes every circuit safe, and gives those in which that took a switching.
     pub fn enforce(&mut self) -> Vec<CircuitId> {
         let mut switched = Vec::new();
-        while let Some(circuit) = self
-            .unchecked
-            .pop_first()
-            .or_else(|| self.shed_load(&mut switched))
-        {
+        while let Some(circuit) = self.next_to_check(&mut switched) {
             let before = self.approved.len();
             self.enforce_in(circuit);
             switched.extend((self.approved.len() > before).then_some(circuit));
@@ -30,10 +26,7 @@ impl Guard {
         self.keep_fan_and_pump_safe(id);
         let due = self.wake.replace(callers_wake);
         let circuit = &mut self.circuits[id.0];
-        circuit
-            .zones
-            .iter_mut()
-            .for_each(|it| it.is_interrupted = false);
+        (circuit.zones.iter_mut()).for_each(|it| it.is_interrupted = false);
         let before = std::mem::replace(&mut circuit.due, due);
         self.move_timer(Timer::Circuit(id), before, due);
     }
@@ -41,12 +34,10 @@ impl Guard {
     fn stop_unsafe_stages(&mut self, id: CircuitId) {
         let spec = Arc::clone(&self.circuits[id.0].spec);
         for stage in spec.stages.iter().rev() {
-            if !self.relay(stage.relay).is_on() {
-                continue;
-            }
-            if !self.circuit(id).is_safe(stage) {
+            let is_on = self.relay(stage.relay).is_on();
+            if is_on && !self.circuit(id).is_safe(stage) {
                 _ = self.request(stage.relay, Request::Cut);
-            } else if self.circuit(id).is_opposed(stage) {
+            } else if is_on && self.circuit(id).is_opposed(stage) {
                 _ = self.request(stage.relay, Request::Off);
             }
         }
@@ -54,8 +45,7 @@ impl Guard {
 
     fn keep_valves_safe(&mut self, id: CircuitId) {
         let spec = Arc::clone(&self.circuits[id.0].spec);
-        let valves =
-            || (spec.zones.iter().enumerate()).filter_map(|(zone, it)| Some((zone, it.valve?)));
+        let valves = || spec.valves();
         let direction = self.circuit(id).active_direction();
         for (zone, valve) in valves() {
             if self.circuit(id).is_barred(zone, direction) {
@@ -67,9 +57,7 @@ impl Guard {
         if circuit.has_stuck_stage() && !circuit.has_flow() && !is_opening {
             let mut choices = Vec::from_iter(valves());
             choices.sort_by_key(|(zone, _)| circuit.is_barred(*zone, direction));
-            _ = choices
-                .into_iter()
-                .find(|(_, valve)| self.request(*valve, Request::On).is_ok());
+            _ = (choices.iter()).find(|(_, valve)| self.request(*valve, Request::On).is_ok());
         }
     }
 
@@ -84,20 +72,16 @@ impl Guard {
         }
     }
 
-    /// Cuts one stage if the power limit is passed, and gives its circuit.
-    fn shed_load(&mut self, switched: &mut Vec<CircuitId>) -> Option<CircuitId> {
-        if !self.is_overloaded() {
-            return None;
+    /// A circuit that has changed. With none left, cuts one stage if the power limit is passed.
+    fn next_to_check(&mut self, switched: &mut Vec<CircuitId>) -> Option<CircuitId> {
+        if !self.unchecked.is_empty() || !self.is_overloaded() {
+            return self.unchecked.pop_first();
         }
-        let mut stages = self
-            .circuits
-            .iter()
-            .flat_map(|it| &it.spec.stages)
-            .map(|it| it.relay);
-        let relay = stages.rfind(|&it| self.relay(it).is_on() && self.relay(it).watts() > 0)?;
+        let stages = self.circuits.iter().flat_map(|it| &it.spec.stages);
+        let mut stages = stages.map(|it| it.relay);
+        let relay = stages.rfind(|&it| self.relay(it).is_on() && self.relay(it).draw() > 0)?;
         self.request(relay, Request::Cut).ok()?;
-        let circuit = self.circuit_of(relay)?;
-        switched.push(circuit);
-        Some(circuit)
+        switched.extend(self.circuit_of(relay));
+        self.circuit_of(relay)
     }
 }

@@ -1,16 +1,9 @@
 //! The guard's state, and what it is told.
 
-use std::{
-    cell::Cell,
-    collections::BTreeSet,
-    hash::{Hash, Hasher},
-    time::Duration,
-};
+use std::{cell::Cell, collections::BTreeSet, hash::Hash, hash::Hasher, time::Duration};
 
-use crate::{
-    Approved, Cause, CircuitId, CircuitView, LastRun, Reading, Relay, RelayId, Report, Setting,
-    Time, ZoneId, circuit::Circuit, relay::Input, topology::Role,
-};
+use crate::{Approved, Cause, CircuitId, CircuitView, LastRun, Reading, Relay, RelayId, Report};
+use crate::{Setting, Time, ZoneId, circuit::Circuit, relay::Input, topology::Role};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Timer {
@@ -46,20 +39,8 @@ pub struct Guard {
 /// Covers all that the guard's next commands depend on, given one topology.
 impl Hash for Guard {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        (
-            self.started_at,
-            self.now,
-            self.has_broker,
-            self.is_shut_down,
-        )
-            .hash(hasher);
-        (
-            &self.relays,
-            &self.circuits,
-            &self.unchecked,
-            &self.approved,
-        )
-            .hash(hasher);
+        (self.started_at, self.now, self.is_shut_down).hash(hasher);
+        (&self.relays, &self.circuits, &self.approved).hash(hasher);
     }
 }
 
@@ -67,11 +48,9 @@ impl Hash for Guard {
 impl Guard {
     /// A guard with no relays, and no broker.
     pub fn new(now: Time) -> Self {
-        Self {
-            started_at: now,
-            now,
-            ..Self::default()
-        }
+        let mut guard = Self::default();
+        (guard.started_at, guard.now) = (now, now);
+        guard
     }
 
     pub fn set_time(&mut self, now: Time) {
@@ -84,45 +63,31 @@ impl Guard {
 
     pub fn set_connected(&mut self, has_broker: bool) {
         self.has_broker = has_broker;
-        self.relay_ids()
-            .for_each(|it| self.step(it, Input::Broker(has_broker)));
+        (self.relay_ids()).for_each(|it| self.step(it, Input::Broker(has_broker)));
     }
 
-    /// Takes in the `reading` of each of a zone's limits, by its index. Says whether the zone has just lost its own temperature.
-    pub fn observe(
-        &mut self,
-        ZoneId(id, index): ZoneId,
-        has_temperature: bool,
-        reading: impl Fn(usize) -> Reading,
-    ) -> bool {
-        let Circuit { spec, zones, .. } = &mut self.circuits[id.0];
-        let zone = &mut zones[index];
-        let mut has_changed = zone.has_temperature != has_temperature;
-        for (number, (limit, spec)) in zone
-            .limits
-            .iter_mut()
-            .zip(&spec.zones[index].limits)
-            .enumerate()
-        {
-            let before = *limit;
-            limit.observe(spec, reading(number));
-            self.must_save |= limit.is_tripped != before.is_tripped;
-            has_changed |= *limit != before;
+    /// Takes in whether a zone's own temperature `is_known`, and the reading of each limit, by its index.
+    /// Says whether the zone has just lost its own temperature.
+    pub fn observe(&mut self, id: ZoneId, is_known: bool, read: impl Fn(usize) -> Reading) -> bool {
+        let Circuit { spec, zones, .. } = &mut self.circuits[id.0.0];
+        let (zone, specs) = (&mut zones[id.1], &spec.zones[id.1].limits);
+        for (index, limit) in zone.limits.iter_mut().enumerate() {
+            let was_tripped = limit.is_tripped;
+            limit.observe(&specs[index], read(index));
+            self.must_save |= limit.is_tripped != was_tripped;
         }
-        let is_lost = zone.has_temperature && !has_temperature;
-        (zone.has_temperature, zone.is_interrupted) =
-            (has_temperature, zone.is_interrupted || is_lost);
-        self.unchecked.extend(has_changed.then_some(id));
+        let is_lost = std::mem::replace(&mut zone.has_temperature, is_known) && !is_known;
+        zone.is_interrupted |= is_lost;
+        self.unchecked.insert(id.0);
         is_lost
     }
 
     /// A safety stop of every network relay, for a caller that is about to leave the broker.
     pub fn cut_network_relays(&mut self) {
-        for relay in self.relay_ids() {
-            if self.relay(relay).is_networked() {
-                self.cut(relay);
-            }
-        }
+        let relays = self.relay_ids().filter(|&it| self.relay(it).is_networked());
+        Vec::from_iter(relays)
+            .into_iter()
+            .for_each(|it| self.cut(it));
     }
 
     /// Switches everything off for good, the stages first.
@@ -130,9 +95,7 @@ impl Guard {
         self.is_shut_down = true;
         let mut relays = Vec::from_iter(self.relay_ids());
         relays.sort_by_key(|it| !matches!(self.roles[it.0], Some((_, Role::Stage(_)))));
-        relays
-            .into_iter()
-            .for_each(|it| self.step(it, Input::ForceOff));
+        (relays.into_iter()).for_each(|it| self.step(it, Input::ForceOff));
     }
 }
 
@@ -140,7 +103,7 @@ impl Guard {
 /// booted.
 impl Guard {
     /// Whether a [last run](CircuitView::last_run), a [tripped limit](CircuitView::is_tripped) or a
-    /// network relay's being [left on](Relay::is_left_on) has changed since this was last asked.
+    /// network relay's being [left on](Relay#structfield.is_left_on) has changed since this was last asked.
     pub fn take_must_save(&mut self) -> bool {
         std::mem::take(&mut self.must_save)
     }
@@ -167,8 +130,9 @@ impl Guard {
 
     /// Counts a rest that was [proven](Relay::proven_rest) at the last exit towards `min_off`.
     pub fn recall_rest(&mut self, relay: RelayId, rest: Duration) {
-        let start = self.started_at;
-        self.step(relay, Input::HadRested { rest, start });
+        if self.relay(relay).since == self.started_at {
+            self.step(relay, Input::HadRested(rest));
+        }
     }
 
     /// Whether the disk takes writes. If not, the record may be older than the last run, so either
@@ -222,8 +186,7 @@ impl Guard {
     /// Every wait goes through here, so that none lacks its [wake-up](Self::take_wake).
     pub fn has_passed(&self, moment: Time) -> bool {
         if moment > self.now {
-            self.wake
-                .update(|wake| wake.into_iter().chain([moment]).min());
+            (self.wake).update(|wake| wake.into_iter().chain([moment]).min());
         }
         moment <= self.now
     }
@@ -254,7 +217,9 @@ impl Guard {
     pub fn circuit(&self, id: CircuitId) -> CircuitView<'_> {
         CircuitView {
             guard: self,
-            circuit: &self.circuits[id.0],
+            spec: &self.circuits[id.0].spec,
+            history: &self.circuits[id.0].history,
+            zones: &self.circuits[id.0].zones,
         }
     }
 
@@ -267,11 +232,11 @@ impl Guard {
     /// Every change to a relay goes through here, so none misses its command, timer or check.
     pub(crate) fn step(&mut self, id: RelayId, input: Input) {
         let relay = &mut self.relays[id.0];
-        let was_left_on = relay.is_left_on();
+        let was_left_on = relay.is_left_on;
         self.watts -= relay.draw();
         let cause = relay.step(input, self.now);
         self.watts += relay.draw();
-        self.must_save |= relay.is_left_on() != was_left_on && relay.is_networked();
+        self.must_save |= relay.is_left_on != was_left_on && relay.is_networked();
         self.approved.extend(cause.map(|cause| Approved {
             relay: id,
             setting: Setting::Switch(relay.is_on()),
@@ -301,12 +266,8 @@ impl Guard {
     }
 
     pub(crate) fn move_timer(&mut self, timer: Timer, from: Option<Time>, to: Option<Time>) {
-        if from != to {
-            if let Some(at) = from {
-                self.timers.remove(&(at, timer));
-            }
-            self.timers.extend(to.map(|at| (at, timer)));
-        }
+        self.timers.remove(&(from.unwrap_or_default(), timer));
+        self.timers.extend(to.map(|at| (at, timer)));
     }
 
     pub(crate) fn relay_ids(&self) -> impl Iterator<Item = RelayId> + use<> {

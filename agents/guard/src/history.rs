@@ -70,26 +70,20 @@ impl History {
             self.directions[direction as usize].note(running().any(works), now);
             if commanded().any(works) {
                 self.last_direction = Some(direction);
-                self.is_either = !running().all(works)
-                    || !before
-                        .of(direction.opposite())
-                        .has_rested(spec.changeover, now);
+                let other = before.of(direction.opposite());
+                self.is_either = !running().all(works) || !other.has_rested(spec.changeover, now);
             }
         }
         self.any_stage.note(commanded().next().is_some(), now);
-        self.fan_stages
-            .note(commanded().any(|it| it.needs_fan), now);
-        self.compressors
-            .note(running().any(|it| it.is_compressor), now);
+        (self.fan_stages).note(commanded().any(|it| it.needs_fan), now);
+        (self.compressors).note(running().any(|it| it.is_compressor), now);
         self.follow_reversing_valve(spec, relays);
     }
 
     /// A compressor keeps the direction in which it started, even if the valve drops out under it.
     fn follow_reversing_valve(&mut self, spec: &CircuitSpec, relays: &[Relay]) {
         if self.compressors != Activity::Running {
-            self.is_reversed = spec
-                .reversing
-                .is_some_and(|(valve, _)| relays[valve.0].is_on());
+            self.is_reversed = (spec.reversing).is_some_and(|(valve, _)| relays[valve.0].is_on());
         }
     }
 

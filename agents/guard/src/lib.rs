@@ -44,7 +44,7 @@ pub use command::{Approved, Cause, Hold, Request, Setting};
 pub use guard::Guard;
 pub use history::LastRun;
 pub use limits::{RECOVERY_MILLIKELVIN, Reading, Temperature, Veto};
-pub use relay::{Fault, Health, Relay, Report};
+pub use relay::{Feedback, LINK_TIMEOUT, Link, Relay, Report, Trips};
 pub use time::Time;
 pub use topology::{
     CircuitId, CircuitSpec, Direction, LimitSpec, NetworkSpec, RelayId, RelaySpec, StageSpec,

@@ -84,9 +84,7 @@ impl Zone {
     /// A limit that has tripped stays tripped if the new topology still has it.
     pub fn new(spec: &ZoneSpec, before: Option<(&ZoneSpec, &Self)>) -> Self {
         let limit = |limit: &LimitSpec| {
-            let mut old = before
-                .iter()
-                .flat_map(|(spec, zone)| spec.limits.iter().zip(&zone.limits));
+            let mut old = (before.iter()).flat_map(|(it, zone)| it.limits.iter().zip(&zone.limits));
             Limit {
                 is_tripped: old.any(|(old, state)| old == limit && state.is_tripped),
                 ..Limit::default()
@@ -102,9 +100,8 @@ impl Zone {
     pub fn veto(&self, spec: &ZoneSpec, direction: Direction) -> Option<Veto> {
         let limits = spec.limits.iter().zip(&self.limits).enumerate();
         let mut limits = limits.filter(|(_, (spec, _))| spec.bars == direction);
-        let may_work_blind =
-            direction == Direction::Heat && spec.has_fallback && !self.is_interrupted;
-        let is_blind = !self.has_temperature && !may_work_blind;
+        let has_fallback = direction == Direction::Heat && spec.has_fallback;
+        let is_blind = !self.has_temperature && (!has_fallback || self.is_interrupted);
         let veto = limits.find_map(|(index, (spec, limit))| limit.veto(spec, index));
         veto.or(is_blind.then_some(Veto::Blind))
     }

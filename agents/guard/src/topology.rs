@@ -23,7 +23,7 @@ pub enum Direction {
     Cool,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Hash)]
 #[non_exhaustive]
 pub struct Topology {
     pub relays: Vec<RelaySpec>,
@@ -54,7 +54,7 @@ pub struct NetworkSpec {
 }
 
 /// One set of equipment: a room's own, or a plant's.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Hash)]
 #[non_exhaustive]
 pub struct CircuitSpec {
     pub was: Option<CircuitId>,
@@ -70,7 +70,7 @@ pub struct CircuitSpec {
     pub valve_time: Duration,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Hash)]
 #[non_exhaustive]
 pub struct StageSpec {
     pub relay: RelayId,
@@ -83,7 +83,7 @@ pub struct StageSpec {
 }
 
 /// A room, as its circuit sees it.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Hash)]
 #[non_exhaustive]
 pub struct ZoneSpec {
     pub was: Option<ZoneId>,
@@ -94,7 +94,7 @@ pub struct ZoneSpec {
     pub has_fallback: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct LimitSpec {
     /// `None` is the zone's own temperature, whose loss does not trip the limit.
@@ -143,18 +143,18 @@ impl CircuitSpec {
     }
 
     pub(crate) fn roles(&self) -> impl Iterator<Item = (RelayId, Role)> {
-        let zones = self.zones.iter().enumerate();
-        (self
-            .stages
-            .iter()
-            .map(|it| (it.relay, Role::Stage(it.direction))))
-        .chain(self.fan.map(|fan| (fan, Role::Fan)))
-        .chain(self.pump.map(|pump| (pump, Role::Pump)))
-        .chain(
-            self.reversing
-                .map(|(valve, on)| (valve, Role::Reversing(on))),
-        )
-        .chain(zones.filter_map(|(index, zone)| Some((zone.valve?, Role::Valve(index)))))
+        let stages = self.stages.iter();
+        let stages = stages.map(|it| (it.relay, Role::Stage(it.direction)));
+        let reversing = self.reversing.map(|(it, on)| (it, Role::Reversing(on)));
+        let fan = self.fan.map(|it| (it, Role::Fan));
+        let pump = self.pump.map(|it| (it, Role::Pump));
+        let valves = self.valves().map(|(zone, it)| (it, Role::Valve(zone)));
+        stages.chain(fan).chain(pump).chain(reversing).chain(valves)
+    }
+
+    /// Each valve, after the index of its zone.
+    pub(crate) fn valves(&self) -> impl Iterator<Item = (usize, RelayId)> {
+        (self.zones.iter().enumerate()).filter_map(|(index, zone)| Some((index, zone.valve?)))
     }
 
     pub(crate) fn has_both_directions(&self) -> bool {

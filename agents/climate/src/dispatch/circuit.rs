@@ -5,10 +5,11 @@
 use std::sync::Arc;
 
 use hearth_config::{Direction, Equipment, Id};
-use hearth_guard::{self as guard, CircuitId, CircuitView, Health, RelayId, Request, StageSpec};
+use hearth_guard::{self as guard, CircuitId, CircuitView, RelayId, Request, StageSpec};
 
 use super::{
     Hold, Order, Owner,
+    health::{Health, health_of},
     relays::{RelayBank, agent_time, from_guard, to_guard},
     scheduler::PowerScheduler,
     staging::Staging,
@@ -63,11 +64,7 @@ impl Circuit {
     }
 
     pub fn stage<'a>(&self, relay: RelayId, bank: &'a RelayBank) -> Option<&'a StageSpec> {
-        self.view(bank)
-            .spec()
-            .stages
-            .iter()
-            .find(|it| it.relay == relay)
+        self.view(bank).stage(relay)
     }
 
     /// Works out what is wanted, and asks for nothing.
@@ -140,7 +137,7 @@ impl Circuit {
             None => view.may_start(stage, to_guard(direction)).err(),
         };
         match hold {
-            Some(hold @ (guard::Hold::MayStillRun(_) | guard::Hold::Changeover { .. })) => {
+            Some(hold @ (guard::Hold::MayStillRun(_) | guard::Hold::Changeover(_))) => {
                 Err(bank.named(hold))
             }
             _ if hold == Some(guard::Hold::NoFlowPath) || !self.is_worth_running(bank) => {
@@ -154,9 +151,9 @@ impl Circuit {
         self.stop_hold = None;
         let is_worth_it = self.is_worth_running(bank);
         // The last stage goes first, as it came last.
-        for index in (0..self.view(bank).spec().stages.len()).rev() {
+        for index in (0..self.view(bank).spec.stages.len()).rev() {
             let view = self.view(bank);
-            let stage = &view.spec().stages[index];
+            let stage = &view.spec.stages[index];
             let (relay, direction) = (stage.relay, from_guard(view.direction_of(stage)));
             if !bank.is_on(relay) {
                 continue;
@@ -220,7 +217,7 @@ impl Circuit {
         // The reversing valve moves early, during the changeover.
         if let Some((valve, on)) = self
             .view(bank)
-            .spec()
+            .spec
             .reversing
             .filter(|_| stage.is_compressor)
         {
@@ -247,7 +244,7 @@ impl Circuit {
     }
 
     fn run_fan_and_pump(&self, awaited: Option<StageSpec>, bank: &mut RelayBank) {
-        let spec = self.view(bank).spec();
+        let spec = self.view(bank).spec;
         for relay in spec.fan.into_iter().chain(spec.pump) {
             let view = self.view(bank);
             let is_ordered = self.ordered_supports(bank).any(|it| it == relay);
@@ -265,38 +262,11 @@ impl Circuit {
 
     /// The fan and the pump, where they are wanted for their own sake.
     pub fn ordered_supports(&self, bank: &RelayBank) -> impl Iterator<Item = RelayId> + use<> {
-        let spec = self.view(bank).spec();
+        let spec = self.view(bank).spec;
         let is_exercised = |&pump: &RelayId| {
             self.direction.is_none() && self.order.exercise.contains(bank.name(pump))
         };
         let fan = spec.fan.filter(|_| !self.order.fans.is_empty());
         fan.into_iter().chain(spec.pump.filter(is_exercised))
     }
-}
-
-/// The worst of a stage's own relay and of all that it needs.
-pub(super) fn health_of(
-    stage: &Id,
-    direction: Direction,
-    view: CircuitView<'_>,
-    bank: &RelayBank,
-) -> Health {
-    let (relay, now) = (bank.id(stage), bank.guard.now());
-    let Some(stage) = view.spec().stages.iter().find(|it| Some(it.relay) == relay) else {
-        return Health::Failed;
-    };
-    let reversing = view.spec().reversing.filter(|_| stage.is_compressor);
-    let valve =
-        reversing.map(
-            |(valve, on)| match (bank.guard.relay(valve), on == to_guard(direction)) {
-                (valve, false) if valve.is_stuck_on(now) => Health::Failed,
-                (valve, false) if !valve.may_be_on() && !valve.is_presumed_off() => Health::Sound,
-                (valve, _) => valve.health(now),
-            },
-        );
-    let needed = view.supports(stage).chain([stage.relay]);
-    let healths = needed
-        .map(|it| bank.guard.relay(it).health(now))
-        .chain(valve);
-    healths.max().unwrap_or(Health::Sound)
 }

@@ -65,7 +65,8 @@ impl Dispatch {
             .iter()
             .map(|it| (it.owner.clone(), it.id))
             .collect();
-        (self.circuits, self.zones, self.timers) = (circuits, zones, Deadlines::new());
+        (self.circuits, self.zones) = (circuits, zones);
+        (self.timers, self.health_timers) = (Deadlines::new(), Deadlines::new());
         self.scheduler
             .configure(house.power_limit, |owner| self.owners.contains_key(owner));
         self.unsettle_all();

@@ -77,7 +77,7 @@ impl Dispatch {
         }
         for (index, (id, config)) in self.bank.relays.iter().enumerate() {
             let relay = self.bank.guard.relay(RelayId(index));
-            if relay.is_left_on() && relay.is_networked() {
+            if relay.is_left_on && relay.spec.network.is_some() {
                 memory.left_on.insert(id.clone(), wiring(config));
             }
             if let Some(rest) = relay

@@ -11,6 +11,7 @@
 
 mod circuit;
 mod configure;
+mod health;
 mod memory;
 #[cfg(test)]
 #[path = "../../../../tests/model/mod.rs"]
@@ -28,15 +29,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bdi::Time;
 use hearth_config::{Direction, Id};
-pub(crate) use hearth_guard::Fault;
-use hearth_guard::{CircuitId, Guard, Health, RelayId, Report, ZoneId};
+use hearth_guard::{CircuitId, Guard, RelayId, Report, ZoneId};
 
 use self::{
-    circuit::{Circuit, health_of},
+    circuit::Circuit,
+    health::{Health, health_of},
     relays::{RelayBank, agent_time, guard_time},
     scheduler::PowerScheduler,
 };
 pub(crate) use self::{
+    health::Fault,
     memory::GuardMemory,
     order::{Hold, HvacStatus, Order, Rank, Run, Veto},
 };
@@ -66,7 +68,9 @@ pub(crate) struct Dispatch {
     owners: BTreeMap<Owner, CircuitId>,
     /// By room.
     zones: BTreeMap<Id, ZoneId>,
+    /// When each circuit's requests must be made again, and when its relays' health may change.
     timers: Deadlines<CircuitId>,
+    health_timers: Deadlines<CircuitId>,
     unsettled: BTreeSet<CircuitId>,
     changes: Changes,
     stopped: bool,
@@ -86,6 +90,7 @@ impl Dispatch {
             owners: BTreeMap::new(),
             zones: BTreeMap::new(),
             timers: Deadlines::new(),
+            health_timers: Deadlines::new(),
             unsettled: BTreeSet::new(),
             changes: Changes::default(),
             stopped: false,
@@ -175,6 +180,12 @@ impl Dispatch {
         while let Some(relay) = self.bank.guard.serve_timer() {
             self.note_relay(relay);
         }
+        while let Some(circuit) = self
+            .health_timers
+            .pop_due(agent_time(self.bank.guard.now()))
+        {
+            self.note_circuit(circuit);
+        }
     }
 
     /// Moves the relays as far towards their orders as the guard allows.
@@ -230,6 +241,13 @@ impl Dispatch {
             circuit.update_status(&self.bank, &mut self.changes);
             self.timers
                 .advance_to(id, self.bank.guard.take_wake().map(agent_time));
+            let relays = circuit.view(&self.bank).spec.relays();
+            let changes = relays
+                .filter_map(|it| health::next_change(self.bank.guard.relay(it), guard_time(now)));
+            // One that is due has yet to be served.
+            let due = self.health_timers.get(&id).filter(|&at| at <= now);
+            self.health_timers
+                .set(id, due.or(changes.min().map(agent_time)));
             power_moved |= watts != self.bank.guard.watts();
             if let Owner::Plant(plant) = &circuit.owner {
                 self.changes.plants.insert(plant.clone());
@@ -282,10 +300,15 @@ impl Dispatch {
 impl Dispatch {
     pub fn deadline(&self) -> Option<Time> {
         let guard = self.bank.guard.deadline().map(agent_time);
-        [guard, self.timers.next(), self.scheduler.deadline()]
-            .into_iter()
-            .flatten()
-            .min()
+        [
+            guard,
+            self.timers.next(),
+            self.health_timers.next(),
+            self.scheduler.deadline(),
+        ]
+        .into_iter()
+        .flatten()
+        .min()
     }
 
     pub fn status(&self, room: &Id) -> Option<&HvacStatus> {
@@ -308,7 +331,12 @@ impl Dispatch {
             let valve = circuit.valve(zone, &self.bank).map(|it| self.bank.name(it));
             circuit.equipment.relays().chain(valve)
         });
-        relays.filter_map(|id| Some((id, self.bank.get(id)?.fault(self.bank.guard.now())?)))
+        relays.filter_map(|id| {
+            Some((
+                id,
+                health::fault(self.bank.get(id)?, self.bank.guard.now())?,
+            ))
+        })
     }
 
     /// A relay that may be heating the room although it was commanded off.
@@ -322,12 +350,12 @@ impl Dispatch {
         relays.find(|id| {
             self.bank
                 .get(id)
-                .is_some_and(|it| it.is_left_on() && !it.is_on())
+                .is_some_and(|it| it.is_left_on && !it.is_on())
         })
     }
 
     pub fn is_surely_off(&self, relay: &Id) -> bool {
-        (self.bank.get(relay)).is_some_and(|it| it.has_heard_off(self.bank.guard.now()))
+        (self.bank.get(relay)).is_some_and(|it| health::has_heard_off(it, self.bank.guard.now()))
     }
 
     pub fn is_on(&self, relay: &Id) -> bool {

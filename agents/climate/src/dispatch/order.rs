@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, fmt};
 
 use bdi::Time;
-use hearth_config::{Delta, Direction, EachWay, Id, Room, Temperature};
+use hearth_config::{Delta, Direction, Id, PerDirection, Room, Temperature};
 
 /// Whose equipment it is.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -69,9 +69,9 @@ pub(crate) struct HvacStatus {
     pub fan: bool,
     pub heat_stopped_at: Option<Time>,
     /// What forbids each direction, whether or not it is wanted.
-    pub barred: EachWay<Option<Veto>>,
+    pub barred: PerDirection<Option<Veto>>,
     /// The weather leaves this direction no stage, short of emergency heat.
-    pub locked_out: EachWay<bool>,
+    pub locked_out: PerDirection<bool>,
     pub hold: Option<Hold>,
 }
 

@@ -1,16 +1,17 @@
 //! The power that a circuit asks of the [scheduler](super::scheduler).
 
-use hearth_guard::{Health, RelayId};
+use hearth_guard::RelayId;
 
 use super::{
-    circuit::{Circuit, health_of},
+    circuit::Circuit,
+    health::{Health, health_of},
     relays::{RelayBank, agent_time},
     scheduler::{PowerRequest, StageRequest},
 };
 
 impl Circuit {
     pub fn power_request(&self, bank: &RelayBank) -> PowerRequest {
-        let (spec, stages) = (self.view(bank).spec(), self.stage_requests(bank));
+        let (spec, stages) = (self.view(bank).spec, self.stage_requests(bank));
         let may_be_on = |relay| bank.guard.relay(relay).may_be_on();
         let is_requested = |relay| stages.iter().any(|it| it.relay == *bank.name(relay));
         let stuck = spec.stages.iter().map(|it| it.relay);
@@ -23,7 +24,7 @@ impl Circuit {
             .chain(reversing)
             .chain(self.ordered_supports(bank))
             .chain(valves);
-        let base_load = fixed.map(|it| bank.guard.relay(it).watts()).sum();
+        let base_load = fixed.map(|it| bank.guard.relay(it).spec.watts).sum();
         PowerRequest { base_load, stages }
     }
 
@@ -32,7 +33,7 @@ impl Circuit {
         let (Some(direction), Some(run)) = (self.direction, &self.order.run) else {
             return Vec::new();
         };
-        let (view, watts) = (self.view(bank), |relay| bank.guard.relay(relay).watts());
+        let (view, watts) = (self.view(bank), |relay| bank.guard.relay(relay).spec.watts);
         let request = |&relay: &RelayId| {
             let (stage, name) = (self.stage(relay, bank)?, bank.name(relay));
             let running = bank.guard.relay(relay).run();

@@ -92,19 +92,19 @@ impl RelayBank {
         use guard::Hold::*;
         let name = |relay| self.name(relay).clone();
         match hold {
-            Resting { relay, until } => Hold::Resting {
+            Resting(relay, until) => Hold::Resting {
                 relay: name(relay),
                 until: agent_time(until),
             },
-            MinimumRun { relay, until } => Hold::MinimumRun {
+            MinimumRun(relay, until) => Hold::MinimumRun {
                 relay: name(relay),
                 until: agent_time(until),
             },
-            Moving { valve, until } => Hold::Moving {
+            Moving(valve, until) => Hold::Moving {
                 valve: name(valve),
                 until: agent_time(until),
             },
-            Changeover { until } => Hold::Changeover {
+            Changeover(until) => Hold::Changeover {
                 until: agent_time(until),
             },
             MayStillRun(relay) => Hold::MayStillRun { relay: name(relay) },
@@ -149,7 +149,8 @@ impl RelayBank {
 impl From<RelayNews> for guard::Report {
     fn from(news: RelayNews) -> Self {
         match news {
-            RelayNews::On { on, retained } => Self::State { on, retained },
+            RelayNews::On { on, retained } if retained => Self::RetainedState(on),
+            RelayNews::On { on, .. } => Self::State(on),
             RelayNews::Reachable(online) => Self::Online(online),
         }
     }

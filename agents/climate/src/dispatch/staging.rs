@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use bdi::Time;
 use hearth_config::{Delta, Direction, Equipment, Id, Load, Stage, Temperature};
-use hearth_guard::Health;
 
 use super::{
     Run,
+    health::Health,
     relays::{RelayBank, guard_time},
 };
 

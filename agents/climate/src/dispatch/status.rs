@@ -1,6 +1,6 @@
 //! Telling each room what its equipment does for it, and what holds the rest back.
 
-use hearth_config::{Direction, EachWay};
+use hearth_config::{Direction, PerDirection};
 
 use super::{
     Changes, HvacStatus,
@@ -12,9 +12,9 @@ impl Circuit {
     pub fn update_status(&mut self, bank: &RelayBank, changes: &mut Changes) {
         let view = self.view(bank);
         let is_running = |relay| bank.guard.relay(relay).is_running();
-        let stages = || view.spec().stages.iter().filter(|it| is_running(it.relay));
+        let stages = || view.spec.stages.iter().filter(|it| is_running(it.relay));
         let running = stages().next().map(|it| from_guard(view.direction_of(it)));
-        let fan = view.spec().fan.is_some_and(is_running);
+        let fan = view.spec.fan.is_some_and(is_running);
         let (stop, start) = (self.stop_hold.as_ref(), self.start_hold.as_ref());
 
         for index in 0..self.zones.len() {
@@ -60,8 +60,9 @@ impl Circuit {
         let view = self.view(bank);
         let zone = &mut self.zones[index];
         let barred =
-            EachWay::from_fn(|it| view.veto(index, to_guard(it)).map(|veto| zone.named(veto)));
-        zone.status.locked_out = EachWay::from_fn(|it| self.staging.locks_out(&self.equipment, it));
+            PerDirection::from_fn(|it| view.veto(index, to_guard(it)).map(|veto| zone.named(veto)));
+        zone.status.locked_out =
+            PerDirection::from_fn(|it| self.staging.locks_out(&self.equipment, it));
         std::mem::replace(&mut zone.status.barred, barred) != zone.status.barred
     }
 }

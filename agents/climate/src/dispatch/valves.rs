@@ -10,7 +10,7 @@ use super::{
 
 impl Circuit {
     pub fn valve(&self, zone: usize, bank: &RelayBank) -> Option<RelayId> {
-        self.view(bank).spec().zones[zone].valve
+        self.view(bank).spec.zones[zone].valve
     }
 
     pub fn is_open(&self, zone: usize, bank: &RelayBank) -> bool {

@@ -9,11 +9,10 @@ use crate::{Cause, RelaySpec, Time};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Report {
-    /// The load is on, or off. A retained report is no sign of life.
-    State {
-        on: bool,
-        retained: bool,
-    },
+    /// Whether the load is on.
+    State(bool),
+    /// The same from the broker's memory, which is no sign of life.
+    RetainedState(bool),
     Online(bool),
     /// The device has switched its load off to protect itself, and this is its word for why.
     Trip(&'static str),
@@ -30,11 +29,8 @@ pub(crate) enum Input {
     Reconfigure(RelaySpec),
     /// The last run left the relay on, or could not tell.
     WasLeftOn,
-    /// The relay had been off this long at `start`.
-    HadRested {
-        rest: Duration,
-        start: Time,
-    },
+    /// The relay had been off this long at the start.
+    HadRested(Duration),
     Tick,
 }
 
@@ -54,26 +50,22 @@ enum Event {
 impl Relay {
     /// Nothing is known of a new relay, so it rests as if it had been running.
     pub(crate) fn new(spec: RelaySpec, has_broker: bool, is_start: bool, now: Time) -> Self {
-        let mut relay = Self {
+        let mut link = Link::default();
+        (link.has_broker, link.back_at, link.sent_at) = (has_broker, now, now);
+        Self {
             spec,
-            known: Known::Off,
+            known: match is_start && spec.network.is_some() && !has_broker {
+                true => unknown(Doubt::NotYetCommanded, now),
+                false => Known::Off,
+            },
             since: now,
             earlier_rest: Duration::ZERO,
-            link: Link {
-                has_broker,
-                back_at: now,
-                sent_at: now,
-                ..Link::default()
-            },
+            link,
             feedback: Feedback::default(),
             trips: Trips::default(),
             remind_at: Some(now),
             is_left_on: false,
-        };
-        if is_start && relay.lacks_broker() {
-            relay.known = unknown(Doubt::NotYetCommanded, now);
         }
-        relay
     }
 
     /// Takes one input, and gives the cause if a command must go out.
@@ -107,22 +99,9 @@ impl Relay {
                 self.remind_at = Some(now);
                 return self.apply(Input::Switch(false), now);
             }
-            Input::Report(Report::State { on, retained }) => {
-                // A last will can arrive after the device is back, and then only its reports tell.
-                self.set_offline(self.link.is_offline && retained, now);
-                self.note_report(on, now);
-                return self.transition(
-                    if on {
-                        Event::SaysOn { retained }
-                    } else {
-                        Event::SaysOff
-                    },
-                    now,
-                );
-            }
-            Input::Report(Report::Trip(cause)) => {
-                return self.transition(Event::Tripped(cause), now);
-            }
+            Input::Report(Report::State(on)) => return self.hear_state(on, false, now),
+            Input::Report(Report::RetainedState(on)) => return self.hear_state(on, true, now),
+            Input::Report(Report::Trip(why)) => return self.transition(Event::Tripped(why), now),
             Input::Report(Report::Online(online)) => self.set_offline(!online, now),
             Input::Broker(has_broker) => {
                 self.link.has_broker = has_broker;
@@ -144,10 +123,8 @@ impl Relay {
                 self.feedback.reported = self.reports_state().then_some(true);
                 self.link.has_been_sent = true;
             }
-            Input::HadRested { rest, start } if self.since == start && !self.is_networked() => {
-                self.earlier_rest = rest;
-            }
-            Input::HadRested { .. } | Input::Tick => {}
+            Input::HadRested(rest) if !self.is_networked() => self.earlier_rest = rest,
+            Input::HadRested(_) | Input::Tick => {}
         }
         None
     }
@@ -156,18 +133,19 @@ impl Relay {
     fn transition(&mut self, event: Event, now: Time) -> Option<Cause> {
         use {Doubt::*, Event::*, Known::*};
         let may_have_raced = now < self.since + RACE;
+        let has_just_dropped = self.feedback.dropped_out && may_have_raced;
         match (self.known, event) {
-            (Off | Unknown { .. } | PresumedOff, Start) => {
+            (Off | Unknown(..) | PresumedOff, Start) => {
                 // A device that is on already may have no change to report.
                 let confirmed = self.doubt() == Some(StuckOn);
                 if !confirmed && self.reports_state() {
                     self.feedback.unanswered_on.get_or_insert(now);
                 }
-                self.enter(On { confirmed }, now);
+                self.enter(On(confirmed), now);
                 self.feedback.unconfirmed_off = None;
                 return Some(Cause::Switching);
             }
-            (On { confirmed }, Stop) => {
+            (On(confirmed), Stop) => {
                 if confirmed && !may_have_raced {
                     self.trips = Trips::default();
                 }
@@ -175,41 +153,33 @@ impl Relay {
                 self.feedback.unconfirmed_off = (self.known == Off).then_some(now);
                 return Some(Cause::Switching);
             }
-            (On { .. }, Start) | (Off | Unknown { .. } | PresumedOff, Stop) => {}
+            (On(_), Start) | (Off | Unknown(..) | PresumedOff, Stop) => {}
 
             // The broker may have kept the report from before the relay lost power.
-            (On { .. }, SaysOn { retained: true }) if self.link.vanished_at.is_some() => {}
-            (On { confirmed }, SaysOn { .. }) => self.confirm(!confirmed && !may_have_raced, now),
+            (On(_), SaysOn { retained: true }) if self.link.vanished_at.is_some() => {}
+            (On(confirmed), SaysOn { .. }) => self.confirm(!confirmed && !may_have_raced, now),
             // Waiting also keeps a welded relay that answers every command from flooding the broker.
-            (Off | Unknown { .. } | PresumedOff, SaysOn { .. }) if may_have_raced => {
-                self.known = unknown(
-                    if self.is_running() {
-                        StuckOn
-                    } else {
-                        OffUnconfirmed
-                    },
-                    now,
-                );
+            (Off | Unknown(..) | PresumedOff, SaysOn { .. }) if may_have_raced => {
+                let why = self.doubt().filter(|why| *why == StuckOn);
+                self.known = unknown(why.unwrap_or(OffUnconfirmed), now);
                 self.remind_at = self.remind_at.into_iter().chain([self.since + RACE]).min();
             }
-            (Off | Unknown { .. } | PresumedOff, SaysOn { .. }) => {
+            (Off | Unknown(..) | PresumedOff, SaysOn { .. }) => {
                 self.enter(unknown(StuckOn, now), now);
                 return Some(Cause::Correction);
             }
 
-            (On { confirmed: false }, SaysOff) if may_have_raced => {}
-            (On { .. }, SaysOff) => return self.drop_out(None, now),
-            (Unknown { .. }, SaysOff) if may_have_raced => self.known = Off,
-            (Unknown { .. }, SaysOff) => self.enter(Off, now),
+            (On(false), SaysOff) if may_have_raced => {}
+            (On(_), SaysOff) => return self.drop_out(None, now),
+            (Unknown(..), SaysOff) if may_have_raced => self.known = Off,
+            (Unknown(..), SaysOff) => self.enter(Off, now),
             (Off | PresumedOff, SaysOff) => {}
 
-            (On { .. }, Tripped(cause)) => {
+            (On(_), Tripped(cause)) => {
                 (self.feedback.reported, self.feedback.unanswered_on) = (Some(false), None);
                 return self.drop_out(Some(cause), now);
             }
-            (_, Tripped(cause)) if self.feedback.dropped_out && may_have_raced => {
-                self.trips.explain(cause, now)
-            }
+            (_, Tripped(cause)) if has_just_dropped => self.trips.explain(cause, now),
             (_, Tripped(_)) => {}
 
             // The news of a lost link comes late, so the last "off" may have gone into it.
@@ -219,38 +189,26 @@ impl Relay {
                     self.known = unknown(OffUndelivered, now);
                 }
             }
-            (On { .. } | Unknown { .. } | PresumedOff, LinkLost) => {}
+            (On(_) | Unknown(..) | PresumedOff, LinkLost) => {}
 
             // The rest begins with the "off" that now goes out.
-            (
-                Unknown {
-                    why: NotYetCommanded | OffUndelivered,
-                    ..
-                },
-                LinkBack,
-            ) => {
+            (Unknown(NotYetCommanded | OffUndelivered, _), LinkBack) => {
                 self.enter(self.after_off(now), now);
                 self.feedback.unconfirmed_off = self.link.has_been_sent.then_some(now);
             }
-            (Unknown { .. }, LinkBack) => self.enter(self.known, now),
+            (Unknown(..), LinkBack) => self.enter(self.known, now),
             (PresumedOff, LinkBack) => {
                 self.enter(Off, now);
                 self.feedback.unconfirmed_off = None;
             }
-            (Off | On { .. }, LinkBack) => {}
+            (Off | On(_), LinkBack) => {}
 
             (before, Expires) => {
                 let lease_is_over = self.lease_ends_at().is_some_and(|at| at <= now);
                 self.feedback.reported.take_if(|_| lease_is_over);
-                self.enter(
-                    if lease_is_over || self.is_reachable() {
-                        Off
-                    } else {
-                        PresumedOff
-                    },
-                    now,
-                );
-                return matches!(before, On { .. }).then_some(Cause::Switching);
+                let is_sure = lease_is_over || self.is_reachable();
+                self.enter(if is_sure { Off } else { PresumedOff }, now);
+                return matches!(before, On(_)).then_some(Cause::Switching);
             }
         }
         None
@@ -268,7 +226,7 @@ impl Relay {
     }
 
     fn confirm(&mut self, is_late: bool, now: Time) {
-        self.known = Known::On { confirmed: true };
+        self.known = Known::On(true);
         // The relay did not lose power, so its lease need not run down while it rests.
         if self.may_restart_at() > now {
             self.remind_at = Some(now);
@@ -291,27 +249,26 @@ impl Relay {
         (self.known, self.since, self.earlier_rest) = (known, now, Duration::ZERO);
     }
 
-    fn note_report(&mut self, on: bool, now: Time) {
+    fn hear_state(&mut self, on: bool, retained: bool, now: Time) -> Option<Cause> {
+        // A last will can arrive after the device is back, and then only its reports tell.
+        self.set_offline(self.link.is_offline && retained, now);
         let is_answer = on || !(self.is_on() && now < self.since + RACE);
         self.feedback.reported = Some(on);
         self.feedback.unconfirmed_off.take_if(|_| !on);
         self.feedback.unanswered_on.take_if(|_| is_answer);
+        let says_on = Event::SaysOn { retained };
+        self.transition(if on { says_on } else { Event::SaysOff }, now)
     }
 
     fn set_offline(&mut self, is_offline: bool, now: Time) {
-        match (
-            std::mem::replace(&mut self.link.is_offline, is_offline),
-            is_offline,
-        ) {
-            (false, true) if self.is_on() && self.is_networked() => {
-                self.link.vanished_at = Some(now)
-            }
-            (false, true) => _ = self.transition(Event::LinkLost, now),
-            (true, false) => {
-                self.link.back_at = now;
-                self.regain_link(now);
-            }
-            (false, false) | (true, true) => {}
+        let was_offline = std::mem::replace(&mut self.link.is_offline, is_offline);
+        if was_offline && !is_offline {
+            self.link.back_at = now;
+            self.regain_link(now);
+        } else if is_offline && !was_offline {
+            let vanishes = self.is_on() && self.is_networked();
+            self.link.vanished_at = vanishes.then_some(now).or(self.link.vanished_at);
+            self.transition(Event::LinkLost, now);
         }
     }
 
@@ -350,19 +307,18 @@ impl Relay {
         // A relay that dropped out no longer disagrees if it is not wanted once it has rested.
         self.feedback.dropped_out &= now <= self.rested_at();
         let disagrees = self.said(!(self.is_on() || self.feedback.dropped_out));
-        self.feedback.disagrees_since =
-            disagrees.then(|| self.feedback.disagrees_since.unwrap_or(now));
+        let since = self.feedback.disagrees_since.unwrap_or(now);
+        self.feedback.disagrees_since = disagrees.then_some(since);
         self.is_left_on = match (self.known, self.doubt()) {
-            (Known::On { .. }, _) => !self.is_reachable(),
+            (Known::On(_), _) => !self.is_reachable(),
             (Known::Off, _) => self.said(true),
             (_, Some(Doubt::NotYetCommanded)) => false,
             (_, Some(Doubt::OffUnconfirmed)) => self.is_left_on || now >= self.since + RACE,
-            (Known::Unknown { .. } | Known::PresumedOff, _) => true,
+            (Known::Unknown(..) | Known::PresumedOff, _) => true,
         };
     }
 }
 
 fn unknown(why: Doubt, now: Time) -> Known {
-    let give_up_at = now + LONGEST_DOUBT;
-    Known::Unknown { why, give_up_at }
+    Known::Unknown(why, now + LONGEST_DOUBT)
 }

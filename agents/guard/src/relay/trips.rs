@@ -9,24 +9,24 @@ const MINUTE: Duration = Duration::from_secs(60);
 const BACK_OFF_MINUTES: [u32; 4] = [5, 15, 45, 120];
 /// Dropouts with no stated cause that are retried at once: a person may have pressed a button.
 const FREE_DROPOUTS: usize = 2;
-/// A relay that stays on this long has recovered.
-pub(super) const HELD: Duration = Duration::from_secs(10 * 60);
+/// A run this long that ends unasked is no sign of an overload.
+const HELD: Duration = Duration::from_secs(10 * 60);
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(60 * 60);
 
 #[derive(Debug, Clone, Default, Hash)]
-pub(super) struct Trips {
+pub struct Trips {
     dropouts: usize,
     trips: usize,
     /// The device's own word for the last trip.
     pub cause: Option<&'static str>,
     /// The relay is not switched on before this.
-    retry_at: Option<Time>,
+    pub retry_at: Option<Time>,
     last_at: Time,
 }
 
 impl Trips {
     /// The relay went off unasked, after a `run` of this length.
-    pub fn note(&mut self, cause: Option<&'static str>, run: Duration, now: Time) {
+    pub(super) fn note(&mut self, cause: Option<&'static str>, run: Duration, now: Time) {
         self.last_at = now;
         if cause.is_none() {
             self.dropouts += usize::from(run < HELD);
@@ -41,19 +41,15 @@ impl Trips {
     }
 
     /// The device gave its cause only after it had reported off.
-    pub fn explain(&mut self, cause: &'static str, now: Time) {
+    pub(super) fn explain(&mut self, cause: &'static str, now: Time) {
         match self.retry_at.is_some_and(|at| at > now) {
             true => self.cause = Some(cause),
             false => self.note(Some(cause), Duration::ZERO, now),
         }
     }
 
-    pub fn retry_at(&self) -> Option<Time> {
-        self.retry_at
-    }
-
     /// When the trips are forgotten, if the relay has tripped no more by then.
-    pub fn forgotten_at(&self) -> Option<Time> {
+    pub(super) fn forgotten_at(&self) -> Option<Time> {
         let last = self.retry_at.unwrap_or_default().max(self.last_at);
         (self.dropouts + self.trips > 0).then(|| last + FORGOTTEN_AFTER)
     }
