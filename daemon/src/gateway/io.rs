@@ -4,7 +4,7 @@ use hearth_config::{House, Id};
 use hearth_drivers::Reading;
 use jiff::Timestamp;
 
-use super::{Archive, Rejection, SavedState};
+use super::{Archive, SavedState};
 
 /// Payloads past this size are dropped unread.
 pub const LARGEST_PAYLOAD: usize = 256 * 1024;
@@ -51,7 +51,7 @@ pub enum Action {
         on: bool,
     },
     /// Given only while connected. What is still unsent when the connection
-    /// ends must be dropped: the gateway says everything again on the next one.
+    /// ends must be dropped: the gateway publishes everything again on the next connection.
     Publish(Publication),
     /// Write this to disk, and answer with [`Event::Saved`].
     Save {
@@ -73,7 +73,24 @@ pub struct Publication {
     pub retain: bool,
 }
 
-/// One line of the house's story.
+impl Publication {
+    pub(super) fn transient(topic: String, payload: String) -> Self {
+        Self {
+            topic,
+            payload,
+            retain: false,
+        }
+    }
+
+    pub(super) fn retained(topic: String, payload: String) -> Self {
+        Self {
+            retain: true,
+            ..Self::transient(topic, payload)
+        }
+    }
+}
+
+/// One line of the log.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Entry {
     pub level: log::Level,
@@ -81,4 +98,28 @@ pub struct Entry {
     pub relay: Option<Id>,
     pub sensor: Option<Id>,
     pub text: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum About {
+    Room(String),
+    Plant(String),
+    Rule(String),
+}
+
+/// What the page and the command line may ask. `docs/api.md` describes the answers.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Question {
+    House,
+    Why(About),
+    History { room: String, week: bool },
+    Schedule { room: String },
+    Metrics,
+}
+
+/// Why an [`Event::Command`] was not obeyed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Rejection {
+    pub unknown_room: bool,
+    pub cause: String,
 }

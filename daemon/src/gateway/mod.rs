@@ -3,159 +3,123 @@
 //! The gateway reads no clock, socket, file or random source. A shell gives it each [`Event`] with
 //! the time, carries out the [`Action`]s that it then [polls](Gateway::poll), and sleeps until the
 //! [deadline](Gateway::deadline). The same events always give the same actions.
+//!
+//! This file only connects the parts, and so fixes the order in which they act.
 #![deny(clippy::disallowed_methods)]
 
-mod answers;
-mod ask;
-mod command;
-mod discovery;
+pub(crate) mod answers;
+mod context;
+mod devices;
+mod event_log;
+mod events;
 mod history;
-mod inbound;
 mod io;
-mod ledger;
-mod logbook;
-mod obey;
-mod outbound;
-mod owed;
-mod parting;
-mod presence;
+mod metrics;
 mod problems;
-mod reply;
-mod roster;
-mod routes;
+mod publisher;
+mod requests;
 mod rules;
-mod saved;
-mod sensing;
-mod skimmer;
-mod story;
-mod topics;
-
-use std::collections::{BTreeSet, VecDeque};
+mod storage;
+pub(crate) mod text;
+mod token_bucket;
 
 use bdi::Time;
-use hearth_climate::{Age, Climate, ContactNews, Memory, ProblemKind, RelayNews};
-use hearth_config::{Config, House, Id, Temperature};
+use hearth_climate::{Memory, Outcome, ProblemKind};
+use hearth_config::{Config, House, Id};
 use jiff::Timestamp;
 
-pub(crate) use self::skimmer::Skimmer;
-pub use self::{
-    ask::{About, Question, Rejection},
-    history::{Archive, Stretch},
-    io::{Action, Entry, Event, LARGEST_PAYLOAD, Publication},
-    routes::Listener,
-    rules::{LARGEST_RULE, compile_rule},
-    saved::{Restored, SavedState, Unreadable},
-    topics::last_will,
-};
 use self::{
-    ledger::Ledger,
-    owed::OwedOffs,
-    problems::{ClockCheck, Part, Problems},
-    roster::Roster,
-    routes::Routes,
+    answers::{Answer, Explanation, Schedule, Snapshot},
+    context::Context,
+    devices::{Devices, Observation, observe},
+    events::HouseEvent,
+    history::History,
+    metrics::Metrics,
+    problems::{Monitor, Part},
+    publisher::{Publisher, topics},
+    requests::PendingReplies,
     rules::Rules,
-    sensing::Sensing,
-    story::Complaints,
+    storage::SaveTracker,
 };
+pub(crate) use self::{devices::Coalescer, token_bucket::TokenBucket};
+pub use self::{
+    devices::Listener,
+    history::{Archive, Stretch},
+    io::{About, Action, Entry, Event, LARGEST_PAYLOAD, Publication, Question, Rejection},
+    publisher::topics::last_will,
+    rules::{LARGEST_RULE, compile_rule},
+    storage::{Restored, SavedState, Unreadable},
+};
+
+/// Once rules have had this many turns, the round is finished and control returns to the shell.
+const RULE_TURNS_IN_A_ROW: usize = 32;
 
 #[derive(Debug)]
 pub struct Gateway {
-    climate: Climate,
+    cx: Context,
+    devices: Devices,
+    replies: PendingReplies,
     rules: Rules,
-    routes: Routes,
-    sensing: Sensing,
-    ledger: Ledger,
-    roster: Roster,
-    complaints: Complaints,
-    problems: Problems,
-    now: Time,
-    connected: bool,
-    disconnected_since: Option<Time>,
-    is_stopped: bool,
-    clock_check: ClockCheck,
-    /// Rooms whose state on the broker is out of date.
-    unshown: BTreeSet<Id>,
-    owed: OwedOffs,
-    waiting: Vec<reply::Waiting>,
-    history: history::History,
-    logbook: logbook::Logbook,
-    outdoors: Option<Temperature>,
-    refusals: u64,
-    changes: u64,
-    actions: VecDeque<Action>,
+    publisher: Publisher,
+    saves: SaveTracker,
+    monitor: Monitor,
+    history: History,
+    metrics: Metrics,
 }
 
 impl Gateway {
     /// Starts at [`Time::ZERO`], when the wall clock reads `clock`, with no broker.
     /// A house with rules must come from [`load::config`](crate::load::config), here and in a reload.
     pub fn start(house: impl Into<Config>, restored: Restored, clock: Timestamp) -> Self {
-        let house = house.into();
-        let (network_relays, saved_at) = match &restored {
-            Restored::State(state) => (state.network_relays.clone(), state.saved_at),
-            Restored::Fresh | Restored::Ruined => (Vec::new(), None),
+        let is_ruined = restored == Restored::Ruined;
+        let saved = match restored {
+            Restored::State(state) => state,
+            _ => SavedState::new(Memory::default(), Default::default(), Vec::new(), None),
         };
-        let (memory, roster) = match restored {
-            Restored::Fresh => (Some(Memory::default()), Roster::default()),
-            Restored::State(state) => (Some(*state.memory), Roster::new(state.announced)),
-            Restored::Ruined => (None, Roster::default()),
-        };
+        let cx = Context::new(house.into(), (!is_ruined).then_some(*saved.memory), clock);
         let mut gateway = Self {
-            rules: Rules::new(&house, clock),
-            routes: Routes::of(&house),
-            sensing: Sensing::default(),
-            owed: OwedOffs::recall(network_relays, &house),
-            ledger: Ledger::new(memory.is_none()),
-            roster,
-            climate: Climate::start(house, memory, clock),
-            complaints: Complaints::default(),
-            problems: Problems::default(),
-            now: Time::ZERO,
-            connected: false,
-            unshown: BTreeSet::new(),
-            disconnected_since: Some(Time::ZERO),
-            is_stopped: false,
-            clock_check: ClockCheck::new(saved_at),
-            waiting: Vec::new(),
-            history: history::History::default(),
-            logbook: logbook::Logbook::default(),
-            outdoors: None,
-            refusals: 0,
-            changes: 0,
-            actions: VecDeque::new(),
+            devices: Devices::new(&cx, saved.network_relays),
+            replies: PendingReplies::default(),
+            rules: Rules::new(&cx, clock),
+            publisher: Publisher::new(saved.announced),
+            saves: SaveTracker::new(is_ruined),
+            monitor: Monitor::new(saved.saved_at),
+            history: History::default(),
+            metrics: Metrics::default(),
+            cx,
         };
-        gateway.load_rules();
-        gateway.carry_out();
-        gateway.run_rules();
+        gateway.rules.load(&mut gateway.cx);
+        gateway.settle();
         gateway
     }
 
     pub fn house(&self) -> &House {
-        self.climate.house()
+        &self.cx.config
     }
 
     pub fn config(&self) -> &Config {
-        self.climate.config()
+        &self.cx.config
     }
 
     /// The topic filters that the shell must subscribe to. A reload may change them.
     pub fn subscriptions(&self) -> Vec<String> {
-        let commands = topics::command_filters(self.house());
-        let birth = (self.house().broker.discovery).then(|| discovery::BIRTH_TOPIC.into());
-        let devices = self.routes.filters().cloned().chain(self.owed.filters());
-        let rules = Rules::filters(self.house());
-        devices.chain(commands).chain(birth).chain(rules).collect()
+        let devices = self.cx.registry.filters().cloned();
+        (devices.chain(self.devices.removed.filters()))
+            .chain(topics::filters(self.house()))
+            .chain(Rules::filters(self.house()))
+            .collect()
     }
 
     /// Does what was due by `now`, then takes in `event`.
     pub fn handle(&mut self, now: Time, event: Event) {
         self.advance(now);
+        let cx = &mut self.cx;
         match event {
             Event::Clock(wall) => {
-                self.step_history(wall);
-                self.clock_check
-                    .note_step(self.climate.wall(self.now), wall);
-                self.climate.set_clock(wall);
-                self.rules.set_clock(self.now, wall);
+                self.history.step_clock(cx, wall);
+                self.monitor.clock.note_step(cx.wall(), wall);
+                cx.climate_mut().set_clock(wall);
+                self.rules.set_clock(cx.now, wall);
             }
             Event::Connected(connected) => self.set_connected(connected),
             Event::Message {
@@ -163,145 +127,255 @@ impl Gateway {
                 payload,
                 retained,
             } => {
-                // A retained one comes with a new connection, which says everything anyway.
-                if discovery::is_birth(&topic, &payload) && !retained {
-                    self.hear_birth();
-                }
+                self.publisher.receive(cx, &topic, &payload, retained);
                 self.receive(&topic, &payload, retained);
             }
             Event::Command {
                 ticket,
                 room,
                 payload,
-            } => self.receive_request(ticket, room, &payload),
-            Event::Reading { sensor, reading } => self.read(&sensor, reading, Age::Fresh, false),
-            Event::Contact { contact, open } => {
-                let news = if open {
-                    ContactNews::Open
-                } else {
-                    ContactNews::Closed
-                };
-                self.climate.hear_contact(&contact, news);
-            }
+            } => (self.replies).receive(cx, &mut self.rules, ticket, room, &payload),
+            Event::Reading { sensor, reading } => self.devices.read_wired(cx, &sensor, reading),
+            Event::Contact { contact, open } => observe(cx, &contact, Observation::contact(open)),
             Event::RelayHealth { relay, working } => {
-                self.climate.hear(&relay, RelayNews::Reachable(working))
+                observe(cx, &relay, Observation::RelayReachable(working));
             }
             Event::Saved { revision, ok } => {
-                self.ledger.answer(self.now, revision, ok);
-                self.climate.hear_stored(ok);
+                self.saves.answer(cx.now, revision, ok);
+                cx.climate_mut().hear_stored(ok);
             }
-            Event::History(archive) => self.begin_history(archive),
-            Event::Reload(house) => self.take_house((*house).into()),
+            Event::History(archive) => self.history.begin(cx, archive),
+            Event::Reload(house) => self.reconfigure((*house).into()),
         }
-        self.carry_out();
-        self.run_rules();
+        self.settle();
     }
 
     /// [`Event::Reload`], with all that the house file says.
     pub fn reload(&mut self, now: Time, config: Config) {
         self.advance(now);
-        self.take_house(config);
-        self.carry_out();
-        self.run_rules();
+        self.reconfigure(config);
+        self.settle();
+    }
+
+    /// Says why the house file on disk is not the house that runs. A reload ends the problem.
+    pub fn refuse_house_file(&mut self, now: Time, text: &str) {
+        self.advance(now);
+        (self.cx).set_problem(Part::House, ProblemKind::HouseFile, Some(text));
+        self.flush();
     }
 
     /// Does what was due by `now`.
     pub fn advance(&mut self, now: Time) {
-        self.now = self.now.max(now);
-        self.climate.advance(self.now);
-        self.tend_sensors();
-        self.carry_out();
-        self.run_rules();
+        self.cx.advance(now);
+        self.devices.advance(&mut self.cx);
+        self.settle();
     }
 
     /// When to [`advance`](Self::advance), if no event comes first.
     pub fn deadline(&self) -> Option<Time> {
-        self.climate
-            .deadline()
-            .into_iter()
-            .chain(self.ledger.deadline())
-            .chain(self.roster.deadline())
-            .chain(self.sensing.deadline())
-            .chain(self.rules.deadline())
-            .chain(self.owed.deadline(self.now))
-            .chain(self.problems_deadline())
-            .min()
+        let deadlines = [
+            self.cx.climate().deadline(),
+            self.saves.deadline(),
+            self.publisher.deadline(),
+            self.devices.deadline(self.cx.now),
+            self.rules.deadline(),
+            self.monitor.deadline(&self.cx, &self.publisher),
+        ];
+        deadlines.into_iter().flatten().min()
     }
 
     pub fn poll(&mut self) -> Option<Action> {
-        self.actions.pop_front()
+        self.cx.actions.pop_front()
     }
 
-    /// Switches everything off, saves, and says goodbye. It takes no events after this.
+    /// JSON, or Prometheus text for [`Question::Metrics`]. An error says that there is no such
+    /// room, plant or rule. Asking moves no time on and leads to no action.
+    pub fn answer(&mut self, now: Time, question: &Question) -> Result<String, String> {
+        self.query(now, question).map(Answer::into_text)
+    }
+
+    /// As [`answer`](Self::answer), but typed.
+    pub(crate) fn query(&mut self, now: Time, question: &Question) -> Result<Answer, String> {
+        let (now, cx, rules) = (self.cx.now.max(now), &mut self.cx, &self.rules);
+        Ok(match question {
+            Question::House => Answer::House(Snapshot::of(cx, rules, now)),
+            Question::Why(it) => Answer::Why(Explanation::of(cx, rules, &self.metrics, now, it)?),
+            Question::History { room, week } => {
+                Answer::History(self.history.chart(cx, now, room, *week)?)
+            }
+            Question::Schedule { room } => Answer::Schedule(Schedule::of(&cx.config, room)?),
+            Question::Metrics => Answer::Metrics(self.metrics.render(cx, &self.devices, now)),
+        })
+    }
+
+    /// Grows whenever the answer to [`Question::House`] may have changed, other than in its time.
+    pub fn changes(&self) -> u64 {
+        self.cx.changes
+    }
+
+    /// How many messages and readings of each network device have been dropped since start.
+    pub fn dropped(&self) -> impl Iterator<Item = (&Listener, u64)> {
+        self.devices.dropped()
+    }
+
+    /// What is new since last time, once an hour has passed or the gateway has stopped.
+    pub fn take_history(&mut self, now: Time) -> Option<Vec<Stretch>> {
+        self.history.take_unsaved(&self.cx, now)
+    }
+
+    /// Switches everything off, saves, and publishes `offline`. It takes no events after this.
     pub fn stop(&mut self, now: Time) {
-        self.now = self.now.max(now);
-        self.climate.advance(self.now);
-        self.release_all_deferred();
-        self.climate.stop();
-        self.is_stopped = true;
-        self.owed.forget_what_was_sent();
-        self.roster.forget_emptied();
-        self.ledger.want_save();
-        self.ledger.release_all();
-        self.carry_out();
-        self.end_history();
-        self.publish(last_will(self.house()));
+        self.cx.advance(now);
+        self.rules.release_all(&mut self.cx);
+        self.dispatch();
+        self.cx.climate_mut().stop();
+        self.devices.removed.resend_all();
+        self.publisher.forget_cleared();
+        self.saves.stop();
+        self.flush();
+        self.history.stop(self.cx.now);
+        self.cx.publish(last_will(self.house()));
+    }
+
+    /// The shell leaves the broker, and itself switches every network relay off. So each of those
+    /// relays waits out its `min_off`, and equipment that depends on one stops.
+    pub(crate) fn leave_broker(&mut self, now: Time) {
+        self.advance(now);
+        self.set_connected(false);
+        self.cx.climate_mut().cut_network_relays();
+        self.flush();
+    }
+
+    /// After [`stop`](Self::stop): obeys `messages` and saves once. No relay starts.
+    pub(crate) fn obey_after_stop(&mut self, messages: &[Event]) {
+        for message in messages {
+            if let Event::Message {
+                topic,
+                payload,
+                retained,
+            } = message
+            {
+                self.receive(topic, payload, *retained);
+                self.run_rules();
+            }
+        }
+        self.saves.release_all();
+        self.flush();
+    }
+
+    fn receive(&mut self, topic: &str, payload: &[u8], retained: bool) {
+        let (cx, text) = (&mut self.cx, text::of_payload(payload));
+        let text = text.as_deref().map_err(String::as_str);
+        self.rules.perceive_message(cx, topic, payload);
+        if let Ok(text) = text {
+            self.devices.removed.receive(cx.now, topic, text, retained);
+        }
+        if self.rules.receive_mail(cx, topic, text, retained) {
+            return;
+        }
+        match topics::request(&cx.config, topic, text) {
+            Some(request) => request.obey_from_mqtt(cx, &mut self.rules, retained),
+            None => self.devices.receive(cx, topic, text, retained),
+        }
     }
 
     fn set_connected(&mut self, connected: bool) {
-        self.connected = connected;
-        self.changes += 1;
-        self.climate.set_connected(connected);
-        self.disconnected_since = (!connected).then(|| self.disconnected_since.unwrap_or(self.now));
-        self.owed.forget_what_was_sent();
+        let cx = &mut self.cx;
+        cx.set_connected(connected);
+        self.monitor.note_connection(cx);
+        self.devices.removed.resend_all();
         if connected {
-            self.greet();
-            self.post_unsent();
-            self.greet_sensors();
+            self.publisher.go_online(cx);
+            self.rules.publish_unsent(cx);
+            self.devices.note_connection(cx);
         } else {
-            self.roster.disconnect();
+            self.publisher.disconnect();
         }
     }
 
-    fn greet(&mut self) {
-        self.publish(topics::status(self.house(), "online"));
-        self.announce();
+    fn reconfigure(&mut self, config: Config) {
+        let cx = &mut self.cx;
+        self.rules.release_all(cx);
+        cx.set_problem(Part::House, ProblemKind::HouseFile, None);
+        self.devices.removed.before_reload(cx, &config);
+        cx.reload(config);
+        self.metrics.reload(&cx.config);
+        self.devices.reload(cx);
+        self.history.follow_rooms(cx, Archive::default());
+        self.rules.load(cx);
+        self.publisher.go_online(cx);
     }
 
-    fn hear_birth(&mut self) {
-        if self.connected && self.house().broker.discovery {
-            self.roster.ask();
+    /// The rooms decide, then the rules.
+    fn settle(&mut self) {
+        self.flush();
+        self.run_rules();
+    }
+
+    fn run_rules(&mut self) {
+        if self.rules.release_due(&mut self.cx) {
+            self.flush();
         }
-    }
-
-    /// Removes what the house no longer has, and owes the broker each room's config and state.
-    fn announce(&mut self) {
-        if self.connected {
-            let house = self.climate.house();
-            let removals = self.roster.renew(house, self.now);
-            self.actions
-                .extend(removals.into_iter().map(Action::Publish));
-            self.unshown = house.rooms.keys().cloned().collect();
-            self.problems.unpublished = true;
+        let mut turns = 0;
+        while self.rules.perceive(&self.cx) && turns < RULE_TURNS_IN_A_ROW {
+            turns += self.rules.run_round(&mut self.cx);
+            self.flush();
         }
+        self.rules.report_problems(&mut self.cx);
+        self.dispatch();
+        self.publisher.publish_problems(&mut self.cx);
     }
 
-    fn take_house(&mut self, house: Config) {
-        self.release_all_deferred();
-        self.changes += 1;
-        self.routes.reload(&house);
-        self.complaints = Complaints::default();
-        self.logbook.keep_only(&house);
-        self.problems.keep_only(&house);
-        self.set_problem(Part::House, ProblemKind::HouseFile, None);
-        let sent_at = self.connected.then_some(self.now);
-        let is_surely_off = |id: &Id| self.climate.is_surely_off(id);
-        self.owed
-            .take_house(&house, self.now, sent_at, is_surely_off);
-        self.climate.reload(house);
-        self.reload_sensors();
-        self.track_house(Archive::default());
-        self.load_rules();
-        self.greet();
+    /// Turns all decisions into actions: relays first, then the disk, then states and replies.
+    fn flush(&mut self) {
+        self.dispatch();
+        (self.cx.climate_mut()).set_storage_alarm(self.saves.problem().is_some());
+        while let Some(outcome) = self.cx.poll_climate() {
+            if let Outcome::Relay { command, .. } = &outcome {
+                devices::actuate(&mut self.cx, command);
+            }
+            if let Some(event) = HouseEvent::of(outcome) {
+                self.cx.emit(event);
+                self.dispatch();
+            }
+        }
+        let cx = &mut self.cx;
+        cx.check_outdoors();
+        self.publisher.advance(cx);
+        self.devices.removed.advance(cx);
+        self.monitor.review(cx, &self.saves, &self.publisher);
+        self.dispatch();
+        self.save();
+        self.publisher.publish_rooms(&mut self.cx, &self.saves);
+        self.publisher.publish_problems(&mut self.cx);
+        self.replies.send_saved(&mut self.cx, &self.saves);
+    }
+
+    /// Gives each house event to each consumer. The log has had it already, in [`Context::emit`].
+    fn dispatch(&mut self) {
+        while let Some(event) = self.cx.events.pop_front() {
+            self.rules.on_event(&event);
+            self.history.on_event(&self.cx, &event);
+            self.metrics.on_event(self.cx.now, &event);
+            self.monitor.on_event(&mut self.cx, &event);
+            self.publisher.on_event(&self.cx.config, &event);
+            self.saves.on_event(&event);
+        }
+        self.replies.await_save(&self.saves);
+    }
+
+    fn save(&mut self) {
+        let (cx, removed) = (&mut self.cx, &mut self.devices.removed);
+        let is_changed = self.publisher.take_unsaved(cx.now) | removed.take_unsaved();
+        if let Some(revision) = self.saves.take_due(cx.now, is_changed) {
+            let stays_off = |id: &Id| self.saves.is_stopped() && cx.climate().is_surely_off(id);
+            let state = SavedState::new(
+                cx.climate().memory(),
+                self.publisher.announced().clone(),
+                removed.to_save(stays_off),
+                self.monitor.clock.note_save(cx.wall()),
+            );
+            cx.actions.push_back(Action::Save { revision, state });
+        }
     }
 }

@@ -1,69 +1,144 @@
 //! Why a room, a plant or a rule does as it does.
 
 use bdi::Time;
-use hearth_climate::{Owner, Why};
+use hearth_climate::{Owner, Standing, ThoughtKind};
 use hearth_config::Id;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
-use super::{find, local};
-use crate::gateway::{About, Gateway};
+use super::{find, plant_relays};
+use crate::gateway::{About, Context, Metrics, Rules, text::local_time};
 
-impl Gateway {
-    pub(in crate::gateway) fn explain(
-        &mut self,
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Explanation {
+    pub beliefs: Vec<String>,
+    pub blocked: Option<Block>,
+    pub desires: Vec<Desire>,
+    pub id: Id,
+    pub intentions: Vec<Intention>,
+    pub reason: String,
+    pub switchings: Vec<Switching>,
+    pub trace: Vec<TraceLine>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Block {
+    pub by: String,
+    pub until: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Desire {
+    pub goal: Option<String>,
+    pub name: String,
+    #[serde(deserialize_with = "Status::deserialize")]
+    pub status: Standing,
+}
+
+#[derive(Deserialize)]
+#[serde(remote = "Standing", rename_all = "snake_case")]
+enum Status {
+    Won,
+    Lost,
+    Inactive,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Intention {
+    desire: Option<String>,
+    pub goals: Vec<String>,
+    pub since: String,
+    wakes_at: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Switching {
+    pub on: bool,
+    pub reason: String,
+    pub relay: Id,
+    pub time: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct TraceLine {
+    pub kind: String,
+    pub text: String,
+    pub time: String,
+}
+
+impl Explanation {
+    pub(in crate::gateway) fn of(
+        cx: &mut Context,
+        rules: &Rules,
+        metrics: &Metrics,
         now: Time,
         about: &About,
-    ) -> Result<String, String> {
-        let house = self.house();
+    ) -> Result<Self, String> {
+        let house = cx.config.clone();
         let (id, why, relays) = match about {
             About::Room(name) => {
                 let (id, room) = find("room", name, &house.rooms)?;
-                let relays = room.equipment.relays().chain(&room.valve);
-                let (id, relays) = (id.clone(), relays.cloned().collect());
-                (name, self.climate.why(&Owner::Room(id), now), relays)
+                let relays = room.equipment.relays().chain(&room.valve).cloned();
+                let why = cx.climate_mut().why(&Owner::Room(id.clone()), now);
+                (id, why, relays.collect())
             }
             About::Plant(name) => {
-                let (id, plant) = find("plant", name, &house.plants)?;
-                let rooms = house.rooms.values();
-                let rooms = rooms.filter(|room| room.plant.as_ref() == Some(id));
-                let valves = rooms.filter_map(|room| room.valve.as_ref());
-                let relays = plant.equipment.relays().chain(valves);
-                let (id, relays) = (id.clone(), relays.cloned().collect());
-                (name, self.climate.why(&Owner::Plant(id), now), relays)
+                let (id, _) = find("plant", name, &house.plants)?;
+                let why = cx.climate_mut().why(&Owner::Plant(id.clone()), now);
+                (id, why, plant_relays(&house, id))
             }
             About::Rule(name) => {
                 let (id, _) = find("rule", name, &house.agents)?;
-                (name, self.explain_rule(id, now), Vec::new())
+                (id, rules.explain(cx, id, now), Vec::new())
             }
         };
         let why = why.ok_or_else(|| format!("{id} is not running"))?;
-        Ok(self.why_as_json(id, &why, &relays).to_string())
-    }
-
-    fn why_as_json(&self, id: &str, why: &Why, relays: &[Id]) -> Value {
-        let time = |at| local(self.house(), at);
-        let blocked = why.blocked.as_ref();
-        let intentions = why.intentions.iter().map(|it| {
-            let (since, wakes_at) = (time(it.since), it.wakes_at.map(time));
-            json!({ "desire": it.desire, "goals": it.goals, "since": since, "wakes_at": wakes_at })
+        let time = |at| local_time(&house, at);
+        let desires = why.desires.into_iter().map(|it| Desire {
+            goal: it.goal,
+            name: it.name.into(),
+            status: it.status,
         });
-        let trace = why.trace.iter();
-        let trace =
-            trace.map(|it| json!({ "time": time(it.time), "kind": it.kind, "text": it.text }));
-        let switchings = self.logbook.recent(relays.iter());
-        let switchings = switchings.into_iter().map(|(relay, it)| {
-            let time = time(self.climate.wall(it.at));
-            json!({ "time": time, "relay": relay, "on": it.on, "reason": it.reason })
+        let intentions = why.intentions.into_iter().map(|it| Intention {
+            desire: it.desire.map(Into::into),
+            goals: it.goals,
+            since: time(it.since),
+            wakes_at: it.wakes_at.map(time),
         });
-        json!({
-            "id": id,
-            "reason": why.reason,
-            "blocked": blocked.map(|it| json!({ "by": it.by, "until": it.until.map(time) })),
-            "desires": why.desires,
-            "intentions": Value::from_iter(intentions),
-            "beliefs": why.beliefs,
-            "trace": Value::from_iter(trace),
-            "switchings": Value::from_iter(switchings),
+        let switchings = metrics.recent(relays.iter()).into_iter();
+        let switchings = switchings.map(|(relay, it)| Switching {
+            on: it.on,
+            reason: it.reason.to_string(),
+            relay: relay.clone(),
+            time: time(cx.climate().wall(it.at)),
+        });
+        let trace = why.trace.into_iter().map(|it| TraceLine {
+            kind: kind_name(it.kind).into(),
+            text: it.text,
+            time: time(it.time),
+        });
+        Ok(Self {
+            beliefs: why.beliefs,
+            blocked: why.blocked.map(|it| Block {
+                by: it.by,
+                until: it.until.map(time),
+            }),
+            desires: desires.collect(),
+            id: id.clone(),
+            intentions: intentions.collect(),
+            reason: why.reason,
+            switchings: switchings.collect(),
+            trace: trace.collect(),
         })
+    }
+}
+
+fn kind_name(kind: ThoughtKind) -> &'static str {
+    match kind {
+        ThoughtKind::Event => "event",
+        ThoughtKind::Plan => "plan",
+        ThoughtKind::Action => "action",
+        ThoughtKind::Message => "message",
+        ThoughtKind::Failure => "failure",
+        ThoughtKind::Print => "print",
     }
 }

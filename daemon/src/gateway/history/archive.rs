@@ -51,7 +51,7 @@ impl Series {
         page.map_or(Sample::GAP, |page| page[(slot % PAGE_SLOTS) as usize])
     }
 
-    /// The page that goes is the furthest from this one, so a wrong clock costs only as much
+    /// The page that is evicted is the furthest from `slot`, so a wrong clock costs only as much
     /// history as it lasts.
     pub fn put(&mut self, slot: Slot, sample: Sample) {
         let (number, blank) = (slot / PAGE_SLOTS, || Box::new([Sample::GAP; _]));
@@ -73,7 +73,7 @@ pub struct Stretch(pub(super) Place, pub(super) Slot, pub(super) Vec<Sample>);
 pub struct Archive(pub(super) BTreeMap<Place, Series>);
 
 impl Archive {
-    /// A later stretch replaces what an earlier one said of the same time.
+    /// A later stretch replaces an earlier stretch's samples for the same time.
     pub fn add(&mut self, Stretch(place, first, samples): Stretch) {
         let series = self.0.entry(place).or_default();
         for (slot, sample) in (first..=Slot::MAX).zip(samples) {
@@ -81,7 +81,7 @@ impl Archive {
         }
     }
 
-    /// All that it holds of the places that `latest` speaks of.
+    /// All samples of the places that occur in `latest`.
     pub fn into_stretches(mut self, latest: &[Stretch]) -> Vec<Stretch> {
         let mut stretches = Vec::new();
         for Stretch(place, ..) in latest {
@@ -98,7 +98,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_year_takes_no_more_room_than_a_week_and_the_last_week_is_whole() {
+    fn a_year_takes_no_more_memory_than_a_week_and_the_last_week_is_whole() {
         let (mut series, year) = (Series::default(), 365 * 288);
         let sample = Sample::new([Some(20.0), None, None], [1.0, 0.0]);
         (0..year).for_each(|slot| series.put(slot, sample));

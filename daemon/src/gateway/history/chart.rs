@@ -3,32 +3,50 @@
 use bdi::Time;
 use hearth_config::{Temperature, Units};
 use jiff::Timestamp;
-use serde_json::{Number, json};
+use serde::Serialize;
+use serde_json::Number;
 
 use super::{
+    History,
     archive::{Place, SLOT_SECONDS, Sample, Slot},
+    second_of,
     track::slot_of,
 };
 use crate::gateway::{
-    Gateway,
-    answers::{find, local},
-    topics::number,
+    Context,
+    answers::{find, number},
+    text::local_time,
 };
 
-impl Gateway {
-    pub(in crate::gateway) fn chart(
+type Column = Vec<Option<Number>>;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Chart {
+    cooling: Column,
+    heating: Column,
+    outdoors: Column,
+    start: String,
+    step_seconds: usize,
+    target_high: Column,
+    target_low: Column,
+    temperature: Column,
+}
+
+impl History {
+    pub fn chart(
         &mut self,
+        cx: &Context,
         now: Time,
         room: &str,
         week: bool,
-    ) -> Result<String, String> {
-        let room = Some(find("room", room, &self.house().rooms)?.0.clone());
+    ) -> Result<Chart, String> {
+        let room = Some(find("room", room, &cx.config.rooms)?.0.clone());
         let (stride, points): (Slot, Slot) = if week { (6, 7 * 48) } else { (1, 288) };
-        let second = self.second(now);
+        let second = second_of(cx.climate().wall(now));
         let present = slot_of(second);
         let first = (present / stride).saturating_sub(points - 1) * stride;
         let mut samples = |place: &Place| -> Vec<Sample> {
-            let Some(track) = self.history.tracks.get_mut(place) else {
+            let Some(track) = self.tracks.get_mut(place) else {
                 return Vec::new();
             };
             track.catch_up(second);
@@ -36,14 +54,14 @@ impl Gateway {
         };
         let (indoors, outdoors) = (samples(&room), samples(&None));
 
-        let (stride, points, house) = (stride as usize, points as usize, self.house());
+        let (stride, points, house) = (stride as usize, points as usize, &cx.config);
         let column = |samples: &[Sample], point: &dyn Fn(&[Sample]) -> Option<Number>| {
             let mut column: Vec<_> = samples.chunks(stride).map(point).collect();
             column.resize(points, None);
             column
         };
         let temperature = |all: &[Sample]| degrees(mean(all, |it| it.celsius()[0])?, house.units);
-        // A mean of targets would be one that no one set.
+        // A mean of targets would be a target that no one set.
         let target = |which: usize| {
             let last = |all: &[Sample]| all.iter().rev().find_map(|it| it.celsius()[which]);
             column(&indoors, &|all| degrees(last(all)?, house.units))
@@ -55,17 +73,16 @@ impl Gateway {
             })
         };
         let start = Timestamp::from_second(i64::from(first) * i64::from(SLOT_SECONDS));
-        let chart = json!({
-            "start": local(house, start.unwrap_or_default()),
-            "step_seconds": stride * SLOT_SECONDS as usize,
-            "temperature": column(&indoors, &temperature),
-            "target_low": target(1),
-            "target_high": target(2),
-            "outdoors": column(&outdoors, &temperature),
-            "heating": share(0),
-            "cooling": share(1),
-        });
-        Ok(chart.to_string())
+        Ok(Chart {
+            start: local_time(house, start.unwrap_or_default()),
+            step_seconds: stride * SLOT_SECONDS as usize,
+            temperature: column(&indoors, &temperature),
+            target_low: target(1),
+            target_high: target(2),
+            outdoors: column(&outdoors, &temperature),
+            heating: share(0),
+            cooling: share(1),
+        })
     }
 }
 

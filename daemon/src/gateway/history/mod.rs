@@ -1,5 +1,5 @@
-//! What each room has been through in the last week. Nothing is kept until a shell hands over what
-//! it had, in [`Event::History`](super::Event::History).
+//! Each room's samples of the last week. Nothing is kept until a shell hands over the
+//! saved history, in [`Event::History`](super::Event::History).
 
 mod archive;
 mod chart;
@@ -9,15 +9,16 @@ use std::{collections::BTreeMap, time::Duration};
 
 use bdi::Time;
 use hearth_climate::{Activity, RoomView};
-use hearth_config::{Direction, Id, Temperature};
+use hearth_config::{Direction, Temperature};
 use jiff::Timestamp;
 
 pub use self::archive::{Archive, Stretch};
+pub(super) use self::chart::Chart;
 use self::{
     archive::Place,
     track::{Present, Track},
 };
-use super::Gateway;
+use super::{Context, HouseEvent};
 
 const SAVE_EVERY: Duration = Duration::from_hours(1);
 
@@ -33,7 +34,7 @@ fn second_of(wall: Timestamp) -> u64 {
 }
 
 fn present_of(view: &RoomView) -> Present {
-    let target = |way| view.setpoint.towards(way);
+    let target = |direction| view.setpoint.towards(direction);
     let (low, high) = (target(Direction::Heat), target(Direction::Cool));
     Present {
         celsius: [view.temperature, low, high].map(|it| it.map(Temperature::celsius)),
@@ -41,80 +42,71 @@ fn present_of(view: &RoomView) -> Present {
     }
 }
 
-impl Gateway {
-    /// What is new since last time, once an hour has passed or the gateway has stopped.
-    pub fn take_history(&mut self, now: Time) -> Option<Vec<Stretch>> {
-        self.history.save_at.filter(|at| *at <= now)?;
-        self.history.save_at = Some(now + SAVE_EVERY);
-        let (second, mut news) = (self.second(now), Vec::new());
-        for track in self.history.tracks.values_mut() {
+impl History {
+    pub fn begin(&mut self, cx: &Context, archive: Archive) {
+        self.save_at = Some(cx.now + SAVE_EVERY);
+        self.follow_rooms(cx, archive);
+    }
+
+    pub fn stop(&mut self, now: Time) {
+        self.save_at = self.save_at.and(Some(now));
+    }
+
+    pub fn take_unsaved(&mut self, cx: &Context, now: Time) -> Option<Vec<Stretch>> {
+        self.save_at.filter(|at| *at <= now)?;
+        self.save_at = Some(now + SAVE_EVERY);
+        let (second, mut unsaved) = (second_of(cx.climate().wall(now)), Vec::new());
+        for track in self.tracks.values_mut() {
             track.catch_up(second);
-            news.append(&mut track.unsaved);
+            unsaved.append(&mut track.unsaved);
         }
-        Some(news)
+        Some(unsaved)
     }
 
-    pub(super) fn begin_history(&mut self, archive: Archive) {
-        self.history.save_at = Some(self.now + SAVE_EVERY);
-        self.track_house(archive);
-    }
-
-    pub(super) fn end_history(&mut self) {
-        self.history.save_at = self.history.save_at.and(Some(self.now));
-    }
-
-    /// Keeps a track for the outdoors and each room, and none other.
-    pub(super) fn track_house(&mut self, mut archive: Archive) {
-        if self.history.save_at.is_none() {
+    /// Keeps a track for the outdoors and each room, and no other.
+    pub fn follow_rooms(&mut self, cx: &Context, mut archive: Archive) {
+        if self.save_at.is_none() {
             return;
         }
-        let second = self.second(self.now);
-        let mut before = std::mem::take(&mut self.history.tracks);
-        let rooms: Vec<_> = self.house().rooms.keys().cloned().collect();
-        for place in rooms.iter().cloned().map(Some).chain([None]) {
+        let mut before = std::mem::take(&mut self.tracks);
+        for place in cx.config.rooms.keys().cloned().map(Some).chain([None]) {
             let track = before.remove(&place).unwrap_or_else(|| {
                 let series = archive.0.remove(&place).unwrap_or_default();
-                Track::new(place.clone(), series, second)
+                Track::new(place.clone(), series, second_of(cx.wall()))
             });
-            self.history.tracks.insert(place, track);
-        }
-        rooms.iter().for_each(|room| self.track_room(room));
-        self.track_outdoors();
-    }
-
-    pub(super) fn track_room(&mut self, room: &Id) {
-        if self.history.save_at.is_some()
-            && let Some(view) = self.climate.view(room.as_str())
-        {
-            self.track(&Some(room.clone()), present_of(view));
+            self.tracks.insert(place.clone(), track);
+            self.update(cx, &place);
         }
     }
 
-    pub(super) fn track_outdoors(&mut self) {
-        let present = Present {
-            celsius: [self.outdoors.map(Temperature::celsius), None, None],
-            ..Present::default()
-        };
-        self.track(&None, present);
+    pub fn on_event(&mut self, cx: &Context, event: &HouseEvent) {
+        match event {
+            HouseEvent::RoomChanged(room) => self.update(cx, &Some(room.clone())),
+            HouseEvent::OutdoorsChanged => self.update(cx, &None),
+            _ => {}
+        }
     }
 
     /// The wall clock is about to step to `wall`.
-    pub(super) fn step_history(&mut self, wall: Timestamp) {
-        let from = self.second(self.now);
-        for track in self.history.tracks.values_mut() {
-            track.leap(from, second_of(wall));
+    pub fn step_clock(&mut self, cx: &Context, wall: Timestamp) {
+        for track in self.tracks.values_mut() {
+            track.step_clock(second_of(cx.wall()), second_of(wall));
         }
     }
 
-    fn track(&mut self, place: &Place, present: Present) {
-        let second = self.second(self.now);
-        if let Some(track) = self.history.tracks.get_mut(place) {
-            track.advance(second);
+    fn update(&mut self, cx: &Context, place: &Place) {
+        let present = || match place {
+            Some(room) => cx.climate().view(room.as_str()).map(present_of),
+            None => Some(Present {
+                celsius: [cx.outdoors.map(Temperature::celsius), None, None],
+                ..Present::default()
+            }),
+        };
+        if let Some(track) = self.tracks.get_mut(place)
+            && let Some(present) = present()
+        {
+            track.advance(second_of(cx.wall()));
             track.present = present;
         }
-    }
-
-    fn second(&self, now: Time) -> u64 {
-        second_of(self.climate.wall(now))
     }
 }

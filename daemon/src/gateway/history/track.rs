@@ -1,9 +1,9 @@
-//! One place's present, as it is summed up into samples. It needs no timer: what has held since
-//! the last change is filled in at the next.
+//! Summing one place's values into samples. No timer is needed: the values that have held since the
+//! last change are added at the next change.
 
 use super::archive::{Place, SLOT_SECONDS, Sample, Series, Slot, Stretch};
 
-/// What holds until further notice.
+/// The values that hold until the next change.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) struct Present {
     /// The temperature, and the targets for heating and cooling.
@@ -22,8 +22,8 @@ struct Sums {
 }
 
 impl Sums {
-    /// Takes a sample up again at `second`, so that a restart adds to it and does not replace it.
-    fn behind(sample: Sample, second: u64) -> Self {
+    /// Resumes a sample at `second`, so that a restart adds to it and does not replace it.
+    fn resume(sample: Sample, second: u64) -> Self {
         let ([celsius, ..], [Some(heating), Some(cooling)]) = (sample.celsius(), sample.shares())
         else {
             return Self::default();
@@ -55,7 +55,7 @@ pub(super) fn slot_of(second: u64) -> Slot {
 
 impl Track {
     pub fn new(place: Place, series: Series, second: u64) -> Self {
-        let sums = Sums::behind(series.get(slot_of(second)), second);
+        let sums = Sums::resume(series.get(slot_of(second)), second);
         Self {
             place,
             series,
@@ -71,21 +71,21 @@ impl Track {
             let end = (self.summed_to + 1).next_multiple_of(SLOT_SECONDS.into());
             self.sum_up((second.min(end) - self.summed_to) as f64);
             if end <= second {
-                self.write_down();
+                self.store_sample();
                 self.sums = Sums::default();
             }
             self.summed_to = second.min(end);
         }
     }
 
-    /// Advances, and writes down the unfinished slot too.
+    /// Advances, and stores the unfinished slot too.
     pub fn catch_up(&mut self, second: u64) {
         self.advance(second);
-        self.write_down();
+        self.store_sample();
     }
 
     /// The wall clock has stepped.
-    pub fn leap(&mut self, from: u64, to: u64) {
+    pub fn step_clock(&mut self, from: u64, to: u64) {
         self.catch_up(from);
         if slot_of(from) != slot_of(to) {
             self.sums = Sums::default();
@@ -105,7 +105,7 @@ impl Track {
         }
     }
 
-    fn write_down(&mut self) {
+    fn store_sample(&mut self) {
         let (sums, [latest, low, high]) = (&self.sums, self.present.celsius);
         let mean = (sums.seconds_read > 0.0).then(|| sums.degree_seconds / sums.seconds_read);
         let shares = sums.seconds_run.map(|run| run / sums.seconds.max(1.0));

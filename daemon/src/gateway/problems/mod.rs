@@ -1,89 +1,135 @@
-//! Raising problems, and showing them.
+//! The one list of what is wrong in the house.
 
 mod clock;
-mod house;
-mod list;
+mod monitor;
+
+use std::{collections::BTreeMap, fmt};
 
 use bdi::Time;
 use hearth_climate::ProblemKind;
-use log::Level;
-use serde::Serialize;
+use hearth_config::{House, Id, Room};
 
-use self::list::Change;
-pub(super) use self::{
-    clock::ClockCheck,
-    list::{Part, Problems},
-};
-use super::{
-    Gateway,
-    answers::local,
-    story::Subject,
-    topics::{self, RoomState},
-};
+pub(super) use self::monitor::Monitor;
+use super::Context;
 
-/// A problem as every front end gets it.
-#[derive(Serialize)]
-pub(super) struct ProblemCard<'a> {
-    pub code: &'static str,
-    pub subject: String,
-    since: String,
-    text: &'a str,
+/// The part of the house that a problem is about.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Part {
+    House,
+    Room(Id),
+    Sensor(Id),
+    Contact(Id),
+    /// A relay that the house file had.
+    RemovedRelay(Id),
+    Rule(Id),
 }
 
-impl Gateway {
-    /// Says why the house file on disk is not the house that runs. A reload ends the problem.
-    pub fn refuse_house_file(&mut self, now: Time, text: &str) {
-        self.advance(now);
-        self.set_problem(Part::House, ProblemKind::HouseFile, Some(text));
-        self.carry_out();
-    }
-
-    /// Raises a problem, or ends it with `None`. `text` is whole sentences that stand alone.
-    pub(super) fn set_problem(&mut self, part: Part, kind: ProblemKind, text: Option<&str>) {
-        let Some(change) = self.problems.set(self.now, (part.clone(), kind), text) else {
-            return;
-        };
-        self.changes += 1;
-        if change != Change::Reworded {
-            let rooms = self.climate.house().rooms.iter();
-            let rooms = rooms.filter(|(id, room)| part.belongs_to(id, room));
-            self.unshown.extend(rooms.map(|(id, _)| id.clone()));
+impl Part {
+    fn is_in(&self, house: &House) -> bool {
+        match self {
+            Self::House | Self::RemovedRelay(_) => true,
+            Self::Room(id) => house.rooms.contains_key(id),
+            Self::Sensor(id) => house.sensors.contains_key(id),
+            Self::Contact(id) => house.contacts.contains_key(id),
+            Self::Rule(id) => house.agents.contains_key(id),
         }
-        let code = kind.code();
-        let (level, line) = match (change, text) {
-            (Change::Raised, Some(text)) => (Level::Warn, format!("problem {code}: {text}")),
-            (Change::Ended, _) => (Level::Info, format!("problem {code} of {part} is over")),
-            _ => return,
-        };
-        self.log(Subject::default(), level, line);
     }
 
-    /// The room's view, with its problems among its alarms.
-    pub(super) fn room_state(&self, room: &str) -> Option<RoomState<'_>> {
-        let (id, config) = self.house().rooms.get_key_value(room)?;
-        let mut state = RoomState::of(self.climate.view(room)?, self.house());
-        for (part, kind, _) in self.problems.iter() {
-            if part.belongs_to(id, config) && !state.alarms.contains(&kind.code()) {
-                state.alarms.push(kind.code());
+    /// Whether this part is the room `id`, or one of that room's own devices.
+    pub fn belongs_to(&self, id: &Id, room: &Room) -> bool {
+        match self {
+            Self::Room(own) => own == id,
+            Self::Sensor(sensor) => {
+                room.sensors.contains(sensor) || room.limits.iter().any(|it| it.sensor == *sensor)
             }
+            Self::Contact(contact) => room.windows.contains(contact),
+            Self::House | Self::RemovedRelay(_) | Self::Rule(_) => false,
         }
-        Some(state)
+    }
+}
+
+/// The heading of the part's table in the house file.
+impl fmt::Display for Part {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::House => write!(f, "house"),
+            Self::Room(id) => write!(f, "rooms.{id}"),
+            Self::Sensor(id) => write!(f, "sensors.{id}"),
+            Self::Contact(id) => write!(f, "contacts.{id}"),
+            Self::RemovedRelay(id) => write!(f, "relays.{id}"),
+            Self::Rule(id) => write!(f, "agents.{id}"),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Problem {
+    pub since: Time,
+    pub text: String,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Change {
+    /// With its text.
+    Raised(String),
+    Reworded,
+    Ended,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Problems {
+    list: BTreeMap<(Part, ProblemKind), Problem>,
+}
+
+impl Problems {
+    /// `None` ends the problem. A problem that goes on keeps its start.
+    pub fn set(
+        &mut self,
+        now: Time,
+        key: (Part, ProblemKind),
+        text: Option<&str>,
+    ) -> Option<Change> {
+        Some(match (self.list.get_mut(&key), text) {
+            (Some(problem), Some(text)) if problem.text != text => {
+                problem.text = text.into();
+                Change::Reworded
+            }
+            (None, Some(text)) => {
+                let (since, text) = (now, text.to_owned());
+                let change = Change::Raised(text.clone());
+                self.list.insert(key, Problem { since, text });
+                change
+            }
+            (_, None) => self.list.remove(&key).map(|_| Change::Ended)?,
+            (Some(_), Some(_)) => return None,
+        })
     }
 
-    pub(super) fn problem_cards(&self) -> Vec<ProblemCard<'_>> {
-        let problems = self.problems.iter();
-        let cards = problems.map(|(part, kind, problem)| ProblemCard {
-            code: kind.code(),
-            subject: part.to_string(),
-            since: local(self.house(), self.climate.wall(problem.since)),
-            text: &problem.text,
-        });
-        cards.collect()
+    /// Ends the problems of whatever a reload has removed.
+    pub fn reload(&mut self, house: &House) {
+        self.list.retain(|(part, _), _| part.is_in(house));
     }
 
-    pub(super) fn publish_problems(&mut self) {
-        if std::mem::take(&mut self.problems.unpublished) {
-            self.publish(topics::problems(self.house(), &self.problem_cards()));
-        }
+    /// The gravest kind first.
+    pub fn iter(&self) -> impl Iterator<Item = (&Part, ProblemKind, &Problem)> {
+        let mut all = Vec::from_iter(self.list.iter().map(|((part, kind), it)| (part, *kind, it)));
+        all.sort_by_key(|(_, kind, _)| *kind);
+        all.into_iter()
+    }
+}
+
+/// Raises the problems that were `found`, after ending all others of the parts that are `in_scope`.
+pub(super) fn replace(
+    cx: &mut Context,
+    in_scope: impl Fn(&Part) -> bool,
+    found: Vec<(Part, ProblemKind, String)>,
+) {
+    let is_found = |key: &(Part, _)| found.iter().any(|it| it.0 == key.0 && it.1 == key.1);
+    let ended = (cx.problems.list.keys()).filter(|key| in_scope(&key.0) && !is_found(key));
+    for (part, kind) in Vec::from_iter(ended.cloned()) {
+        cx.set_problem(part, kind, None);
+    }
+    for (part, kind, text) in found {
+        cx.set_problem(part, kind, Some(&text));
     }
 }

@@ -1,21 +1,19 @@
 //! What a rule can do to the house.
 
-use std::{cell::RefCell, mem, rc::Rc};
+use std::{cell::RefCell, rc::Rc};
 
 use agentspeak::{Builder, Term};
 use bdi::Time;
 use hearth_climate::{Climate, Refusal};
-use hearth_config::{House, Id};
-use indexmap::IndexMap;
-use jiff::Timestamp;
+use hearth_config::Id;
+use jiff::Zoned;
 
 use super::{
-    calendar::Calendar,
-    changes::{Changes, Sender, Verdict},
-    fence, one_line,
+    commands::{AgentCommands, Outcome, Sender},
     outbox::{NO_MQTT, Outbox},
+    topic_access,
 };
-use crate::gateway::{Publication, routes::Routes};
+use crate::gateway::{Context, Publication, devices::Registry, text::one_line};
 
 /// Each action that commands a room, and the key that it sets.
 const SETTERS: [(&str, &str); 3] = [
@@ -32,59 +30,36 @@ pub(super) fn signatures() -> Vec<(&'static str, usize)> {
 
 /// What a rule has done in its turn, for the gateway to follow up.
 #[derive(Debug)]
-pub(super) enum Deed {
-    Command(Sender, Verdict),
+pub(super) enum Effect {
+    Command(Sender, Outcome),
     Publish(Publication),
-    /// A message waits in its outbox.
+    /// A message waits in the rule's outbox.
     Defer,
     Print(String),
     /// A failure that no plan handled.
     Fail(String),
 }
 
-/// What actions work on. A plan must learn at once whether its command was refused, and an action
-/// can borrow nothing, so the gateway lends its climate and routes for the length of a turn.
+/// What the rules' actions work on. It shares the climate with the gateway, since a plan must learn
+/// at once whether its command was refused.
 #[derive(Debug)]
-pub(super) struct Desk {
-    /// Between turns, that of a house with nothing in it.
-    climate: Climate,
-    routes: Routes,
-    now: Time,
-    pub calendar: Calendar,
-    pub changes: Changes,
-    pub deeds: Vec<Deed>,
+pub(super) struct Host {
+    climate: Rc<RefCell<Climate>>,
+    pub registry: Rc<Registry>,
+    pub now: Time,
+    pub commands: AgentCommands,
+    pub effects: Vec<Effect>,
 }
 
-impl Desk {
-    pub fn new(house: &House, clock: Timestamp) -> Self {
-        let empty = House {
-            outdoor: None,
-            sensors: IndexMap::new(),
-            relays: IndexMap::new(),
-            contacts: IndexMap::new(),
-            plants: IndexMap::new(),
-            rooms: IndexMap::new(),
-            ..house.clone()
-        };
+impl Host {
+    pub fn new(cx: &Context) -> Self {
         Self {
-            climate: Climate::start(empty, None, clock),
-            routes: Routes::default(),
-            now: Time::ZERO,
-            calendar: Calendar {
-                zone: house.timezone.clone(),
-                set_at: Time::ZERO,
-                set_to: clock,
-            },
-            changes: Changes::default(),
-            deeds: Vec::new(),
+            climate: cx.share_climate(),
+            registry: cx.registry.clone(),
+            now: cx.now,
+            commands: AgentCommands::default(),
+            effects: Vec::new(),
         }
-    }
-
-    /// The first call lends them, and the second takes them back.
-    pub fn swap(&mut self, climate: &mut Climate, routes: &mut Routes, now: Time) {
-        mem::swap(&mut self.climate, climate);
-        mem::swap(&mut self.routes, routes);
-        self.now = now;
     }
 
     fn set(&mut self, rule: &Id, room: &Term, key: &str, to: &Term) -> Result<(), Refusal> {
@@ -93,56 +68,70 @@ impl Desk {
             rule: Some(rule.clone()),
         };
         let words = [&text(room), key, &text(to)];
-        let outcome = (self.changes).command(&mut self.climate, self.now, sender, words);
-        let verdicts = self.changes.verdicts.drain(..);
-        (self.deeds).extend(verdicts.map(|(sender, verdict)| Deed::Command(sender, verdict)));
-        outcome
+        let result =
+            (self.commands).submit(&mut self.climate.borrow_mut(), self.now, sender, words);
+        let outcomes = self.commands.outcomes.drain(..);
+        (self.effects).extend(outcomes.map(|(sender, it)| Effect::Command(sender, it)));
+        result
     }
 
     fn publish(&mut self, outbox: &mut Outbox, topic: &Term, payload: &Term) -> Result<(), String> {
-        if !self.climate.config().uses_mqtt {
+        let climate = self.climate.borrow();
+        if !climate.config().uses_mqtt {
             return Err(NO_MQTT.into());
         }
         if !(topic.is_ground() && payload.is_ground()) {
             return Err("a variable in it has no value".into());
         }
         let (topic, payload) = (text(topic), text(payload));
-        if let Some(objection) = fence::objection(self.climate.house(), &self.routes, &topic) {
-            return Err(format!("no rule may publish on this topic: {objection}"));
+        if let Some(denial) = topic_access::denial(climate.house(), &self.registry, &topic) {
+            return Err(format!("no rule may publish on this topic: {denial}"));
         }
-        let message = Publication {
-            topic,
-            payload,
-            retain: false,
-        };
+        let message = Publication::transient(topic, payload);
         let sent = outbox.send(self.now, message, Some(PUBLISH))?;
-        self.deeds.push(sent.map_or(Deed::Defer, Deed::Publish));
+        self.effects
+            .push(sent.map_or(Effect::Defer, Effect::Publish));
         Ok(())
     }
 }
 
 /// Gives an agent its actions, its clock and somewhere to print and to report failures.
-pub(super) fn equip(
+pub(super) fn attach(
     mut agent: Builder,
     id: &Id,
-    desk: &Rc<RefCell<Desk>>,
+    host: &Rc<RefCell<Host>>,
     outbox: &Rc<RefCell<Outbox>>,
 ) -> Builder {
     for (name, key) in SETTERS {
-        let (desk, id) = (desk.clone(), id.clone());
+        let (host, id) = (host.clone(), id.clone());
         agent = agent.action(name, 2, move |it| {
-            (desk.borrow_mut()).set(&id, &it[0], key, &it[1])
+            (host.borrow_mut()).set(&id, &it[0], key, &it[1])
         });
     }
-    let (post, outbox, printer, clock) = (desk.clone(), outbox.clone(), desk.clone(), desk.clone());
-    let reporter = desk.clone();
+    let (sender, printer, reporter) = (host.clone(), host.clone(), host.clone());
+    let (outbox, clock) = (outbox.clone(), host.borrow().climate.clone());
     agent
         .action(PUBLISH, 2, move |it| {
-            (post.borrow_mut()).publish(&mut outbox.borrow_mut(), &it[0], &it[1])
+            (sender.borrow_mut()).publish(&mut outbox.borrow_mut(), &it[0], &it[1])
         })
-        .on_print(move |text| printer.borrow_mut().deeds.push(Deed::Print(one_line(text))))
-        .on_failure(move |text| reporter.borrow_mut().deeds.push(Deed::Fail(one_line(text))))
-        .clock(move |now| clock.borrow().calendar.local(now))
+        .on_print(move |text| {
+            printer
+                .borrow_mut()
+                .effects
+                .push(Effect::Print(one_line(text)))
+        })
+        .on_failure(move |text| {
+            reporter
+                .borrow_mut()
+                .effects
+                .push(Effect::Fail(one_line(text)))
+        })
+        .clock(move |now| zoned(&clock.borrow(), now))
+}
+
+/// The local time, by the climate's clock.
+pub(super) fn zoned(climate: &Climate, at: Time) -> Zoned {
+    climate.wall(at).to_zoned(climate.house().timezone.clone())
 }
 
 /// A string or a name without its quotes; anything else as it is written.

@@ -3,14 +3,11 @@
 use std::{mem, time::Duration};
 
 use bdi::Time;
-use hearth_climate::ProblemKind;
 use hearth_config::Id;
-
-use crate::gateway::{Gateway, problems::Part};
 
 /// Nothing shows that a failed plan would now work, so a failure is listed for this long.
 const FAILING_FOR: Duration = Duration::from_hours(1);
-/// Longer than the wait of any ration, so that the problem does not come and go with each.
+/// Longer than the wait of any rate limit, so that the problem does not end between two waits.
 const SLOWED_FOR: Duration = Duration::from_mins(10);
 
 #[derive(Debug)]
@@ -23,13 +20,13 @@ pub(super) struct Health {
 
 #[derive(Debug)]
 struct Symptom {
-    /// The first one. A cause that changed at every turn would flood the broker with lists.
+    /// The first cause. A cause that changed at every turn would flood the broker with lists.
     cause: String,
     until: Time,
 }
 
 impl Health {
-    /// It ends the problem of the rule that this one replaces.
+    /// Starts as changed, to end the problem of a rule's earlier version.
     pub fn new() -> Self {
         Self {
             failing: None,
@@ -51,14 +48,14 @@ impl Health {
         symptoms.map(|it| it.until).min()
     }
 
-    fn take_change(&mut self, now: Time) -> bool {
+    pub fn take_change(&mut self, now: Time) -> bool {
         for symptom in [&mut self.failing, &mut self.slowed] {
             self.is_changed |= symptom.take_if(|it| it.until <= now).is_some();
         }
         mem::take(&mut self.is_changed)
     }
 
-    fn text(&self, id: &Id) -> Option<String> {
+    pub fn text(&self, id: &Id) -> Option<String> {
         let symptoms = [("is failing", &self.failing), ("was slowed", &self.slowed)];
         let sentences = symptoms.into_iter().filter_map(|(verb, symptom)| {
             let cause = symptom.as_ref()?.cause.trim_end_matches('.');
@@ -75,20 +72,4 @@ fn prolong(symptom: &mut Option<Symptom>, until: Time, cause: &str) -> bool {
     let cause = symptom.take().map_or_else(|| cause.into(), |it| it.cause);
     *symptom = Some(Symptom { cause, until });
     is_new
-}
-
-impl Gateway {
-    /// Brings each rule's problem up to date.
-    pub(super) fn report_rules(&mut self) {
-        let changes = self.rules.running.iter_mut().filter_map(|(id, rule)| {
-            let is_changed = rule.health.take_change(self.now);
-            is_changed.then(|| (id.clone(), rule.health.text(id)))
-        });
-        for (id, text) in Vec::from_iter(changes) {
-            self.set_problem(Part::Rule(id), ProblemKind::Rule, text.as_deref());
-        }
-        if self.connected {
-            self.publish_problems();
-        }
-    }
 }

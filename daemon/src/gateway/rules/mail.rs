@@ -1,4 +1,4 @@
-//! Messages between agents: by hand within this gateway, and through inboxes on the broker beyond.
+//! Messages between agents: directly within this gateway, and otherwise through inbox topics.
 
 use std::time::Duration;
 
@@ -8,15 +8,20 @@ use hearth_climate::Refusal;
 use hearth_config::{House, Id};
 use serde::{Deserialize, Serialize};
 
-use super::{fence, one_line, outbox::NO_MQTT, rooms};
-use crate::gateway::{Action, Gateway, Publication, command::trim, story::Subject};
+use super::{Rules, outbox::NO_MQTT, rooms, topic_access};
+use crate::gateway::{
+    Context, Publication,
+    answers::to_json,
+    event_log::Subject,
+    text::{one_line, trim},
+};
 
 /// Long enough for the broker to restart, and too short for a message to surprise anyone.
 const WAIT_FOR_BROKER: Duration = Duration::from_mins(5);
 
 #[derive(Serialize, Deserialize)]
 #[serde(expecting = "an object with from, performative and content")]
-struct Letter {
+struct Envelope {
     from: String,
     performative: String,
     content: String,
@@ -41,51 +46,53 @@ fn local<'a>(house: &'a House, name: &str) -> Option<&'a Id> {
 }
 
 fn check_name(name: &str) -> Result<(), String> {
-    match name.contains('/') || fence::flaw(name).is_some() {
+    match name.contains('/') || topic_access::flaw(name).is_some() {
         true => Err(format!("{} cannot name an inbox", Refusal::quote(name))),
         false => Ok(()),
     }
 }
 
-fn open(text: &str) -> Result<Message, String> {
-    let letter: Letter = serde_json::from_str(trim(text)).map_err(|cause| cause.to_string())?;
-    check_name(&letter.from)?;
-    let performative = letter.performative.trim().to_lowercase();
+fn decode(text: &str) -> Result<Message, String> {
+    let envelope: Envelope = serde_json::from_str(trim(text)).map_err(|cause| cause.to_string())?;
+    check_name(&envelope.from)?;
+    let performative = envelope.performative.trim().to_lowercase();
     let performative = performative.replace("one", "One").replace("all", "All");
-    Speech::read(&letter.from, &performative, &letter.content).map_err(|cause| cause.to_string())
+    Speech::read(&envelope.from, &performative, &envelope.content)
+        .map_err(|cause| cause.to_string())
 }
 
-impl Gateway {
+pub(super) fn drop_message(cx: &mut Context, to: &Id, cause: &str) {
+    cx.warn(Subject::Agent(to.clone(), "inbox"), || {
+        one_line(&format!("dropped a message to {to}: {cause}"))
+    });
+}
+
+impl Rules {
     /// False if `topic` is not the inbox of an agent here. `text` is an error if it went unread.
-    pub(in crate::gateway) fn receive_mail(
+    pub fn receive_mail(
         &mut self,
+        cx: &mut Context,
         topic: &str,
-        text: &Result<&str, String>,
+        text: Result<&str, &str>,
         retained: bool,
     ) -> bool {
-        let Some(to) = addressee(self.house(), topic).cloned() else {
+        let Some(to) = addressee(&cx.config, topic).cloned() else {
             return false;
         };
         let message = match retained {
             true => Err("it is retained, so it would come again at every reconnect".into()),
-            false => text.clone().and_then(open),
+            false => text.map_err(String::from).and_then(decode),
         };
         match message {
-            Ok(message) => self.deliver(&to, message, false),
-            Err(cause) => self.drop_message(&to, &cause),
+            Ok(message) => self.deliver(cx, &to, message, false),
+            Err(cause) => drop_message(cx, &to, &cause),
         }
         true
     }
 
-    pub(super) fn drop_message(&mut self, to: &Id, cause: &str) {
-        self.complain(Subject::agent(to, "inbox"), || {
-            one_line(&format!("dropped a message to {to}: {cause}"))
-        });
-    }
-
-    /// Carries a message that the rule `from` has sent.
-    pub(super) fn carry(&mut self, from: &Id, message: Message) {
-        let house = self.climate.house();
+    /// Routes a message that the rule `from` has sent.
+    pub(super) fn route(&mut self, cx: &mut Context, from: &Id, message: Message) {
+        let house = &cx.config;
         let recipients = match message.recipient() {
             None => {
                 let is_for_rooms = Speech::of(&message).is_some_and(rooms::is_command);
@@ -95,83 +102,78 @@ impl Gateway {
             }
             Some(name) => match local(house, name) {
                 Some(id) => vec![id.clone()],
-                None => return self.send_abroad(from, name, &message),
+                None => return self.send_remote(cx, from, name, &message),
             },
         };
-        if let Some(rule) = self.rules.running.get_mut(from) {
-            rule.pay_for_copies(self.now, recipients.len());
+        if let Some(rule) = self.running.get_mut(from) {
+            rule.charge_for_copies(cx.now, recipients.len());
         }
         for to in recipients {
-            self.deliver(&to, message.clone(), true);
+            self.deliver(cx, &to, message.clone(), true);
         }
     }
 
-    fn deliver(&mut self, to: &Id, message: Message, is_local: bool) {
-        if let Some(rule) = self.rules.running.get_mut(to) {
-            return rule.deliver(self.now, message, is_local);
+    fn deliver(&mut self, cx: &mut Context, to: &Id, message: Message, is_local: bool) {
+        if let Some(rule) = self.running.get_mut(to) {
+            return rule.deliver(cx.now, message, is_local);
         }
         if let Some((sender, speech)) = message.sender().zip(Speech::of(&message))
-            && let Some(reply) = self.tell_room(to, sender, is_local, speech)
+            && let Some(reply) = self.deliver_to_room(cx, to, sender, is_local, speech)
         {
             let reply = reply.into_message().sent_by(to.as_str()).sent_to(sender);
-            match self.rules.running.get_mut(sender) {
-                Some(rule) => rule.deliver(self.now, reply, true),
-                None => self.send_abroad(to, sender, &reply),
+            match self.running.get_mut(sender) {
+                Some(rule) => rule.deliver(cx.now, reply, true),
+                None => self.send_remote(cx, to, sender, &reply),
             }
         }
     }
 
-    fn send_abroad(&mut self, from: &Id, to: &str, message: &Message) {
+    fn send_remote(&mut self, cx: &mut Context, from: &Id, to: &str, message: &Message) {
         let Some(speech) = Speech::of(message) else {
             return;
         };
-        let letter = Letter {
+        let envelope = Envelope {
             from: from.to_string(),
             performative: speech.performative.to_string(),
             content: speech.content.to_string(),
         };
-        let publication = Publication {
-            topic: inbox(self.house(), to),
-            payload: serde_json::to_string(&letter).unwrap_or_default(),
-            retain: false,
-        };
+        let publication = Publication::transient(inbox(&cx.config, to), to_json(&envelope));
         let key = speech.content.name().filter(|_| rooms::is_command(speech));
-        let rule = self.rules.running.get_mut(from);
+        let rule = self.running.get_mut(from);
         let sent = check_name(to).and_then(|()| match &rule {
-            _ if !self.climate.config().uses_mqtt => Err(NO_MQTT.into()),
-            Some(rule) => (rule.outbox.borrow_mut()).send(self.now, publication, key),
-            // A room speaks only when it is spoken to.
+            _ if !cx.config.uses_mqtt => Err(NO_MQTT.into()),
+            Some(rule) => (rule.outbox.borrow_mut()).send(cx.now, publication, key),
+            // A room only replies, so it needs no rate limit.
             None => Ok(Some(publication)),
         });
         match sent {
-            Ok(Some(publication)) => self.post(publication),
-            Ok(None) => rule.into_iter().for_each(|it| it.note_deferral(self.now)),
+            Ok(Some(publication)) => self.publish(cx, publication),
+            Ok(None) => rule.into_iter().for_each(|it| it.note_deferral(cx.now)),
             Err(cause) => {
                 let line = one_line(&format!("dropped a message from {from} to {to}: {cause}"));
                 if let Some(rule) = rule {
-                    rule.health.note_failure(self.now, &line);
+                    rule.health.note_failure(cx.now, &line);
                 }
-                self.complain(Subject::agent(from, "outbox"), || line);
+                cx.warn(Subject::Agent(from.clone(), "outbox"), || line);
             }
         }
     }
 
-    /// Publishes it now, or when the broker is back. Rules start before the broker is there.
-    pub(super) fn post(&mut self, publication: Publication) {
-        self.rules.unsent.push_back((self.now, publication));
-        self.post_unsent();
+    /// Publishes now, or when the broker is back. Rules start before the broker is there.
+    pub(super) fn publish(&mut self, cx: &mut Context, publication: Publication) {
+        self.unsent.push_back((cx.now, publication));
+        self.publish_unsent(cx);
     }
 
-    pub(in crate::gateway) fn post_unsent(&mut self) {
-        let unsent = &mut self.rules.unsent;
-        let stale = unsent.partition_point(|(since, _)| *since + WAIT_FOR_BROKER < self.now);
+    pub fn publish_unsent(&mut self, cx: &mut Context) {
+        let unsent = &mut self.unsent;
+        let stale = unsent.partition_point(|(since, _)| *since + WAIT_FOR_BROKER < cx.now);
         unsent.drain(..stale);
-        if self.connected {
-            let fresh = unsent.drain(..).map(|(_, it)| Action::Publish(it));
-            self.actions.extend(fresh);
+        if cx.connected {
+            unsent.drain(..).for_each(|(_, it)| cx.publish(it));
         }
         if stale > 0 {
-            self.complain(Subject::default(), || {
+            cx.warn(Subject::House, || {
                 "dropped what a rule sent: the broker was away for over 5 minutes".into()
             });
         }

@@ -1,24 +1,23 @@
 //! A rule's messages to the broker, and how many it may send.
 //!
-//! A message that may be a command waits when it is over the ration, and replaces a waiting one
-//! that commands the same thing.
+//! A message that may be a command waits when it is over the rate limit, and replaces a waiting
+//! message that commands the same thing.
 
 use std::{collections::VecDeque, time::Duration};
 
 use bdi::Time;
 
-use super::allowance::Allowance;
-use crate::gateway::Publication;
+use crate::gateway::{Publication, TokenBucket};
 
 pub(super) const NO_MQTT: &str = "the house file has `mqtt = false`";
 
-const MESSAGES: Allowance = Allowance::new(100, Duration::from_secs(1));
+const MESSAGES: TokenBucket = TokenBucket::new(100, Duration::from_secs(1));
 const LARGEST: usize = 16 * 1024;
 const MOST_WAITING: usize = 32;
 
 #[derive(Debug)]
 pub(super) struct Outbox {
-    allowance: Allowance,
+    bucket: TokenBucket,
     /// Oldest first, each with the key that it sets on its topic.
     waiting: VecDeque<(String, Publication)>,
 }
@@ -26,14 +25,14 @@ pub(super) struct Outbox {
 impl Default for Outbox {
     fn default() -> Self {
         Self {
-            allowance: MESSAGES,
+            bucket: MESSAGES,
             waiting: VecDeque::new(),
         }
     }
 }
 
 impl Outbox {
-    /// Gives the message back if it may go now. Only one with a `key` can wait.
+    /// Gives the message back if it may go now. Only a message with a `key` can wait.
     pub fn send(
         &mut self,
         now: Time,
@@ -43,7 +42,7 @@ impl Outbox {
         if message.payload.len() > LARGEST {
             return Err(format!("it is over {} KiB", LARGEST / 1024));
         }
-        if self.pay(now) {
+        if self.take_token(now) {
             return Ok(Some(message));
         }
         let too_much = || String::from("the agent has sent too much, and may send one a second");
@@ -56,18 +55,18 @@ impl Outbox {
         Ok(None)
     }
 
-    /// For one message to go now. Those that wait come first.
-    pub fn pay(&mut self, now: Time) -> bool {
-        self.waiting.is_empty() && self.allowance.take(now)
+    /// Takes a token for one message to go now. Waiting messages come first.
+    pub fn take_token(&mut self, now: Time) -> bool {
+        self.waiting.is_empty() && self.bucket.take(now)
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        (!self.waiting.is_empty()).then(|| self.allowance.ready_at())
+        (!self.waiting.is_empty()).then(|| self.bucket.ready_at())
     }
 
     pub fn take_due(&mut self, now: Time) -> Vec<Publication> {
-        let paid = (0..self.waiting.len()).take_while(|_| self.allowance.take(now));
-        let count = paid.count();
+        let allowed = (0..self.waiting.len()).take_while(|_| self.bucket.take(now));
+        let count = allowed.count();
         self.waiting.drain(..count).map(|(_, it)| it).collect()
     }
 

@@ -1,15 +1,23 @@
 //! What rules perceive: the rooms, the weather, the clock, and the topics that they follow.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
 use agentspeak::Term;
-use bdi::Time;
-use hearth_climate::{Activity, Climate, RoomView};
-use hearth_config::{House, Id, Mode, Units};
+use hearth_climate::RoomView;
+use hearth_config::{House, Id};
 use hearth_drivers::network::topic_matches;
+use serde_json::Number;
 
-use super::Rules;
-use crate::gateway::{Gateway, command::trim, story::Subject};
+use super::{Rules, actions::zoned};
+use crate::gateway::{
+    Context, HouseEvent,
+    answers::RoomState,
+    event_log::Subject,
+    text::{day_name, trim},
+};
 
 /// A longer payload is no reading or word, and would crowd out a rule's other beliefs.
 const LARGEST_PERCEPT: usize = 16 * 1024;
@@ -19,12 +27,12 @@ const LARGEST_PERCEPT: usize = 16 * 1024;
 pub(super) enum Origin {
     Clock,
     Outdoors,
-    /// A filter. Its one term is the bare payload, as each rule has its own name for it.
+    /// A filter. Its one term is the bare payload, as each rule has its own name for the topic.
     Topic(String),
     Room(Id),
 }
 
-/// The latest of everything, so that a rule which starts late or is held back misses only the past.
+/// The latest percepts of each origin, for a rule that starts late or has been slowed.
 #[derive(Debug, Default)]
 pub(super) struct World {
     percepts: BTreeMap<Origin, Vec<Term>>,
@@ -38,14 +46,20 @@ impl World {
 }
 
 impl Rules {
-    pub fn note_room(&mut self, room: &Id) {
+    pub fn on_event(&mut self, event: &HouseEvent) {
+        if let HouseEvent::RoomChanged(room) = event {
+            self.note_room(room);
+        }
+    }
+
+    fn note_room(&mut self, room: &Id) {
         if !self.running.is_empty() {
             self.world.changed_rooms.insert(room.clone());
         }
     }
 
     /// Has every rule look at everything again, after the house or its rules have changed.
-    pub(super) fn survey(&mut self, house: &House) {
+    pub(super) fn refresh_percepts(&mut self, house: &House) {
         for origin in self.world.percepts.keys() {
             (self.running.values_mut()).for_each(|rule| rule.note_change(origin, &self.world));
         }
@@ -56,21 +70,30 @@ impl Rules {
         house.rooms.keys().for_each(|room| self.note_room(room));
     }
 
-    pub(super) fn observe(&mut self, climate: &Climate, now: Time) {
-        let units = climate.house().units;
+    /// Brings the percepts up to date. True if some rule is then due for a turn.
+    pub fn perceive(&mut self, cx: &Context) -> bool {
+        if self.running.is_empty() {
+            return false;
+        }
+        let (climate, units) = (cx.climate(), cx.config.units);
         for id in std::mem::take(&mut self.world.changed_rooms) {
             if let Some(view) = climate.view(id.as_str()) {
-                self.set(Origin::Room(id.clone()), of_room(&id, view, units));
+                self.set(Origin::Room(id.clone()), of_room(&id, view, &cx.config));
             }
         }
         let outdoor = |it| Term::literal("outdoor", [Term::number(units.number(it))]);
         let outdoors = climate.outdoors().known().map(outdoor);
         self.set(Origin::Outdoors, Vec::from_iter(outdoors));
-        if self.next_minute <= now {
-            let calendar = self.desk.borrow().calendar.clone();
-            self.next_minute = calendar.next_minute(now);
-            self.set(Origin::Clock, calendar.percepts(now));
+        if self.next_minute <= cx.now {
+            let local = zoned(&climate, cx.now);
+            let (seconds, nanoseconds) = (local.second(), local.subsec_nanosecond());
+            let past = Duration::new(seconds.unsigned_abs().into(), nanoseconds.unsigned_abs());
+            self.next_minute = cx.now + (Duration::from_mins(1) - past);
+            let day = Term::literal("day", [Term::atom(day_name(local.weekday()))]);
+            let time = [local.hour(), local.minute()].map(|part| Term::number(part.into()));
+            self.set(Origin::Clock, vec![day, Term::literal("time", time)]);
         }
+        self.running.values().any(|rule| rule.is_due(cx.now))
     }
 
     fn set(&mut self, origin: Origin, percepts: Vec<Term>) {
@@ -79,25 +102,22 @@ impl Rules {
             (self.running.values_mut()).for_each(|rule| rule.note_change(&origin, &self.world));
         }
     }
-}
 
-impl Gateway {
     /// Shows a message to the rules that follow its topic.
-    pub(in crate::gateway) fn show_to_rules(&mut self, topic: &str, payload: &[u8]) {
-        let followers = self.house().agents.iter().flat_map(|(id, agent)| {
-            let filters = agent.topics.values();
-            let matching = filters.filter(|filter| topic_matches(filter, topic));
-            matching.map(|filter| (id.clone(), filter.clone()))
-        });
-        for (id, filter) in Vec::from_iter(followers) {
-            if payload.len() <= LARGEST_PERCEPT {
-                let value = value(&String::from_utf8_lossy(payload));
-                self.rules.set(Origin::Topic(filter), vec![value]);
-            } else {
-                let kib = LARGEST_PERCEPT / 1024;
-                self.complain(Subject::agent(&id, "payload"), || {
-                    format!("dropped a payload on {filter} for agent {id}: it is over {kib} KiB")
-                });
+    pub fn perceive_message(&mut self, cx: &mut Context, topic: &str, payload: &[u8]) {
+        for (id, agent) in &cx.config.clone().agents {
+            for filter in agent.topics.values().filter(|it| topic_matches(it, topic)) {
+                if payload.len() <= LARGEST_PERCEPT {
+                    let value = value(&String::from_utf8_lossy(payload));
+                    self.set(Origin::Topic(filter.clone()), vec![value]);
+                } else {
+                    let kib = LARGEST_PERCEPT / 1024;
+                    cx.warn(Subject::Agent(id.clone(), "payload"), || {
+                        format!(
+                            "dropped a payload on {filter} for agent {id}: it is over {kib} KiB"
+                        )
+                    });
+                }
             }
         }
     }
@@ -109,31 +129,20 @@ fn value(payload: &str) -> Term {
     number.map_or_else(|| Term::text(text), Term::number)
 }
 
-/// Each has the room's id and one value, which is as the room's state shows it.
-pub(super) fn of_room(id: &Id, view: &RoomView, units: Units) -> Vec<Term> {
-    let degrees = |temperature| Term::number(units.number(temperature));
-    let tenths = |percent: f64| Term::number((percent * 10.0).round() / 10.0);
-    let setpoint = &view.setpoint;
-    let ranged = setpoint.mode == Mode::HeatCool;
-    let preset = setpoint.preset.as_ref().map_or("none", Id::as_str);
-    let action = match view.activity {
-        Activity::Off => "off",
-        Activity::Idle => "idle",
-        Activity::Heating => "heating",
-        Activity::Cooling => "cooling",
-        Activity::Fan => "fan",
-    };
-    let alarms = (view.alarms.iter()).map(|it| ("alarm", Some(Term::atom(it.code()))));
-    let room = Term::atom(id.as_str());
+/// Each percept has the room's id and one value of the room's state.
+pub(super) fn of_room(id: &Id, view: &RoomView, house: &House) -> Vec<Term> {
+    let (room, state) = (Term::atom(id.as_str()), RoomState::of(view, house));
+    let number = |value: Option<Number>| value?.as_f64().map(Term::number);
+    let alarms = (state.alarms.iter()).map(|it| ("alarm", Some(Term::atom(it.as_str()))));
     [
-        ("temperature", view.temperature.map(degrees)),
-        ("humidity", view.humidity.map(tenths)),
-        ("target", (!ranged).then(|| degrees(setpoint.target))),
-        ("target_low", ranged.then(|| degrees(setpoint.low))),
-        ("target_high", ranged.then(|| degrees(setpoint.high))),
-        ("mode", Some(Term::atom(setpoint.mode.name()))),
-        ("action", Some(Term::atom(action))),
-        ("preset", Some(Term::atom(preset))),
+        ("temperature", number(state.temperature)),
+        ("humidity", number(state.humidity)),
+        ("target", number(state.target)),
+        ("target_low", number(state.target_low)),
+        ("target_high", number(state.target_high)),
+        ("mode", Some(Term::atom(state.mode.name()))),
+        ("action", Some(Term::atom(state.action))),
+        ("preset", Some(Term::atom(state.preset))),
         ("window", view.window_open.then(|| Term::atom("open"))),
     ]
     .into_iter()

@@ -9,36 +9,35 @@ use std::{
 };
 
 use agentspeak::{Percepts, Term};
-use bdi::{Agent, Message, Time};
-use hearth_config::{House, Id};
+use bdi::{Agent, Losses, Message, Time};
+use hearth_config::Id;
 use jiff::Timestamp;
 
 use super::{
-    actions::{self, Desk},
-    allowance::Allowance,
+    actions::{self, Host},
     health::Health,
     outbox::Outbox,
     percepts::{Origin, World},
     program,
-    troubles::Troubles,
 };
+use crate::gateway::{Context, TokenBucket};
 
 const STEPS_PER_TURN: usize = 200;
-/// Turns that a rule brings on itself: by a timer, by going on, or by talking to rules here.
-const OWN_TURNS: Allowance = Allowance::new(2000, Duration::from_millis(500));
+/// Turns that a rule causes itself: by a timer, by going on, or by talking to rules here.
+const OWN_TURNS: TokenBucket = TokenBucket::new(2000, Duration::from_millis(500));
 /// What a turn counts as if it uses all its steps.
 const FULL_TURN: u32 = 4;
 /// Turns for news from outside, so that a rule with one runaway plan still follows the others.
-const NEWS_TURNS: Allowance = Allowance::new(1000, Duration::from_millis(50));
+const NEWS_TURNS: TokenBucket = TokenBucket::new(1000, Duration::from_millis(50));
 /// Recipients of a broadcast that count as one turn.
 const COPIES_PER_TURN: usize = 4;
-const PRINTS: Allowance = Allowance::new(60, Duration::from_secs(30));
-const FAILURES: Allowance = Allowance::new(10, Duration::from_mins(5));
-const REMARKS_KEPT: usize = 20;
+const PRINTS: TokenBucket = TokenBucket::new(60, Duration::from_secs(30));
+const FAILURES: TokenBucket = TokenBucket::new(10, Duration::from_mins(5));
+const OUTPUTS_KEPT: usize = 20;
 
 /// What a rule printed, or a failure that none of its plans handled.
 #[derive(Debug)]
-pub(super) struct Remark {
+pub(super) struct Output {
     pub at: Timestamp,
     pub is_failure: bool,
     pub text: String,
@@ -54,31 +53,32 @@ pub(super) struct Rule {
     perceived: BTreeMap<Origin, Vec<Term>>,
     outdated: BTreeSet<Origin>,
     has_news: bool,
-    /// When it would like its next turn.
-    wish: Option<Time>,
-    own_turns: Allowance,
-    news_turns: Allowance,
-    prints: Allowance,
-    failures: Allowance,
-    troubles: Troubles,
-    pub recent: VecDeque<Remark>,
+    /// When the agent wants its next turn.
+    wake_at: Option<Time>,
+    own_turns: TokenBucket,
+    news_turns: TokenBucket,
+    prints: TokenBucket,
+    failures: TokenBucket,
+    /// The losses that have been reported already.
+    losses: Losses,
+    pub recent: VecDeque<Output>,
 }
 
 impl Rule {
     pub fn start(
         id: &Id,
-        house: &House,
-        desk: &Rc<RefCell<Desk>>,
-        now: Time,
+        cx: &Context,
+        host: &Rc<RefCell<Host>>,
+        seed: Timestamp,
     ) -> Result<Self, String> {
+        let house = &cx.config;
         let (config, outbox) = (house.agents[id].clone(), Rc::default());
         let names = house.agents.keys().chain(house.rooms.keys());
-        // Chance differs from rule to rule and from start to start, but not from replay to replay.
-        let seed = (id, desk.borrow().calendar.set_to);
+        // Random numbers differ between rules and between starts, but not between replays.
         let agent = program::of(&config)?
             .agent(id.as_str())
             .all_names(names.map(Id::as_str))
-            .seed(BuildHasherDefault::<DefaultHasher>::new().hash_one(seed))
+            .seed(BuildHasherDefault::<DefaultHasher>::new().hash_one((id, seed)))
             .bounds(|bounds| {
                 bounds.steps_per_turn = STEPS_PER_TURN;
                 // An endless loop is ended before it has used up the rule's turns.
@@ -90,19 +90,19 @@ impl Rule {
             .limits(|limits| limits.query_steps = 20_000);
         Ok(Self {
             id: id.clone(),
-            agent: actions::equip(agent, id, desk, &outbox).build(),
+            agent: actions::attach(agent, id, host, &outbox).build(),
             config,
             outbox,
             health: Health::new(),
             perceived: BTreeMap::new(),
             outdated: BTreeSet::new(),
             has_news: false,
-            wish: Some(now),
+            wake_at: Some(cx.now),
             own_turns: OWN_TURNS,
             news_turns: NEWS_TURNS,
             prints: PRINTS,
             failures: FAILURES,
-            troubles: Troubles::default(),
+            losses: Losses::default(),
             recent: VecDeque::new(),
         })
     }
@@ -114,7 +114,7 @@ impl Rule {
         }
     }
 
-    /// Whether a new minute could make it act. Any other rule learns the time when it next runs.
+    /// Whether a new minute could make the rule act. Any other rule learns the time when it next runs.
     pub fn watches_clock(&self, world: &World) -> bool {
         let mut clock = world.of(&Origin::Clock).iter();
         clock.any(|percept| agentspeak::reacts_to(&self.agent, percept))
@@ -129,23 +129,29 @@ impl Rule {
 
     pub fn deliver(&mut self, now: Time, message: Message, is_local: bool) {
         self.agent.deliver(message);
-        self.wish = Some(self.wish.map_or(now, |wish| wish.min(now)));
+        self.wake_at = Some(self.wake_at.map_or(now, |wake_at| wake_at.min(now)));
         self.has_news |= !is_local;
     }
 
-    pub fn pay_for_copies(&mut self, now: Time, recipients: usize) {
+    pub fn charge_for_copies(&mut self, now: Time, recipients: usize) {
         let turns = u32::try_from(recipients / COPIES_PER_TURN).unwrap_or(u32::MAX);
         self.own_turns.spend(now, turns);
     }
 
-    /// When it both wants a turn and may have one.
+    /// When the rule both wants a turn and may have it.
     pub fn due(&self) -> Option<Time> {
-        let own = self.wish.map(|wish| wish.max(self.own_turns.ready_at()));
+        let own = self
+            .wake_at
+            .map(|wake_at| wake_at.max(self.own_turns.ready_at()));
         let for_news = self.has_news.then(|| self.news_turns.ready_at());
         own.into_iter().chain(for_news).min()
     }
 
-    /// When the gateway must next attend to it, for a turn or otherwise.
+    pub fn is_due(&self, now: Time) -> bool {
+        self.due().is_some_and(|due| due <= now)
+    }
+
+    /// When the gateway must next attend to the rule, for a turn or otherwise.
     pub fn deadline(&self) -> Option<Time> {
         let others = [self.outbox.borrow().deadline(), self.health.deadline()];
         others.into_iter().flatten().chain(self.due()).min()
@@ -157,7 +163,7 @@ impl Rule {
     }
 
     pub fn is_slowed(&self, now: Time) -> bool {
-        !self.own_turns.has_any(now)
+        !self.own_turns.has_token(now)
     }
 
     /// Perceives and thinks, and gives the messages that it sent and what it lost.
@@ -166,13 +172,27 @@ impl Rule {
         for origin in std::mem::take(&mut self.outdated) {
             self.perceive(now, origin, world);
         }
-        self.wish = self.agent.run(now);
+        self.wake_at = self.agent.run(now);
         if !is_for_news {
-            let is_full = self.wish == Some(now);
+            let is_full = self.wake_at == Some(now);
             (self.own_turns).spend(now, if is_full { FULL_TURN } else { 1 });
         }
-        let troubles = self.troubles.since_last_time(&self.agent);
-        (self.agent.outgoing().collect(), troubles)
+        let losses = self.new_losses();
+        (self.agent.outgoing().collect(), losses)
+    }
+
+    /// A line for each kind of thing that a limit has cost the rule. The engine logs these itself.
+    fn new_losses(&mut self) -> Vec<String> {
+        let (now, full) = (self.agent.losses(), "had no room for");
+        let before = std::mem::replace(&mut self.losses, now);
+        let losses = [
+            (now.failures - before.failures, "a limit ended", "plans"),
+            (now.events - before.events, full, "events"),
+            (now.messages - before.messages, full, "messages"),
+            (now.beliefs - before.beliefs, full, "beliefs"),
+        ];
+        let line = |(count, fate, kind)| format!("{fate} {count} of its {kind}");
+        losses.into_iter().filter(|it| it.0 > 0).map(line).collect()
     }
 
     fn perceive(&mut self, now: Time, origin: Origin, world: &World) {
@@ -195,11 +215,18 @@ impl Rule {
         self.agent.perceive(now, &changes);
     }
 
-    pub fn keep(&mut self, remark: Remark) {
-        if self.recent.len() == REMARKS_KEPT {
+    pub fn keep_output(&mut self, cx: &Context, text: String, is_failure: bool) {
+        if is_failure {
+            self.health.note_failure(cx.now, &text);
+        }
+        if self.recent.len() == OUTPUTS_KEPT {
             self.recent.pop_front();
         }
-        self.recent.push_back(remark);
+        self.recent.push_back(Output {
+            at: cx.wall(),
+            is_failure,
+            text,
+        });
     }
 
     pub fn may_log(&mut self, now: Time, is_failure: bool) -> bool {
@@ -209,7 +236,7 @@ impl Rule {
         }
     }
 
-    /// As people should see them.
+    /// The beliefs to show to an owner.
     pub fn beliefs(&self, world: &World) -> Vec<Term> {
         let mut beliefs = agentspeak::beliefs(&self.agent);
         if !self.watches_clock(world) {

@@ -1,95 +1,85 @@
-//! Giving the rules their turns, after the rooms have had theirs.
+//! Running the rules, and releasing the commands and messages that a rate limit has deferred.
 
 use hearth_config::Id;
 use log::Level;
 
-use super::{
-    actions::Deed,
-    rule::{Remark, Rule},
-};
-use crate::gateway::{Gateway, story::Subject};
+use super::{Rules, actions::Effect};
+use crate::gateway::{Context, event_log::Subject};
 
-/// After this many turns, and the end of the round, the shell has the gateway back.
-const TURNS_IN_A_ROW: usize = 32;
-
-impl Gateway {
-    pub(in crate::gateway) fn run_rules(&mut self) {
-        self.release_due();
-        self.give_turns();
-        self.report_rules();
+impl Rules {
+    /// Gives a turn to each rule that is due, and counts them.
+    pub fn run_round(&mut self, cx: &mut Context) -> usize {
+        let due = self.running.values().filter(|rule| rule.is_due(cx.now));
+        let due: Vec<_> = due.map(|rule| rule.id.clone()).collect();
+        due.iter().for_each(|id| self.run_turn(cx, id));
+        due.len()
     }
 
-    /// Rules perceive and act, and rooms answer, until all is quiet or it is the shell's turn.
-    fn give_turns(&mut self) {
-        let mut turns = 0;
-        while !self.rules.running.is_empty() {
-            self.rules.observe(&self.climate, self.now);
-            let is_due = |rule: &&Rule| rule.due().is_some_and(|due| due <= self.now);
-            let due = self.rules.running.values().filter(is_due);
-            let due: Vec<_> = due.map(|rule| rule.id.clone()).collect();
-            if due.is_empty() || turns >= TURNS_IN_A_ROW {
-                return;
-            }
-            turns += due.len();
-            due.iter().for_each(|id| self.give_turn(id));
-            self.carry_out();
-        }
-    }
-
-    fn give_turn(&mut self, id: &Id) {
-        let (now, desk) = (self.now, self.rules.desk.clone());
-        let rule = &mut self.rules.running[id];
-        (desk.borrow_mut()).swap(&mut self.climate, &mut self.routes, now);
-        let (messages, losses) = rule.take_turn(now, &self.rules.world);
-        (desk.borrow_mut()).swap(&mut self.climate, &mut self.routes, now);
-
+    fn run_turn(&mut self, cx: &mut Context, id: &Id) {
+        let (now, rule) = (cx.now, &mut self.running[id]);
+        self.host.borrow_mut().now = now;
+        let (messages, losses) = rule.take_turn(now, &self.world);
         if rule.is_slowed(now) {
             let cause = "it has used up its steps, perhaps in a loop";
             rule.health.note_slowing(now, cause);
-            self.complain(Subject::agent(id, "pace"), || {
+            cx.warn(Subject::Agent(id.clone(), "pace"), || {
                 format!("agent {id} is slowed down: {cause}")
             });
         }
-        let deeds = std::mem::take(&mut desk.borrow_mut().deeds);
-        for deed in deeds {
-            match deed {
-                Deed::Command(sender, verdict) => self.report_verdict(&sender, verdict),
-                Deed::Defer => self.rules.running[id].note_deferral(now),
-                Deed::Publish(publication) => self.post(publication),
-                Deed::Print(text) => self.remark(id, text, false),
-                Deed::Fail(text) => self.remark(id, text, true),
+        let effects = std::mem::take(&mut self.host.borrow_mut().effects);
+        for effect in effects {
+            match effect {
+                Effect::Command(sender, outcome) => self.report_command(cx, &sender, outcome),
+                Effect::Defer => self.running[id].note_deferral(now),
+                Effect::Publish(publication) => self.publish(cx, publication),
+                Effect::Print(text) => self.log_output(cx, id, text, false),
+                Effect::Fail(text) => self.log_output(cx, id, text, true),
             }
         }
         for text in losses {
-            self.keep_remark(id, text, true);
+            self.running[id].keep_output(cx, text, true);
         }
         for message in messages {
-            self.carry(id, message);
+            self.route(cx, id, message);
         }
     }
 
-    fn keep_remark(&mut self, id: &Id, text: String, is_failure: bool) {
-        if is_failure {
-            self.rules.running[id].health.note_failure(self.now, &text);
-        }
-        let remark = Remark {
-            at: (self.rules.desk.borrow().calendar.local(self.now)).timestamp(),
-            is_failure,
-            text,
-        };
-        self.rules.running[id].keep(remark);
-    }
-
-    fn remark(&mut self, id: &Id, text: String, is_failure: bool) {
-        let line = format!("agent {id}: {text}");
-        self.keep_remark(id, text, is_failure);
-        if self.rules.running[id].may_log(self.now, is_failure) {
+    fn log_output(&mut self, cx: &mut Context, id: &Id, text: String, is_failure: bool) {
+        let (line, rule) = (format!("agent {id}: {text}"), &mut self.running[id]);
+        rule.keep_output(cx, text, is_failure);
+        if rule.may_log(cx.now, is_failure) {
             let level = if is_failure { Level::Warn } else { Level::Info };
-            self.log(Subject::default(), level, line);
+            cx.log(Subject::House, level, line);
         } else {
-            self.complain(Subject::agent(id, "log"), || {
+            cx.warn(Subject::Agent(id.clone(), "log"), || {
                 format!("agent {id} says too much, so lines of it are left out")
             });
+        }
+    }
+
+    /// Releases what the rate limits now allow. True if that includes a command.
+    pub fn release_due(&mut self, cx: &mut Context) -> bool {
+        let (now, rules) = (cx.now, self.running.values());
+        for message in Vec::from_iter(rules.flat_map(|it| it.outbox.borrow_mut().take_due(now))) {
+            self.publish(cx, message);
+        }
+        let any = (self.host.borrow_mut().commands).release_due(&mut cx.climate_mut(), now);
+        self.report_commands(cx);
+        any
+    }
+
+    /// Before a user's command to `room`, which deferred commands would otherwise overwrite later.
+    pub fn release_room(&mut self, cx: &mut Context, room: &Id) {
+        (self.host.borrow_mut().commands).release(&mut cx.climate_mut(), room);
+        self.report_commands(cx);
+    }
+
+    /// Before a reload or an exit, which would lose what is deferred.
+    pub fn release_all(&mut self, cx: &mut Context) {
+        (cx.config.clone().rooms.keys()).for_each(|room| self.release_room(cx, room));
+        let rules = self.running.values();
+        for message in Vec::from_iter(rules.flat_map(|it| it.outbox.borrow_mut().take_all())) {
+            self.publish(cx, message);
         }
     }
 }

@@ -27,7 +27,7 @@ use super::{
 use crate::{
     claim::Claim,
     cli::summary,
-    gateway::{self, Action, Entry, Event, Gateway, Skimmer},
+    gateway::{self, Action, Coalescer, Entry, Event, Gateway},
     last_house::{self, Opening, Recorder},
     logging,
     store::Store,
@@ -230,7 +230,7 @@ impl Control {
     }
 
     fn subscribe(&mut self) {
-        let skimmer = Skimmer::of(self.gateway.house());
+        let skimmer = Coalescer::of(self.gateway.house());
         self.link.subscribe(self.gateway.subscriptions(), skimmer);
     }
 

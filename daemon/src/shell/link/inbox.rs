@@ -17,7 +17,7 @@ use super::{
     burst::Burst,
     topics::Base,
 };
-use crate::gateway::{LARGEST_PAYLOAD, Skimmer};
+use crate::gateway::{Coalescer, LARGEST_PAYLOAD};
 
 /// With this many bytes that cannot be shed, reading waits.
 const FULL: usize = 4 << 20;
@@ -39,7 +39,7 @@ pub enum News {
 
 pub struct Inbox {
     base: Base,
-    pub skimmer: RefCell<Skimmer>,
+    pub skimmer: RefCell<Coalescer>,
     queues: RefCell<Queues>,
     pub arrived: Notify,
     /// A request has gone out, so there is room for another.
@@ -118,7 +118,7 @@ impl Inbox {
                     payload,
                     retained,
                 } => {
-                    let gist = self.skimmer.borrow().gist(topic, payload, *retained);
+                    let gist = self.skimmer.borrow().key(topic, payload, *retained);
                     Worth::Latest(topic, gist.into())
                 }
                 _ => Worth::Essential,
@@ -206,7 +206,7 @@ mod tests {
     fn heard(messages: impl IntoIterator<Item = (&'static str, String)>) -> Vec<(String, Vec<u8>)> {
         let inbox = Inbox::new(Base("hearth".into()));
         let house = House::parse(DEVICES, "hearth.toml".as_ref()).unwrap();
-        inbox.skimmer.replace(Skimmer::of(&house));
+        inbox.skimmer.replace(Coalescer::of(&house));
         for (topic, payload) in messages {
             inbox.push_message(Publish::new(topic, QoS::AtMostOnce, payload));
         }

@@ -38,7 +38,7 @@ use self::{
     subscriptions::Subscriptions,
     topics::Base,
 };
-use crate::gateway::{Event, Publication, Skimmer};
+use crate::gateway::{Coalescer, Event, Publication};
 
 /// For the old connection to end, when `[mqtt]` has changed.
 const MOVING_PATIENCE: Duration = Duration::from_secs(2);
@@ -147,7 +147,7 @@ impl Link {
     }
 
     /// Replaces the set of filters, and what tells their messages apart in a flood.
-    pub fn subscribe(&mut self, filters: Vec<String>, skimmer: Skimmer) {
+    pub fn subscribe(&mut self, filters: Vec<String>, skimmer: Coalescer) {
         self.inbox.skimmer.replace(skimmer);
         self.subscriptions.want(filters);
     }

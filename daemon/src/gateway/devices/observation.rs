@@ -1,0 +1,62 @@
+//! Observations in: the one place where what a device reports reaches the climate.
+
+use hearth_climate::{ContactNews, Doubt, Measurement, RelayNews};
+use hearth_config::Id;
+
+use crate::gateway::Context;
+
+/// A fact about one device, wired or on the network.
+#[derive(Debug, Clone, Copy)]
+pub(in crate::gateway) enum Observation {
+    Reading(Measurement),
+    /// A reading that a broker or a bridge had cached.
+    CachedReading(Measurement),
+    /// The sensor reports that it cannot measure.
+    SensorFailed {
+        retained: bool,
+    },
+    SensorOffline,
+    /// The sensor's bridge is offline.
+    SensorCutOff,
+    SensorReconnected,
+    Contact(ContactNews),
+    RelayLoad {
+        on: bool,
+        retained: bool,
+    },
+    RelayReachable(bool),
+    /// The relay has switched its load off to protect itself, with this cause.
+    RelayTripped(&'static str),
+}
+
+impl Observation {
+    pub fn contact(open: bool) -> Self {
+        match open {
+            true => Self::Contact(ContactNews::Open),
+            false => Self::Contact(ContactNews::Closed),
+        }
+    }
+
+    /// An error says why a reading was not believed.
+    pub(super) fn apply(self, cx: &mut Context, id: &Id) -> Result<(), Doubt> {
+        let mut climate = cx.climate_mut();
+        match self {
+            Self::Reading(measurement) => climate.read(id, measurement)?,
+            Self::CachedReading(measurement) => climate.read_cached(id, measurement)?,
+            Self::SensorFailed { retained } => climate.sensor_failed(id, retained),
+            Self::SensorOffline => climate.sensor_offline(id),
+            Self::SensorCutOff => climate.sensor_cut_off(id),
+            Self::SensorReconnected => climate.sensor_reconnected(id),
+            Self::Contact(news) => climate.hear_contact(id, news),
+            Self::RelayLoad { on, retained } => climate.hear(id, RelayNews::On { on, retained }),
+            Self::RelayReachable(is_so) => climate.hear(id, RelayNews::Reachable(is_so)),
+            Self::RelayTripped(cause) => climate.hear_trip(id, cause),
+        }
+        Ok(())
+    }
+}
+
+/// Applies an observation that the climate cannot reject: any but a reading.
+pub(in crate::gateway) fn observe(cx: &mut Context, device: &Id, observation: Observation) {
+    let _ = observation.apply(cx, device);
+}

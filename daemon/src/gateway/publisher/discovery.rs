@@ -1,0 +1,251 @@
+//! Describing the house and its rooms to Home Assistant, each as one device of MQTT discovery.
+//!
+//! Names and presets travel only as JSON strings. No template holds text from the house file.
+
+use std::fmt::Write;
+
+use hearth_config::{House, Id, Mode, Room, Units};
+use serde_json::{Value, json};
+
+use super::topics;
+use crate::gateway::Publication;
+
+/// Where Home Assistant says `online` when it starts.
+pub const BIRTH_TOPIC: &str = "homeassistant/status";
+const DEVICES: &str = "homeassistant/device/";
+
+/// Home Assistant takes no longer state. The whole reason is an attribute.
+const SHORT_REASON: &str = "value_json.reason | truncate(255, true, '…', 0)";
+/// Home Assistant's recorder keeps no attributes over 16 KiB, so the list and its texts are cut.
+const PROBLEM_LIST: &str = "{\"problems\": [{% for it in (value_json[:20] if value else []) %}\
+    {{ dict(it, text=it.text | truncate(500, true, '…', 0)) | tojson }}\
+    {{ '' if loop.last else ',' }}{% endfor %}]}";
+
+pub(super) fn is_birth(topic: &str, payload: &[u8]) -> bool {
+    topic == BIRTH_TOPIC && payload.trim_ascii().eq_ignore_ascii_case(b"online")
+}
+
+pub fn topic(house: &House, room: &Id) -> String {
+    format!("{DEVICES}{}/config", device_id(house, room))
+}
+
+pub fn house_topic(house: &House) -> String {
+    format!("{DEVICES}{}/config", house_id(house))
+}
+
+pub(super) fn is_config(topic: &str) -> bool {
+    topic.starts_with(DEVICES) && topic.ends_with("/config")
+}
+
+/// `had_backup` says that Home Assistant may still have the room's `heat_source`.
+pub(super) fn config(house: &House, id: &Id, room: &Room, had_backup: bool) -> Publication {
+    let device = Device {
+        id: device_id(house, id),
+        state_topic: topics::state_topic(house, id.as_str()),
+        set_topic: topics::set_topic(house, id.as_str()),
+    };
+    let mut components = json!({
+        "climate": device.climate(room, house.units),
+        "reason": device.reason(),
+        "problem": device.problem(),
+    });
+    if room.equipment.has_backup() {
+        components["heat_source"] = device.heat_source();
+    } else if had_backup {
+        // An entity that is just left out stays. One with only its platform is removed.
+        components["heat_source"] = json!({ "platform": "select" });
+    }
+    describe(house, &device.id, &room.name, "Room", components)
+}
+
+/// The device that holds the list of problems.
+pub(super) fn house_config(house: &House) -> Publication {
+    let (id, list) = (house_id(house), topics::problems_topic(house));
+    let components = json!({
+        "problem": {
+            "platform": "binary_sensor",
+            "unique_id": format!("{id}_problem"),
+            "name": "Problem",
+            "device_class": "problem",
+            "state_topic": list,
+            "value_template": template("'ON' if value_json else 'OFF'", "None"),
+        },
+        "problems": {
+            "platform": "sensor",
+            "unique_id": format!("{id}_problems"),
+            "name": "Problems",
+            "icon": "mdi:alert-outline",
+            "state_class": "measurement",
+            "state_topic": list,
+            "value_template": template("value_json | count", "None"),
+            "json_attributes_topic": list,
+            "json_attributes_template": PROBLEM_LIST,
+        },
+    });
+    let name = match house.broker.base_topic.as_str() {
+        "hearth" => "Hearth".into(),
+        base => format!("Hearth {base}"),
+    };
+    describe(house, &id, &name, "House", components)
+}
+
+fn describe(house: &House, id: &str, name: &str, model: &str, components: Value) -> Publication {
+    let version = env!("CARGO_PKG_VERSION");
+    let payload = json!({
+        "device": {
+            "identifiers": [id],
+            "name": name,
+            "manufacturer": "Hearth",
+            "model": model,
+            "sw_version": version,
+        },
+        "origin": { "name": "Hearth", "sw_version": version },
+        // A room with a lost sensor stays available, or it could not be turned off.
+        "availability_topic": topics::last_will(house).topic,
+        "qos": 1,
+        "components": components,
+    });
+    Publication::retained(format!("{DEVICES}{id}/config"), payload.to_string())
+}
+
+/// The base has its `_` escaped, so no two houses or rooms on a broker share an id.
+fn house_id(house: &House) -> String {
+    format!("hearth_{}", escape(&house.broker.base_topic, false))
+}
+
+fn device_id(house: &House, room: &Id) -> String {
+    format!("{}_{}", house_id(house), escape(room.as_str(), true))
+}
+
+/// Home Assistant allows only ASCII letters, digits, `_` and `-` in an id. Other bytes become `-`
+/// and two hex digits.
+fn escape(text: &str, keeps_underscore: bool) -> String {
+    let mut id = String::new();
+    for byte in text.bytes() {
+        if byte.is_ascii_alphanumeric() || (byte == b'_' && keeps_underscore) {
+            id.push(byte.into());
+        } else {
+            let _ = write!(id, "-{byte:02x}");
+        }
+    }
+    id
+}
+
+struct Device {
+    id: String,
+    state_topic: String,
+    set_topic: String,
+}
+
+impl Device {
+    fn climate(&self, room: &Room, units: Units) -> Value {
+        let (unit, step) = match units {
+            Units::Celsius => ("C", 0.5),
+            Units::Fahrenheit => ("F", 1.0),
+        };
+        let modes: Vec<_> = Mode::ALL.into_iter().filter(|&m| room.allows(m)).collect();
+        let mut climate = json!({
+            "platform": "climate",
+            "unique_id": self.unique_id("climate"),
+            "name": null,
+            "modes": modes,
+            "temperature_unit": unit,
+            "precision": 0.1,
+            "temp_step": step,
+            "min_temp": units.number(room.min_target),
+            "max_temp": units.number(room.max_target),
+        });
+        for (name, key) in [
+            ("action", "action"),
+            ("current_temperature", "temperature"),
+            ("current_humidity", "humidity"),
+        ] {
+            climate[format!("{name}_topic")] = json!(self.state_topic);
+            climate[format!("{name}_template")] = field(key).into();
+        }
+        let mut settings = vec![("mode", "mode"), ("temperature", "target")];
+        if room.allows(Mode::HeatCool) {
+            settings.push(("temperature_low", "target_low"));
+            settings.push(("temperature_high", "target_high"));
+        }
+        if !room.presets.is_empty() {
+            climate["preset_modes"] = room.presets.keys().map(Id::as_str).collect();
+            settings.push(("preset_mode", "preset"));
+        }
+        if room.equipment.fan.is_some() {
+            climate["fan_modes"] = json!(["auto", "on"]);
+            settings.push(("fan_mode", "fan_mode"));
+        }
+        for (name, key) in settings {
+            let template = if key == "preset" { "value" } else { "state" };
+            climate[format!("{name}_command_topic")] = self.command_topic(key).into();
+            climate[format!("{name}_state_topic")] = json!(self.state_topic);
+            climate[format!("{name}_{template}_template")] = field(key).into();
+        }
+        climate
+    }
+
+    fn reason(&self) -> Value {
+        json!({
+            "platform": "sensor",
+            "unique_id": self.unique_id("reason"),
+            "name": "Reason",
+            "icon": "mdi:comment-question-outline",
+            "state_topic": self.state_topic,
+            "value_template": template(SHORT_REASON, "None"),
+            "json_attributes_topic": self.state_topic,
+            "json_attributes_template": attributes(&["reason", "until"]),
+        })
+    }
+
+    fn problem(&self) -> Value {
+        json!({
+            "platform": "binary_sensor",
+            "unique_id": self.unique_id("problem"),
+            "name": "Problem",
+            "device_class": "problem",
+            "state_topic": self.state_topic,
+            "value_template": template("'ON' if value_json.alarms else 'OFF'", "None"),
+            "json_attributes_topic": self.state_topic,
+            "json_attributes_template": attributes(&["alarms"]),
+        })
+    }
+
+    fn heat_source(&self) -> Value {
+        json!({
+            "platform": "select",
+            "unique_id": self.unique_id("heat_source"),
+            "name": "Heat source",
+            "icon": "mdi:heating-coil",
+            "options": ["auto", "backup"],
+            "command_topic": self.command_topic("heat_source"),
+            "state_topic": self.state_topic,
+            "value_template": field("heat_source"),
+        })
+    }
+
+    fn unique_id(&self, entity: &str) -> String {
+        format!("{}_{entity}", self.id)
+    }
+
+    fn command_topic(&self, key: &str) -> String {
+        format!("{}/{key}", self.set_topic)
+    }
+}
+
+fn field(key: &str) -> String {
+    template(&format!("value_json.{key}"), "None")
+}
+
+fn attributes(keys: &[&str]) -> String {
+    let pairs: Vec<_> = keys
+        .iter()
+        .map(|key| format!("'{key}': value_json.{key}"))
+        .collect();
+    template(&format!("{{{}}} | tojson", pairs.join(", ")), "'{}'")
+}
+
+/// A removed room's state is emptied, and may reach its entities before they have gone.
+fn template(expression: &str, when_empty: &str) -> String {
+    format!("{{{{ ({expression}) if value else {when_empty} }}}}")
+}

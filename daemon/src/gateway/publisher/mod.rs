@@ -1,0 +1,202 @@
+//! Hearth's retained topics: publishing what is out of date, and clearing what the house no longer
+//! has.
+
+pub(super) mod discovery;
+pub(super) mod topics;
+
+use std::{collections::BTreeSet, mem, time::Duration};
+
+use bdi::Time;
+use hearth_config::{House, Id};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Context, HouseEvent, Publication, SaveTracker, TokenBucket,
+    answers::{Problem, RoomState, to_json},
+    problems::Change,
+};
+
+/// A connection that lasts this long after a removal has delivered it: the keep-alive would have
+/// ended a dead connection. Removals are not repeated without need, since Home Assistant warns of that.
+const DELIVERED_AFTER: Duration = Duration::from_secs(60);
+/// How often Home Assistant's birth message is answered.
+const BIRTH_REPLIES: TokenBucket = TokenBucket::new(1, Duration::from_secs(5));
+
+/// The part that outlasts a restart.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Announced {
+    /// The retained states, configs and list of problems.
+    topics: BTreeSet<String>,
+    /// Rooms that have had a backup stage at some time.
+    backups: BTreeSet<Id>,
+}
+
+#[derive(Debug)]
+pub(super) struct Publisher {
+    announced: Announced,
+    unsaved: bool,
+    /// Topics cleared on this connection, which are forgotten at `delivered_at`.
+    cleared: BTreeSet<String>,
+    delivered_at: Option<Time>,
+    /// Rooms whose config goes before their next state.
+    stale_configs: BTreeSet<Id>,
+    /// Rooms whose state on the broker is out of date.
+    stale_rooms: BTreeSet<Id>,
+    problems_are_stale: bool,
+    birth_is_pending: bool,
+    birth_replies: TokenBucket,
+}
+
+impl Publisher {
+    pub fn new(announced: Announced) -> Self {
+        Self {
+            announced,
+            unsaved: false,
+            cleared: BTreeSet::new(),
+            delivered_at: None,
+            stale_configs: BTreeSet::new(),
+            stale_rooms: BTreeSet::new(),
+            problems_are_stale: false,
+            birth_is_pending: false,
+            birth_replies: BIRTH_REPLIES,
+        }
+    }
+
+    pub fn announced(&self) -> &Announced {
+        &self.announced
+    }
+
+    /// Whether there has ever been a broker.
+    pub fn has_announced(&self) -> bool {
+        !self.announced.topics.is_empty()
+    }
+
+    pub fn on_event(&mut self, house: &House, event: &HouseEvent) {
+        match event {
+            HouseEvent::RoomChanged(room) => drop(self.stale_rooms.insert(room.clone())),
+            HouseEvent::Problem { part, change, .. } => {
+                self.problems_are_stale = true;
+                // A room's alarms hold the codes of its problems, and not their texts.
+                if *change != Change::Reworded {
+                    let rooms = house.rooms.iter().filter(|it| part.belongs_to(it.0, it.1));
+                    self.stale_rooms.extend(rooms.map(|(id, _)| id.clone()));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub fn go_online(&mut self, cx: &mut Context) {
+        cx.publish(topics::status(&cx.config, "online"));
+        self.announce(cx);
+    }
+
+    /// Clears the topics that the house no longer has, publishes the house's own config, and marks
+    /// all else as out of date.
+    fn announce(&mut self, cx: &mut Context) {
+        if !cx.connected {
+            return;
+        }
+        let house = &cx.config;
+        let before = self.announced.clone();
+        let config = (house.broker.discovery).then(|| discovery::house_config(house));
+        let mut wanted = BTreeSet::from([topics::problems_topic(house)]);
+        wanted.extend(config.as_ref().map(|it| it.topic.clone()));
+        self.stale_configs.clear();
+        for (id, room) in &house.rooms {
+            wanted.insert(topics::state_topic(house, id.as_str()));
+            if house.broker.discovery {
+                wanted.insert(discovery::topic(house, id));
+                self.stale_configs.insert(id.clone());
+                if room.equipment.has_backup() {
+                    self.announced.backups.insert(id.clone());
+                }
+            }
+        }
+        let described = &self.stale_configs;
+        self.announced.backups.retain(|id| described.contains(id));
+
+        let stale = &self.announced.topics - &wanted;
+        let mut to_clear = Vec::from_iter(&stale - &self.cleared);
+        // A device's config is cleared before its state.
+        to_clear.sort_by_key(|topic| !discovery::is_config(topic));
+        if !to_clear.is_empty() {
+            self.delivered_at = Some(cx.now + DELIVERED_AFTER);
+        }
+        self.cleared = stale;
+        self.announced.topics.append(&mut wanted);
+        self.unsaved |= self.announced != before;
+        self.stale_rooms = house.rooms.keys().cloned().collect();
+        self.problems_are_stale = true;
+        let empty = |topic| Publication::retained(topic, String::new());
+        (to_clear.into_iter().map(empty).chain(config)).for_each(|it| cx.publish(it));
+    }
+
+    pub fn publish_rooms(&mut self, cx: &mut Context, saves: &SaveTracker) {
+        if !cx.connected {
+            return;
+        }
+        let house = cx.config.clone();
+        for id in self.stale_rooms.extract_if(.., |it| !saves.holds_back(it)) {
+            if self.stale_configs.remove(&id)
+                && let Some(room) = house.rooms.get(&id)
+            {
+                let had_backup = self.announced.backups.contains(&id);
+                cx.publish(discovery::config(&house, &id, room, had_backup));
+            }
+            if let Some(state) = RoomState::with_problems(cx, &id) {
+                let topic = topics::state_topic(&house, id.as_str());
+                cx.publish(Publication::retained(topic, to_json(&state)));
+            }
+        }
+    }
+
+    pub fn publish_problems(&mut self, cx: &mut Context) {
+        if cx.connected && mem::take(&mut self.problems_are_stale) {
+            let (topic, list) = (topics::problems_topic(&cx.config), Problem::all(cx));
+            cx.publish(Publication::retained(topic, to_json(&list)));
+        }
+    }
+
+    /// Notes Home Assistant's birth message. A retained one comes with a new connection, on which
+    /// everything is published anyway.
+    pub fn receive(&mut self, cx: &Context, topic: &str, payload: &[u8], retained: bool) {
+        let is_wanted = !retained && cx.connected && cx.config.broker.discovery;
+        self.birth_is_pending |= is_wanted && discovery::is_birth(topic, payload);
+    }
+
+    /// Answers a birth message, as soon as the rate limit allows.
+    pub fn advance(&mut self, cx: &mut Context) {
+        if self.birth_is_pending && self.birth_replies.take(cx.now) {
+            self.birth_is_pending = false;
+            self.announce(cx);
+        }
+    }
+
+    /// Whether there is something new to save by `now`.
+    pub fn take_unsaved(&mut self, now: Time) -> bool {
+        if self.delivered_at.is_some_and(|at| at <= now) {
+            self.forget_cleared();
+        }
+        mem::take(&mut self.unsaved)
+    }
+
+    /// The removals count as delivered.
+    pub fn forget_cleared(&mut self) {
+        self.delivered_at = None;
+        for topic in mem::take(&mut self.cleared) {
+            self.unsaved |= self.announced.topics.remove(&topic);
+        }
+    }
+
+    /// Recent removals may be lost, so the next connection repeats them.
+    pub fn disconnect(&mut self) {
+        self.cleared.clear();
+        (self.delivered_at, self.birth_is_pending) = (None, false);
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        let answer_at = (self.birth_is_pending).then(|| self.birth_replies.ready_at());
+        answer_at.into_iter().chain(self.delivered_at).min()
+    }
+}

@@ -1,0 +1,82 @@
+//! The topics on which no rule may publish. On them a rule could switch a relay without the guard,
+//! forge the guard's inputs, or make the broker close the connection.
+
+use hearth_config::{House, NetworkRelay, Output, RelayDevice};
+
+use crate::gateway::{devices::Registry, publisher::discovery};
+
+const LONGEST_TOPIC: usize = 1024;
+/// Mosquitto disconnects past 200.
+const MOST_LEVELS: usize = 100;
+const OWN_LEVELS: [&str; 6] = ["status", "set", "error", "problems", "rooms", "agents"];
+
+/// Why a rule may not publish on `topic`, if it may not.
+pub(super) fn denial(house: &House, registry: &Registry, topic: &str) -> Option<String> {
+    if let Some(flaw) = flaw(topic) {
+        return Some(flaw.into());
+    }
+    if is_own(house, topic) {
+        return Some("it is one of Hearth's own; use an action or .send".into());
+    }
+    if let Some(device) = registry.on_topic(topic).keys().next() {
+        return Some(format!("{device} reports there"));
+    }
+    let (id, _) = house.relays.iter().find(|(_, relay)| match &relay.output {
+        Output::Network(relay) => trees(relay).iter().any(|tree| is_within(topic, tree)),
+        Output::Wired(_) => false,
+    })?;
+    Some(format!("it could switch relay {id}"))
+}
+
+pub(super) fn flaw(topic: &str) -> Option<&'static str> {
+    let is_forbidden = |c: char| {
+        c.is_control() || matches!(c, '\u{fdd0}'..='\u{fdef}') || u32::from(c) & 0xfffe == 0xfffe
+    };
+    [
+        (topic.is_empty(), "it is empty"),
+        (topic.len() > LONGEST_TOPIC, "it is too long"),
+        (topic.split('/').count() > MOST_LEVELS, "it is too deep"),
+        (topic.contains(['+', '#']), "`+` and `#` are wildcards"),
+        (topic.starts_with('$'), "it is the broker's own"),
+        (topic.contains(is_forbidden), "MQTT forbids a character"),
+    ]
+    .into_iter()
+    .find_map(|(has_it, flaw)| has_it.then_some(flaw))
+}
+
+fn is_own(house: &House, topic: &str) -> bool {
+    let broker = &house.broker;
+    let own = OWN_LEVELS.map(|level| format!("{}/{level}", broker.base_topic));
+    own.iter().any(|tree| is_within(topic, tree))
+        || is_within(topic, &format!("{}/agents", broker.agents_base))
+        || topic == discovery::BIRTH_TOPIC
+        || topic == discovery::house_topic(house)
+        || (house.rooms.keys()).any(|room| topic == discovery::topic(house, room))
+}
+
+/// The topic trees in which a message can switch the relay. Hearth uses only one topic of them.
+fn trees(relay: &NetworkRelay) -> Vec<String> {
+    let tasmota = |device| vec![format!("cmnd/{device}"), "cmnd/tasmotas".into()];
+    let shelly = |device| {
+        let own = ["rpc", "command"].map(|leaf| format!("{device}/{leaf}"));
+        [&own[..], &["shellies/command".into()]].concat()
+    };
+    match &relay.device {
+        RelayDevice::Zigbee { device, .. } => {
+            vec![device.topic(), format!("{}/bridge", device.base_topic)]
+        }
+        RelayDevice::Tasmota { device, .. } => tasmota(device.as_str()),
+        RelayDevice::Shelly { device, .. } => shelly(device.as_str()),
+        RelayDevice::Mqtt(relay) => match relay.topic.split('/').collect::<Vec<_>>()[..] {
+            ["cmnd", device, _] => tasmota(device),
+            [device, "command", _] => shelly(device),
+            [ref device @ .., "set", _] => vec![[device, &["set"]].concat().join("/")],
+            _ => vec![relay.topic.clone()],
+        },
+    }
+}
+
+fn is_within(topic: &str, tree: &str) -> bool {
+    let rest = topic.strip_prefix(tree);
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
