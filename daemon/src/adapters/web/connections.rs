@@ -9,14 +9,14 @@ use tokio::{
     task::{self, JoinHandle},
 };
 
-use super::{gate::Caller, reply::Refusal, routes::Site};
+use super::{access::Caller, reply::HttpError, routes::Site};
 
 const MOST_CONNECTIONS: usize = 48;
 /// Bounds a request's head, and what waits to be written. Other programs' cookies for the same
 /// host come along in the head.
 const BUFFER: usize = 16 * 1024;
 /// It also ends a connection that is idle between requests.
-const HEAD_PATIENCE: Duration = Duration::from_secs(10);
+const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Oldest first, each with who opened it. Dropping this closes them all.
 pub struct Connections<Peer>(Vec<(Peer, JoinHandle<()>)>);
@@ -39,23 +39,23 @@ impl<Peer: PartialEq> Connections<Peer> {
                     site.serve(request).await
                 }
                 .await;
-                Ok::<_, Infallible>(reply.unwrap_or_else(Refusal::into_reply))
+                Ok::<_, Infallible>(reply.unwrap_or_else(HttpError::into_reply))
             }
         });
         let connection = http1::Builder::new()
             .timer(TokioTimer::new())
-            .header_read_timeout(HEAD_PATIENCE)
+            .header_read_timeout(HEAD_TIMEOUT)
             .max_buf_size(BUFFER)
             .serve_connection(TokioIo::new(stream), service);
         // A client that breaks off is nothing to log.
         let task = task::spawn_local(async { drop(connection.await) });
         self.0.push((peer, task));
-        // The one that made room is closed before another is accepted.
+        // The evicted connection is closed before another is accepted.
         task::yield_now().await;
     }
 
-    /// Refusing newcomers would let stalled clients lock everyone out. So whoever holds the most
-    /// connections loses their oldest.
+    /// Refusing newcomers would let stalled clients lock everyone out. So the peer with the most
+    /// connections loses its oldest.
     fn make_room(&mut self) {
         self.0.retain(|(_, task)| !task.is_finished());
         if self.0.len() < MOST_CONNECTIONS {

@@ -1,6 +1,6 @@
 //! `/api/events`: the whole house, again whenever it changes.
 //!
-//! Streams pull. One whose client has stalled holds a few events, and asks for no more.
+//! Streams pull. A stream whose client has stalled holds a few events, and asks for no more.
 
 use std::{
     convert::Infallible,
@@ -18,34 +18,35 @@ use tokio::{
 };
 
 use super::routes::Site;
+use crate::gateway::answers::to_json;
 
 const SHORTEST_GAP: Duration = Duration::from_millis(250);
 /// So that a page can tell a quiet house from a lost daemon.
 const LONGEST_GAP: Duration = Duration::from_secs(4);
 
-/// The latest event. Streams share it, so that many cost the control loop no more than one.
+/// The latest event. Streams share it, so that many streams cost the control loop no more than one.
 #[derive(Default)]
-pub struct Feed(Mutex<Option<Edition>>);
+pub struct EventCache(Mutex<Option<CachedEvent>>);
 
 #[derive(Clone)]
-struct Edition {
+struct CachedEvent {
     event: Bytes,
     made: Instant,
-    /// Tells of changes since it was made.
-    news: watch::Receiver<()>,
+    /// Signals changes since the event was made.
+    changed: watch::Receiver<()>,
 }
 
-impl Feed {
-    async fn latest(&self, site: &Site) -> Option<Edition> {
+impl EventCache {
+    async fn latest(&self, site: &Site) -> Option<CachedEvent> {
         let mut latest = self.0.lock().await;
-        latest.take_if(|edition| edition.made.elapsed() >= SHORTEST_GAP);
+        latest.take_if(|cached| cached.made.elapsed() >= SHORTEST_GAP);
         if latest.is_none() {
-            let news = site.line.news.subscribe();
-            let house = site.house().await.ok()?;
-            *latest = Some(Edition {
+            let changed = site.client.changed.subscribe();
+            let house = to_json(&site.snapshot().await.ok()?);
+            *latest = Some(CachedEvent {
                 event: format!("data: {house}\n\n").into(),
                 made: Instant::now(),
-                news,
+                changed,
             });
         }
         latest.clone()
@@ -69,11 +70,11 @@ impl Stream {
 
 async fn follow(site: &Site, events: &mpsc::Sender<Bytes>) {
     while let Ok(place) = events.reserve().await
-        && let Some(mut edition) = site.feed.latest(site).await
+        && let Some(mut cached) = site.events.latest(site).await
     {
-        place.send(edition.event);
-        sleep_until(edition.made + SHORTEST_GAP).await;
-        let _ = timeout_at(edition.made + LONGEST_GAP, edition.news.changed()).await;
+        place.send(cached.event);
+        sleep_until(cached.made + SHORTEST_GAP).await;
+        let _ = timeout_at(cached.made + LONGEST_GAP, cached.changed.changed()).await;
     }
 }
 
@@ -95,24 +96,30 @@ mod tests {
     use tokio::{task::LocalSet, time::timeout};
 
     use super::*;
-    use crate::adapters::web::{Call, Desk};
+    use crate::{
+        adapters::web::{Call, CallQueue},
+        gateway::answers::{Answer, Snapshot},
+    };
 
     #[tokio::test]
-    async fn streams_share_one_answer_and_a_stalled_one_asks_for_no_more() {
+    async fn streams_share_one_answer_and_a_stalled_stream_asks_for_no_more() {
         let web = House::parse("", "hearth.toml".as_ref()).unwrap().web;
-        let (mut desk, line, _settings) = Desk::open(web);
-        let site = Rc::new(Site::new(line, None));
+        let (mut queue, client, _settings) = CallQueue::open(web);
+        let site = Rc::new(Site::new(client, None));
         let test = async {
             let [mut read, stalled] = [(); 2].map(|()| Stream::open(site.clone()));
             for change in 1..=2 {
-                desk.wait().await;
-                let Some(Call::Ask(_, caller)) = desk.take() else {
+                queue.wait().await;
+                let Some(Call::Ask(_, caller)) = queue.take() else {
                     panic!("not a question");
                 };
-                caller.send(Ok(change.to_string())).unwrap();
-                desk.note_changes(change);
-                assert!(timeout(2 * SHORTEST_GAP, desk.wait()).await.is_err());
-                assert_eq!(read.0.recv().await.unwrap(), format!("data: {change}\n\n"));
+                let mut snapshot = Snapshot::default();
+                snapshot.time = change.to_string();
+                let expected = format!("data: {}\n\n", to_json(&snapshot));
+                caller.send(Ok(Answer::House(snapshot))).unwrap();
+                queue.note_changes(change);
+                assert!(timeout(2 * SHORTEST_GAP, queue.wait()).await.is_err());
+                assert_eq!(read.0.recv().await.unwrap(), expected);
             }
             assert_eq!(stalled.0.len(), 1);
         };

@@ -1,4 +1,4 @@
-//! The two ways in: the address in `[web]`, and local sockets named after the house file and the
+//! The listeners: the address in `[web]`, and local sockets named after the house file and the
 //! state folder.
 
 use std::{
@@ -21,8 +21,8 @@ use tokio::{
 };
 
 use super::{
+    access::{AccessRules, Caller},
     connections::Connections,
-    gate::{Caller, Gate},
     routes::Site,
 };
 
@@ -65,7 +65,7 @@ pub async fn serve_local(
     let what = "`hearth status`, `why` and `set`";
     let advice = "Check whether another Hearth runs this house file; if so, give them --state";
     let bind = || (bound.take()).map_or_else(|| UnixListener::bind(&socket), Ok);
-    let listener = insist(what, advice, bind).await;
+    let listener = bind_with_retry(what, advice, bind).await;
     let user = |stream: &UnixStream| Some(stream.peer_cred().ok()?.uid());
     let own_user = UnixStream::pair().ok().and_then(|(own, _)| user(&own));
     let mut connections = Connections::new();
@@ -83,8 +83,8 @@ pub async fn serve_local(
     }
 }
 
-/// Follows `settings` until the daemon ends. A change closes every connection, so that none
-/// outlives its password.
+/// Follows `settings` until the daemon ends. A change closes every connection, so that no
+/// connection outlives its password.
 pub async fn serve_network(
     mut bound: Option<net::TcpListener>,
     site: Rc<Site>,
@@ -110,11 +110,11 @@ async fn serve_address(web: &Web, mut bound: Option<net::TcpListener>, site: &Rc
         TcpListener::from_std(listener)
     };
     let what = format!("the web page on {address}");
-    let listener = insist(&what, "Check `listen` in [web]", bind).await;
+    let listener = bind_with_retry(&what, "Check `listen` in [web]", bind).await;
     let address = listener.local_addr().unwrap_or(address);
     info!("the web page is at http://{address}/");
 
-    let gate = Rc::new(Gate::new(web));
+    let access = Rc::new(AccessRules::new(web));
     let mut connections = Connections::new();
     loop {
         let Ok((stream, peer)) = listener.accept().await else {
@@ -122,13 +122,17 @@ async fn serve_address(web: &Web, mut bound: Option<net::TcpListener>, site: &Rc
             continue;
         };
         let peer = peer.ip().to_canonical();
-        let caller = Caller::Network(peer, gate.clone());
+        let caller = Caller::Network(peer, access.clone());
         connections.serve(stream, peer, caller, site.clone()).await;
     }
 }
 
 /// Tries until it works, and warns once. At boot, an address may not be the machine's yet.
-async fn insist<T>(what: &str, advice: &str, mut bind: impl FnMut() -> io::Result<T>) -> T {
+async fn bind_with_retry<T>(
+    what: &str,
+    advice: &str,
+    mut bind: impl FnMut() -> io::Result<T>,
+) -> T {
     let mut warned = false;
     loop {
         match bind() {

@@ -1,16 +1,16 @@
-//! The web page, its API, and the local sockets that the command line uses.
+//! The web page, its API, and the local sockets that the command client uses.
 //!
-//! All of it runs on one thread of its own. It meets the control loop only at the `Desk`, where
-//! the loop takes one call a turn and never waits for a client.
+//! All of it runs on one thread of its own. It reaches the control loop only through the
+//! `CallQueue`, from which the loop takes one call a turn. The loop never waits for a client.
 
+mod access;
 mod assets;
 mod connections;
-mod desk;
 mod events;
-mod gate;
 mod listeners;
 mod origin;
 mod password;
+mod queue;
 mod reply;
 mod routes;
 
@@ -21,8 +21,8 @@ use serde_json::Value;
 use tokio::{net::UnixListener, runtime, task::LocalSet};
 
 pub(crate) use self::{
-    desk::{Call, Desk},
     listeners::{demo_socket, local_socket, state_socket},
+    queue::{Call, CallQueue},
 };
 
 /// What the demo adds to the server.
@@ -45,14 +45,14 @@ pub struct Retiming {
     pub house: Box<House>,
 }
 
-/// Serves until the desk is dropped. An address that is busy is no error: it is tried again.
+/// Serves until the queue is dropped. An address that is busy is no error: it is tried again.
 pub(crate) fn spawn(
     web: &Web,
     file: Option<&Path>,
     state_dir: &Path,
     demo: Option<Demo>,
-) -> io::Result<Desk> {
-    let (desk, line, settings) = Desk::open(web.clone());
+) -> io::Result<CallQueue> {
+    let (queue, client, settings) = CallQueue::open(web.clone());
     let (listener, controls) = demo.map(|demo| (demo.listener, demo.controls)).unzip();
     let sockets = match file {
         Some(file) => vec![local_socket(file), state_socket(state_dir)],
@@ -68,7 +68,7 @@ pub(crate) fn spawn(
     };
     let bound: Vec<_> = sockets.iter().map(bind).collect();
     thread::Builder::new().name("web".into()).spawn(move || {
-        let site = Rc::new(routes::Site::new(line, controls));
+        let site = Rc::new(routes::Site::new(client, controls));
         let tasks = LocalSet::new();
         for (socket, bound) in sockets.into_iter().zip(bound) {
             let local = listeners::serve_local(socket, bound, site.clone(), settings.clone());
@@ -76,5 +76,5 @@ pub(crate) fn spawn(
         }
         tasks.block_on(&runtime, listeners::serve_network(listener, site, settings));
     })?;
-    Ok(desk)
+    Ok(queue)
 }

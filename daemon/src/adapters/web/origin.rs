@@ -7,7 +7,7 @@ use std::net::IpAddr;
 
 use hyper::{Request, StatusCode, header, http::uri::Authority};
 
-use super::reply::Refusal;
+use super::reply::HttpError;
 
 /// Nobody on the internet can register a name under these.
 const HOME_DOMAINS: [&str; 7] = [
@@ -20,12 +20,16 @@ const HOME_DOMAINS: [&str; 7] = [
     "fritz.box",
 ];
 
-pub fn check<B>(request: &Request<B>, hosts: &[String], has_password: bool) -> Result<(), Refusal> {
+pub fn check<B>(
+    request: &Request<B>,
+    hosts: &[String],
+    has_password: bool,
+) -> Result<(), HttpError> {
     let text = |name: &str| {
         let value = request.headers().get(name)?;
         Some(value.to_str().unwrap_or_default().to_ascii_lowercase())
     };
-    let refuse = |cause| Err(Refusal::new(StatusCode::FORBIDDEN, cause));
+    let refuse = |cause| Err(HttpError::new(StatusCode::FORBIDDEN, cause));
     let is_listed = |name: &str| hosts.iter().any(|host| host == name);
     let is_ours = |name: &str| {
         let name = name.trim_end_matches('.');

@@ -6,9 +6,9 @@ use hyper::{
     body::Bytes,
     header::{self, HeaderName, HeaderValue},
 };
-use serde_json::json;
 
 use super::events::Stream;
+use crate::gateway::answers::{ErrorBody, to_json};
 
 pub type Reply = Response<Either<Full<Bytes>, Stream>>;
 
@@ -17,13 +17,13 @@ const POLICY: &str =
 
 /// Why a request is not served.
 #[derive(Debug)]
-pub struct Refusal {
+pub struct HttpError {
     pub status: StatusCode,
     cause: String,
     header: Option<(HeaderName, &'static str)>,
 }
 
-impl Refusal {
+impl HttpError {
     pub fn new(status: StatusCode, cause: impl Into<String>) -> Self {
         Self {
             status,
@@ -40,7 +40,7 @@ impl Refusal {
     }
 
     pub fn into_reply(self) -> Reply {
-        let mut reply = json(json!({ "error": self.cause }).to_string());
+        let mut reply = json(to_json(&ErrorBody { error: self.cause }));
         *reply.status_mut() = self.status;
         let header = self.header;
         (reply.headers_mut()).extend(header.map(|(name, it)| (name, HeaderValue::from_static(it))));

@@ -9,44 +9,52 @@ use hyper::{
     header,
 };
 use percent_encoding::percent_decode_str;
-use serde_json::{Map, Value};
 use tokio::time::timeout;
 
 use super::{
     Call, Controls, assets,
-    desk::Line,
-    events::{Feed, Stream},
-    reply::{self, Refusal, Reply},
+    events::{EventCache, Stream},
+    queue::QueueClient,
+    reply::{self, HttpError, Reply},
 };
-use crate::gateway::{About, Question};
+use crate::gateway::{
+    About, Question,
+    answers::{Answer, Snapshot, to_json},
+};
 
 const LARGEST_BODY: usize = 4096;
-const BODY_PATIENCE: Duration = Duration::from_secs(10);
+const BODY_TIMEOUT: Duration = Duration::from_secs(10);
 const METRICS: &str = "text/plain; version=0.0.4; charset=utf-8";
 
 pub struct Site {
-    pub line: Line,
-    pub feed: Feed,
+    pub client: QueueClient,
+    pub events: EventCache,
     demo: Option<Arc<dyn Controls>>,
 }
 
 impl Site {
-    pub fn new(line: Line, demo: Option<Arc<dyn Controls>>) -> Self {
-        let feed = Feed::default();
-        Self { line, feed, demo }
+    pub fn new(client: QueueClient, demo: Option<Arc<dyn Controls>>) -> Self {
+        let events = EventCache::default();
+        Self {
+            client,
+            events,
+            demo,
+        }
     }
 
-    pub async fn serve(self: Rc<Self>, request: Request<Incoming>) -> Result<Reply, Refusal> {
+    pub async fn serve(self: Rc<Self>, request: Request<Incoming>) -> Result<Reply, HttpError> {
         let uri = request.uri().clone();
         let decode = |step| percent_decode_str(step).decode_utf8_lossy();
         let steps: Vec<_> = uri.path().split('/').skip(1).map(decode).collect();
         let steps: Vec<&str> = steps.iter().map(AsRef::as_ref).collect();
         let answer = match (&steps[..], &self.demo) {
-            (["api", "set"], _) => self.line.command(None, posted(request).await?).await,
+            (["api", "set"], _) => self.client.command(None, posted(request).await?).await,
             (["api", "rooms", id, "set"], _) => {
-                self.line.command(Some(id), posted(request).await?).await
+                self.client.command(Some(id), posted(request).await?).await
             }
-            (["api", "demo"], Some(demo)) => self.steer(&**demo, &posted(request).await?).await,
+            (["api", "demo"], Some(demo)) => {
+                self.change_demo(&**demo, &posted(request).await?).await
+            }
             _ if request.method().is_safe() => return self.get(&steps, uri.query()).await,
             _ => Err(match question(&steps, None).is_ok() {
                 true => wrong_method("GET"),
@@ -56,7 +64,7 @@ impl Site {
         answer.map(reply::json)
     }
 
-    async fn get(self: Rc<Self>, steps: &[&str], query: Option<&str>) -> Result<Reply, Refusal> {
+    async fn get(self: Rc<Self>, steps: &[&str], query: Option<&str>) -> Result<Reply, HttpError> {
         if let Some((content_type, bytes)) = assets::find(&steps.join("/")) {
             return Ok(reply::whole(content_type, bytes));
         }
@@ -64,35 +72,34 @@ impl Site {
             return Ok(reply::stream(Stream::open(self)));
         }
         Ok(match question(steps, query)? {
-            Question::House => reply::json(self.house().await?),
-            Question::Metrics => reply::whole(METRICS, self.line.ask(Question::Metrics).await?),
-            question => reply::json(self.line.ask(question).await?),
+            Question::House => reply::json(to_json(&self.snapshot().await?)),
+            question => match self.client.ask(question).await? {
+                Answer::Metrics(text) => reply::whole(METRICS, text),
+                answer => reply::json(answer.into_text()),
+            },
         })
     }
 
-    pub async fn house(&self) -> Result<String, Refusal> {
-        let house = self.line.ask(Question::House).await?;
-        let Some(demo) = &self.demo else {
-            return Ok(house);
+    pub async fn snapshot(&self) -> Result<Snapshot, HttpError> {
+        let Answer::House(mut snapshot) = self.client.ask(Question::House).await? else {
+            return Err(not_found());
         };
-        let mut house: Map<String, Value> = serde_json::from_str(&house)
-            .map_err(|cause| Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, cause.to_string()))?;
-        house.insert("demo".into(), demo.state());
-        Ok(Value::from(house).to_string())
+        snapshot.demo = self.demo.as_ref().map(|demo| demo.state());
+        Ok(snapshot)
     }
 
-    async fn steer(&self, demo: &dyn Controls, request: &[u8]) -> Result<String, Refusal> {
-        let place = self.line.reserve().await?;
-        let refuse = |cause| Refusal::new(StatusCode::BAD_REQUEST, cause);
+    async fn change_demo(&self, demo: &dyn Controls, request: &[u8]) -> Result<String, HttpError> {
+        let place = self.client.reserve().await?;
+        let refuse = |cause| HttpError::new(StatusCode::BAD_REQUEST, cause);
         if let Some(retiming) = demo.change(request).map_err(refuse)? {
             place.send(Call::Retime(retiming));
         }
-        self.line.news.send_replace(());
+        self.client.changed.send_replace(());
         Ok(demo.state().to_string())
     }
 }
 
-fn question(steps: &[&str], query: Option<&str>) -> Result<Question, Refusal> {
+fn question(steps: &[&str], query: Option<&str>) -> Result<Question, HttpError> {
     Ok(match *steps {
         ["metrics"] => Question::Metrics,
         ["api", "house"] => Question::House,
@@ -108,19 +115,19 @@ fn question(steps: &[&str], query: Option<&str>) -> Result<Question, Refusal> {
     })
 }
 
-fn wants_week(query: &str) -> Result<bool, Refusal> {
+fn wants_week(query: &str) -> Result<bool, HttpError> {
     match query.split('&').find_map(|pair| pair.strip_prefix("span=")) {
         None | Some("day") => Ok(false),
         Some("week") => Ok(true),
-        Some(_) => Err(Refusal::new(
+        Some(_) => Err(HttpError::new(
             StatusCode::BAD_REQUEST,
             "`span` is `day` or `week`",
         )),
     }
 }
 
-/// The body of a POST. No other website can send JSON's content type without our leave.
-async fn posted(request: Request<Incoming>) -> Result<Vec<u8>, Refusal> {
+/// The body of a POST. No other website can send JSON's content type without a CORS preflight, which is never granted.
+async fn posted(request: Request<Incoming>) -> Result<Vec<u8>, HttpError> {
     if request.method() != Method::POST {
         return Err(wrong_method("POST"));
     }
@@ -128,32 +135,32 @@ async fn posted(request: Request<Incoming>) -> Result<Vec<u8>, Refusal> {
     let media = content_type.and_then(|it| it.to_str().ok()?.split(';').next());
     if !media.is_some_and(|media| media.trim().eq_ignore_ascii_case("application/json")) {
         let cause = "send the header `Content-Type: application/json`";
-        return Err(Refusal::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, cause));
+        return Err(HttpError::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, cause));
     }
     let too_large = || {
         let cause = format!("a request's body is at most {LARGEST_BODY} bytes");
-        Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, cause)
+        HttpError::new(StatusCode::PAYLOAD_TOO_LARGE, cause)
     };
     if request.body().size_hint().lower() > LARGEST_BODY as u64 {
         return Err(too_large());
     }
     let body = Limited::new(request.into_body(), LARGEST_BODY).collect();
-    match timeout(BODY_PATIENCE, body).await {
+    match timeout(BODY_TIMEOUT, body).await {
         Ok(Ok(body)) => Ok(body.to_bytes().into()),
         Ok(Err(cause)) if cause.is::<LengthLimitError>() => Err(too_large()),
-        Ok(Err(cause)) => Err(Refusal::new(StatusCode::BAD_REQUEST, cause.to_string())),
-        Err(_) => Err(Refusal::new(
+        Ok(Err(cause)) => Err(HttpError::new(StatusCode::BAD_REQUEST, cause.to_string())),
+        Err(_) => Err(HttpError::new(
             StatusCode::REQUEST_TIMEOUT,
             "the request's body did not arrive in time",
         )),
     }
 }
 
-fn wrong_method(right: &'static str) -> Refusal {
+fn wrong_method(right: &'static str) -> HttpError {
     let cause = format!("this path takes {right}");
-    Refusal::new(StatusCode::METHOD_NOT_ALLOWED, cause).with(header::ALLOW, right)
+    HttpError::new(StatusCode::METHOD_NOT_ALLOWED, cause).with(header::ALLOW, right)
 }
 
-fn not_found() -> Refusal {
-    Refusal::new(StatusCode::NOT_FOUND, "there is nothing at this path")
+fn not_found() -> HttpError {
+    HttpError::new(StatusCode::NOT_FOUND, "there is nothing at this path")
 }

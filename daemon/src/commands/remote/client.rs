@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, anyhow, bail};
 use clap::Args;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::UnixStream,
@@ -22,12 +22,13 @@ use crate::adapters::{
     house_file::{STATE_VARIABLE, USUAL_HOUSE_FILE, USUAL_STATE_DIR},
     web,
 };
+use crate::gateway::answers::ErrorBody;
 
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 const LARGEST_ANSWER: u64 = 16 << 20;
 
 #[derive(Debug, Args)]
-pub struct Choice {
+pub struct DaemonArgs {
     /// The house file that the daemon runs; it is not read [default: /etc/hearth/hearth.toml]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -39,8 +40,8 @@ pub struct Choice {
     demo: bool,
 }
 
-impl Choice {
-    /// Where the daemon may be, likeliest first. What is named is never swapped for another.
+impl DaemonArgs {
+    /// Where the daemon may be, likeliest first. A daemon that is named has no fallback.
     fn sockets(&self) -> Vec<PathBuf> {
         match (&self.state, &self.config) {
             _ if self.demo => vec![web::demo_socket()],
@@ -59,7 +60,7 @@ impl Choice {
         }
     }
 
-    fn absence(&self) -> anyhow::Error {
+    fn not_running(&self) -> anyhow::Error {
         if self.demo {
             return anyhow!("the demo is not running; start it with `hearth demo`");
         }
@@ -76,18 +77,13 @@ impl Choice {
     }
 }
 
-#[derive(Deserialize)]
-struct Refusal {
-    error: String,
-}
-
 pub struct Client {
     runtime: Runtime,
     socket: PathBuf,
 }
 
 impl Client {
-    pub fn find(choice: &Choice) -> anyhow::Result<Self> {
+    pub fn find(args: &DaemonArgs) -> anyhow::Result<Self> {
         let runtime = runtime::Builder::new_current_thread()
             .enable_all()
             .build()?;
@@ -95,8 +91,8 @@ impl Client {
             let connected = runtime.block_on(UnixStream::connect(socket));
             !connected.is_err_and(|cause| cause.kind() == ErrorKind::ConnectionRefused)
         };
-        let socket = choice.sockets().into_iter().find(is_there);
-        let socket = socket.ok_or_else(|| choice.absence())?;
+        let socket = args.sockets().into_iter().find(is_there);
+        let socket = socket.ok_or_else(|| args.not_running())?;
         Ok(Self { runtime, socket })
     }
 
@@ -115,7 +111,7 @@ impl Client {
     /// In HTTP/1.0 the body is simply all that follows the head.
     fn exchange(&self, request: &str) -> anyhow::Result<String> {
         let mut answer = String::new();
-        let talk = async {
+        let round_trip = async {
             let mut stream = UnixStream::connect(&self.socket).await?;
             stream.write_all(request.as_bytes()).await?;
             stream
@@ -123,15 +119,15 @@ impl Client {
                 .read_to_string(&mut answer)
                 .await
         };
-        let talked: io::Result<_> =
-            (self.runtime).block_on(async { timeout(PATIENCE, talk).await? });
+        let outcome: io::Result<_> =
+            (self.runtime).block_on(async { timeout(TIMEOUT, round_trip).await? });
         let Some((head, body)) = answer.split_once("\r\n\r\n") else {
-            let cause = talked.map_or_else(|cause| cause.to_string(), |_| "it hung up".into());
+            let cause = outcome.map_or_else(|cause| cause.to_string(), |_| "it hung up".into());
             bail!("the daemon did not answer: {cause}");
         };
         match head.split(' ').nth(1) {
             Some("200") => Ok(body.into()),
-            _ => Err(anyhow!(parse::<Refusal>(body)?.error)),
+            _ => Err(anyhow!(parse::<ErrorBody>(body)?.error)),
         }
     }
 }

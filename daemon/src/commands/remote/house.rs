@@ -1,71 +1,19 @@
-//! What the commands need of `/api/house`, and finding things in it by name.
+//! Finding things in a snapshot by name, and writing its values.
 
 use anyhow::anyhow;
 use hearth_config::nearest;
-use serde::Deserialize;
+use serde_json::Number;
 
-#[derive(Deserialize)]
-pub struct House {
-    pub units: String,
-    pub time: String,
-    pub outdoors: Option<f64>,
-    /// `None` in a house with no MQTT.
-    pub broker: Option<bool>,
-    /// A daemon from before an upgrade may still run, and has no such list.
-    pub problems: Option<Vec<Problem>>,
-    pub rooms: Vec<Room>,
-    pub plants: Vec<Plant>,
-    pub rules: Vec<Rule>,
-    pub demo: Option<serde::de::IgnoredAny>,
-}
+use crate::gateway::answers::{Room, Snapshot};
 
-#[derive(Default, Deserialize)]
-pub struct Room {
-    pub id: String,
-    pub name: String,
-    pub mode: String,
-    pub action: String,
-    pub temperature: Option<f64>,
-    pub target: Option<f64>,
-    pub target_low: Option<f64>,
-    pub target_high: Option<f64>,
-    pub preset: String,
-    pub until: Option<String>,
-    pub alarms: Vec<String>,
-    #[serde(default)]
-    pub problems: Vec<Problem>,
-    pub reason: String,
-    pub modes: Vec<String>,
-    pub presets: Vec<String>,
-}
-
-#[derive(Deserialize)]
-pub struct Problem {
-    pub code: String,
-    pub subject: String,
-    pub since: String,
-    pub text: String,
-}
-
-#[derive(Deserialize)]
-pub struct Plant {
-    pub id: String,
-    pub reason: String,
-}
-
-#[derive(Deserialize)]
-pub struct Rule {
-    pub id: String,
-    pub summary: String,
-}
-
-impl House {
+impl Snapshot {
     /// The room with this id or, in any letter case, the only one with this id or name.
     pub fn room(&self, name: &str) -> anyhow::Result<(usize, &Room)> {
         let rooms = || self.rooms.iter().enumerate();
-        let alike = rooms().filter(|(_, it)| is_alike(&it.id, name) || is_alike(&it.name, name));
+        let alike =
+            rooms().filter(|(_, it)| is_alike(it.id.as_str(), name) || is_alike(&it.name, name));
         match (
-            rooms().find(|(_, it)| it.id == name),
+            rooms().find(|(_, it)| it.id.as_str() == name),
             &alike.collect::<Vec<_>>()[..],
         ) {
             (Some(found), _) | (None, &[found]) => Ok(found),
@@ -80,10 +28,10 @@ impl House {
         }
     }
 
-    /// The API's word for its kind, and its id. Rooms come first, then plants, then rules.
+    /// The API's word for the named agent's kind, and the agent's id. Rooms come first, then plants, then rules.
     pub fn agent(&self, name: &str) -> anyhow::Result<(&'static str, &str)> {
         let unknown_room = match self.room(name) {
-            Ok((_, room)) => return Ok(("rooms", &room.id)),
+            Ok((_, room)) => return Ok(("rooms", room.id.as_str())),
             Err(unknown) => unknown,
         };
         let plants = self
@@ -103,7 +51,7 @@ impl House {
             .ok_or(near.unwrap_or(unknown_room))
     }
 
-    pub fn degrees(&self, value: f64) -> String {
+    pub fn degrees(&self, value: &Number) -> String {
         format!("{value} °{}", self.units)
     }
 
@@ -128,4 +76,16 @@ fn unknown(name: &str, ids: Vec<&str>) -> anyhow::Error {
         None => format!("the rooms are {}", ids.join(", ")),
     };
     anyhow!("there is no room {name:?}; {hint}")
+}
+
+#[cfg(test)]
+pub fn example_room() -> Room {
+    let room = serde_json::json!({
+        "id": "hall", "name": "Hall", "mode": "heat", "action": "idle", "temperature": 4,
+        "target": 20, "preset": "none", "fan_mode": "auto", "heat_source": "auto",
+        "alarms": ["frost", "cold"], "reason": "it waits for power", "modes": ["off", "heat"],
+        "presets": ["eco"], "has_fan": false, "has_backup": false, "window_open": false,
+        "control": "hysteresis", "has_schedule": false,
+    });
+    serde_json::from_value(room).unwrap()
 }

@@ -7,19 +7,13 @@ mod status;
 mod text;
 mod why;
 
-use std::{
-    collections::BTreeMap,
-    io::{self, Write},
-};
+use std::io::{self, Write};
 
 use anyhow::{bail, ensure};
 use clap::{Args, Subcommand};
-use serde::Deserialize;
 
-use self::{
-    client::{Client, parse, path},
-    house::{House, Room},
-};
+use self::client::{Client, parse, path};
+use crate::gateway::answers::{Refusals, Room, Snapshot};
 
 const SET_EXAMPLES: &str = "\
 Examples:
@@ -74,15 +68,10 @@ pub enum Command {
 #[derive(Debug, Args)]
 pub struct Options {
     #[command(flatten)]
-    daemon: client::Choice,
+    daemon: client::DaemonArgs,
     /// Print the daemon's JSON, for scripts
     #[arg(long)]
     json: bool,
-}
-
-#[derive(Deserialize)]
-struct Refusals {
-    refused: BTreeMap<String, String>,
 }
 
 pub fn run(command: Command) -> anyhow::Result<()> {
@@ -91,7 +80,7 @@ pub fn run(command: Command) -> anyhow::Result<()> {
     | Command::Set { options, .. }) = &command;
     let client = Client::find(&options.daemon)?;
     let answer = client.get(&path(&["house"]))?;
-    let house: House = parse(&answer)?;
+    let house: Snapshot = parse(&answer)?;
     let show = |json: &str, text: String| {
         let shown = if options.json { json } else { text.trim_end() };
         writeln!(io::stdout(), "{shown}")
@@ -109,7 +98,7 @@ pub fn run(command: Command) -> anyhow::Result<()> {
         Command::Why { room, verbose, .. } => {
             let (kind, id) = house.agent(room)?;
             let answer = client.get(&path(&[kind, id, "why"]))?;
-            show(&answer, why::tell(&house, &parse(&answer)?, *verbose))?;
+            show(&answer, why::render(&house, &parse(&answer)?, *verbose))?;
         }
         Command::Set {
             room,
@@ -124,22 +113,22 @@ pub fn run(command: Command) -> anyhow::Result<()> {
             let words: Vec<_> = words.iter().cloned().chain(ends).collect();
             match house.room(room) {
                 Ok((_, room)) => {
-                    let order = setting::read(&words, [room])?;
-                    let answer = client.post(&path(&["rooms", &room.id, "set"]), &order)?;
+                    let json = setting::read(&words, [room])?;
+                    let answer = client.post(&path(&["rooms", room.id.as_str(), "set"]), &json)?;
                     show(&answer, status::of_room(&house, &parse::<Room>(&answer)?))?;
                 }
                 Err(_) if room.eq_ignore_ascii_case("all") => {
                     ensure!(!house.rooms.is_empty(), "the house has no rooms");
-                    let order = setting::read(&words, &house.rooms)?;
-                    let answer = client.post(&path(&["set"]), &order)?;
-                    let house = parse(&client.get(&path(&["house"]))?)?;
+                    let json = setting::read(&words, &house.rooms)?;
+                    let answer = client.post(&path(&["set"]), &json)?;
+                    let house: Snapshot = parse(&client.get(&path(&["house"]))?)?;
                     show(&answer, status::of_house(&house))?;
                     let Refusals { refused } = parse(&answer)?;
                     let causes = refused
                         .iter()
                         .map(|(id, why)| format!("{id} refused: {why}"));
                     let causes = Vec::from_iter(causes).join("\n");
-                    // As on MQTT, it is for every room that can follow it.
+                    // As on MQTT, the command is for every room that can follow it.
                     ensure!(refused.len() < house.rooms.len(), causes);
                     if !refused.is_empty() {
                         writeln!(io::stderr(), "{causes}")?;

@@ -1,10 +1,10 @@
-//! From the words after `hearth set ROOM` to the JSON of a command. The daemon judges the values.
+//! From the words after `hearth set ROOM` to the JSON of a command. The daemon checks the values.
 
 use anyhow::{Context, bail, ensure};
-use hearth_config::{Mode, nearest};
+use hearth_config::{Id, Mode, nearest};
 use serde_json::{Map, Value};
 
-use super::house::Room;
+use crate::gateway::answers::Room;
 
 /// Each key, and what else people call it.
 const KEYS: [(&str, &[&str]); 11] = [
@@ -36,7 +36,7 @@ pub fn read<'a>(
     let is_meant =
         |word: &&str| !word.is_empty() && !FILLERS.contains(&word.to_lowercase().as_str());
     let mut words = words.filter(is_meant).peekable();
-    let mut order = Map::new();
+    let mut command = Map::new();
     while let Some(word) = words.next() {
         let settings = match key(word) {
             Some(key) => {
@@ -46,16 +46,16 @@ pub fn read<'a>(
                     value.with_context(|| format!("`{word}` needs a value"))?,
                 )]
             }
-            None => lone(word, &rooms)?,
+            None => infer_key(word, &rooms)?,
         };
         let unit = words.next_if(|word| UNITS.contains(&word.to_lowercase().as_str()));
         for (key, value) in settings {
             let value = [value, unit.unwrap_or_default()].concat();
-            let earlier = order.insert(key.into(), value.into());
+            let earlier = command.insert(key.into(), value.into());
             ensure!(earlier.is_none(), "`{key}` is given twice");
         }
     }
-    Ok(Value::from(order).to_string())
+    Ok(Value::from(command).to_string())
 }
 
 fn plain(word: &str) -> String {
@@ -69,8 +69,8 @@ fn key(word: &str) -> Option<&'static str> {
 }
 
 /// A value that came without its key.
-fn lone<'a>(word: &'a str, rooms: &[&Room]) -> anyhow::Result<Vec<(&'static str, &'a str)>> {
-    let presets = (rooms.iter().flat_map(|room| &room.presets)).map(String::as_str);
+fn infer_key<'a>(word: &'a str, rooms: &[&Room]) -> anyhow::Result<Vec<(&'static str, &'a str)>> {
+    let presets = (rooms.iter().flat_map(|room| &room.presets)).map(Id::as_str);
     let presets = presets.chain(["none"]);
     let key = if Mode::ALL.iter().any(|mode| mode.name() == plain(word)) {
         "mode"
@@ -83,7 +83,7 @@ fn lone<'a>(word: &'a str, rooms: &[&Room]) -> anyhow::Result<Vec<(&'static str,
             "{word:?} could be a step or a temperature; give the target itself, as in `target 21`"
         );
     } else if !word.starts_with(|c: char| c.is_ascii_digit()) {
-        let modes = (rooms.iter().flat_map(|room| &room.modes)).map(String::as_str);
+        let modes = (rooms.iter().flat_map(|room| &room.modes)).map(|it| it.name());
         let known: indexmap::IndexSet<_> = modes.chain(presets).collect();
         let keys = KEYS.map(|(key, _)| key);
         match nearest(word, known.iter().copied().chain(keys)) {
@@ -105,21 +105,16 @@ fn lone<'a>(word: &'a str, rooms: &[&Room]) -> anyhow::Result<Vec<(&'static str,
 mod tests {
     use serde_json::json;
 
-    use super::*;
+    use super::{super::house::example_room, *};
 
     fn typed(line: &str) -> anyhow::Result<Value> {
-        let room = Room {
-            modes: vec!["off".into(), "heat".into()],
-            presets: vec!["eco".into()],
-            ..Room::default()
-        };
         let words: Vec<_> = line.split(' ').map(String::from).collect();
-        Ok(serde_json::from_str(&read(&words, [&room])?)?)
+        Ok(serde_json::from_str(&read(&words, [&example_room()])?)?)
     }
 
     #[test]
     fn a_setting_can_be_put_as_people_type_it() {
-        for (line, order) in [
+        for (line, command) in [
             ("21", json!({"target": "21"})),
             ("to 21,5 °C", json!({"target": "21,5°C"})),
             ("Temp=21", json!({"target": "21"})),
@@ -141,7 +136,7 @@ mod tests {
                 json!({"target_low": "19", "fan_mode": "on"}),
             ),
         ] {
-            assert_eq!(typed(line).unwrap(), order, "{line}");
+            assert_eq!(typed(line).unwrap(), command, "{line}");
         }
     }
 

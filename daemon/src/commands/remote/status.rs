@@ -1,14 +1,18 @@
 //! The house, or one room, as text.
 
-use super::{
-    house::{House, Problem, Room},
-    text::{columns, harmless},
+use hearth_config::Mode;
+use serde_json::Number;
+
+use super::text::columns;
+use crate::gateway::{
+    answers::{Problem, Room, RoomState, Snapshot},
+    text::printable,
 };
 
-pub fn of_house(house: &House) -> String {
+pub fn of_house(house: &Snapshot) -> String {
     let mut heading = vec![house.clock(&house.time)];
-    heading.extend(house.demo.map(|_| "in the demo".into()));
-    heading.extend((house.outdoors).map(|it| format!("{} outdoors", house.degrees(it))));
+    heading.extend(house.demo.as_ref().map(|_| "in the demo".into()));
+    heading.extend((house.outdoors.as_ref()).map(|it| format!("{} outdoors", house.degrees(it))));
     let problems = house.problems.as_deref().unwrap_or_default();
     if house.broker == Some(false) && !has_code(problems, "broker") {
         heading.push("not connected to a broker".into());
@@ -30,20 +34,20 @@ pub fn of_house(house: &House) -> String {
     format!("{heading}\n{}\n{}", columns(&rooms), columns(&others))
 }
 
-pub fn of_room(house: &House, room: &Room) -> String {
+pub fn of_room(house: &Snapshot, room: &Room) -> String {
     columns(&rows(house, room)) + &listed(house, &room.problems)
 }
 
-/// Each after a blank line.
-fn listed(house: &House, problems: &[Problem]) -> String {
+/// Each problem after a blank line.
+fn listed(house: &Snapshot, problems: &[Problem]) -> String {
     let paragraph = |it: &Problem| {
         let since = house.clock(&it.since);
         let heading = format!("PROBLEM {}, {}, since {since}", it.code, it.subject);
         let lines = it
             .text
             .lines()
-            .map(|line| format!("  {}\n", harmless(line)));
-        format!("\n{}\n{}", harmless(&heading), String::from_iter(lines))
+            .map(|line| format!("  {}\n", printable(line)));
+        format!("\n{}\n{}", printable(&heading), String::from_iter(lines))
     };
     problems.iter().map(paragraph).collect()
 }
@@ -52,19 +56,19 @@ fn has_code(problems: &[Problem], code: &str) -> bool {
     problems.iter().any(|it| it.code == code)
 }
 
-fn rows(house: &House, room: &Room) -> Vec<Vec<String>> {
-    let temperature = match room.temperature {
+fn rows(house: &Snapshot, room: &Room) -> Vec<Vec<String>> {
+    let temperature = match room.state.temperature.as_ref().and_then(Number::as_f64) {
         Some(now) => format!("{now:4.1} °{}", house.units),
         None => "no reading".into(),
     };
     let first = vec![
-        room.id.clone(),
+        room.id.to_string(),
         temperature,
-        room.action.clone(),
-        aim(house, room),
+        room.state.action.clone(),
+        setpoint(house, &room.state),
     ];
-    let mut rows = vec![first, vec![String::new(), room.reason.clone()]];
-    let alarms = room.alarms.iter().map(String::as_str);
+    let mut rows = vec![first, vec![String::new(), room.state.reason.clone()]];
+    let alarms = room.state.alarms.iter().map(String::as_str);
     let unlisted = Vec::from_iter(alarms.filter(|code| !has_code(&room.problems, code)));
     if !unlisted.is_empty() {
         let line = format!("ALARM: {}", unlisted.join(", "));
@@ -74,34 +78,31 @@ fn rows(house: &House, room: &Room) -> Vec<Vec<String>> {
 }
 
 /// "heat to 21 °C, eco, until 22:30".
-fn aim(house: &House, room: &Room) -> String {
-    let mode = &room.mode;
-    let mut aim = vec![match (room.target, room.target_low.zip(room.target_high)) {
-        _ if mode == "off" => "mode off".into(),
-        (Some(target), _) => format!("{mode} to {}", house.degrees(target)),
-        (_, Some((low, high))) => format!("keep {low} to {}", house.degrees(high)),
-        _ => mode.clone(),
+fn setpoint(house: &Snapshot, room: &RoomState) -> String {
+    let mode = room.mode.name();
+    let mut setpoint = vec![match (&room.target, &room.target_low, &room.target_high) {
+        _ if room.mode == Mode::Off => "mode off".into(),
+        (Some(target), ..) => format!("{mode} to {}", house.degrees(target)),
+        (_, Some(low), Some(high)) => format!("keep {low} to {}", house.degrees(high)),
+        _ => mode.into(),
     }];
-    aim.extend((room.preset != "none").then(|| room.preset.clone()));
-    aim.extend(room.until.as_deref().map(|until| match until {
+    setpoint.extend((room.preset != "none").then(|| room.preset.clone()));
+    setpoint.extend(room.until.as_deref().map(|until| match until {
         "forever" => until.into(),
         time => format!("until {}", house.clock(time)),
     }));
-    aim.join(", ")
+    setpoint.join(", ")
 }
 
 #[cfg(test)]
 mod tests {
     use serde_json::{Value, from_value, json};
 
-    use super::*;
+    use super::{super::house::example_room, *};
 
-    fn house(broker: Value, problems: Value, of_hall: Value) -> House {
-        let hall = json!({
-            "id": "hall", "name": "Hall", "mode": "heat", "action": "idle", "temperature": 4,
-            "target": 20, "preset": "none", "alarms": ["frost", "cold"], "problems": of_hall,
-            "reason": "it waits for power", "modes": [], "presets": [],
-        });
+    fn house(broker: Value, problems: Value, of_hall: Value) -> Snapshot {
+        let mut hall = example_room();
+        hall.problems = from_value(of_hall).unwrap();
         let house = json!({
             "units": "C", "time": "2027-01-11T06:31:00Z", "broker": broker, "problems": problems,
             "rooms": [hall], "plants": [], "rules": [],
@@ -110,7 +111,7 @@ mod tests {
     }
 
     #[test]
-    fn problems_come_first_and_none_is_told_twice() {
+    fn problems_come_first_and_none_is_shown_twice() {
         let cold = json!({
             "code": "cold", "subject": "rooms.hall", "since": "2027-01-10T22:00:00Z",
             "text": "Hall is 4 °C.",

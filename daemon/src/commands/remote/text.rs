@@ -1,9 +1,11 @@
 //! Columns for a terminal.
 
+use crate::gateway::text::printable;
+
 /// Each column as wide as its widest cell. A row's last cell may run on, and widens nothing.
 pub fn columns(rows: &[Vec<String>]) -> String {
     let rows: Vec<Vec<_>> = (rows.iter())
-        .map(|row| row.iter().map(|cell| harmless(cell)).collect())
+        .map(|row| row.iter().map(|cell| printable(cell)).collect())
         .collect();
     let width = |column: usize| {
         let cells = rows.iter().filter(|row| column + 1 < row.len());
@@ -18,11 +20,6 @@ pub fn columns(rows: &[Vec<String>]) -> String {
         format!("{}\n", line.trim_end())
     };
     rows.iter().map(line).collect()
-}
-
-/// A rule may print what it heard on the network, and a terminal obeys escape sequences.
-pub fn harmless(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }
 
 #[cfg(test)]

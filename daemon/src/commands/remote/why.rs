@@ -1,76 +1,31 @@
-//! An agent's account of itself, as text.
+//! An agent's explanation, as text.
 
-use serde::Deserialize;
+use hearth_climate::Standing;
 
-use super::{
-    house::House,
-    text::{columns, harmless},
+use super::text::columns;
+use crate::gateway::{
+    answers::{Block, Desire, Explanation, Intention, Snapshot, TraceLine},
+    text::printable,
 };
 
 const MOST_SWITCHINGS: usize = 8;
 const MOST_STEPS: usize = 20;
 
-#[derive(Deserialize)]
-pub struct Why {
-    id: String,
-    reason: String,
-    blocked: Option<Block>,
-    desires: Vec<Desire>,
-    intentions: Vec<Intention>,
-    beliefs: Vec<String>,
-    trace: Vec<Step>,
-    switchings: Vec<Switching>,
-}
-
-#[derive(Deserialize)]
-struct Block {
-    by: String,
-    until: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Desire {
-    name: String,
-    goal: Option<String>,
-    status: String,
-}
-
-#[derive(Deserialize)]
-struct Intention {
-    goals: Vec<String>,
-    since: String,
-}
-
-#[derive(Deserialize)]
-struct Step {
-    time: String,
-    kind: String,
-    text: String,
-}
-
-#[derive(Deserialize)]
-struct Switching {
-    time: String,
-    relay: String,
-    on: bool,
-    reason: String,
-}
-
-pub fn tell(house: &House, why: &Why, verbose: bool) -> String {
-    let desires = |status: &'static str| why.desires.iter().filter(move |it| it.status == status);
-    let wish = |desire: &Desire| match &desire.goal {
+pub fn render(house: &Snapshot, why: &Explanation, verbose: bool) -> String {
+    let desires = |status: Standing| why.desires.iter().filter(move |it| it.status == status);
+    let describe = |desire: &Desire| match &desire.goal {
         Some(goal) => format!("{}: {goal}", desire.name),
         None => desire.name.clone(),
     };
     let mut rows = Vec::new();
     let mut row = |label: &str, text: String| rows.push(vec![label.into(), text]);
-    desires("won").for_each(|it| row("Won", wish(it)));
-    desires("lost").for_each(|it| row("Lost", wish(it)));
-    let inactive: Vec<_> = desires("inactive").map(wish).collect();
+    desires(Standing::Won).for_each(|it| row("Won", describe(it)));
+    desires(Standing::Lost).for_each(|it| row("Lost", describe(it)));
+    let inactive: Vec<_> = desires(Standing::Inactive).map(describe).collect();
     if !inactive.is_empty() {
         row("Inactive", inactive.join(", "));
     }
-    for Intention { goals, since } in &why.intentions {
+    for Intention { goals, since, .. } in &why.intentions {
         row(
             "Doing",
             format!("{}, since {}", goals.join(" > "), house.clock(since)),
@@ -82,7 +37,7 @@ pub fn tell(house: &House, why: &Why, verbose: bool) -> String {
             .map(|it| format!(", until {}", house.clock(it)));
         row("Blocked", format!("{by}{}", until.unwrap_or_default()));
     }
-    let heading = harmless(&format!("{}: {}", why.id, why.reason));
+    let heading = printable(&format!("{}: {}", why.id, why.reason));
     let mut sections = vec![format!("{heading}\n"), columns(&rows)];
 
     // A rule has no relays, and only its beliefs and steps to show.
@@ -91,7 +46,7 @@ pub fn tell(house: &House, why: &Why, verbose: bool) -> String {
             "Beliefs",
             why.beliefs.iter().map(|it| vec![it.clone()]),
         ));
-        let step = |it: &Step| vec![house.clock(&it.time), it.kind.clone(), it.text.clone()];
+        let step = |it: &TraceLine| vec![house.clock(&it.time), it.kind.clone(), it.text.clone()];
         sections.push(section(
             "Latest steps",
             latest(&why.trace, MOST_STEPS).map(step),
@@ -128,7 +83,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn it_tells_what_won_what_lost_what_blocks_and_what_was_switched() {
+    fn it_shows_what_won_what_lost_what_blocks_and_what_was_switched() {
         let house = json!({
             "units": "C", "time": "2027-01-11T06:31:00+01:00", "broker": true,
             "rooms": [], "plants": [], "rules": [],
@@ -156,7 +111,7 @@ Blocked  relay heater rests, until 06:33
 Recent switchings
   2027-01-10 22:30  heater off  eco
 ";
-        assert_eq!(tell(&house, &why, false), expected);
-        assert!(tell(&house, &why, true).contains("Beliefs\n  indoors 19.2 °C\n"));
+        assert_eq!(render(&house, &why, false), expected);
+        assert!(render(&house, &why, true).contains("Beliefs\n  indoors 19.2 °C\n"));
     }
 }

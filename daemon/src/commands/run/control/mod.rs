@@ -33,7 +33,7 @@ use crate::{
             last_house::{self, Opening, Recorder},
             state::Store,
         },
-        web::{self, Call, Desk},
+        web::{self, Call, CallQueue},
     },
     gateway::{self, Action, Coalescer, Entry, Event, Gateway},
 };
@@ -58,7 +58,7 @@ pub async fn run(daemon: Daemon, opening: Opening) -> anyhow::Result<()> {
         // The link sends what was decided before any time goes on the log.
         task::yield_now().await;
         control.tell_story();
-        control.desk.note_changes(control.gateway.changes());
+        control.calls.note_changes(control.gateway.changes());
 
         let beat = heartbeat.beat();
         let deadline = control.gateway.deadline();
@@ -72,7 +72,7 @@ pub async fn run(daemon: Daemon, opening: Opening) -> anyhow::Result<()> {
             () = stop.wait() => break Ok(()),
             alive = control.link.wait() => if alive.is_err() { break alive },
             () = control.mailbox.wait() => {}
-            () = control.desk.wait() => {}
+            () = control.calls.wait() => {}
             () = sleep_until(wake) => {}
         }
     };
@@ -87,7 +87,7 @@ struct Control {
     clock: Clock,
     mailbox: Arc<Mailbox>,
     link: Link,
-    desk: Desk,
+    calls: CallQueue,
     saver: Saver,
     archivist: Archivist,
     recorder: Recorder,
@@ -110,7 +110,7 @@ impl Control {
             .and_then(|last| Farewell::of(&last));
         let saver = Saver::spawn(store, mailbox.clone()).context("cannot start a thread")?;
         let file = daemon.config_path.as_deref();
-        let desk = web::spawn(&house.web, file, &daemon.state_dir, daemon.demo)
+        let calls = web::spawn(&house.web, file, &daemon.state_dir, daemon.demo)
             .context("cannot start a thread")?;
         let archivist = Archivist::spawn(&daemon.state_dir, mailbox.clone())
             .context("cannot start a thread")?;
@@ -127,7 +127,7 @@ impl Control {
             link: Link::open(&house, gateway::last_will(&house), farewell),
             gateway: Gateway::start(house, restored, wall),
             mailbox,
-            desk,
+            calls,
             saver,
             archivist,
             recorder,
@@ -175,7 +175,7 @@ impl Control {
             self.gateway.advance(now);
             self.act(now);
         }
-        if let Some(call) = self.desk.take() {
+        if let Some(call) = self.calls.take() {
             self.attend(call);
         }
         self.link.send();
@@ -186,11 +186,11 @@ impl Control {
         match call {
             Call::Ask(question, caller) => {
                 let now = self.now();
-                drop(caller.send(self.gateway.answer(now, &question)));
+                drop(caller.send(self.gateway.query(now, &question)));
                 self.act(now);
             }
             Call::Command(order) => {
-                let command = self.desk.ticket(order);
+                let command = self.calls.ticket(order);
                 self.handle(command);
             }
             Call::Retime(retiming) => {
@@ -224,7 +224,7 @@ impl Control {
             Action::Switch { relay, on } => self.wiring.switch(&relay, on),
             Action::Publish(publication) => self.link.publish(publication),
             Action::Save { revision, state } => self.saver.save(revision, state),
-            Action::Reply { ticket, reply } => self.desk.reply(ticket, reply),
+            Action::Reply { ticket, reply } => self.calls.reply(ticket, reply),
             Action::Log(entry) => self.story.push(entry),
         }
     }
@@ -234,8 +234,8 @@ impl Control {
     }
 
     fn subscribe(&mut self) {
-        let skimmer = Coalescer::of(self.gateway.house());
-        self.link.subscribe(self.gateway.subscriptions(), skimmer);
+        let coalescer = Coalescer::of(self.gateway.house());
+        self.link.subscribe(self.gateway.subscriptions(), coalescer);
     }
 
     fn announce(&self, what: &str) {

@@ -68,7 +68,7 @@ impl Control {
             self.act(now);
         }
 
-        self.desk.configure(&config.web);
+        self.calls.configure(&config.web);
         self.recorder.note(&config);
         self.wiring.configure(&config);
         self.gateway.reload(now, config);

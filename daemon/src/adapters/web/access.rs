@@ -6,15 +6,15 @@ use hearth_config::Web;
 use hyper::{Request, StatusCode};
 use tokio::sync::watch;
 
-use super::{origin, password::Password, reply::Refusal};
+use super::{origin, password::Password, reply::HttpError};
 
-/// The rules of one `[web]` table. A connection keeps those that it was accepted under.
-pub struct Gate {
+/// The rules of one `[web]` table. A connection keeps the rules that it was accepted under.
+pub struct AccessRules {
     hosts: Vec<String>,
     password: Option<Password>,
 }
 
-impl Gate {
+impl AccessRules {
     pub fn new(web: &Web) -> Self {
         Self {
             hosts: web.hosts.clone(),
@@ -25,7 +25,7 @@ impl Gate {
 
 /// The other end of a connection.
 pub enum Caller {
-    Network(IpAddr, Rc<Gate>),
+    Network(IpAddr, Rc<AccessRules>),
     /// Root, or the daemon's own user, on the local socket.
     Owner,
     /// Any other user of this machine, on the local socket.
@@ -33,12 +33,12 @@ pub enum Caller {
 }
 
 impl Caller {
-    pub fn admit<B>(&self, request: &Request<B>) -> Result<(), Refusal> {
+    pub fn admit<B>(&self, request: &Request<B>) -> Result<(), HttpError> {
         match self {
-            Self::Network(address, gate) => {
-                origin::check(request, &gate.hosts, gate.password.is_some())?;
+            Self::Network(address, access) => {
+                origin::check(request, &access.hosts, access.password.is_some())?;
                 let check = |it: &Password| it.check(request.headers(), *address, Instant::now());
-                gate.password.as_ref().map_or(Ok(()), check)
+                access.password.as_ref().map_or(Ok(()), check)
             }
             Self::Owner => Ok(()),
             Self::User(settings) => {
@@ -47,7 +47,7 @@ impl Caller {
                 if request.method().is_safe() || could_use_the_page {
                     return Ok(());
                 }
-                Err(Refusal::new(
+                Err(HttpError::new(
                     StatusCode::FORBIDDEN,
                     "while the page has a password or is off, only root and the daemon's user \
                      may set the heating from here; try again with sudo",

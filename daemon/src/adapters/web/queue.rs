@@ -1,4 +1,4 @@
-//! Where the server's calls meet the control loop.
+//! The queue that takes the server's calls to the control loop.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -9,57 +9,57 @@ use tokio::{
     time::timeout,
 };
 
-use super::{Retiming, reply::Refusal};
-use crate::gateway::{Event, Question, Rejection};
+use super::{Retiming, reply::HttpError};
+use crate::gateway::{Event, Question, Rejection, answers::Answer};
 
 const MOST_WAITING_CALLS: usize = 8;
 /// Longer than the control loop waits for a silent disk.
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 
-type Verdict = Result<String, Rejection>;
+type CommandReply = Result<String, Rejection>;
 
 pub enum Call {
-    Ask(Question, oneshot::Sender<Result<String, String>>),
-    Command(Order),
+    Ask(Question, oneshot::Sender<Result<Answer, String>>),
+    Command(PendingCommand),
     Retime(Retiming),
 }
 
-pub struct Order {
+pub struct PendingCommand {
     room: Option<String>,
     payload: Vec<u8>,
-    verdict: oneshot::Sender<Verdict>,
+    reply: oneshot::Sender<CommandReply>,
 }
 
 /// The control loop's side. Nothing here blocks.
-pub struct Desk {
+pub struct CallQueue {
     calls: mpsc::Receiver<Call>,
     next: Option<Call>,
-    awaited: HashMap<u64, oneshot::Sender<Verdict>>,
+    awaited: HashMap<u64, oneshot::Sender<CommandReply>>,
     last_ticket: u64,
     changes: u64,
-    news: watch::Sender<()>,
+    changed: watch::Sender<()>,
     settings: watch::Sender<Web>,
 }
 
-impl Desk {
-    pub(super) fn open(web: Web) -> (Self, Line, watch::Receiver<Web>) {
+impl CallQueue {
+    pub(super) fn open(web: Web) -> (Self, QueueClient, watch::Receiver<Web>) {
         let (caller, calls) = mpsc::channel(MOST_WAITING_CALLS);
-        let (settings, followed) = watch::channel(web);
-        let news = watch::Sender::new(());
-        let line = Line {
+        let (settings, receiver) = watch::channel(web);
+        let changed = watch::Sender::new(());
+        let client = QueueClient {
             calls: caller,
-            news: news.clone(),
+            changed: changed.clone(),
         };
-        let desk = Self {
+        let queue = Self {
             calls,
             next: None,
             awaited: HashMap::new(),
             last_ticket: 0,
             changes: 0,
-            news,
+            changed,
             settings,
         };
-        (desk, line, followed)
+        (queue, client, receiver)
     }
 
     /// Returns once there is a call to take.
@@ -77,29 +77,29 @@ impl Desk {
         self.next.take().or_else(|| self.calls.try_recv().ok())
     }
 
-    /// The order as an event, whose reply is to be given to [`Self::reply`].
-    pub fn ticket(&mut self, order: Order) -> Event {
+    /// The command as an event, whose reply is to be given to [`Self::reply`].
+    pub fn ticket(&mut self, command: PendingCommand) -> Event {
         self.awaited.retain(|_, caller| !caller.is_closed());
         self.last_ticket += 1;
-        self.awaited.insert(self.last_ticket, order.verdict);
+        self.awaited.insert(self.last_ticket, command.reply);
         Event::Command {
             ticket: self.last_ticket,
-            room: order.room,
-            payload: order.payload,
+            room: command.room,
+            payload: command.payload,
         }
     }
 
-    pub fn reply(&mut self, ticket: u64, verdict: Verdict) {
+    pub fn reply(&mut self, ticket: u64, reply: CommandReply) {
         if let Some(caller) = self.awaited.remove(&ticket) {
             // The caller may have left.
-            drop(caller.send(verdict));
+            drop(caller.send(reply));
         }
     }
 
     /// Wakes the event streams, if there are any and the gateway's count has moved.
     pub fn note_changes(&mut self, changes: u64) {
         if std::mem::replace(&mut self.changes, changes) != changes {
-            let _ = self.news.send(());
+            let _ = self.changed.send(());
         }
     }
 
@@ -111,50 +111,50 @@ impl Desk {
 }
 
 /// The server's side.
-pub(super) struct Line {
+pub(super) struct QueueClient {
     calls: mpsc::Sender<Call>,
-    pub news: watch::Sender<()>,
+    pub changed: watch::Sender<()>,
 }
 
-impl Line {
-    pub async fn ask(&self, question: Question) -> Result<String, Refusal> {
+impl QueueClient {
+    pub async fn ask(&self, question: Question) -> Result<Answer, HttpError> {
         let answer = self.call(|answer| Call::Ask(question, answer)).await?;
-        answer.map_err(|cause| Refusal::new(StatusCode::NOT_FOUND, cause))
+        answer.map_err(|cause| HttpError::new(StatusCode::NOT_FOUND, cause))
     }
 
-    pub async fn command(&self, room: Option<&str>, payload: Vec<u8>) -> Result<String, Refusal> {
-        let order = |verdict| {
-            Call::Command(Order {
+    pub async fn command(&self, room: Option<&str>, payload: Vec<u8>) -> Result<String, HttpError> {
+        let call = |reply| {
+            Call::Command(PendingCommand {
                 room: room.map(Into::into),
                 payload,
-                verdict,
+                reply,
             })
         };
-        self.call(order).await?.map_err(|rejection| {
+        self.call(call).await?.map_err(|rejection| {
             let status = match rejection.unknown_room {
                 true => StatusCode::NOT_FOUND,
                 false => StatusCode::BAD_REQUEST,
             };
-            Refusal::new(status, rejection.cause)
+            HttpError::new(status, rejection.cause)
         })
     }
 
     /// A place in the queue, for a call that must not be lost once it is decided.
-    pub async fn reserve(&self) -> Result<mpsc::Permit<'_, Call>, Refusal> {
-        let place = timeout(PATIENCE, self.calls.reserve()).await;
-        place.ok().and_then(Result::ok).ok_or_else(silence)
+    pub async fn reserve(&self) -> Result<mpsc::Permit<'_, Call>, HttpError> {
+        let place = timeout(TIMEOUT, self.calls.reserve()).await;
+        place.ok().and_then(Result::ok).ok_or_else(no_answer)
     }
 
-    async fn call<T>(&self, call: impl FnOnce(oneshot::Sender<T>) -> Call) -> Result<T, Refusal> {
+    async fn call<T>(&self, call: impl FnOnce(oneshot::Sender<T>) -> Call) -> Result<T, HttpError> {
         let (answer, answered) = oneshot::channel();
         self.reserve().await?.send(call(answer));
-        let answer = timeout(PATIENCE, answered).await;
-        answer.ok().and_then(Result::ok).ok_or_else(silence)
+        let answer = timeout(TIMEOUT, answered).await;
+        answer.ok().and_then(Result::ok).ok_or_else(no_answer)
     }
 }
 
-fn silence() -> Refusal {
-    Refusal::new(
+fn no_answer() -> HttpError {
+    HttpError::new(
         StatusCode::SERVICE_UNAVAILABLE,
         "the daemon did not answer; it may be stopping",
     )
