@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use bdi::Time;
-use hearth_climate::{Cause, Owner};
+use hearth_climate::{Cause, Outcome, Owner};
 use hearth_config::Id;
 use log::Level::{self, Info, Warn};
 
@@ -11,48 +11,11 @@ use super::{Context, Entry, HouseEvent, TokenBucket, problems::Change};
 
 const WARNINGS: TokenBucket = TokenBucket::new(1, Duration::from_mins(15));
 
+pub(super) const DROPOUT: &str = "it reports having stopped by itself";
+
 pub(super) fn write(cx: &mut Context, event: &HouseEvent) {
     let (subject, level, text) = match event {
-        HouseEvent::Relay {
-            relay,
-            on,
-            cause,
-            owner,
-            reason,
-        } => {
-            let (room, plant) = match owner {
-                Some(Owner::Room(room)) => (Some(room.clone()), String::new()),
-                Some(plant) => (None, format!("{plant}: ")),
-                None => (None, String::new()),
-            };
-            let subject = Subject::Relay(relay.clone(), room);
-            let (level, state) = match cause {
-                Cause::Correction => {
-                    let text = || format!("relay {relay} reports on, and is told off again");
-                    return cx.warn(subject, text);
-                }
-                Cause::Dropout => (Warn, "off"),
-                _ => (Info, if *on { "on" } else { "off" }),
-            };
-            let text = format!("{plant}relay {relay} {state}: {reason}");
-            (subject, level, text)
-        }
-        HouseEvent::Alarm(room, alarm, raised) => {
-            let (level, text) = match raised {
-                true => (Warn, format!("alarm {}: {}", alarm.code(), alarm.meaning())),
-                false => (Info, format!("alarm {} is over", alarm.code())),
-            };
-            (Subject::Room(room.clone()), level, text)
-        }
-        HouseEvent::SensorLost(id, lost) => {
-            let (level, state) = if *lost {
-                (Warn, "lost")
-            } else {
-                (Info, "back")
-            };
-            let text = format!("sensor {id} is {state}");
-            (Subject::Sensor(id.clone()), level, text)
-        }
+        HouseEvent::Climate(outcome) => return write_outcome(cx, outcome),
         HouseEvent::Problem { part, kind, change } => {
             let (level, text) = match change {
                 Change::Raised(text) => (Warn, format!("problem {}: {text}", kind.code())),
@@ -70,9 +33,57 @@ pub(super) fn write(cx: &mut Context, event: &HouseEvent) {
             let subject = Subject::room_or_house(room.clone());
             return cx.warn(subject, || format!("refused a command: {cause}"));
         }
-        _ => return,
+        HouseEvent::OutdoorsChanged | HouseEvent::CommandRepeated(_) => return,
     };
     cx.log(subject, level, text);
+}
+
+fn write_outcome(cx: &mut Context, outcome: &Outcome) {
+    match outcome {
+        Outcome::Relay {
+            command,
+            owner,
+            reason,
+        } => {
+            let (room, plant) = match owner {
+                Some(Owner::Room(room)) => (Some(room.clone()), String::new()),
+                Some(plant) => (None, format!("{plant}: ")),
+                None => (None, String::new()),
+            };
+            let (id, subject) = (&command.id, Subject::Relay(command.id.clone(), room));
+            let line = |state, reason| format!("{plant}relay {id} {state}: {reason}");
+            match command.cause {
+                Cause::Switching if command.on => cx.log(subject, Info, line("on", &**reason)),
+                Cause::Switching => cx.log(subject, Info, line("off", reason)),
+                Cause::Dropout => cx.log(subject, Warn, line("off", DROPOUT)),
+                Cause::Correction => cx.warn(subject, || {
+                    format!("relay {id} reports on, and is told off again")
+                }),
+                Cause::Reminder => {}
+            }
+        }
+        Outcome::Alarm {
+            room,
+            alarm,
+            raised,
+        } => {
+            let (level, text) = match raised {
+                true => (Warn, format!("alarm {}: {}", alarm.code(), alarm.meaning())),
+                false => (Info, format!("alarm {} is over", alarm.code())),
+            };
+            cx.log(Subject::Room(room.clone()), level, text);
+        }
+        Outcome::Sensor { sensor, lost } => {
+            let (level, state) = if *lost {
+                (Warn, "lost")
+            } else {
+                (Info, "back")
+            };
+            let text = format!("sensor {sensor} is {state}");
+            cx.log(Subject::Sensor(sensor.clone()), level, text);
+        }
+        Outcome::Room(_) | Outcome::Remember => {}
+    }
 }
 
 /// What a line is about. Ids come from the house file, so the number of subjects is bounded.

@@ -42,6 +42,15 @@ pub enum Event {
     Reload(Box<House>),
 }
 
+/// An MQTT message, as the gateway's parts get it.
+#[derive(Clone, Copy)]
+pub(super) struct Inbound<'a> {
+    pub topic: &'a str,
+    /// An error says why the payload was dropped unread.
+    pub text: Result<&'a str, &'a str>,
+    pub retained: bool,
+}
+
 /// Something that the shell must do, in the order given.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Action {

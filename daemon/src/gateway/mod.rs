@@ -34,6 +34,7 @@ use self::{
     devices::{Devices, Observation, observe},
     events::HouseEvent,
     history::History,
+    io::Inbound,
     metrics::Metrics,
     problems::{Monitor, Part},
     publisher::{Publisher, topics},
@@ -266,16 +267,19 @@ impl Gateway {
     fn receive(&mut self, topic: &str, payload: &[u8], retained: bool) {
         let (cx, text) = (&mut self.cx, text::of_payload(payload));
         let text = text.as_deref().map_err(String::as_str);
+        let message = Inbound {
+            topic,
+            text,
+            retained,
+        };
         self.rules.perceive_message(cx, topic, payload);
-        if let Ok(text) = text {
-            self.devices.removed.receive(cx.now, topic, text, retained);
-        }
-        if self.rules.receive_mail(cx, topic, text, retained) {
+        self.devices.removed.receive(cx.now, message);
+        if self.rules.receive_mail(cx, message) {
             return;
         }
-        match topics::request(&cx.config, topic, text) {
+        match topics::request(&cx.config, message) {
             Some(request) => request.obey_from_mqtt(cx, &mut self.rules, retained),
-            None => self.devices.receive(cx, topic, text, retained),
+            None => self.devices.receive(cx, message),
         }
     }
 
@@ -334,10 +338,8 @@ impl Gateway {
             if let Outcome::Relay { command, .. } = &outcome {
                 devices::actuate(&mut self.cx, command);
             }
-            if let Some(event) = HouseEvent::of(outcome) {
-                self.cx.emit(event);
-                self.dispatch();
-            }
+            self.cx.emit(HouseEvent::Climate(outcome));
+            self.dispatch();
         }
         let cx = &mut self.cx;
         cx.check_outdoors();

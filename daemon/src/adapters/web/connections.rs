@@ -15,10 +15,10 @@ const MOST_CONNECTIONS: usize = 48;
 /// Bounds a request's head, and what waits to be written. Other programs' cookies for the same
 /// host come along in the head.
 const BUFFER: usize = 16 * 1024;
-/// It also ends a connection that is idle between requests.
+/// This timeout also ends a connection that is idle between requests.
 const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Oldest first, each with who opened it. Dropping this closes them all.
+/// Oldest first, each with its peer. Dropping this closes them all.
 pub struct Connections<Peer>(Vec<(Peer, JoinHandle<()>)>);
 
 impl<Peer: PartialEq> Connections<Peer> {

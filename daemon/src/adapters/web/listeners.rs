@@ -27,7 +27,7 @@ use super::{
 };
 
 const BIND_AGAIN_AFTER: Duration = Duration::from_secs(2);
-/// As when the process is out of file descriptors.
+/// Accepting fails, for example, when the process is out of file descriptors.
 const ACCEPT_AGAIN_AFTER: Duration = Duration::from_millis(100);
 /// Left alone, the kernel would keep megabytes for a client that has stopped reading.
 const KERNEL_BUFFER: usize = 32 * 1024;

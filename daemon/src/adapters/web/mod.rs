@@ -1,4 +1,4 @@
-//! The web page, its API, and the local sockets that the command client uses.
+//! The web page, its API, and the local sockets that the command line uses.
 //!
 //! All of it runs on one thread of its own. It reaches the control loop only through the
 //! `CallQueue`, from which the loop takes one call a turn. The loop never waits for a client.
@@ -61,7 +61,7 @@ pub(crate) fn spawn(
     let runtime = runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
-    // Here, so that `hearth status` finds the daemon as soon as systemd calls it started.
+    // Bound before the thread starts, so that `hearth status` finds the daemon as soon as systemd calls it started.
     let bind = |socket| {
         let _inside = runtime.enter();
         UnixListener::bind(socket).ok()

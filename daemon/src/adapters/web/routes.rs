@@ -126,7 +126,8 @@ fn wants_week(query: &str) -> Result<bool, HttpError> {
     }
 }
 
-/// The body of a POST. No other website can send JSON's content type without a CORS preflight, which is never granted.
+/// The body of a POST. No other website can send JSON's content type without a CORS
+/// preflight, which is never granted.
 async fn posted(request: Request<Incoming>) -> Result<Vec<u8>, HttpError> {
     if request.method() != Method::POST {
         return Err(wrong_method("POST"));

@@ -28,7 +28,8 @@ impl Snapshot {
         }
     }
 
-    /// The API's word for the named agent's kind, and the agent's id. Rooms come first, then plants, then rules.
+    /// The API's word for the named agent's kind, and the agent's id. Rooms come first, then
+    /// plants, then rules.
     pub fn agent(&self, name: &str) -> anyhow::Result<(&'static str, &str)> {
         let unknown_room = match self.room(name) {
             Ok((_, room)) => return Ok(("rooms", room.id.as_str())),

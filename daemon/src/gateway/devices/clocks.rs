@@ -18,7 +18,7 @@ const END_WITHIN: SignedDuration = SignedDuration::from_mins(4);
 /// Whose clock dates a sensor's readings.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Source {
-    /// By its base topic.
+    /// A Zigbee2MQTT bridge, named by its base topic.
     Bridge(String),
     Sensor(Id),
 }

@@ -31,7 +31,7 @@ pub(super) use self::{
     registry::Registry,
     removed::{RemovedRelays, StoredRelay},
 };
-use super::{Context, Part, event_log::Subject};
+use super::{Context, Inbound, Part, event_log::Subject};
 
 /// Time for a bridge to restart, or for a device to find a restarted broker.
 const GRACE: Duration = Duration::from_secs(5 * 60);
@@ -124,33 +124,23 @@ impl Devices {
         self.states.iter().map(|(it, state)| (it, state.dropped))
     }
 
-    /// `text` is an error if the payload was dropped unread.
-    pub fn receive(
-        &mut self,
-        cx: &mut Context,
-        topic: &str,
-        text: Result<&str, &str>,
-        retained: bool,
-    ) {
-        for (from, device) in cx.registry.clone().on_topic(topic) {
-            let outcome = text.map_err(String::from).and_then(|text| {
-                let outcome = self.interpret(cx, from, device, (topic, text), retained);
-                outcome.map_err(|junk| junk.to_string())
-            });
-            if let Err(cause) = outcome {
+    pub fn receive(&mut self, cx: &mut Context, message: Inbound<'_>) {
+        for (from, device) in cx.registry.clone().on_topic(message.topic) {
+            if let Err(cause) = self.interpret(cx, from, device, message) {
                 self.reject(cx, from, "message", &cause);
             }
         }
     }
 
+    /// An error says why the message is dropped.
     fn interpret(
         &mut self,
         cx: &mut Context,
         from: &Listener,
         device: &Device,
-        (topic, text): (&str, &str),
-        retained: bool,
-    ) -> Result<(), Junk> {
+        message: Inbound<'_>,
+    ) -> Result<(), String> {
+        let (topic, text, retained) = (message.topic, message.text?, message.retained);
         let ((_, id), decoded) = (from.kind_and_id(), device.decode(topic, text));
         if let Some(is_low) = device.battery_is_low(topic, text) {
             self.state(from).battery_is_low = is_low;
@@ -183,7 +173,7 @@ impl Devices {
             }
             _ => {}
         }
-        match decoded? {
+        match decoded.map_err(|junk| junk.to_string())? {
             Decoded::Sample(sample) => self.read_sample(cx, from, sample, text, retained),
             Decoded::Open(open) if self.accept_value(cx.now, from, retained) => {
                 observe(cx, id, Observation::contact(open));

@@ -10,7 +10,7 @@ use hearth_drivers::network::{self, Report};
 use log::Level;
 use serde::{Deserialize, Serialize};
 
-use crate::gateway::{Context, Part, Publication, event_log::Subject, problems};
+use crate::gateway::{Context, Inbound, Part, Publication, event_log::Subject, problems};
 
 const RELAY_FAULT: ProblemKind = ProblemKind::Alarm(Alarm::RelayFault);
 const MINUTE: Duration = Duration::from_secs(60);
@@ -59,7 +59,7 @@ struct PendingOff {
 }
 
 impl PendingOff {
-    /// With no answer to wait for, an OFF has arrived once the connection has outlived it by a minute.
+    /// If no report is expected, an OFF counts as delivered after a further minute of connection.
     fn presumed_confirmed_at(&self) -> Option<Time> {
         // The named dialects answer every command, but a plain device may report only a change.
         let is_plain = matches!(self.relay.device, RelayDevice::Mqtt(_));
@@ -142,7 +142,10 @@ impl RemovedRelays {
         (self.pending.iter()).flat_map(|off| network::relay_topics(&off.relay.device))
     }
 
-    pub fn receive(&mut self, now: Time, topic: &str, text: &str, retained: bool) {
+    pub fn receive(&mut self, now: Time, message: Inbound<'_>) {
+        let (topic, Ok(text), retained) = (message.topic, message.text, message.retained) else {
+            return;
+        };
         for off in &mut self.pending {
             match network::read_relay(&off.relay.device, topic, text) {
                 Ok(Some(Report::Value(closed))) => {

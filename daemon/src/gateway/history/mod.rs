@@ -8,7 +8,7 @@ mod track;
 use std::{collections::BTreeMap, time::Duration};
 
 use bdi::Time;
-use hearth_climate::{Activity, RoomView};
+use hearth_climate::{Activity, Outcome, RoomView};
 use hearth_config::{Direction, Temperature};
 use jiff::Timestamp;
 
@@ -81,7 +81,7 @@ impl History {
 
     pub fn on_event(&mut self, cx: &Context, event: &HouseEvent) {
         match event {
-            HouseEvent::RoomChanged(room) => self.update(cx, &Some(room.clone())),
+            HouseEvent::Climate(Outcome::Room(room)) => self.update(cx, &Some(room.clone())),
             HouseEvent::OutdoorsChanged => self.update(cx, &None),
             _ => {}
         }

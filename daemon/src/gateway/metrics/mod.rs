@@ -8,10 +8,10 @@ use std::{
 };
 
 use bdi::Time;
-use hearth_climate::Cause;
+use hearth_climate::{Cause, Outcome};
 use hearth_config::{House, Id};
 
-use super::HouseEvent;
+use super::{HouseEvent, event_log::DROPOUT};
 
 /// Switchings kept for each relay, and given in each answer.
 const KEPT: usize = 20;
@@ -43,13 +43,13 @@ pub(super) struct Metrics {
 impl Metrics {
     pub fn on_event(&mut self, now: Time, event: &HouseEvent) {
         match event {
-            HouseEvent::Relay {
-                relay,
-                on,
-                cause: Cause::Switching | Cause::Dropout,
-                reason,
-                ..
-            } => self.note(now, relay, *on, reason),
+            HouseEvent::Climate(Outcome::Relay {
+                command, reason, ..
+            }) => match command.cause {
+                Cause::Switching => self.note(now, &command.id, command.on, reason),
+                Cause::Dropout => self.note(now, &command.id, command.on, DROPOUT),
+                Cause::Correction | Cause::Reminder => {}
+            },
             HouseEvent::CommandRefused(..) => self.refusals += 1,
             _ => {}
         }

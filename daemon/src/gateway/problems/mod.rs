@@ -110,7 +110,7 @@ impl Problems {
         self.list.retain(|(part, _), _| part.is_in(house));
     }
 
-    /// The gravest kind first.
+    /// The most severe kind first.
     pub fn iter(&self) -> impl Iterator<Item = (&Part, ProblemKind, &Problem)> {
         let mut all = Vec::from_iter(self.list.iter().map(|((part, kind), it)| (part, *kind, it)));
         all.sort_by_key(|(_, kind, _)| *kind);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bdi::Time;
-use hearth_climate::{Alarm, ProblemKind};
+use hearth_climate::{Alarm, Outcome, ProblemKind};
 use hearth_config::Output;
 use jiff::Timestamp;
 
@@ -32,7 +32,7 @@ impl Monitor {
     }
 
     pub fn on_event(&self, cx: &mut Context, event: &HouseEvent) {
-        if let HouseEvent::RoomChanged(room) = event {
+        if let HouseEvent::Climate(Outcome::Room(room)) = event {
             let part = Part::Room(room.clone());
             let of_room = |(kind, text): &(_, String)| (part.clone(), *kind, text.clone());
             let found = cx.climate().problems(room).iter().map(of_room).collect();

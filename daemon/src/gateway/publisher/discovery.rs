@@ -14,7 +14,7 @@ use crate::gateway::Publication;
 pub const BIRTH_TOPIC: &str = "homeassistant/status";
 const DEVICES: &str = "homeassistant/device/";
 
-/// Home Assistant takes no longer state. The whole reason is an attribute.
+/// Home Assistant limits a state to 255 characters. The whole reason is an attribute.
 const SHORT_REASON: &str = "value_json.reason | truncate(255, true, '…', 0)";
 /// Home Assistant's recorder keeps no attributes over 16 KiB, so the list and its texts are cut.
 const PROBLEM_LIST: &str = "{\"problems\": [{% for it in (value_json[:20] if value else []) %}\
@@ -52,7 +52,7 @@ pub(super) fn config(house: &House, id: &Id, room: &Room, had_backup: bool) -> P
     if room.equipment.has_backup() {
         components["heat_source"] = device.heat_source();
     } else if had_backup {
-        // An entity that is just left out stays. One with only its platform is removed.
+        // An entity that is just left out stays. An entity with only its platform is removed.
         components["heat_source"] = json!({ "platform": "select" });
     }
     describe(house, &device.id, &room.name, "Room", components)

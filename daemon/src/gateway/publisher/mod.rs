@@ -7,6 +7,7 @@ pub(super) mod topics;
 use std::{collections::BTreeSet, mem, time::Duration};
 
 use bdi::Time;
+use hearth_climate::Outcome;
 use hearth_config::{House, Id};
 use serde::{Deserialize, Serialize};
 
@@ -16,13 +17,13 @@ use super::{
     problems::Change,
 };
 
-/// A connection that lasts this long after a removal has delivered it: the keep-alive would have
-/// ended a dead connection. Removals are not repeated without need, since Home Assistant warns of that.
+/// A removal has been delivered once its connection has lasted this long, since the keep-alive ends
+/// a dead connection sooner. Home Assistant warns of a removal that is repeated.
 const DELIVERED_AFTER: Duration = Duration::from_secs(60);
 /// How often Home Assistant's birth message is answered.
 const BIRTH_REPLIES: TokenBucket = TokenBucket::new(1, Duration::from_secs(5));
 
-/// The part that outlasts a restart.
+/// What has been published, as the state file keeps it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Announced {
     /// The retained states, configs and list of problems.
@@ -73,7 +74,7 @@ impl Publisher {
 
     pub fn on_event(&mut self, house: &House, event: &HouseEvent) {
         match event {
-            HouseEvent::RoomChanged(room) => drop(self.stale_rooms.insert(room.clone())),
+            HouseEvent::Climate(Outcome::Room(room)) => drop(self.stale_rooms.insert(room.clone())),
             HouseEvent::Problem { part, change, .. } => {
                 self.problems_are_stale = true;
                 // A room's alarms hold the codes of its problems, and not their texts.

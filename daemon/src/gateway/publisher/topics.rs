@@ -4,7 +4,7 @@ use hearth_config::House;
 
 use super::discovery::BIRTH_TOPIC;
 use crate::gateway::{
-    Publication,
+    Inbound, Publication,
     answers::{ErrorBody, to_json},
     requests::Request,
 };
@@ -16,12 +16,9 @@ pub(crate) fn filters(house: &House) -> impl Iterator<Item = String> {
     (commands.map(|leaf| own(house, leaf)).into_iter()).chain(birth)
 }
 
-/// `None` if `topic` is not a command topic.
-pub(in crate::gateway) fn request<'a>(
-    house: &House,
-    topic: &'a str,
-    text: Result<&'a str, &'a str>,
-) -> Option<Request<'a>> {
+/// `None` if the message is not on a command topic.
+pub(in crate::gateway) fn request<'a>(house: &House, message: Inbound<'a>) -> Option<Request<'a>> {
+    let Inbound { topic, text, .. } = message;
     let rest = (topic.strip_prefix(&house.broker.base_topic)?).strip_prefix('/')?;
     let (room, rest) = match rest.strip_prefix("rooms/") {
         Some(rest) => rest.split_once('/').map(|(it, rest)| (Some(it), rest))?,

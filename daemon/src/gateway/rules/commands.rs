@@ -1,7 +1,7 @@
 //! Agents' commands to rooms, and how often they may change a room.
 //!
-//! A command over the rate limit waits, and replaces a waiting command with the same key. Whatever else
-//! changes the room applies the waiting commands first, so commands take effect in the order given.
+//! A command over the rate limit waits, and replaces a waiting command with the same key. Any other
+//! change to the room applies the waiting commands first, so commands take effect in order.
 
 use std::{collections::BTreeMap, time::Duration};
 

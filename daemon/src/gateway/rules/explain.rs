@@ -7,7 +7,7 @@ use hearth_config::Id;
 use super::Rules;
 use crate::gateway::{Context, text::one_line};
 
-/// Of the beliefs, and of the trace.
+/// The most beliefs, and the most trace lines, that are shown.
 const MOST_LINES: usize = 200;
 
 impl Rules {

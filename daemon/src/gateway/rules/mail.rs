@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use agentspeak::Speech;
+use agentspeak::{Performative, Speech};
 use bdi::Message;
 use hearth_climate::Refusal;
 use hearth_config::{House, Id};
 use serde::{Deserialize, Serialize};
 
-use super::{Rules, outbox::NO_MQTT, rooms, topic_access};
+use super::{Rules, commands::Sender, outbox::NO_MQTT, rooms, topic_access};
 use crate::gateway::{
-    Context, Publication,
+    Context, Inbound, Publication,
     answers::to_json,
     event_log::Subject,
     text::{one_line, trim},
@@ -34,10 +34,8 @@ pub(super) fn inbox(house: &House, name: &str) -> String {
 /// The room or rule whose inbox this is.
 fn addressee<'a>(house: &'a House, topic: &str) -> Option<&'a Id> {
     let below = topic.strip_prefix(&house.broker.agents_base)?;
-    local(
-        house,
-        below.strip_prefix("/agents/")?.strip_suffix("/inbox")?,
-    )
+    let name = below.strip_prefix("/agents/")?.strip_suffix("/inbox")?;
+    local(house, name)
 }
 
 fn local<'a>(house: &'a House, name: &str) -> Option<&'a Id> {
@@ -68,20 +66,14 @@ pub(super) fn drop_message(cx: &mut Context, to: &Id, cause: &str) {
 }
 
 impl Rules {
-    /// False if `topic` is not the inbox of an agent here. `text` is an error if it went unread.
-    pub fn receive_mail(
-        &mut self,
-        cx: &mut Context,
-        topic: &str,
-        text: Result<&str, &str>,
-        retained: bool,
-    ) -> bool {
-        let Some(to) = addressee(&cx.config, topic).cloned() else {
+    /// False if the topic is not the inbox of an agent here.
+    pub fn receive_mail(&mut self, cx: &mut Context, inbound: Inbound<'_>) -> bool {
+        let Some(to) = addressee(&cx.config, inbound.topic).cloned() else {
             return false;
         };
-        let message = match retained {
+        let message = match inbound.retained {
             true => Err("it is retained, so it would come again at every reconnect".into()),
-            false => text.map_err(String::from).and_then(decode),
+            false => inbound.text.map_err(String::from).and_then(decode),
         };
         match message {
             Ok(message) => self.deliver(cx, &to, message, false),
@@ -113,13 +105,20 @@ impl Rules {
         }
     }
 
+    /// `is_local` if a rule of this gateway sent the message.
     fn deliver(&mut self, cx: &mut Context, to: &Id, message: Message, is_local: bool) {
         if let Some(rule) = self.running.get_mut(to) {
             return rule.deliver(cx.now, message, is_local);
         }
-        if let Some((sender, speech)) = message.sender().zip(Speech::of(&message))
-            && let Some(reply) = self.deliver_to_room(cx, to, sender, is_local, speech)
-        {
+        let Some((sender, speech)) = message.sender().zip(Speech::of(&message)) else {
+            return;
+        };
+        if speech.performative == Performative::Achieve {
+            let rule = self.running.get(sender).filter(|_| is_local);
+            let (name, rule) = (sender.into(), rule.map(|it| it.id.clone()));
+            self.take_goal(cx, to, Sender { name, rule }, &speech.content);
+            self.report_commands(cx);
+        } else if let Some(reply) = rooms::reply(cx, to, speech) {
             let reply = reply.into_message().sent_by(to.as_str()).sent_to(sender);
             match self.running.get_mut(sender) {
                 Some(rule) => rule.deliver(cx.now, reply, true),

@@ -6,7 +6,7 @@ use std::{
 };
 
 use agentspeak::Term;
-use hearth_climate::RoomView;
+use hearth_climate::{Outcome, RoomView};
 use hearth_config::{House, Id};
 use hearth_drivers::network::topic_matches;
 use serde_json::Number;
@@ -47,7 +47,7 @@ impl World {
 
 impl Rules {
     pub fn on_event(&mut self, event: &HouseEvent) {
-        if let HouseEvent::RoomChanged(room) = event {
+        if let HouseEvent::Climate(Outcome::Room(room)) = event {
             self.note_room(room);
         }
     }

@@ -7,7 +7,7 @@ use hearth_config::Agent;
 
 use super::actions;
 
-/// The bytes in a rule, with all that it includes. It is parsed while the rooms wait.
+/// The most bytes in a rule, with all that it includes. Control pauses while a rule is parsed.
 pub const LARGEST_RULE: usize = 256 * 1024;
 
 /// Parses and checks the rule in `file`. `text_of` is asked for that, and for each file that it

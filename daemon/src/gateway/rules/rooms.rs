@@ -18,11 +18,11 @@ impl Rules {
         self.running.get_mut(sender.rule.as_ref()?)
     }
 
-    /// For the commands that were given or released outside a rule's turn.
+    /// Reports the commands that were given or released outside a rule's turn.
     pub(super) fn report_commands(&mut self, cx: &mut Context) {
         let outcomes = std::mem::take(&mut self.host.borrow_mut().commands.outcomes);
         for (sender, outcome) in outcomes {
-            // No plan hears of these refusals, so none can handle them.
+            // No plan hears of these refusals, so no plan can handle them.
             if let Outcome::Refused(_, Refusal(cause)) = &outcome
                 && let Some(rule) = self.rule_of(&sender)
             {
@@ -33,7 +33,7 @@ impl Rules {
         }
     }
 
-    /// Stores and logs an agent's command, or says why it was refused, as for a user's.
+    /// Emits the event of an agent's command, or reports why the command waits or was refused.
     pub(super) fn report_command(&mut self, cx: &mut Context, sender: &Sender, outcome: Outcome) {
         let (name, rule) = (&sender.name, self.rule_of(sender));
         match outcome {
@@ -62,49 +62,7 @@ impl Rules {
         }
     }
 
-    /// Has a room read a message, and gives its reply. `is_local` if a rule here sent it.
-    pub(super) fn deliver_to_room(
-        &mut self,
-        cx: &mut Context,
-        room: &Id,
-        sender: &str,
-        is_local: bool,
-        speech: &Speech,
-    ) -> Option<Speech> {
-        let content = &speech.content;
-        let (performative, content) = match speech.performative {
-            Performative::Achieve => {
-                self.take_goal(cx, room, sender, is_local, content);
-                self.report_commands(cx);
-                return None;
-            }
-            Performative::AskOne => match answers(cx, room, content).into_iter().next() {
-                Some(answer) => (Performative::Tell, answer),
-                None => (Performative::Untell, content.clone()),
-            },
-            Performative::AskAll => (Performative::Tell, Term::list(answers(cx, room, content))),
-            other => {
-                let cause = format!("a room takes achieve, askOne and askAll, not {other}");
-                drop_message(cx, room, &cause);
-                return None;
-            }
-        };
-        Some(Speech::new(performative, content))
-    }
-
-    fn take_goal(
-        &mut self,
-        cx: &mut Context,
-        room: &Id,
-        sender: &str,
-        is_local: bool,
-        goal: &Term,
-    ) {
-        let rule = self.running.get(sender).filter(|_| is_local);
-        let sender = Sender {
-            name: sender.into(),
-            rule: rule.map(|it| it.id.clone()),
-        };
+    pub(super) fn take_goal(&mut self, cx: &mut Context, room: &Id, sender: Sender, goal: &Term) {
         let commands = &mut self.host.borrow_mut().commands;
         let (Some(key), [value]) = (goal.name(), goal.arguments()) else {
             let goal = Refusal::quote(&goal.to_string());
@@ -119,6 +77,24 @@ impl Rules {
     }
 }
 
+/// A room's reply to any message but a goal.
+pub(super) fn reply(cx: &mut Context, room: &Id, speech: &Speech) -> Option<Speech> {
+    let content = &speech.content;
+    let (performative, content) = match speech.performative {
+        Performative::AskOne => match answers(cx, room, content).into_iter().next() {
+            Some(answer) => (Performative::Tell, answer),
+            None => (Performative::Untell, content.clone()),
+        },
+        Performative::AskAll => (Performative::Tell, Term::list(answers(cx, room, content))),
+        other => {
+            let cause = format!("a room takes achieve, askOne and askAll, not {other}");
+            drop_message(cx, room, &cause);
+            return None;
+        }
+    };
+    Some(Speech::new(performative, content))
+}
+
 /// The room's percepts that fit. A question may leave out the room's id, and so will its answers.
 fn answers(cx: &Context, room: &Id, question: &Term) -> Vec<Term> {
     let climate = cx.climate();
@@ -126,9 +102,7 @@ fn answers(cx: &Context, room: &Id, question: &Term) -> Vec<Term> {
     let known = view.map(|view| percepts::of_room(room, view, &cx.config));
     let asked = question.arguments();
     let answer = |percept: &Term| {
-        let name = percept
-            .name()
-            .filter(|_| percept.name() == question.name())?;
+        let name = question.name().filter(|it| percept.name() == Some(it))?;
         let all = percept.arguments();
         let values = &all[all.len().checked_sub(asked.len())?..];
         let fits = |(asked, value): (&Term, &Term)| !asked.is_ground() || asked == value;

@@ -25,7 +25,7 @@ use crate::gateway::{Context, TokenBucket};
 const STEPS_PER_TURN: usize = 200;
 /// Turns that a rule causes itself: by a timer, by going on, or by talking to rules here.
 const OWN_TURNS: TokenBucket = TokenBucket::new(2000, Duration::from_millis(500));
-/// What a turn counts as if it uses all its steps.
+/// The tokens that a turn costs if it uses all its steps.
 const FULL_TURN: u32 = 4;
 /// Turns for news from outside, so that a rule with one runaway plan still follows the others.
 const NEWS_TURNS: TokenBucket = TokenBucket::new(1000, Duration::from_millis(50));
@@ -240,7 +240,7 @@ impl Rule {
     pub fn beliefs(&self, world: &World) -> Vec<Term> {
         let mut beliefs = agentspeak::beliefs(&self.agent);
         if !self.watches_clock(world) {
-            // The time of its last turn would look like a clock that has stopped.
+            // The rule's `time` dates from its last turn, and would look like a stopped clock.
             let clock = self.perceived.get(&Origin::Clock).into_iter().flatten();
             let is_same =
                 |a: &Term, b: &Term| a.name() == b.name() && a.arguments() == b.arguments();

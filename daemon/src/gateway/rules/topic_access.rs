@@ -54,7 +54,7 @@ fn is_own(house: &House, topic: &str) -> bool {
         || (house.rooms.keys()).any(|room| topic == discovery::topic(house, room))
 }
 
-/// The topic trees in which a message can switch the relay. Hearth uses only one topic of them.
+/// The topic trees in which a message can switch the relay. Hearth itself uses only one topic.
 fn trees(relay: &NetworkRelay) -> Vec<String> {
     let tasmota = |device| vec![format!("cmnd/{device}"), "cmnd/tasmotas".into()];
     let shelly = |device| {

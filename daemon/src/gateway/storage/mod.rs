@@ -5,6 +5,7 @@ mod format;
 use std::{collections::BTreeMap, time::Duration};
 
 use bdi::Time;
+use hearth_climate::Outcome;
 use hearth_config::Id;
 
 pub use self::format::{Restored, SavedState, Unreadable};
@@ -37,7 +38,7 @@ impl SaveTracker {
 
     pub fn on_event(&mut self, event: &HouseEvent) {
         match event {
-            HouseEvent::MemoryChanged => self.wanted = true,
+            HouseEvent::Climate(Outcome::Remember) => self.wanted = true,
             // A repeat need not wear the disk, unless the first command may not have been saved.
             HouseEvent::CommandRepeated(_) if self.problem().is_none() => {}
             HouseEvent::CommandObeyed(room, ..) | HouseEvent::CommandRepeated(room) => {
@@ -48,7 +49,7 @@ impl SaveTracker {
         }
     }
 
-    /// The revision to save now, if any. `is_changed` asks for one.
+    /// The revision to save now, if any. `is_changed` forces a save.
     pub fn take_due(&mut self, now: Time, is_changed: bool) -> Option<u64> {
         let retry = self.retry_at.take_if(|at| *at <= now).is_some();
         (std::mem::take(&mut self.wanted) || retry || is_changed).then(|| {
