@@ -1,6 +1,6 @@
 //! What a rule can do to the house.
 
-use std::{cell::RefCell, rc::Rc};
+use std::{cell::RefCell, fmt, rc::Rc};
 
 use agentspeak::{Builder, Term};
 use bdi::Time;
@@ -42,13 +42,19 @@ pub(super) enum Effect {
 
 /// What the rules' actions work on. It shares the climate with the gateway, since a plan must learn
 /// at once whether its command was refused.
-#[derive(Debug)]
 pub(super) struct Host {
     climate: Rc<RefCell<Climate>>,
     pub registry: Rc<Registry>,
     pub now: Time,
     pub commands: AgentCommands,
     pub effects: Vec<Effect>,
+}
+
+/// Without the climate and the registry, which the gateway's context shows.
+impl fmt::Debug for Host {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Host({:?}, {:?})", self.commands, self.effects)
+    }
 }
 
 impl Host {
