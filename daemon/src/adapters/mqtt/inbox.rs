@@ -18,7 +18,7 @@ use super::{
     burst::Burst,
     topics::BaseTopic,
 };
-use crate::gateway::{LARGEST_PAYLOAD, Skimmer};
+use crate::gateway::{Coalescer, LARGEST_PAYLOAD};
 
 /// Reading pauses when this many bytes remain after coalescing.
 const FULL: usize = 4 << 20;
@@ -37,7 +37,7 @@ pub enum Incoming {
 
 pub struct Inbox {
     base: BaseTopic,
-    pub coalescer: RefCell<Skimmer>,
+    pub coalescer: RefCell<Coalescer>,
     queues: RefCell<Queues>,
     pub arrived: Notify,
     /// A request has gone out, so there is room for another.
@@ -117,7 +117,7 @@ impl Inbox {
                         let key = self
                             .coalescer
                             .borrow()
-                            .gist(&it.topic, &it.payload, it.retain);
+                            .key(&it.topic, &it.payload, it.retain);
                         Keep::Latest(&it.topic, key.into())
                     }
                     _ => Keep::Always,
@@ -202,7 +202,7 @@ mod tests {
     ) -> Vec<(String, Vec<u8>)> {
         let inbox = Inbox::new(BaseTopic("hearth".into()));
         let house = House::parse(DEVICES, "hearth.toml".as_ref()).unwrap();
-        inbox.coalescer.replace(Skimmer::of(&house));
+        inbox.coalescer.replace(Coalescer::of(&house));
         for (topic, payload) in messages {
             inbox.push_message(Publish::new(topic, QoS::AtMostOnce, payload));
         }

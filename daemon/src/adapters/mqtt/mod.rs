@@ -38,7 +38,7 @@ use self::{
     subscriptions::Subscriptions,
     topics::BaseTopic,
 };
-use crate::gateway::{Event, Publication, Skimmer};
+use crate::gateway::{Coalescer, Event, Publication};
 
 /// How long the old connection gets to close, when `[mqtt]` has changed.
 const MOVE_TIMEOUT: Duration = Duration::from_secs(2);
@@ -148,7 +148,7 @@ impl Link {
     }
 
     /// Replaces the subscriptions, and the rule for coalescing their messages in a flood.
-    pub fn subscribe(&mut self, filters: Vec<String>, coalescer: Skimmer) {
+    pub fn subscribe(&mut self, filters: Vec<String>, coalescer: Coalescer) {
         self.inbox.coalescer.replace(coalescer);
         self.subscriptions.want(filters);
     }

@@ -31,9 +31,9 @@ use crate::{
             state_writer::StateWriter,
         },
         systemd::{self, Heartbeat, StopSignals},
-        web::{self, Call, Desk},
+        web::{self, Call, CallQueue},
     },
-    gateway::{self, Action, Entry, Event, Gateway, Skimmer},
+    gateway::{self, Action, Coalescer, Entry, Event, Gateway},
 };
 
 /// How long messages may keep the loop from the socket, the signals and the watchdog.
@@ -56,7 +56,7 @@ pub async fn run(daemon: Daemon, startup: Startup) -> anyhow::Result<()> {
         // Let the MQTT task send the relay commands before any time is spent on logging.
         task::yield_now().await;
         control.write_log();
-        control.desk.note_changes(control.gateway.changes());
+        control.calls.note_changes(control.gateway.changes());
 
         let beat = heartbeat.beat();
         let deadline = control.gateway.deadline();
@@ -68,7 +68,7 @@ pub async fn run(daemon: Daemon, startup: Startup) -> anyhow::Result<()> {
             () = stop.wait() => break Ok(()),
             alive = control.link.wait() => if alive.is_err() { break alive },
             () = control.events.wait() => {}
-            () = control.desk.wait() => {}
+            () = control.calls.wait() => {}
             () = sleep_until(wake) => {}
         }
     };
@@ -83,7 +83,7 @@ struct Control {
     clock: Clock,
     events: Arc<EventQueue>,
     link: Link,
-    desk: Desk,
+    calls: CallQueue,
     state: StateWriter,
     history: HistoryWriter,
     recorder: Recorder,
@@ -106,7 +106,7 @@ impl Control {
             .and_then(|last| FinalOffs::of(&last));
         let state = StateWriter::spawn(store, events.clone())?;
         let file = daemon.config_path.as_deref();
-        let desk = web::spawn(&house.web, file, &daemon.state_dir, daemon.demo)
+        let calls = web::spawn(&house.web, file, &daemon.state_dir, daemon.demo)
             .context("cannot start a thread")?;
         let history = HistoryWriter::spawn(&daemon.state_dir, events.clone())?;
         let recorder = Recorder::spawn(daemon.state_dir)?;
@@ -122,7 +122,7 @@ impl Control {
             link: Link::open(&house, gateway::last_will(&house), final_offs),
             gateway: Gateway::start(house, restored, wall),
             events,
-            desk,
+            calls,
             state,
             history,
             recorder,
@@ -167,7 +167,7 @@ impl Control {
             self.gateway.advance(now);
             self.act(now);
         }
-        if let Some(call) = self.desk.take() {
+        if let Some(call) = self.calls.take() {
             self.attend(call);
         }
         self.link.send();
@@ -178,11 +178,11 @@ impl Control {
         match call {
             Call::Ask(question, caller) => {
                 let now = self.now();
-                drop(caller.send(self.gateway.answer(now, &question)));
+                drop(caller.send(self.gateway.query(now, &question)));
                 self.act(now);
             }
             Call::Command(order) => {
-                let command = self.desk.ticket(order);
+                let command = self.calls.ticket(order);
                 self.handle(command);
             }
             Call::Retime(retiming) => {
@@ -216,7 +216,7 @@ impl Control {
             Action::Switch { relay, on } => self.wiring.switch(&relay, on),
             Action::Publish(publication) => self.link.publish(publication),
             Action::Save { revision, state } => self.state.save(revision, state),
-            Action::Reply { ticket, reply } => self.desk.reply(ticket, reply),
+            Action::Reply { ticket, reply } => self.calls.reply(ticket, reply),
             Action::Log(entry) => self.unlogged.push(entry),
         }
     }
@@ -228,8 +228,8 @@ impl Control {
     }
 
     fn subscribe(&mut self) {
-        let skimmer = Skimmer::of(self.gateway.house());
-        self.link.subscribe(self.gateway.subscriptions(), skimmer);
+        let coalescer = Coalescer::of(self.gateway.house());
+        self.link.subscribe(self.gateway.subscriptions(), coalescer);
     }
 
     fn announce(&self, what: &str) {

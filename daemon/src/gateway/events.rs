@@ -1,0 +1,25 @@
+//! What happens in the house. The log, history, metrics, problems, MQTT, saving and rules all
+//! follow this one stream.
+
+use hearth_climate::{Command, Outcome, ProblemKind};
+use hearth_config::Id;
+
+use super::problems::{Change, Part};
+
+#[derive(Debug)]
+pub(super) enum HouseEvent {
+    /// A decision of the agents or the guard, or a change in a room or a sensor.
+    Climate(Outcome),
+    OutdoorsChanged,
+    Problem {
+        part: Part,
+        kind: ProblemKind,
+        change: Change,
+    },
+    /// A command changed a room. It came from the named agent, or else from a user.
+    CommandObeyed(Id, Command, Option<String>),
+    /// A user's command asked for what the room has already.
+    CommandRepeated(Id),
+    /// A user's command was refused, by a room if it named one that exists, with this cause.
+    CommandRefused(Option<Id>, String),
+}
