@@ -27,7 +27,7 @@ pub enum Driver {
 
 #[derive(Debug, Clone)]
 pub enum Controller {
-    Guard(Guard),
+    Guard(Box<Guard>),
     Dispatch(Box<Dispatch>),
 }
 
@@ -57,7 +57,7 @@ impl Controller {
 
     fn of(driver: Driver, dispatch: Dispatch) -> Self {
         match driver {
-            Driver::AnyRequests => Self::Guard(dispatch.bank.guard),
+            Driver::AnyRequests => Self::Guard(Box::new(dispatch.bank.guard)),
             Driver::Dispatch => Self::Dispatch(Box::new(dispatch)),
         }
     }

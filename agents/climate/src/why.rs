@@ -25,16 +25,6 @@ pub struct Block {
     pub until: Option<Timestamp>,
 }
 
-impl Block {
-    /// Removes the closing "until …" from `by`, since `until` carries that time.
-    pub(crate) fn without_time_in_words(mut self) -> Self {
-        if let (Some(_), Some((cause, _))) = (self.until, self.by.rsplit_once(" until ")) {
-            self.by = cause.trim_end_matches(',').into();
-        }
-        self
-    }
-}
-
 /// A desire as it stands.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct DesireView {

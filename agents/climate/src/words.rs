@@ -65,52 +65,54 @@ impl Wording<'_> {
     }
 
     pub fn hold(self, hold: &Hold) -> String {
-        match hold {
-            Hold::Resting { relay, until } => {
-                format!("relay {relay} rests until {}", self.time(*until))
+        let cause = hold_cause(hold);
+        match (hold, hold.until().map(|at| self.time(at))) {
+            (_, None) => cause,
+            (Hold::Resting { .. } | Hold::Changeover { .. }, Some(end)) => {
+                format!("{cause} until {end}")
             }
-            Hold::MinimumRun { relay, until } => format!(
-                "relay {relay} finishes its minimum run, until {}",
-                self.time(*until)
-            ),
-            Hold::Changeover { until } => format!(
-                "the equipment rests between heating and cooling until {}",
-                self.time(*until)
-            ),
-            Hold::MayStillRun { relay } => format!("waiting for relay {relay} to stop"),
-            Hold::NoBroker { relay } => {
-                format!("relay {relay} cannot be reached without the broker")
-            }
-            Hold::Unreachable { relay } => format!("relay {relay} is out of reach"),
-            Hold::Unconfirmed { relay } => format!("waiting for relay {relay} to confirm"),
-            Hold::Moving { valve, until } => format!(
-                "relay {valve} is moving its valve, until {}",
-                self.time(*until)
-            ),
-            Hold::NeighbourAtLimit { room } => {
-                format!("waiting for {room}, which is held by a limit and has no valve")
-            }
-            Hold::KeepsFlow => "its valve stays open while the plant runs on".into(),
-            Hold::Power { ahead } if ahead.is_empty() => {
-                "waiting for room under the power limit".into()
-            }
-            Hold::Power { ahead } => format!("waiting for {} under the power limit", listed(ahead)),
+            (_, Some(end)) => format!("{cause}, until {end}"),
         }
     }
 
     pub fn turn(self, turn: &OthersTurn) -> String {
-        let until = match turn.until {
-            Some(end) => format!(", until {} at the latest", self.time(end)),
-            None if turn.is_for_frost => " against frost".into(),
-            None => String::new(),
-        };
-        format!(
-            "waiting for plant {}, which is {} {}{until}",
-            turn.plant,
-            turn.direction,
-            listed(&turn.rooms)
-        )
+        match turn.until {
+            Some(end) => format!(
+                "{}, until {} at the latest",
+                turn_cause(turn),
+                self.time(end)
+            ),
+            None => turn_cause(turn),
+        }
     }
+}
+
+pub(crate) fn hold_cause(hold: &Hold) -> String {
+    match hold {
+        Hold::Resting { relay, .. } => format!("relay {relay} rests"),
+        Hold::MinimumRun { relay, .. } => format!("relay {relay} finishes its minimum run"),
+        Hold::Changeover { .. } => "the equipment rests between heating and cooling".into(),
+        Hold::MayStillRun { relay } => format!("waiting for relay {relay} to stop"),
+        Hold::NoBroker { relay } => format!("relay {relay} cannot be reached without the broker"),
+        Hold::Unreachable { relay } => format!("relay {relay} is out of reach"),
+        Hold::Unconfirmed { relay } => format!("waiting for relay {relay} to confirm"),
+        Hold::Moving { valve, .. } => format!("relay {valve} is moving its valve"),
+        Hold::NeighbourAtLimit { room } => {
+            format!("waiting for {room}, which is held by a limit and has no valve")
+        }
+        Hold::KeepsFlow => "its valve stays open while the plant runs on".into(),
+        Hold::Power { ahead } if ahead.is_empty() => {
+            "waiting for room under the power limit".into()
+        }
+        Hold::Power { ahead } => format!("waiting for {} under the power limit", listed(ahead)),
+    }
+}
+
+pub(crate) fn turn_cause(turn: &OthersTurn) -> String {
+    let (plant, direction, rooms) = (&turn.plant, turn.direction, listed(&turn.rooms));
+    let is_frost = turn.is_for_frost && turn.until.is_none();
+    let frost = if is_frost { " against frost" } else { "" };
+    format!("waiting for plant {plant}, which is {direction} {rooms}{frost}")
 }
 
 /// Joins the parts of a reason, dropping any part that a later part starts with.

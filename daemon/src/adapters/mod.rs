@@ -17,8 +17,3 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
-
-/// Replaces control characters, which a terminal would obey and XML forbids.
-pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}

@@ -32,7 +32,7 @@ pub(super) fn one_line(text: &str) -> String {
     line
 }
 
-/// For a terminal, which would obey escape sequences: control characters become spaces.
+/// Control characters, which a terminal would obey and XML forbids, become spaces.
 pub(crate) fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }

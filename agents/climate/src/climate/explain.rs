@@ -7,7 +7,12 @@ use hearth_config::Id;
 use jiff::Timestamp;
 
 use super::{Climate, STOPPED, Timer};
-use crate::{Block, Owner, Why, dispatch::Hold, plant::rooms_of, words::Wording};
+use crate::{
+    Block, Owner, Why,
+    dispatch::Hold,
+    plant::rooms_of,
+    words::{Wording, hold_cause},
+};
 
 const TRACE_LINES: usize = 100;
 /// How long an agent keeps tracing after the last `why`.
@@ -38,16 +43,14 @@ impl Climate {
         let end = Some(now + TRACE_FOR);
         self.timers.set(Timer::Trace(whose.clone()), end);
         let words = self.words();
-        let mut why = match whose {
+        match whose {
             Owner::Room(id) => self.why_room(id, now, words),
             Owner::Plant(id) => Some(Why {
                 reason: self.plant_reason(id)?,
-                blocked: self.plant_block(id, now, words),
+                blocked: self.plant_block(id, now),
                 ..self.plants.get(id)?.why(words)
             }),
-        }?;
-        why.blocked = why.blocked.map(Block::without_time_in_words);
-        Some(why)
+        }
     }
 
     pub(super) fn set_trace(&mut self, whose: &Owner, lines: usize) -> Option<()> {
@@ -76,7 +79,7 @@ impl Climate {
     }
 
     /// A plant is blocked by its start budget, or by whatever blocks one of its rooms.
-    fn plant_block(&self, id: &Id, now: Time, words: Wording<'_>) -> Option<Block> {
+    fn plant_block(&self, id: &Id, now: Time) -> Option<Block> {
         if let Some(start) = self.plants.get(id)?.delays_start_until(now) {
             return Some(Block {
                 by: "it spaces out its starts".into(),
@@ -87,7 +90,7 @@ impl Climate {
             let hold = self.dispatch.status(room)?.hold.as_ref();
             let hold = hold.filter(|hold| **hold != Hold::KeepsFlow)?;
             Some(Block {
-                by: words.hold(hold),
+                by: hold_cause(hold),
                 until: hold.until().map(|at| self.wall(at)),
             })
         };

@@ -65,7 +65,7 @@ pub(crate) struct HvacStatus {
     /// How many stages are running.
     pub stages: usize,
     /// The direction in which the equipment is ordered to run, for this room or another.
-    pub equipment_way: Option<Direction>,
+    pub ordered: Option<Direction>,
     pub fan: bool,
     pub heat_stopped_at: Option<Time>,
     /// What forbids each direction, whether or not it is wanted.

@@ -41,7 +41,7 @@ impl Circuit {
                 is_served,
                 running,
                 stages: running.map_or(0, |_| stages().count()),
-                equipment_way: self.order.run.as_ref().map(|run| run.direction),
+                ordered: self.order.run.as_ref().map(|run| run.direction),
                 fan: fan && is_open,
                 heat_stopped_at: heat_stops
                     .then(|| agent_time(bank.guard.now()))

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Sensed, Setpoint,
-    call::{Call, OthersTurn},
+    call::Call,
     dispatch::HvacStatus,
     why::{Block, Vocabulary, Why},
     words::Wording,
@@ -30,14 +30,11 @@ impl RoomAgent {
     }
 
     fn block(&self, words: Wording<'_>) -> Option<Block> {
-        let (by, beliefs) = (self.obstacle(words)?, self.agent.beliefs());
-        let hold = beliefs.get::<HvacStatus>()?.hold.as_ref();
-        let hold = hold.map(|hold| (words.hold(hold), hold.until()));
-        let turn = beliefs.get::<OthersTurn>();
-        let turn = turn.map(|turn| (words.turn(turn), turn.until));
-        let cause = hold.into_iter().chain(turn).find(|(text, _)| *text == by);
-        let until = cause.and_then(|(_, until)| Some(words.clock.wall(until?)));
-        Some(Block { by, until })
+        let obstacle = self.find_obstacle()?;
+        Some(Block {
+            by: obstacle.cause(words),
+            until: obstacle.until().map(|at| words.clock.wall(at)),
+        })
     }
 }
 

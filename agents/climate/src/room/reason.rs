@@ -1,7 +1,7 @@
 //! A room's intention, in words: the goal that won, and what holds it back until when.
 
-use bdi::{Beliefs, Intention};
-use hearth_config::{Direction, Temperature};
+use bdi::{Beliefs, Intention, Time};
+use hearth_config::{Direction, Id, Temperature};
 use hearth_learning::DutyPlan;
 
 use super::{
@@ -10,7 +10,11 @@ use super::{
     desires::{self, HeatByFallback, KeepFromFrost, Reach, Rest},
     steady::HoldSteady,
 };
-use crate::{call::OthersTurn, dispatch::HvacStatus, words::Wording};
+use crate::{
+    call::OthersTurn,
+    dispatch::{Hold, HvacStatus, Veto},
+    words::{Wording, hold_cause, turn_cause},
+};
 
 pub(super) const UNRELIABLE: &str = "the room is not behaving as it has learned";
 
@@ -30,26 +34,63 @@ impl RoomAgent {
 
     /// What keeps the equipment from doing as the agent wants.
     pub fn obstacle(&self, words: Wording<'_>) -> Option<String> {
+        Some(match self.find_obstacle()? {
+            Obstacle::OthersTurn(turn) => words.turn(&turn),
+            Obstacle::Hold(hold) => words.hold(&hold),
+            other => other.cause(words),
+        })
+    }
+
+    pub(super) fn find_obstacle(&self) -> Option<Obstacle> {
         let beliefs = self.agent.beliefs();
         let hvac = beliefs.get::<HvacStatus>()?;
         let wanted = beliefs.get::<Effort>()?.direction();
-        if let Some(veto) = wanted.and_then(|direction| hvac.barred[direction].as_ref()) {
-            return Some(words.veto(veto));
+        if let Some(veto) = wanted.and_then(|direction| hvac.barred[direction].clone()) {
+            return Some(Obstacle::Veto(veto));
         }
         if wanted.is_some_and(|direction| desires::is_locked_out(&beliefs, direction)) {
-            return Some("the outdoor temperature locks every stage out".into());
+            return Some(Obstacle::LockedOut);
         }
         match beliefs.get::<OthersTurn>() {
             Some(turn) if wanted == Some(turn.direction.opposite()) && !hvac.is_served => {
-                Some(words.turn(turn))
+                Some(Obstacle::OthersTurn(turn.clone()))
             }
             _ if wanted.is_some() && !hvac.is_served => {
-                let plant = beliefs.get::<RoomConfig>()?.plant.as_ref()?;
-                Some(format!(
-                    "waiting for plant {plant}, which is spacing out its starts"
-                ))
+                (beliefs.get::<RoomConfig>()?.plant.clone()).map(Obstacle::StartBudget)
             }
-            _ => hvac.hold.as_ref().map(|hold| words.hold(hold)),
+            _ => hvac.hold.clone().map(Obstacle::Hold),
+        }
+    }
+}
+
+pub(super) enum Obstacle {
+    Veto(Veto),
+    LockedOut,
+    OthersTurn(OthersTurn),
+    /// Of this plant.
+    StartBudget(Id),
+    Hold(Hold),
+}
+
+impl Obstacle {
+    /// Leaves out the time at which the obstacle ends.
+    pub fn cause(&self, words: Wording<'_>) -> String {
+        match self {
+            Self::Veto(veto) => words.veto(veto),
+            Self::LockedOut => "the outdoor temperature locks every stage out".into(),
+            Self::OthersTurn(turn) => turn_cause(turn),
+            Self::StartBudget(plant) => {
+                format!("waiting for plant {plant}, which is spacing out its starts")
+            }
+            Self::Hold(hold) => hold_cause(hold),
+        }
+    }
+
+    pub fn until(&self) -> Option<Time> {
+        match self {
+            Self::OthersTurn(turn) => turn.until,
+            Self::Hold(hold) => hold.until(),
+            _ => None,
         }
     }
 }

@@ -93,7 +93,7 @@ pub(super) async fn follow_duty(
     let equipment = |beliefs: &Beliefs| {
         beliefs
             .get()
-            .map(|hvac: &HvacStatus| (hvac.running, hvac.equipment_way))
+            .map(|hvac: &HvacStatus| (hvac.running, hvac.ordered))
     };
     let is_shared_run = |equipment: Option<(_, _)>| {
         equipment.is_some_and(|(_, ordered)| ordered == Some(direction))

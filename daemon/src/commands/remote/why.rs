@@ -1,6 +1,6 @@
 //! An agent's explanation, as text.
 
-use hearth_climate::Standing;
+use hearth_climate::DesireStatus;
 
 use super::text::columns;
 use crate::gateway::{
@@ -12,16 +12,16 @@ const MOST_SWITCHINGS: usize = 8;
 const MOST_STEPS: usize = 20;
 
 pub fn render(house: &Snapshot, why: &Explanation, verbose: bool) -> String {
-    let desires = |status: Standing| why.desires.iter().filter(move |it| it.status == status);
+    let desires = |status: DesireStatus| why.desires.iter().filter(move |it| it.status == status);
     let describe = |desire: &Desire| match &desire.goal {
         Some(goal) => format!("{}: {goal}", desire.name),
         None => desire.name.clone(),
     };
     let mut rows = Vec::new();
     let mut row = |label: &str, text: String| rows.push(vec![label.into(), text]);
-    desires(Standing::Won).for_each(|it| row("Won", describe(it)));
-    desires(Standing::Lost).for_each(|it| row("Lost", describe(it)));
-    let inactive: Vec<_> = desires(Standing::Inactive).map(describe).collect();
+    desires(DesireStatus::Won).for_each(|it| row("Won", describe(it)));
+    desires(DesireStatus::Lost).for_each(|it| row("Lost", describe(it)));
+    let inactive: Vec<_> = desires(DesireStatus::Inactive).map(describe).collect();
     if !inactive.is_empty() {
         row("Inactive", inactive.join(", "));
     }

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use hearth_config::{Direction, EachWay};
+use hearth_config::{Direction, PerDirection};
 use jiff::ToSpan;
 
 use super::{
@@ -78,7 +78,7 @@ impl Chart<'_> {
         let (mut trace, mut at) = (Trace::new(like.span.clone()), like.span.start);
         while at < like.span.end {
             let celsius = self.0.period.at(at).outdoors.celsius();
-            trace.note(at, celsius, EachWay::default());
+            trace.note(at, celsius, PerDirection::default());
             at += Duration::from_mins(3);
         }
         trace

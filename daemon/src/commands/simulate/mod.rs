@@ -28,7 +28,7 @@ use self::{
     trial::{Results, Trial},
     weather::{Climate, Epw, Period},
 };
-use crate::adapters::{house_file, printable};
+use crate::{adapters::house_file, gateway::text::printable};
 
 const HTML_HEAD: &str = "<!doctype html><meta charset=utf-8><title>Hearth: simulated rooms</title>";
 const USUAL_DAYS: u16 = 14;

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
-use hearth_config::{Direction, EachWay, Mode, Room, Temperature, Units};
+use hearth_config::{Direction, Mode, PerDirection, Room, Temperature, Units};
 use serde::Deserialize;
 
 use super::trace::Trace;
@@ -47,7 +47,7 @@ pub struct RoomScore {
     pub whole: Trace,
     pub close_up: Trace,
     frost: Option<f64>,
-    goals: EachWay<Option<Goal>>,
+    goals: PerDirection<Option<Goal>>,
     running: Option<Direction>,
     seconds: f64,
     seconds_near: f64,
@@ -89,7 +89,7 @@ impl RoomScore {
             whole: Trace::new(Duration::ZERO..length),
             close_up: Trace::new(length.saturating_sub(CLOSE_UP)..length),
             frost: room.frost.map(Temperature::celsius),
-            goals: EachWay::default(),
+            goals: PerDirection::default(),
             running: None,
             seconds: 0.0,
             seconds_near: 0.0,
@@ -102,7 +102,7 @@ impl RoomScore {
             let number = bound.or(state.target).filter(|_| applies)?;
             units.temperature(number).map(Temperature::celsius)
         };
-        let targets = EachWay {
+        let targets = PerDirection {
             heat: celsius(state.target_low, state.mode.heats()).or(self.frost),
             cool: celsius(state.target_high, state.mode.cools()),
         };
@@ -139,7 +139,8 @@ impl RoomScore {
         self.seconds += seconds;
         self.seconds_near += if error <= NEAR { seconds } else { 0.0 };
         self.squared_error += error * error * seconds;
-        let targets = EachWay::from_fn(|direction| self.goals[direction].map(|goal| goal.target));
+        let targets =
+            PerDirection::from_fn(|direction| self.goals[direction].map(|goal| goal.target));
         self.whole.note(at, air, targets);
         self.close_up.note(at, air, targets);
     }

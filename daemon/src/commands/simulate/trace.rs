@@ -2,7 +2,7 @@
 
 use std::{ops::Range, time::Duration};
 
-use hearth_config::{Direction, EachWay};
+use hearth_config::{Direction, PerDirection};
 
 pub const COLUMNS: usize = 384;
 
@@ -16,7 +16,7 @@ pub struct Spread {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Column {
     pub air: Option<Spread>,
-    pub targets: EachWay<Option<Spread>>,
+    pub targets: PerDirection<Option<Spread>>,
 }
 
 pub struct Trace {
@@ -45,7 +45,7 @@ impl Trace {
         at.saturating_sub(start).div_duration_f64(end - start)
     }
 
-    pub fn note(&mut self, at: Duration, air: f64, targets: EachWay<Option<f64>>) {
+    pub fn note(&mut self, at: Duration, air: f64, targets: PerDirection<Option<f64>>) {
         if !self.span.contains(&at) {
             return;
         }

@@ -1,7 +1,7 @@
 //! Why a room, a plant or a rule does as it does.
 
 use bdi::Time;
-use hearth_climate::{Owner, Standing, ThoughtKind};
+use hearth_climate::{DesireStatus, Owner, TraceKind};
 use hearth_config::Id;
 use serde::{Deserialize, Serialize};
 
@@ -31,11 +31,11 @@ pub(crate) struct Desire {
     pub goal: Option<String>,
     pub name: String,
     #[serde(deserialize_with = "Status::deserialize")]
-    pub status: Standing,
+    pub status: DesireStatus,
 }
 
 #[derive(Deserialize)]
-#[serde(remote = "Standing", rename_all = "snake_case")]
+#[serde(remote = "DesireStatus", rename_all = "snake_case")]
 enum Status {
     Won,
     Lost,
@@ -132,13 +132,13 @@ impl Explanation {
     }
 }
 
-fn kind_name(kind: ThoughtKind) -> &'static str {
+fn kind_name(kind: TraceKind) -> &'static str {
     match kind {
-        ThoughtKind::Event => "event",
-        ThoughtKind::Plan => "plan",
-        ThoughtKind::Action => "action",
-        ThoughtKind::Message => "message",
-        ThoughtKind::Failure => "failure",
-        ThoughtKind::Print => "print",
+        TraceKind::Event => "event",
+        TraceKind::Plan => "plan",
+        TraceKind::Action => "action",
+        TraceKind::Message => "message",
+        TraceKind::Failure => "failure",
+        TraceKind::Print => "print",
     }
 }

@@ -1,6 +1,6 @@
 //! Observations in: the one place where what a device reports reaches the climate.
 
-use hearth_climate::{ContactNews, Doubt, Measurement, RelayNews};
+use hearth_climate::{ContactNews, Measurement, Rejection, RelayNews};
 use hearth_config::Id;
 
 use crate::gateway::Context;
@@ -38,7 +38,7 @@ impl Observation {
     }
 
     /// An error says why a reading was not believed.
-    pub(super) fn apply(self, cx: &mut Context, id: &Id) -> Result<(), Doubt> {
+    pub(super) fn apply(self, cx: &mut Context, id: &Id) -> Result<(), Rejection> {
         let mut climate = cx.climate_mut();
         match self {
             Self::Reading(measurement) => climate.read(id, measurement)?,

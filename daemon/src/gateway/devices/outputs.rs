@@ -3,11 +3,12 @@
 use hearth_climate::RelayCommand;
 use hearth_config::Output;
 use hearth_drivers::network;
+use hearth_guard::Setting;
 
 use crate::gateway::{Action, Context, Publication};
 
 pub(in crate::gateway) fn actuate(cx: &mut Context, command: &RelayCommand) {
-    let (relay, on) = (&command.relay, command.on);
+    let (relay, on) = (&command.relay, command.setting() == Setting::Switch(true));
     match &relay.output {
         Output::Wired(_) => {
             let relay = command.id.clone();

@@ -1,6 +1,6 @@
 //! From a sensor's sample to a reading with an age.
 
-use hearth_climate::{Age, Doubt, Measurement};
+use hearth_climate::{Age, Measurement, Rejection};
 use hearth_config::{House, Id, NetworkSensor, SensorSource, Temperature, Units};
 use hearth_drivers::{
     Reading,
@@ -66,9 +66,11 @@ impl Devices {
         let units = cx.config.units;
         let cause = match observation.apply(cx, id) {
             Ok(()) => return self.poller.postpone(cx, id),
-            Err(Doubt::Superseded) => return,
-            Err(Doubt::OutOfRange(value)) => format!("{} is outside its range", units.show(value)),
-            Err(Doubt::TooOld(taken)) => format!("it dates from {taken:.0}"),
+            Err(Rejection::Superseded) => return,
+            Err(Rejection::OutOfRange(value)) => {
+                format!("{} is outside its range", units.show(value))
+            }
+            Err(Rejection::TooOld(taken)) => format!("it dates from {taken:.0}"),
         };
         self.reject(cx, &Listener::Sensor(id.clone()), "reading", &cause);
     }

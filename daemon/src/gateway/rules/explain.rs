@@ -1,7 +1,7 @@
 //! What a rule is doing, in its own AgentSpeak.
 
 use bdi::Time;
-use hearth_climate::{Block, Thought, ThoughtKind, Why};
+use hearth_climate::{Block, TraceKind, TraceLine, Why};
 use hearth_config::Id;
 
 use super::Rules;
@@ -42,14 +42,14 @@ impl Rules {
         }
 
         // A failure that matters is among the outputs, which outlast the trace.
-        why.trace.retain(|it| it.kind != ThoughtKind::Failure);
+        why.trace.retain(|it| it.kind != TraceKind::Failure);
         why.trace
             .drain(..why.trace.len().saturating_sub(MOST_LINES));
-        why.trace.extend(rule.recent.iter().map(|output| Thought {
+        why.trace.extend(rule.recent.iter().map(|output| TraceLine {
             time: output.at,
             kind: match output.is_failure {
-                true => ThoughtKind::Failure,
-                false => ThoughtKind::Print,
+                true => TraceKind::Failure,
+                false => TraceKind::Print,
             },
             text: output.text.clone(),
         }));

@@ -1,7 +1,8 @@
 //! The topics on which no rule may publish. On them a rule could switch a relay without the guard,
 //! forge the guard's inputs, or make the broker close the connection.
 
-use hearth_config::{House, NetworkRelay, Output, RelayDevice};
+use hearth_config::{House, Output};
+use hearth_drivers::network;
 
 use crate::gateway::{devices::Registry, publisher::discovery};
 
@@ -22,7 +23,9 @@ pub(super) fn denial(house: &House, registry: &Registry, topic: &str) -> Option<
         return Some(format!("{device} reports there"));
     }
     let (id, _) = house.relays.iter().find(|(_, relay)| match &relay.output {
-        Output::Network(relay) => trees(relay).iter().any(|tree| is_within(topic, tree)),
+        Output::Network(relay) => network::command_topics(&relay.device)
+            .iter()
+            .any(|tree| is_within(topic, tree)),
         Output::Wired(_) => false,
     })?;
     Some(format!("it could switch relay {id}"))
@@ -52,28 +55,6 @@ fn is_own(house: &House, topic: &str) -> bool {
         || topic == discovery::BIRTH_TOPIC
         || topic == discovery::house_topic(house)
         || (house.rooms.keys()).any(|room| topic == discovery::topic(house, room))
-}
-
-/// The topic trees in which a message can switch the relay. Hearth itself uses only one topic.
-fn trees(relay: &NetworkRelay) -> Vec<String> {
-    let tasmota = |device| vec![format!("cmnd/{device}"), "cmnd/tasmotas".into()];
-    let shelly = |device| {
-        let own = ["rpc", "command"].map(|leaf| format!("{device}/{leaf}"));
-        [&own[..], &["shellies/command".into()]].concat()
-    };
-    match &relay.device {
-        RelayDevice::Zigbee { device, .. } => {
-            vec![device.topic(), format!("{}/bridge", device.base_topic)]
-        }
-        RelayDevice::Tasmota { device, .. } => tasmota(device.as_str()),
-        RelayDevice::Shelly { device, .. } => shelly(device.as_str()),
-        RelayDevice::Mqtt(relay) => match relay.topic.split('/').collect::<Vec<_>>()[..] {
-            ["cmnd", device, _] => tasmota(device),
-            [device, "command", _] => shelly(device),
-            [ref device @ .., "set", _] => vec![[device, &["set"]].concat().join("/")],
-            _ => vec![relay.topic.clone()],
-        },
-    }
 }
 
 fn is_within(topic: &str, tree: &str) -> bool {
