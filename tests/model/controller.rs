@@ -68,7 +68,7 @@ impl Controller {
             Self::Dispatch(dispatch) => (Driver::Dispatch, dispatch.memory()),
             Self::Guard(guard) => {
                 let mut old = start(house, now);
-                old.bank.guard = guard.clone();
+                old.bank.guard = Guard::clone(guard);
                 (Driver::AnyRequests, old.memory())
             }
         };
