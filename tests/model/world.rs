@@ -433,10 +433,15 @@ impl World {
             let valve = scene.layout.find(Job::Reversing);
             self.started_reversed = valve.is_some_and(|it| self.contacts[it].is_closed);
         }
-        // A compressor that runs unknown to Hearth follows its valve.
-        let is_unknown = self.remote.is_hidden || self.is_given_up();
-        if job == Job::Reversing && scene.layout.jobs[scene.remote] == Job::Compressor && is_unknown
-        {
+        // A compressor follows its valve, if Hearth has had no word that one of the two has moved.
+        let is_unknown = match scene.layout.jobs[scene.remote] {
+            Job::Compressor => self.remote.is_hidden || self.is_given_up(),
+            Job::Reversing => {
+                self.remote.is_hidden && self.contacts[relay].is_commanded_on == closed
+            }
+            _ => false,
+        };
+        if job == Job::Reversing && is_unknown {
             self.started_reversed = closed;
         }
         let is_unseen = self.remote.moved_unseen

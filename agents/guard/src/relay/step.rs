@@ -201,6 +201,8 @@ impl Relay {
                 self.enter(Off, now);
                 self.feedback.unconfirmed_off = None;
             }
+            // Only a lease has stopped it, and the device may have missed that lease.
+            (Off, LinkBack) if self.link.sent_at < self.since => self.enter(Off, now),
             (Off | On(_), LinkBack) => {}
 
             (before, Expires) => {
