@@ -1,7 +1,6 @@
 //! What must hold at the true contacts. Each error is the name of a rule.
 //!
-//! Two things cannot be asked of the guard, and are assumed. It cannot act on a move of which no word
-//! has reached it. And it takes a relay for off after an hour with no word from it.
+//! The rules excuse only what `docs/guard.md` lists as assumed.
 
 use hearth_config::Direction;
 
@@ -198,10 +197,12 @@ impl World {
         relay == scene.remote && self.remote.is_hidden
     }
 
-    /// It is closed, and neither assumption covers that.
+    /// It is closed, and no assumption covers that.
     fn counts_as_on(&self, scene: &Scene, relay: usize) -> bool {
-        let is_given_up =
-            relay == scene.remote && self.is_given_up() && !self.contacts[relay].is_commanded_on;
+        let is_trusted = !self.remote.has_reported && !self.is_quiet();
+        let is_given_up = relay == scene.remote
+            && (self.is_given_up() || is_trusted)
+            && !self.contacts[relay].is_commanded_on;
         self.contacts[relay].is_closed && !self.is_hidden(scene, relay) && !is_given_up
     }
 

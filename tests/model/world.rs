@@ -81,6 +81,8 @@ pub struct Remote {
     pub moved_unseen: bool,
     /// Since it was commanded off or last heard from, up to an hour.
     pub silent_ticks: u8,
+    /// Some report of its state has arrived since Hearth started.
+    pub has_reported: bool,
     /// Left on its lease.
     lease_ticks: Option<u8>,
     is_late: bool,
@@ -283,7 +285,7 @@ impl World {
                 if loses_power {
                     self.move_unasked(scene, false);
                 }
-                self.send(Report::Online(false), loses_power);
+                self.send(Report::Online(false), loses_power && !self.remote.is_welded);
                 self.remote.is_gone = true;
             }
             Fault::LoseCommand => _ = self.remote.commands.pop_front(),
@@ -299,6 +301,7 @@ impl World {
             Fault::Restart => {
                 self.disconnect();
                 self.remote.is_hidden |= self.contacts[scene.remote].is_closed;
+                self.remote.has_reported = false;
                 for relay in 0..self.contacts.len() {
                     self.contacts[relay].is_commanded_on = false;
                     if relay != scene.remote {
@@ -389,7 +392,7 @@ impl World {
             self.remote.is_hidden = false;
         }
         if matches!(report, Report::State(_)) {
-            self.remote.silent_ticks = 0;
+            (self.remote.silent_ticks, self.remote.has_reported) = (0, true);
         }
         self.controller.hear(scene.remote, report);
     }
@@ -444,8 +447,10 @@ impl World {
         if job == Job::Reversing && is_unknown {
             self.started_reversed = closed;
         }
-        let is_unseen = self.remote.moved_unseen
-            && (is_remote || scene.layout.jobs[scene.remote] == Job::Reversing);
+        let is_unseen = match scene.layout.jobs[scene.remote] {
+            Job::Reversing => self.remote.moved_unseen || self.remote.is_hidden,
+            _ => self.remote.moved_unseen && is_remote,
+        };
         if job.is_stage() && !closed && !is_unseen {
             self.has_just_stopped[self.direction_of(scene, relay) as usize] = true;
         }

@@ -81,6 +81,9 @@ impl Relay {
         if self.is_reachable() {
             self.link.sent_at = now;
             self.end_absence(now);
+            if self.known == Known::On(false) && self.reports_state() {
+                self.feedback.unanswered_on.get_or_insert(now);
+            }
             // Until its first command, a network relay may have been in any state.
             if !std::mem::replace(&mut self.link.has_been_sent, true) {
                 self.since = now;
@@ -137,11 +140,7 @@ impl Relay {
         match (self.known, event) {
             (Off | Unknown(..) | PresumedOff, Start) => {
                 // A device that is on already may have no change to report.
-                let confirmed = self.doubt() == Some(StuckOn);
-                if !confirmed && self.reports_state() {
-                    self.feedback.unanswered_on.get_or_insert(now);
-                }
-                self.enter(On(confirmed), now);
+                self.enter(On(self.doubt() == Some(StuckOn)), now);
                 self.feedback.unconfirmed_off = None;
                 return Some(Cause::Switching);
             }
@@ -189,6 +188,8 @@ impl Relay {
                     self.known = unknown(OffUndelivered, now);
                 }
             }
+            // It may have lost power, so it must confirm its next "on".
+            (On(_), LinkLost) if self.link.vanished_at.is_some() => self.known = On(false),
             (On(_) | Unknown(..) | PresumedOff, LinkLost) => {}
 
             // The rest begins with the "off" that now goes out.
