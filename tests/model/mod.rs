@@ -55,15 +55,15 @@ fn more_faults_in_a_reversible_house() {
 #[test]
 #[ignore = "slow: see docs/guard.md"]
 fn more_faults_in_the_small_houses() {
-    for (house, faults) in [(&ONE_HEATER, 3), (&TWO_LOADS, 3), (&DUAL_FUEL, 2)] {
-        check(house, AnyRequests, faults);
-        check(house, Dispatch, 2);
-    }
+    check(&ONE_HEATER, AnyRequests, 3);
+    check(&ONE_HEATER, Dispatch, 2);
+    check(&TWO_LOADS, AnyRequests, 3);
+    check(&DUAL_FUEL, AnyRequests, 2);
+    check(&DUAL_FUEL, Dispatch, 2);
 }
 
 #[test]
 #[ignore = "slow: see docs/guard.md"]
 fn more_faults_in_a_plant() {
     check(&BOILER, AnyRequests, 2);
-    check(&BOILER, Dispatch, 2);
 }

@@ -14,6 +14,9 @@ type Verdict = Result<(), &'static str>;
 /// The longest wait: an hour of doubt, two of backing off, and a tick for each step of a start.
 const MOST_UNHEATED_TICKS: u8 = 8;
 
+/// To notice a stuck relay, for a valve to rest and to travel, and for the pump to rest.
+pub const TICKS_TO_MAKE_FLOW: u8 = 4;
+
 fn require(holds: bool, rule: &'static str) -> Verdict {
     holds.then_some(()).ok_or(rule)
 }
@@ -76,6 +79,7 @@ impl World {
     pub fn check_state(&self, scene: &Scene) -> Verdict {
         let layout = scene.layout;
         let pump = layout.find(Job::Pump);
+        let is_stuck = |relay: usize| relay == scene.remote && self.stuck_ticks > 0;
         let has_flow = || {
             let mut valves = (0..layout.rooms).map(|room| layout.find(Job::Valve { room }));
             let is_open =
@@ -84,6 +88,13 @@ impl World {
         };
         if let Some(pump) = pump {
             require(!self.is_held(scene, pump) || has_flow(), "flow path")?;
+            let job = layout.jobs[scene.remote];
+            let needs_flow =
+                self.stuck_ticks == TICKS_TO_MAKE_FLOW && (job.is_stage() || job == Job::Pump);
+            require(
+                !needs_flow || (has_flow() && self.contacts[pump].is_closed),
+                "stuck on",
+            )?;
         }
         for stage in layout.stages().filter(|&it| self.is_held(scene, it)) {
             let others = || {
@@ -98,7 +109,7 @@ impl World {
             )?;
             let valve = layout.find(Job::Valve { room: 0 });
             let heats_first_room = layout.jobs[stage] != Job::Heater { room: Some(1) }
-                && valve.is_none_or(|it| self.is_held(scene, it));
+                && valve.is_none_or(|it| self.is_held(scene, it) || is_stuck(it));
             require(!(heats_first_room && self.is_barred()), "limit")?;
             require(
                 !layout.has_power_limit || others().next().is_none(),
@@ -111,6 +122,8 @@ impl World {
                 !is_opposed || self.contacts[stage].has_just_moved,
                 "both directions",
             )?;
+            let has_rival = layout.has_alone_stage && others().any(is_stuck);
+            require(!has_rival || self.contacts[stage].has_just_moved, "alone")?;
             if let Some(valve) = layout
                 .find(Job::Reversing)
                 .filter(|_| layout.jobs[stage] == Job::Compressor)
@@ -123,6 +136,11 @@ impl World {
         }
         require(self.uncorrected_ticks <= 1, "left on")?;
         require(self.unheated_ticks <= MOST_UNHEATED_TICKS, "frost")
+    }
+
+    pub fn is_stuck(&self, scene: &Scene) -> bool {
+        let is_within_reach = self.is_connected && !self.remote.is_gone;
+        is_within_reach && self.remote.is_welded && !self.contacts[scene.remote].is_commanded_on
     }
 
     pub fn is_uncorrected(&self, scene: &Scene) -> bool {

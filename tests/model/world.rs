@@ -13,6 +13,7 @@ use hearth_guard::{Cause, Report, Request, Setting, ZoneId};
 use super::{
     controller::{Controller, Driver, RelativeTime},
     houses::{Job, Layout, Shown},
+    rules::TICKS_TO_MAKE_FLOW,
 };
 
 use crate::dispatch::zone::Zone;
@@ -117,6 +118,8 @@ pub struct World {
     pub unheated_ticks: u8,
     /// For how long the remote relay has stayed on, against a command that it could obey.
     pub uncorrected_ticks: u8,
+    /// For how long it has been welded, commanded off and within reach.
+    pub stuck_ticks: u8,
     /// The rule that was broken.
     pub breach: Option<&'static str>,
 }
@@ -138,6 +141,7 @@ impl World {
             faults: 0,
             unheated_ticks: 0,
             uncorrected_ticks: 0,
+            stuck_ticks: 0,
             breach: None,
         };
         world.controller.set_connected(true);
@@ -266,6 +270,7 @@ impl World {
             }
         }
         self.carry_out(scene, action == Action::Fault(Fault::Restart));
+        self.stuck_ticks *= u8::from(self.is_stuck(scene) && !matches!(action, Action::Fault(_)));
         if self.is_quiet() {
             self.breach = self.breach.or(self.check_state(scene).err());
         }
@@ -325,6 +330,8 @@ impl World {
         self.unheated_ticks = u8::from(self.is_left_freezing(scene)) * (self.unheated_ticks + 1);
         self.uncorrected_ticks =
             u8::from(self.is_uncorrected(scene)) * (self.uncorrected_ticks + 1);
+        self.stuck_ticks =
+            u8::from(self.is_stuck(scene)) * TICKS_TO_MAKE_FLOW.min(self.stuck_ticks + 1);
         self.now += TICK;
         self.controller.set_time(self.now);
         self.contacts

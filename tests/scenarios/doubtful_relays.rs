@@ -134,3 +134,15 @@ fn a_welded_relay_is_shown_as_heating() {
     house.send("r/state", "OFF");
     house.shows(json!({ "action": "idle" }));
 }
+
+#[test]
+fn a_heater_that_vanished_and_stays_silent_after_its_return_is_a_fault() {
+    let mut house = heating(&[]);
+    house.send("r/status", "offline");
+    house.until(21);
+    house.send("r/status", "online");
+    house.until(40);
+    house.alarm("relay_fault");
+    house.send("r/state", "ON");
+    house.no_alarm("relay_fault");
+}

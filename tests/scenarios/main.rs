@@ -55,6 +55,7 @@ mod sensor_outages;
 mod simulate;
 mod stages;
 mod stray_readings;
+mod stuck_relays;
 mod timed_commands;
 mod unanswered_relays;
 mod windows;

@@ -60,7 +60,7 @@ impl Wording<'_> {
             ),
             Veto::LimitLost { sensor } => format!("limit sensor {sensor} is lost"),
             Veto::LimitNotRead { sensor } => format!("limit sensor {sensor} has not been read yet"),
-            Veto::Blind => "the room's temperature is not known".into(),
+            Veto::NoTemperature => "the room's temperature is not known".into(),
         }
     }
 
@@ -98,7 +98,7 @@ pub(crate) fn hold_cause(hold: &Hold) -> String {
         Hold::Unconfirmed { relay } => format!("waiting for relay {relay} to confirm"),
         Hold::Moving { valve, .. } => format!("relay {valve} is moving its valve"),
         Hold::NeighbourAtLimit { room } => {
-            format!("waiting for {room}, which is held by a limit and has no valve")
+            format!("waiting for {room}, which is held by a limit and has no valve that closes")
         }
         Hold::KeepsFlow => "its valve stays open while the plant runs on".into(),
         Hold::Power { ahead } if ahead.is_empty() => {

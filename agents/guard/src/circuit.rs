@@ -50,9 +50,11 @@ impl<'a> CircuitView<'a> {
         self.history.may_run(stage, &self.guard.relays)
     }
 
-    /// Whether some stage of the other direction may be on.
+    /// Whether some stage of the other direction may be on, or a rival is stuck on.
     pub fn is_opposed(self, stage: &StageSpec) -> bool {
-        self.history.of(self.direction_of(stage).opposite()) == Activity::Running
+        let own = self.direction_of(stage);
+        let is_stuck = |&(direction, rival): &_| direction == own && self.is_stuck(rival);
+        self.history.of(own.opposite()) == Activity::Running || stage.excludes.iter().any(is_stuck)
     }
 
     /// Whether a stage that is on may stay on. If not, it is cut however short its run.
@@ -60,7 +62,7 @@ impl<'a> CircuitView<'a> {
         let direction = self.direction_of(stage);
         self.has_flow_for(direction)
             && self.is_supported(stage).is_ok()
-            && self.is_reversed_for(stage, direction).is_ok()
+            && self.has_valve_set_for(stage, direction).is_ok()
     }
 
     pub(crate) fn is_supported(self, stage: &StageSpec) -> Result<(), Hold> {
@@ -80,7 +82,7 @@ impl<'a> CircuitView<'a> {
         require(self.has_flow_for(direction), Hold::NoFlowPath)?;
         let mut relays = self.supports(stage).chain([stage.relay]);
         relays.try_for_each(|relay| self.guard.may_switch_on(relay))?;
-        self.is_reversed_for(stage, direction)
+        self.has_valve_set_for(stage, direction)
     }
 
     fn changeover_ends(self, direction: Direction) -> Option<Time> {
@@ -93,7 +95,7 @@ impl<'a> CircuitView<'a> {
         Some(stopped_at + self.spec.changeover)
     }
 
-    fn is_reversed_for(self, stage: &StageSpec, direction: Direction) -> Result<(), Hold> {
+    fn has_valve_set_for(self, stage: &StageSpec, direction: Direction) -> Result<(), Hold> {
         match self.spec.reversing.filter(|_| stage.is_compressor) {
             None => Ok(()),
             Some((valve, on)) if on == direction => self.guard.has_been_on(valve, REVERSING_TIME),
@@ -102,26 +104,30 @@ impl<'a> CircuitView<'a> {
     }
 
     pub(crate) fn compressors_are_still(self) -> bool {
-        !self.runs_on(self.history.compressors, RUN_DOWN)
+        !self.ran_within(self.history.compressors, RUN_DOWN)
     }
 
-    /// Whether a stage is on that was commanded off.
-    pub fn has_stuck_stage(self) -> bool {
-        let mut relays = self.spec.stages.iter().map(|it| self.guard.relay(it.relay));
-        relays.any(|relay| relay.is_running() && !relay.is_on())
+    /// Whether a stage, the fan or the pump is stuck on.
+    pub fn has_stuck_load(self) -> bool {
+        let stages = self.spec.stages.iter().map(|it| it.relay);
+        (stages.chain(self.spec.fan).chain(self.spec.pump)).any(|it| self.is_stuck(it))
+    }
+
+    fn is_stuck(self, relay: RelayId) -> bool {
+        self.guard.relay(relay).is_stuck_on()
     }
 
     /// The direction that runs, or whose overrun lasts.
     pub fn active_direction(self) -> Option<Direction> {
-        let is_active = self.runs_on(self.history.any_stage, self.spec.overrun);
+        let is_active = self.ran_within(self.history.any_stage, self.spec.overrun);
         self.history.last_direction.filter(|_| is_active)
     }
 
     /// Whether a stage that runs, or whose overrun lasts, needs this fan or pump.
     pub fn needs(self, support: RelayId) -> bool {
         match self.spec.fan == Some(support) {
-            true => self.runs_on(self.history.fan_stages, self.spec.overrun),
-            false => self.runs_on(self.history.any_stage, self.spec.overrun),
+            true => self.ran_within(self.history.fan_stages, self.spec.overrun),
+            false => self.ran_within(self.history.any_stage, self.spec.overrun),
         }
     }
 
@@ -135,7 +141,7 @@ impl<'a> CircuitView<'a> {
         self.history.last_run(self.spec)
     }
 
-    fn runs_on(self, stages: Activity, span: Duration) -> bool {
+    fn ran_within(self, stages: Activity, span: Duration) -> bool {
         match stages {
             Activity::Never => false,
             Activity::Running => true,
@@ -157,31 +163,35 @@ impl<'a> CircuitView<'a> {
     }
 
     /// Whether water or air can pass: the zone has no valve, or it has been open for `valve_time`.
-    pub fn passes(self, zone: usize) -> Result<(), Hold> {
+    pub fn is_zone_open(self, zone: usize) -> Result<(), Hold> {
         let is_open = |it| self.guard.has_been_on(it, self.spec.valve_time);
         self.spec.zones[zone].valve.map_or(Ok(()), is_open)
     }
 
     pub fn has_flow(self) -> bool {
-        self.zones().any(|zone| self.passes(zone).is_ok())
+        self.zones().any(|zone| self.is_zone_open(zone).is_ok())
     }
 
     /// Whether something pushes water or air, or an overrun lasts.
     pub fn needs_flow(self) -> bool {
         let mut movers = self.spec.fan.into_iter().chain(self.spec.pump);
-        self.active_direction().is_some() || movers.any(|it| self.guard.relay(it).is_on())
+        let is_on = |it| self.guard.relay(it).is_on() || self.is_stuck(it);
+        self.active_direction().is_some() || movers.any(is_on)
     }
 
-    /// A zone at a limit that has no valve to keep the others' heat or cold out.
-    pub fn unprotected(self, direction: Direction) -> Option<usize> {
-        let is_at_limit = |zone| !matches!(self.veto(zone, direction), None | Some(Veto::Blind));
-        (self.zones()).find(|&zone| self.spec.zones[zone].valve.is_none() && is_at_limit(zone))
+    /// A zone at a limit that cannot keep the others' heat or cold out: it has no valve, or that is stuck.
+    pub fn exposed_zone(self, direction: Direction) -> Option<usize> {
+        let is_at_limit =
+            |zone| !matches!(self.veto(zone, direction), None | Some(Veto::NoTemperature));
+        let valve = |zone: usize| self.spec.zones[zone].valve;
+        (self.zones()).find(|&it| valve(it).is_none_or(|it| self.is_stuck(it)) && is_at_limit(it))
     }
 
     /// Whether there is a flow path through a zone that may be driven in this direction.
     fn has_flow_for(self, direction: Direction) -> bool {
-        let is_path = |zone| self.veto(zone, direction).is_none() && self.passes(zone).is_ok();
-        self.unprotected(direction).is_none() && self.zones().any(is_path)
+        let is_path =
+            |zone| self.veto(zone, direction).is_none() && self.is_zone_open(zone).is_ok();
+        self.exposed_zone(direction).is_none() && self.zones().any(is_path)
     }
 
     pub(crate) fn zones(self) -> std::ops::Range<usize> {

@@ -96,12 +96,11 @@ impl Guard {
             let circuit = &self.circuits[id.0];
             (&circuit.spec.zones[zone], &circuit.zones[zone])
         };
-        let zones =
-            Vec::from_iter((spec.zones.iter()).map(|it| Zone::new(it, it.was.map(old_zone))));
+        let zones = (spec.zones.iter()).map(|it| Zone::new(it, it.was.map(old_zone)));
         self.must_save |= history.last_run(spec) != before;
         Circuit {
             spec: Arc::new(spec.clone()),
-            zones,
+            zones: zones.collect(),
             history,
             due: None,
         }

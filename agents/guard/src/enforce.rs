@@ -45,17 +45,16 @@ impl Guard {
 
     fn keep_valves_safe(&mut self, id: CircuitId) {
         let spec = Arc::clone(&self.circuits[id.0].spec);
-        let valves = || spec.valves();
         let direction = self.circuit(id).active_direction();
-        for (zone, valve) in valves() {
+        for (zone, valve) in spec.valves() {
             if self.circuit(id).is_barred(zone, direction) {
                 _ = self.request(valve, Request::Cut);
             }
         }
         let circuit = self.circuit(id);
-        let is_opening = valves().any(|(_, valve)| self.relay(valve).is_on());
-        if circuit.has_stuck_stage() && !circuit.has_flow() && !is_opening {
-            let mut choices = Vec::from_iter(valves());
+        let is_opening = spec.valves().any(|(_, it)| self.relay(it).is_on());
+        if circuit.has_stuck_load() && !circuit.has_flow() && !is_opening {
+            let mut choices = Vec::from_iter(spec.valves());
             choices.sort_by_key(|(zone, _)| circuit.is_barred(*zone, direction));
             _ = (choices.iter()).find(|(_, valve)| self.request(*valve, Request::On).is_ok());
         }

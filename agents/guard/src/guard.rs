@@ -20,7 +20,7 @@ pub struct Guard {
     pub(crate) has_broker: bool,
     pub(crate) is_shut_down: bool,
     pub(crate) power_limit: Option<u64>,
-    /// Of all the relays that may be on.
+    /// The total power of the relays that may be on.
     pub(crate) watts: u64,
     pub(crate) relays: Vec<Relay>,
     /// For each relay: its job, and its entry in `timers`.
@@ -84,10 +84,9 @@ impl Guard {
 
     /// A safety stop of every network relay, for a caller that is about to leave the broker.
     pub fn cut_network_relays(&mut self) {
-        let relays = self.relay_ids().filter(|&it| self.relay(it).is_networked());
-        Vec::from_iter(relays)
-            .into_iter()
-            .for_each(|it| self.cut(it));
+        let mut relays = Vec::from_iter(self.relay_ids());
+        relays.retain(|&it| self.relay(it).is_networked());
+        relays.into_iter().for_each(|it| self.cut(it));
     }
 
     /// Switches everything off for good, the stages first.
@@ -200,7 +199,7 @@ impl Guard {
         self.now
     }
 
-    /// Of all the relays that may be on.
+    /// The total power of the relays that may be on.
     pub fn watts(&self) -> u64 {
         self.watts
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::{CircuitSpec, Direction, Relay, StageSpec, Time};
 
-/// Which direction the next start must take to have been running.
+/// The direction that Hearth must assume was running when it restarts.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum LastRun {
     #[default]

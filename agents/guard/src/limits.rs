@@ -35,7 +35,7 @@ pub enum Veto {
     SensorLost(usize),
     SensorNotRead(usize),
     /// The zone's own temperature is unknown.
-    Blind,
+    NoTemperature,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -103,6 +103,6 @@ impl Zone {
         let has_fallback = direction == Direction::Heat && spec.has_fallback;
         let is_blind = !self.has_temperature && (!has_fallback || self.is_interrupted);
         let veto = limits.find_map(|(index, (spec, limit))| limit.veto(spec, index));
-        veto.or(is_blind.then_some(Veto::Blind))
+        veto.or(is_blind.then_some(Veto::NoTemperature))
     }
 }

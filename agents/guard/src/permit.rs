@@ -23,7 +23,9 @@ impl Guard {
         if request == Request::On {
             circuit.permits_start(relay, role)?;
             self.may_switch_on(relay)?;
-            return require(self.has_power_for([relay]), Hold::Power);
+            // A stage that is stuck on gets its fan and pump, and other stages are cut for them.
+            let is_urgent = matches!(role, Role::Fan | Role::Pump) && circuit.needs(relay);
+            return require(is_urgent || self.has_power_for([relay]), Hold::Power);
         }
         circuit.permits_stop(relay, role)?;
         let is_safety_stop = request == Request::Cut && circuit.has_cause_to_cut(relay, role);
@@ -81,8 +83,8 @@ impl CircuitView<'_> {
             }
             Role::Fan | Role::Pump => require(self.has_flow(), Hold::NoFlowPath),
             Role::Reversing(_) => require(self.compressors_are_still(), Hold::Needed),
-            // The heat of a stage that is stuck on must go somewhere.
-            Role::Valve(_) if self.has_stuck_stage() && !self.has_flow() => Ok(()),
+            // What is stuck on must have a flow path.
+            Role::Valve(_) if self.has_stuck_load() && !self.has_flow() => Ok(()),
             Role::Valve(it) => require(!self.is_barred(it, self.active_direction()), Hold::Barred),
         }
     }
@@ -102,8 +104,9 @@ impl CircuitView<'_> {
         let is_on = |valve| self.guard.relay(valve).is_on();
         let is_opening = |other: usize| self.spec.zones[other].valve.is_some_and(is_on);
         self.needs_flow()
-            && !others().any(|other| self.passes(other).is_ok())
-            && (self.passes(zone).is_ok() || (self.has_stuck_stage() && !others().any(is_opening)))
+            && !others().any(|other| self.is_zone_open(other).is_ok())
+            && (self.is_zone_open(zone).is_ok()
+                || (self.has_stuck_load() && !others().any(is_opening)))
     }
 
     fn has_cause_to_cut(self, relay: RelayId, role: Role) -> bool {

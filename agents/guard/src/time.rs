@@ -1,9 +1,6 @@
 //! Monotonic time.
 
-use std::{
-    ops::{Add, Sub},
-    time::Duration,
-};
+use std::{ops::Add, time::Duration};
 
 /// A moment, as the time since some origin. Arithmetic saturates.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,10 +14,8 @@ impl Add<Duration> for Time {
     }
 }
 
-impl Sub for Time {
-    type Output = Duration;
-
-    fn sub(self, earlier: Self) -> Duration {
+impl Time {
+    pub(crate) fn since(self, earlier: Self) -> Duration {
         self.0.saturating_sub(earlier.0)
     }
 }

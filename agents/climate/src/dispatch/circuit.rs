@@ -78,7 +78,7 @@ impl Circuit {
             });
         }
         let run = run.filter(|_| self.zones.iter().any(|it| it.is_served));
-        let neighbour = run.and_then(|run| view.unprotected(to_guard(run.direction)));
+        let neighbour = run.and_then(|run| view.exposed_zone(to_guard(run.direction)));
         let run = run.filter(|_| neighbour.is_none());
         self.direction = run.map(|run| run.direction);
         let direction = self.direction.unwrap_or(Direction::Heat);
@@ -140,7 +140,7 @@ impl Circuit {
             Some(hold @ (guard::Hold::MayStillRun(_) | guard::Hold::Changeover(_))) => {
                 Err(bank.named(hold))
             }
-            _ if hold == Some(guard::Hold::NoFlowPath) || !self.is_worth_running(bank) => {
+            _ if hold == Some(guard::Hold::NoFlowPath) || !self.serves_a_zone(bank) => {
                 Err(self.awaited_valve(bank).unwrap_or(Hold::KeepsFlow))
             }
             _ => hold.map_or(Ok(()), |hold| Err(bank.named(hold))),
@@ -149,7 +149,7 @@ impl Circuit {
 
     fn stop_stages(&mut self, bank: &mut RelayBank, scheduler: &PowerScheduler) {
         self.stop_hold = None;
-        let is_worth_it = self.is_worth_running(bank);
+        let is_serving = self.serves_a_zone(bank);
         // The last stage goes first, as it came last.
         for index in (0..self.view(bank).spec.stages.len()).rev() {
             let view = self.view(bank);
@@ -159,7 +159,7 @@ impl Circuit {
                 continue;
             }
             let is_wanted =
-                is_worth_it && self.direction == Some(direction) && self.wanted.contains(&relay);
+                is_serving && self.direction == Some(direction) && self.wanted.contains(&relay);
             let request =
                 if !view.is_safe(stage) || !is_wanted || scheduler.denies(bank.name(relay)) {
                     Request::Cut

@@ -90,7 +90,7 @@ pub(crate) enum Veto {
     LimitNotRead {
         sensor: Id,
     },
-    Blind,
+    NoTemperature,
 }
 
 /// Why the relays are not yet as they were ordered.

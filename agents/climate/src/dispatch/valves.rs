@@ -18,7 +18,7 @@ impl Circuit {
     }
 
     /// Whether the heat would be going to a room that asked for it, now or within `valve_time`.
-    pub fn is_worth_running(&self, bank: &RelayBank) -> bool {
+    pub fn serves_a_zone(&self, bank: &RelayBank) -> bool {
         let opens = |valve| {
             bank.guard
                 .relay(valve)
@@ -31,7 +31,12 @@ impl Circuit {
 
     /// What the first room that is served waits for.
     pub fn awaited_valve(&self, bank: &RelayBank) -> Option<Hold> {
-        let travel = |zone| self.view(bank).passes(zone).err().map(|it| bank.named(it));
+        let travel = |zone| {
+            self.view(bank)
+                .is_zone_open(zone)
+                .err()
+                .map(|it| bank.named(it))
+        };
         (self.served()).find_map(|zone| self.zones[zone].hold.clone().or_else(|| travel(zone)))
     }
 
@@ -74,13 +79,13 @@ impl Circuit {
         bank: &RelayBank,
     ) -> Option<usize> {
         let view = self.view(bank);
-        let passes = |zone| view.passes(zone).is_ok();
+        let passes = |zone| view.is_zone_open(zone).is_ok();
         let is_path =
             |zone: usize| (wanted[zone] || self.valve(zone, bank).is_none()) && passes(zone);
         if !view.needs_flow() || (0..wanted.len()).any(is_path) {
             return None;
         }
-        let choices = (0..wanted.len()).filter(|&zone| view.has_stuck_stage() || passes(zone));
+        let choices = (0..wanted.len()).filter(|&zone| view.has_stuck_load() || passes(zone));
         choices.min_by_key(|&zone| {
             (
                 !passes(zone),

@@ -114,6 +114,6 @@ impl Zone {
             }
             _ => None,
         };
-        veto.unwrap_or(Veto::Blind)
+        veto.unwrap_or(Veto::NoTemperature)
     }
 }

@@ -19,27 +19,34 @@ const LONGEST_DOUBT: Duration = Duration::from_secs(60 * 60);
 /// One relay: the state of its load as far as the guard can know it, its link, and its reports.
 ///
 /// ```text
-///                              start
-///   ┌────────────────────────────────────────────────────────┐
-///   │                                                        ▼
-/// ┌─────┐  stop, if it never reports;   says off; lease ends ┌────┐◀─┐ says on:
-/// │ Off │◀───────────────────────────────────────────────────│ On │──┘ confirmed
-/// └─────┘                                                    └────┘
-///  ▲ ▲ │ says on; link lost soon after a stop                 ▲  │ stop, if it may have been on
-///  │ │ └───────────────────────────────────┐            start │  │ or is out of reach
-///  │ │                                     ▼                  │  ▼
-///  │ │ says off; link back, if it never    ┌─────────────────────────┐◀─┐ says on;
-///  │ └─ reports; lease ends; an hour, ─────│         Unknown         │──┘ link back
-///  │    within reach                       └─────────────────────────┘
-///  │                                         ▲        │ an hour, out of reach
-///  │                                 says on │        ▼
-///  │                link back              ┌─────────────────────────┐
-///  └───────────────────────────────────────│       PresumedOff       │
-///                                          └─────────────────────────┘
+///   ┌───────────────┐ ──────── 1 ───────▶ ┌──────┐
+///   │      Off      │ ◀─────── 2 ──────── │  On  │
+///   └───────────────┘                     └──────┘
+///     ▲       ▲   │                         ▲  │
+///     │       4   5                         1  3
+///     │       │   ▼                         │  ▼
+///     │     ┌────────────────────────────────────┐
+///     7     │              Unknown               │
+///     │     └────────────────────────────────────┘
+///     │       │   ▲
+///     │       6   5
+///     │       ▼   │
+///   ┌───────────────┐
+///   │  PresumedOff  │
+///   └───────────────┘
 /// ```
 ///
-/// A network relay begins as `Unknown`, and a wired one as `Off`. Only `On` is commanded on. `On` and
-/// `Unknown` may be on.
+/// 1. It is started. That is permitted only within reach, so never from `PresumedOff`.
+/// 2. It says off, trips, or outlives its lease; or it is stopped within reach, and owes no report.
+/// 3. It is stopped out of reach, or owes a report: it last said on, or has not answered an "on".
+/// 4. It says off; its lease ends; an hour passes within reach; or its link is back to deliver the
+///    "off", and it owes no report.
+/// 5. It says on. From `Off` also: its link is lost while it last said on, or soon after a stop.
+/// 6. An hour passes out of reach.
+/// 7. Its link is back.
+///
+/// At a start a network relay is `Unknown`, and so is one that the last run left on. Any other new
+/// relay is `Off`. Only `On` is commanded on. `On` and `Unknown` may be on.
 #[derive(Debug, Clone, Hash)]
 pub struct Relay {
     pub spec: RelaySpec,
@@ -59,7 +66,7 @@ pub struct Relay {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 enum Known {
     Off,
-    /// Whether a report has confirmed it.
+    /// True once a report has confirmed it.
     On(bool),
     /// Why, and when it is given up.
     Unknown(Doubt, Time),
@@ -118,7 +125,12 @@ impl Relay {
     /// pin that cannot be written does not start.
     pub fn is_running(&self) -> bool {
         let is_driven = self.is_on() && (self.is_networked() || !self.link.is_offline);
-        is_driven || self.doubt() == Some(Doubt::StuckOn)
+        is_driven || self.is_stuck_on()
+    }
+
+    /// It was commanded off, and still reports on.
+    pub(crate) fn is_stuck_on(&self) -> bool {
+        self.doubt() == Some(Doubt::StuckOn)
     }
 
     /// Since when a stage may depend on its being on.
@@ -132,7 +144,7 @@ impl Relay {
 
     /// Since when a stage may depend on its being off.
     pub fn surely_off_since(&self) -> Option<Time> {
-        (self.known == Known::Off && !self.said(true)).then_some(self.since)
+        (self.known == Known::Off && !self.owes_off_report()).then_some(self.since)
     }
 
     pub fn is_presumed_off(&self) -> bool {
@@ -163,7 +175,7 @@ impl Relay {
     /// How long it is sure to have been off. Others can switch a network relay, so it has none.
     pub fn proven_rest(&self, now: Time) -> Option<Duration> {
         let is_sure = self.known == Known::Off && !self.is_networked() && !self.link.is_offline;
-        is_sure.then(|| (now - self.since).saturating_add(self.earlier_rest))
+        is_sure.then(|| now.since(self.since).saturating_add(self.earlier_rest))
     }
 
     /// What it may be drawing now.
@@ -176,6 +188,11 @@ impl Relay {
             Known::Unknown(why, _) => Some(why),
             _ => None,
         }
+    }
+
+    /// It has reported before, and its last word was "on" or came before an "on".
+    fn owes_off_report(&self) -> bool {
+        self.said(true) || (self.said(false) && self.feedback.unanswered_on.is_some())
     }
 
     fn said(&self, on: bool) -> bool {
@@ -215,7 +232,7 @@ impl Relay {
 
     /// The lease that the device is running down. None runs on a relay that others switched on.
     fn unrenewed_lease(&self) -> Option<Duration> {
-        let runs = !self.is_reachable() && self.doubt() != Some(Doubt::StuckOn);
+        let runs = !self.is_reachable() && !self.is_stuck_on();
         self.spec.network?.lease.filter(|_| runs)
     }
 

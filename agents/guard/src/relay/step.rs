@@ -140,7 +140,7 @@ impl Relay {
         match (self.known, event) {
             (Off | Unknown(..) | PresumedOff, Start) => {
                 // A device that is on already may have no change to report.
-                self.enter(On(self.doubt() == Some(StuckOn)), now);
+                self.enter(On(self.is_stuck_on()), now);
                 self.feedback.unconfirmed_off = None;
                 return Some(Cause::Switching);
             }
@@ -217,11 +217,9 @@ impl Relay {
         None
     }
 
-    /// What is known once an "off" is sent. A relay that is known to report, and may have been on, is
-    /// off only once it says so.
+    /// What is known once an "off" is sent.
     fn after_off(&self, now: Time) -> Known {
-        let is_unanswered = self.said(false) && self.feedback.unanswered_on.is_some();
-        match (self.is_reachable(), self.said(true) || is_unanswered) {
+        match (self.is_reachable(), self.owes_off_report()) {
             (false, _) => unknown(Doubt::OffUndelivered, now),
             (true, true) => unknown(Doubt::OffUnconfirmed, now),
             (true, false) => Known::Off,
@@ -242,7 +240,7 @@ impl Relay {
     }
 
     fn drop_out(&mut self, cause: Option<&'static str>, now: Time) -> Option<Cause> {
-        self.trips.note(cause, now - self.since, now);
+        self.trips.note(cause, now.since(self.since), now);
         self.enter(Known::Off, now);
         self.feedback.dropped_out = true;
         Some(Cause::Dropout)

@@ -1,0 +1,88 @@
+//! Relays that stay on against their commands, and what must then run or stop beside them.
+
+use crate::harness::*;
+
+const TWO_ROOMS: &str = "
+sensors.other = { type = 'mqtt', topic = 't/other' }
+relays.pump = { type = 'gpio', pin = 20, min_on = '0s', min_off = '0s' }
+relays.spare = { type = 'gpio', pin = 21, min_on = '0s', min_off = '0s' }
+relays.stuck = { type = 'mqtt', topic = 's/set', state_topic = 's/state', min_on = '0s', min_off = '0s' }
+relays.heater = { type = 'gpio', pin = 22, min_on = '0s', min_off = '0s' }
+sensors.room = { type = 'mqtt', topic = 't/room' }
+rooms.room = { sensor = 'room', target = 21 }
+rooms.other = { sensor = 'other', target = 21 }
+";
+
+fn house(layout: &str, room: f64, other: f64) -> House {
+    let mut house = House::start(&[TWO_ROOMS, layout]);
+    house.send("s/state", "OFF");
+    house.until(10);
+    house.feel("room", room);
+    house.feel("other", other);
+    house
+}
+
+#[test]
+fn a_stuck_burner_gets_its_pump_and_another_load_makes_room() {
+    let layout = "
+        power_limit = 3050
+        relays = { stuck.power = 1000, pump.power = 100, heater.power = 2000 }
+        plants.boiler = { heat = 'stuck', pump = 'pump' }
+        rooms = { room.plant = 'boiler', other.heat = 'heater' }";
+    let mut house = house(layout, 22.0, 18.0);
+    house.until(20);
+    house.send("s/state", "ON");
+    house.until(30);
+    house.switched("pump", [20]);
+    house.switched("heater", [10, 20]);
+}
+
+#[test]
+fn a_stage_stops_when_its_alone_rival_sticks_on() {
+    let layout = "
+        rooms.room.heat = ['heater', { relay = 'stuck', gap = 10, alone = true }]
+        rooms.other.heat = 'spare'";
+    let mut house = house(layout, 19.0, 22.0);
+    house.until(20);
+    house.send("s/state", "ON");
+    house.until(30);
+    house.send("s/state", "OFF");
+    house.until(40);
+    house.switched("heater", [10, 20, 30]);
+}
+
+const ZONED: &str = "
+plants.boiler = { heat = 'heater', pump = 'pump', valve_time = '1m', overrun = '1m' }
+rooms.room = { plant = 'boiler', valve = 'stuck' }
+rooms.other = { plant = 'boiler', valve = 'spare' }
+";
+
+#[test]
+fn a_limit_behind_a_stuck_valve_stops_the_plant() {
+    let mut house = house(ZONED, 33.0, 18.0);
+    house.until(15);
+    house.send("s/state", "ON");
+    house.until(20);
+    house.feel("room", 35);
+    house.until(30);
+    house.feel("room", 33.5);
+    house.until(40);
+    house.switched("heater", [11, 20, 30]);
+}
+
+#[test]
+fn a_stuck_pump_gets_an_open_valve() {
+    let layout = "
+        relays.valve = { type = 'gpio', pin = 23, min_on = '0s', min_off = '0s' }
+        plants.boiler.pump = 'stuck'
+        rooms.room.valve = 'valve'";
+    let mut house = House::start(&[TWO_ROOMS, ZONED, layout]);
+    house.feel("room", 22);
+    house.feel("other", 22);
+    house.until(20);
+    house.send("s/state", "ON");
+    house.until(30);
+    house.send("s/state", "OFF");
+    house.until(40);
+    house.switched("valve", [20, 30]);
+}
