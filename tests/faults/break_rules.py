@@ -16,7 +16,16 @@ ROOT = HERE.parents[1]
 MODEL = "cargo test --quiet -p hearth-climate --lib -- "
 CHECKS = {
     "model": (
-        [MODEL + test for test in ("one_actuator two_loads", "exclusive heat_pump", "burner", "dispatch_heats", "--ignored reversible")],
+        [
+            MODEL + test
+            for test in (
+                "one_actuator two_loads",
+                "exclusive heat_pump",
+                "burner",
+                "dispatch_heats",
+                "--ignored reversible",
+            )
+        ],
         r"broke `([^`]+)`",
     ),
     "faults": (
