@@ -79,7 +79,8 @@ impl World {
     pub fn check_state(&self, scene: &Scene) -> Verdict {
         let layout = scene.layout;
         let pump = layout.find(Job::Pump);
-        let is_stuck = |relay: usize| relay == scene.remote && self.stuck_ticks > 0;
+        // A report within 10 s of a command proves nothing, so each fault may cost a tick.
+        let is_stuck = |it: usize| it == scene.remote && self.stuck_ticks >= self.faults.max(1);
         let has_flow = || {
             let mut valves = (0..layout.rooms).map(|room| layout.find(Job::Valve { room }));
             let is_open =
@@ -174,8 +175,12 @@ impl World {
             let is_blocked = is_stuck && layout.jobs[scene.remote].is_stage();
             works(stage) && supports().chain(reversing).all(works) && !is_blocked
         };
+        let is_reversed_unseen = layout.jobs[scene.remote] == Job::Reversing
+            && self.remote.is_hidden
+            && !remote.is_commanded_on;
         let heats = |it: usize| {
-            self.contacts[it].is_closed && self.direction_of(scene, it) == Direction::Heat
+            self.contacts[it].is_closed
+                && (self.direction_of(scene, it) == Direction::Heat || is_reversed_unseen)
         };
         let is_heated = own().any(heats) && supports().all(|it| self.contacts[it].is_closed);
         self.calls[0] == Some(Direction::Heat)
