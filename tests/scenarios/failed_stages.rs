@@ -164,6 +164,27 @@ fn strips_stand_in_for_a_compressor_whose_reversing_valve_is_stuck() {
 }
 
 #[test]
+fn strips_stand_in_while_a_reversing_valve_owes_its_report() {
+    let reversible = r#"
+        [rooms.room]
+        heat = ["compressor", { relay = "heater", after = "9h" }]
+        cool = "compressor"
+        reversing_valve = "remote"
+        mode = "cool"
+    "#;
+    let mut house = House::start(&[ONE_ROOM, REMOTE, REPORTS, HEAT_PUMP, reversible]);
+    house.send("r/state", "OFF");
+    house.feel_at("room", &[(10, 30.0)]);
+    house.set("mode", "off");
+    house.until(120);
+    house.set("mode", "heat");
+    house.feel("room", 15);
+    house.until(150);
+    house.never_switched("compressor");
+    house.switched("heater", [120]);
+}
+
+#[test]
 fn frost_is_kept_away_when_the_chosen_backup_heat_has_failed() {
     let heat = "rooms.room.heat = ['heater', { relay = 'remote', after = '2h', backup = true }]";
     let mut house = House::start(&[ONE_ROOM, REMOTE, heat]);

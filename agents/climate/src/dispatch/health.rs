@@ -127,7 +127,7 @@ pub(super) fn health_of(
         reversing.map(
             |(valve, on)| match (bank.guard.relay(valve), on == to_guard(direction)) {
                 (valve, false) if insists(valve, true, now) => Health::Failed,
-                (valve, false) if !valve.may_be_on() && !valve.is_presumed_off() => Health::Sound,
+                (valve, false) if valve.surely_off_since().is_some() => Health::Sound,
                 (valve, _) => health(valve, now),
             },
         );
