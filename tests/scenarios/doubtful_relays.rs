@@ -146,3 +146,15 @@ fn a_heater_that_vanished_and_stays_silent_after_its_return_is_a_fault() {
     house.send("r/state", "ON");
     house.no_alarm("relay_fault");
 }
+
+#[test]
+fn a_relay_that_drops_out_and_then_sticks_on_is_a_fault() {
+    let mut house = heating(&[COMPRESSOR]);
+    house.send("r/state", "OFF");
+    house.feel("room", 22);
+    for minute in 21..35 {
+        house.until(minute);
+        house.send("r/state", "ON");
+    }
+    house.alarm("relay_fault");
+}

@@ -306,7 +306,7 @@ impl Relay {
         }
         self.link.lost_since = (!self.is_reachable()).then(|| self.link.lost_since.unwrap_or(now));
         // A relay that dropped out no longer disagrees if it is not wanted once it has rested.
-        self.feedback.dropped_out &= now <= self.rested_at();
+        self.feedback.dropped_out &= now <= self.rested_at() && !self.is_stuck_on();
         let disagrees = self.said(!(self.is_on() || self.feedback.dropped_out));
         let since = self.feedback.disagrees_since.unwrap_or(now);
         self.feedback.disagrees_since = disagrees.then_some(since);
