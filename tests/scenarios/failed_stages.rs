@@ -175,13 +175,12 @@ fn strips_stand_in_while_a_reversing_valve_owes_its_report() {
     let mut house = House::start(&[ONE_ROOM, REMOTE, REPORTS, HEAT_PUMP, reversible]);
     house.send("r/state", "OFF");
     house.feel_at("room", &[(10, 30.0)]);
-    house.set("mode", "off");
-    house.until(120);
+    house.until(30);
     house.set("mode", "heat");
-    house.feel("room", 15);
+    house.feel_at("room", &[(30, 15.0), (40, 22.0), (120, 15.0)]);
     house.until(150);
     house.never_switched("compressor");
-    house.switched("heater", [120]);
+    house.switched("heater", [30, 40, 120]);
 }
 
 #[test]
