@@ -86,3 +86,20 @@ fn a_stuck_pump_gets_an_open_valve() {
     house.until(40);
     house.switched("valve", [20, 30]);
 }
+
+#[test]
+fn a_stuck_cooler_opens_no_hot_room_to_the_heater() {
+    let layout = "
+        relays.valve = { type = 'gpio', pin = 23, min_on = '0s', min_off = '0s' }
+        relays.heater.min_on = '30m'
+        plants.boiler.cool = 'stuck'
+        rooms.room = { valve = 'valve', mode = 'cool' }";
+    let mut house = House::start(&[TWO_ROOMS, ZONED, layout]);
+    house.feel("room", 20);
+    house.feel_at("other", &[(10, 18.0), (15, 22.0)]);
+    house.send("s/state", "ON");
+    house.feel_at("room", &[(20, 36.0)]);
+    house.until(40);
+    house.switched("heater", [11]);
+    house.never_switched("valve");
+}

@@ -117,10 +117,13 @@ impl<'a> CircuitView<'a> {
         self.guard.relay(relay).is_stuck_on()
     }
 
-    /// The direction that runs, or whose overrun lasts.
+    /// The direction that runs, or whose overrun lasts. A stage that is commanded on comes before
+    /// one of the other direction that is stuck on.
     pub fn active_direction(self) -> Option<Direction> {
         let is_active = self.ran_within(self.history.any_stage, self.spec.overrun);
-        self.history.last_direction.filter(|_| is_active)
+        let driven = (self.spec.stages.iter()).find(|it| self.guard.relay(it.relay).is_on());
+        let direction = driven.map(|it| self.direction_of(it));
+        direction.or(self.history.last_direction.filter(|_| is_active))
     }
 
     /// Whether a stage that runs, or whose overrun lasts, needs this fan or pump.
@@ -189,8 +192,7 @@ impl<'a> CircuitView<'a> {
 
     /// Whether there is a flow path through a zone that may be driven in this direction.
     fn has_flow_for(self, direction: Direction) -> bool {
-        let is_path =
-            |zone| self.veto(zone, direction).is_none() && self.is_zone_open(zone).is_ok();
+        let is_path = |it| self.veto(it, direction).is_none() && self.is_zone_open(it).is_ok();
         self.exposed_zone(direction).is_none() && self.zones().any(is_path)
     }
 

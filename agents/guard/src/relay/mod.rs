@@ -248,11 +248,10 @@ impl Relay {
 
     /// When the load ceases to count as on, if nothing is heard.
     fn expires_at(&self) -> Option<Time> {
-        let lease_end = self.lease_ends_at();
         match self.known {
             Known::Off | Known::PresumedOff => None,
-            Known::On(_) => lease_end,
-            Known::Unknown(_, give_up_at) => lease_end.into_iter().chain([give_up_at]).min(),
+            Known::On(_) => self.lease_ends_at(),
+            Known::Unknown(_, at) => self.lease_ends_at().into_iter().chain([at]).min(),
         }
     }
 }
