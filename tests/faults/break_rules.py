@@ -23,6 +23,7 @@ CHECKS = {
                 "exclusive heat_pump",
                 "burner",
                 "dispatch_heats",
+                "--ignored small_houses",
                 "--ignored reversible",
             )
         ],

@@ -48,8 +48,9 @@ impl Guard {
     /// Whether these could all be on, beside whatever may be on now.
     pub fn has_power_for(&self, relays: impl IntoIterator<Item = RelayId>) -> bool {
         let relays = relays.into_iter().map(|it| self.relay(it));
-        let more: u64 = relays.map(|it| it.spec.watts - it.draw()).sum();
-        more == 0 || self.watts + more <= self.power_limit.unwrap_or(u64::MAX)
+        let loads = relays.filter(|it| !it.is_on() && it.spec.watts > 0);
+        let more = (loads.map(|it| it.spec.watts - it.draw())).reduce(u64::saturating_add);
+        more.is_none_or(|more| self.watts + more <= self.power_limit.unwrap_or(u64::MAX))
     }
 
     pub fn is_overloaded(&self) -> bool {

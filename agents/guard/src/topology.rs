@@ -143,8 +143,7 @@ impl CircuitSpec {
     }
 
     pub(crate) fn roles(&self) -> impl Iterator<Item = (RelayId, Role)> {
-        let stages = self.stages.iter();
-        let stages = stages.map(|it| (it.relay, Role::Stage(it.direction)));
+        let stages = (self.stages.iter()).map(|it| (it.relay, Role::Stage(it.direction)));
         let reversing = self.reversing.map(|(it, on)| (it, Role::Reversing(on)));
         let fan = self.fan.map(|it| (it, Role::Fan));
         let pump = self.pump.map(|it| (it, Role::Pump));
