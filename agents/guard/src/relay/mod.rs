@@ -100,6 +100,8 @@ pub struct Link {
 #[derive(Debug, Clone, Default, Hash)]
 pub struct Feedback {
     pub reported: Option<bool>,
+    /// It has reported since its last command.
+    has_answered: bool,
     /// When an "off" went out, if nothing has shown since that it arrived.
     pub unconfirmed_off: Option<Time>,
     /// When an "on" went out, if a report is due and has not come.
@@ -124,8 +126,7 @@ impl Relay {
     /// The best guess, for display. A network relay that is out of reach usually carries on, and a
     /// pin that cannot be written does not start.
     pub fn is_running(&self) -> bool {
-        let is_driven = self.is_on() && (self.is_networked() || !self.link.is_offline);
-        is_driven || self.is_stuck_on()
+        self.is_stuck_on() || (self.is_on() && (self.is_networked() || !self.link.is_offline))
     }
 
     /// It was commanded off, and still reports on.
@@ -162,14 +163,17 @@ impl Relay {
 
     /// When it may next start.
     pub(crate) fn rested_at(&self) -> Time {
-        let rested = self.since + self.spec.min_off.saturating_sub(self.earlier_rest);
-        let rested = rested.max(self.trips.retry_at.unwrap_or_default());
-        // A repeated "off" may be the first to arrive, and then the rest begins with its answer.
-        let is_awaited = matches!(self.doubt(), Some(Doubt::OffUnconfirmed | Doubt::StuckOn));
-        match is_awaited && !self.spec.min_off.is_zero() {
-            true => rested.max(self.link.sent_at + RACE),
-            false => rested,
-        }
+        let rest = self.spec.min_off.saturating_sub(self.earlier_rest);
+        let rested = match (self.doubt(), self.feedback.disagrees_since) {
+            // A weld must not keep a fan from its stage for good, and an "on" moves no contact.
+            (Some(Doubt::StuckOn), Some(at)) if self.feedback.has_answered => at + rest,
+            // A repeated "off" may be the first to arrive, and then the rest begins with its answer.
+            (Some(Doubt::OffUnconfirmed | Doubt::StuckOn), _) if !rest.is_zero() => {
+                (self.since + rest).max(self.link.sent_at + RACE)
+            }
+            _ => self.since + rest,
+        };
+        rested.max(self.trips.retry_at.unwrap_or_default())
     }
 
     /// How long it is sure to have been off. Others can switch a network relay, so it has none.

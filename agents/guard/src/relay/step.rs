@@ -79,7 +79,7 @@ impl Relay {
         let network = self.spec.network.filter(|_| self.link.has_broker);
         self.remind_at = network.map(|it| now + it.refresh);
         if self.is_reachable() {
-            self.link.sent_at = now;
+            (self.link.sent_at, self.feedback.has_answered) = (now, false);
             self.end_absence(now);
             if self.known == Known::On(false) && self.reports_state() {
                 self.feedback.unanswered_on.get_or_insert(now);
@@ -254,7 +254,7 @@ impl Relay {
         // A last will can arrive after the device is back, and then only its reports tell.
         self.set_offline(self.link.is_offline && retained, now);
         let is_answer = on || !(self.is_on() && now < self.since + RACE);
-        self.feedback.reported = Some(on);
+        (self.feedback.reported, self.feedback.has_answered) = (Some(on), !retained);
         self.feedback.unconfirmed_off.take_if(|_| !on);
         self.feedback.unanswered_on.take_if(|_| is_answer);
         let says_on = Event::SaysOn { retained };
@@ -281,9 +281,7 @@ impl Relay {
     }
 
     fn end_absence(&mut self, now: Time) {
-        if self.link.vanished_at.take().is_some() {
-            self.link.back_at = now;
-        }
+        self.link.back_at = (self.link.vanished_at.take()).map_or(self.link.back_at, |_| now);
     }
 
     /// A relay that vanished may have lost power, so its "on" is not repeated within `min_off`.
