@@ -103,3 +103,38 @@ fn a_stuck_cooler_opens_no_hot_room_to_the_heater() {
     house.switched("heater", [11]);
     house.never_switched("valve");
 }
+
+/// The relay `stuck` answers "on" every few seconds until this minute.
+fn insist(house: &mut House, from: u32, to: u32) {
+    for twelfth in from * 12..to * 12 {
+        house.until(f64::from(twelfth) / 12.0);
+        house.send("s/state", "ON");
+    }
+}
+
+#[test]
+fn a_stuck_fan_does_not_keep_its_heater_off() {
+    let layout = "
+        relays.stuck.min_off = '5m'
+        rooms = { room = { heat = 'heater', fan = 'stuck' }, other.heat = 'spare' }";
+    let mut house = house(layout, 22.0, 22.0);
+    insist(&mut house, 11, 20);
+    house.feel("room", 18);
+    insist(&mut house, 20, 22);
+    house.shows(json!({ "action": "heating" }));
+}
+
+#[test]
+fn a_small_stage_stands_in_for_one_that_a_stuck_load_leaves_no_power() {
+    let layout = "
+        power_limit = 3300
+        relays = { stuck.power = 2000, heater.power = 2000, spare.power = 1000 }
+        rooms.room.heat = ['heater', { relay = 'spare', after = '9h' }]
+        rooms.other.heat = 'stuck'";
+    let mut house = house(layout, 22.0, 22.0);
+    insist(&mut house, 11, 15);
+    house.feel("room", 18);
+    insist(&mut house, 15, 30);
+    house.never_switched("heater");
+    house.switched("spare", [21]);
+}

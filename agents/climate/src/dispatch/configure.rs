@@ -14,6 +14,7 @@ impl Dispatch {
     pub fn configure(&mut self, house: &House) {
         let mut topology = Topology::default();
         topology.power_limit = house.power_limit.map(u64::from);
+        self.bank.power_limit = topology.power_limit;
         topology.relays = house
             .relays
             .iter()

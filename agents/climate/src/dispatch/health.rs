@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use hearth_config::{Direction, Id};
-use hearth_guard::{CircuitView, LINK_TIMEOUT, Relay, Time};
+use hearth_guard::{CircuitView, LINK_TIMEOUT, Relay, RelayId, Time};
 
 use super::relays::{RelayBank, to_guard};
 
@@ -111,6 +111,18 @@ fn health(relay: &Relay, now: Time) -> Health {
     }
 }
 
+/// Whether loads that are stuck on leave too little of the power limit for the `needed` relays.
+fn is_crowded_out<I: Iterator<Item = RelayId>>(needed: impl Fn() -> I, bank: &RelayBank) -> bool {
+    bank.power_limit.is_some_and(|limit| {
+        let guard = &bank.guard;
+        let counts = |&id: &RelayId| {
+            insists(guard.relay(id), true, guard.now()) || needed().any(|it| it == id)
+        };
+        let counted = (0..bank.relays.len()).map(RelayId).filter(counts);
+        counted.map(|id| guard.relay(id).spec.watts).sum::<u64>() > limit
+    })
+}
+
 /// The worst of a stage's own relay and of all that it needs.
 pub(super) fn health_of(
     stage: &Id,
@@ -131,8 +143,11 @@ pub(super) fn health_of(
                 (valve, _) => health(valve, now),
             },
         );
-    let needed = view.supports(stage).chain([stage.relay]);
-    let healths = needed
+    let needed = || view.supports(stage).chain([stage.relay]);
+    if is_crowded_out(needed, bank) {
+        return Health::Failed;
+    }
+    let healths = needed()
         .map(|it| health(bank.guard.relay(it), now))
         .chain(valve);
     healths.max().unwrap_or(Health::Sound)

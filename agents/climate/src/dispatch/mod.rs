@@ -81,6 +81,7 @@ impl Dispatch {
     pub fn new(now: Time) -> Self {
         Self {
             bank: RelayBank {
+                power_limit: None,
                 guard: Guard::new(guard_time(now)),
                 relays: Default::default(),
                 earlier: Vec::new(),

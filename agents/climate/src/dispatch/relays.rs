@@ -57,6 +57,7 @@ impl RelayCommand {
 #[derive(Debug, Clone)]
 pub(super) struct RelayBank {
     pub guard: Guard,
+    pub power_limit: Option<u64>,
     /// In the order of the guard's ids. The keys come only from the house file, so a quick hash is safe.
     pub relays: IndexMap<Id, Arc<Relay>, FixedState>,
     /// Commands from before a reload, when the ids were others.
