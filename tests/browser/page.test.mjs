@@ -1,60 +1,18 @@
 /** @import {Locator, Page} from 'playwright-core' */
 import assert from 'node:assert/strict'
-import { after, test } from 'node:test'
-import { eventually, launchBrowser, openTab, startDemo, startHouse, subscribe } from './rig.mjs'
-
-const browser = await launchBrowser()
-after(() => browser.close())
-
-/**
- * A room with a network sensor and relay.
- * @param {string} id
- * @param {string} [keys]
- */
-const room = (id, keys = '') => `
-[sensors.${id}]
-type = "mqtt"
-topic = "${id}/temperature"
-unit = "C"
-[relays.${id}]
-type = "mqtt"
-topic = "${id}/heater"
-[rooms.${id}]
-sensor = "${id}"
-heat = "${id}"
-${keys}`
-
-/** @type {(page: Page, name: string) => Locator} */
-const cardOf = (page, name) => page.getByRole('article', { name, exact: true })
-
-/** @type {(within: Page | Locator, name: string) => Locator} */
-const buttonOf = (within, name) => within.getByRole('button', { name })
-
-/** @type {(page: Page) => Promise<boolean>} */
-const fitsItsWidth = (page) => page.evaluate(() => document.documentElement.scrollWidth <= window.innerWidth)
-
-/** @param {string} url */
-async function targets(url) {
-  /** @type {{rooms: {target: number}[]}} */
-  const { rooms } = await (await fetch(`${url}api/house`)).json()
-  return rooms.map(({ target }) => target)
-}
+import { test } from 'node:test'
+import { api, eventually, room, roomsHave, startDemo, startHouse, subscribe } from './rig.mjs'
+import { PHONE, boxOf, buttonOf, cardOf, fitsItsWidth, openTab, swipe } from './tab.mjs'
 
 /**
  * Drags a slider from its middle to its left end.
  * @param {Page} page
  * @param {Locator} slider
  */
-async function dragDown(page, slider) {
-  await slider.hover()
-  const { x, y, height } = (await slider.boundingBox()) ?? assert.fail('the slider is not shown')
-  await page.mouse.down()
-  await page.mouse.move(x, y + height / 2, { steps: 4 })
-  await page.mouse.up()
-}
+const dragDown = async (page, slider) => swipe(page, slider, -(await boxOf(slider)).width / 2, 0)
 
 test('a demo room that is dragged cold heats, and says why', async (t) => {
-  const { page, errors } = await openTab(t, browser, (await startDemo(t)).url)
+  const { page, errors } = await openTab(t, (await startDemo(t)).url)
   const studio = cardOf(page, 'Studio')
   // The room warms again by itself, so it is dragged until the test has seen it cold.
   await eventually(async () => {
@@ -67,7 +25,7 @@ test('a demo room that is dragged cold heats, and says why', async (t) => {
 
   await studio.getByRole('link').click()
   const switchings = page.getByRole('region', { name: 'Recent switchings' })
-  await switchings.getByRole('listitem').filter({ hasText: /Convector on.*below/ }).first().waitFor()
+  await switchings.getByRole('listitem').filter({ hasText: / on.*below/ }).first().waitFor()
   await page.getByRole('group', { name: 'Desires' }).getByText('Won').first().waitFor()
   await page.getByRole('region', { name: 'Live trace' }).getByRole('listitem').first().waitFor()
   await page.locator('.chart .bars.heating[d^="M"]').waitFor({ state: 'attached' })
@@ -77,22 +35,19 @@ test('a demo room that is dragged cold heats, and says why', async (t) => {
 test('quick taps become one command, whose target appears on MQTT', async (t) => {
   const demo = await startDemo(t)
   const state = subscribe(t, demo.broker, 'hearth/rooms/studio/state')
-  const { page, errors } = await openTab(t, browser, demo.url)
-  /** @type {unknown[]} */
-  const commands = []
-  page.on('request', (request) => request.method() === 'POST' && commands.push(request.postDataJSON()))
+  const { page, link, errors } = await openTab(t, demo.url)
 
   // In one turn of the page's event loop, the taps are quick on any machine.
   await buttonOf(page, 'Raise the heating target of Studio').evaluate((/** @type {HTMLElement} */ raise) => {
     for (let tap = 0; tap < 3; tap++) raise.click()
   })
   await eventually(() => assert.equal(state().target_low, 21.5))
-  await eventually(() => assert.deepEqual(commands, [{ target_low: 21.5 }]))
+  await eventually(() => assert.deepEqual(link.commands, [{ target_low: 21.5 }]))
   assert.deepEqual(errors, [])
 })
 
 test('the keyboard keeps its place while the house changes, and a phone needs no sideways scrolling', async (t) => {
-  const { page, errors } = await openTab(t, browser, (await startDemo(t)).url, 360)
+  const { page, errors } = await openTab(t, (await startDemo(t)).url, PHONE)
   const away = buttonOf(cardOf(page, 'Living'), 'Away')
   await away.press('Enter')
   await cardOf(page, 'Living').getByText('12°', { exact: true }).waitFor()
@@ -112,7 +67,7 @@ test('the keyboard keeps its place while the house changes, and a phone needs no
 test('a room named <script> stays text', async (t) => {
   const name = '<script>alert(1)</script><img src=x onerror=alert(2)>'
   const house = await startHouse(t, room('hall', `name = "${name}"`))
-  const { page, errors } = await openTab(t, browser, house.url, 360)
+  const { page, errors } = await openTab(t, house.url, PHONE)
   for (const level of [2, 1]) {
     const heading = page.getByRole('heading', { level, name, exact: true })
     await heading.waitFor()
@@ -125,15 +80,14 @@ test('a room named <script> stays text', async (t) => {
 
 test('a Fahrenheit house steps by whole degrees, and a boost can be ended', async (t) => {
   const house = await startHouse(t, `units = "F"\n${room('hall', 'target = 68')}`)
-  const { page, errors } = await openTab(t, browser, house.url)
-  /** @param {number} expected */
-  const targetBecomes = (expected) => eventually(async () => assert.deepEqual(await targets(house.url), [expected]))
+  const { page, errors } = await openTab(t, house.url)
+  const targetBecomes = (/** @type {number} */ expected) => roomsHave(house.url, 'target', [expected])
 
   await buttonOf(page, 'Raise the target of Hall').click()
   await targetBecomes(69)
   await buttonOf(page, 'Boost to 73°').click()
   await targetBecomes(73)
-  await buttonOf(page, 'End now').click()
+  await buttonOf(page, 'End Boost: 73°').click()
   await targetBecomes(69)
   assert.deepEqual(errors, [])
 })
@@ -141,10 +95,9 @@ test('a Fahrenheit house steps by whole degrees, and a boost can be ended', asyn
 test('resuming every room spares a target that was set by hand', async (t) => {
   const presets = 'presets = { away = 12 }'
   const house = await startHouse(t, [room('shed'), room('hall', presets), room('study', presets)].join('\n'))
-  const { page, errors } = await openTab(t, browser, house.url)
+  const { page, errors } = await openTab(t, house.url)
   const everyRoom = page.getByRole('group', { name: 'Every room' })
-  /** @param {number[]} expected */
-  const targetsBecome = (expected) => eventually(async () => assert.deepEqual(await targets(house.url), expected))
+  const targetsBecome = (/** @type {number[]} */ expected) => roomsHave(house.url, 'target', expected)
 
   await buttonOf(page, 'Raise the target of Shed').click()
   await buttonOf(everyRoom, 'Away').click()
@@ -157,7 +110,7 @@ test('resuming every room spares a target that was set by hand', async (t) => {
 
 test('a lost broker or daemon raises a banner, which goes when it is back', async (t) => {
   const house = await startHouse(t, room('hall'))
-  const { page, errors } = await openTab(t, browser, house.url)
+  const { page, errors } = await openTab(t, house.url)
   const [hall, banner] = [cardOf(page, 'Hall'), page.locator('#banner')]
   await hall.waitFor()
   await banner.waitFor({ state: 'hidden' })
@@ -170,19 +123,18 @@ test('a lost broker or daemon raises a banner, which goes when it is back', asyn
   await house.daemon.stop()
   await banner.getByText('Hearth is not answering').waitFor()
   await buttonOf(hall, 'Raise the target').click()
-  await hall.getByRole('alert').getByText('Hearth did not answer').waitFor()
+  await page.getByRole('alert').getByText('Hall: Hearth has not confirmed this').waitFor()
   await hall.getByText('20°', { exact: true }).waitFor()
   await house.startDaemon()
   await banner.waitFor({ state: 'hidden' })
-  // Chromium itself logs each connection that fails.
-  assert.deepEqual(errors.filter((error) => !error.includes('net::ERR_')), [])
+  assert.deepEqual(errors, [])
 })
 
 test('problems head every view as text, fit a phone, and fold away past four', async (t) => {
   const markup = `<img src=x onerror=alert(1)>${'w'.repeat(80)}`
   const rules = ['a', 'b', 'c', 'd', 'e'].map((id) => `[agents.${id}]\nfile = "bad.asl"`)
   const house = await startHouse(t, [room('hall'), ...rules].join('\n'), { 'bad.asl': `!go. +!go <- set_mode(hall, "${markup}").` })
-  const { page, errors } = await openTab(t, browser, house.url, 360)
+  const { page, errors } = await openTab(t, house.url, PHONE)
   const panel = page.getByRole('region', { name: 'Problems' })
   await panel.getByRole('heading', { name: '5 problems' }).waitFor()
   assert.equal(await panel.getByRole('listitem').count(), 4)
@@ -199,15 +151,15 @@ test('problems head every view as text, fit a phone, and fold away past four', a
 
 test('a healthy house shows no problems, and codes that the page does not know are shown all the same', async (t) => {
   const house = await startHouse(t, room('hall'))
-  const { page, errors } = await openTab(t, browser, house.url, 360)
+  const { page, link, errors } = await openTab(t, house.url, PHONE)
   const panel = page.getByRole('region', { name: 'Problems' })
   await page.getByText('1 room, no problems').waitFor()
   assert.ok(await panel.isHidden())
 
-  const later = await (await fetch(`${house.url}api/house`)).json()
+  const later = await api(house.url, 'house')
   later.rooms[0].alarms = ['wet_floor']
   later.problems = [{ code: 'leak', subject: 'tanks.loft', since: later.time, text: 'The tank leaks.' }]
-  await page.route('**/api/events', (route) => route.fulfill({ contentType: 'text/event-stream', body: `data: ${JSON.stringify(later)}\n\n` }))
+  link.answerWith('/api/events', `data: ${JSON.stringify(later)}\n\n`, 'text/event-stream')
   await page.reload()
   await cardOf(page, 'Hall').getByText('Wet floor').waitFor()
   await panel.getByText('The tank leaks.').waitFor()
@@ -217,7 +169,7 @@ test('a healthy house shows no problems, and codes that the page does not know a
 
 test('one room among two hundred can be found', async (t) => {
   const house = await startHouse(t, Array.from({ length: 200 }, (_, number) => room(`flat_${number}`)).join('\n'))
-  const { page, errors } = await openTab(t, browser, house.url)
+  const { page, errors } = await openTab(t, house.url)
   const cards = page.locator('.card:not([hidden])')
   await eventually(async () => assert.equal(await cards.count(), 200))
   await page.locator('input[type=search]').fill('flat 137')

@@ -1,20 +1,22 @@
-// Daemons, brokers and browser tabs that end with their test. Everything is on free loopback ports.
+// Daemons and brokers that end with their test. Everything is on free loopback ports.
 
 /** @import {TestContext} from 'node:test' */
-/** @import {Browser} from 'playwright-core' */
 import assert from 'node:assert/strict'
-import { spawn } from 'node:child_process'
+import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { chromium } from 'playwright-core'
 
 /** Only a failing test waits this long. */
-const PATIENCE_MS = 90_000
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 90_000)
 const HEARTH = process.env.HEARTH ?? 'hearth'
+
+/** @type {string[]} Removed at exit, when no daemon writes to them any more. */
+const folders = []
+process.on('exit', () => folders.forEach((folder) => rmSync(folder, { recursive: true, force: true })))
 
 /**
  * Tries `check` until it passes.
@@ -33,6 +35,56 @@ export async function eventually(check) {
     }
   }
 }
+
+/**
+ * A room with a network sensor and relay, for a house file.
+ * @param {string} id
+ * @param {string} [keys]
+ */
+export const room = (id, keys = '') => `
+[sensors."${id}"]
+type = "mqtt"
+topic = "${id}/temperature"
+unit = "C"
+[relays."${id}"]
+type = "mqtt"
+topic = "${id}/heater"
+[rooms."${id}"]
+sensor = "${id}"
+heat = "${id}"
+${keys}`
+
+/**
+ * A schedule that holds 21° until, in three hours, it steps down to 17°, whenever the test runs.
+ * @param {string} id
+ */
+export function schedule(id) {
+  const inHours = (/** @type {number} */ hours) => new Date(Date.now() + hours * 3_600_000).toISOString().slice(11, 16)
+  const step = inHours(3)
+  return { step, table: `timezone = "UTC"\n[schedules]\n${id} = [{ at = "${inHours(-3)}", target = 21 }, { at = "${step}", target = 17 }]\n` }
+}
+
+/**
+ * Asks the daemon, or with a `command` tells it, without the page.
+ * @param {string} url
+ * @param {string} path
+ * @param {unknown} [command]
+ * @returns {Promise<any>}
+ */
+export async function api(url, path, command) {
+  const post = { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(command) }
+  const response = await fetch(`${url}api/${path}`, command === undefined ? {} : post)
+  return response.ok ? response.json() : assert.fail(await response.text())
+}
+
+/**
+ * Waits until the rooms, in order, have these values under `key`.
+ * @param {string} url
+ * @param {string} key
+ * @param {unknown[]} expected
+ */
+export const roomsHave = (url, key, expected) =>
+  eventually(async () => assert.deepEqual((await api(url, 'house')).rooms.map((/** @type {any} */ room) => room[key]), expected))
 
 /** @returns {Promise<number>} */
 async function freePort() {
@@ -74,7 +126,7 @@ export async function startDemo(t) {
  * `hearth run`, with a Mosquitto of its own. Either can be stopped and started again.
  * @param {TestContext} t
  * @param {string} houseFile
- * @param {Record<string, string>} [files] to lie beside it, by name
+ * @param {Record<string, string>} [files] to lie beside it, by name. One named `password` guards the page.
  */
 export async function startHouse(t, houseFile, files = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'hearth-browser-'))
@@ -82,7 +134,8 @@ export async function startHouse(t, houseFile, files = {}) {
   const url = `http://127.0.0.1:${webPort}/`
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text)
   const config = join(folder, 'hearth.toml')
-  writeFileSync(config, `${houseFile}\n[mqtt]\nhost = "127.0.0.1"\nport = ${brokerPort}\n[web]\nlisten = "127.0.0.1:${webPort}"\n`)
+  const guard = files.password ? 'password_file = "password"' : ''
+  writeFileSync(config, `${houseFile}\n[mqtt]\nhost = "127.0.0.1"\nport = ${brokerPort}\n[web]\nlisten = "127.0.0.1:${webPort}"\n${guard}`)
 
   const startBroker = () => start(t, 'mosquitto', '-p', brokerPort)
   async function startDaemon() {
@@ -91,8 +144,10 @@ export async function startHouse(t, houseFile, files = {}) {
     return daemon
   }
 
-  const house = { url, startBroker, startDaemon, broker: startBroker(), daemon: await startDaemon() }
-  process.on('exit', () => rmSync(folder, { recursive: true, force: true }))
+  /** @type {(topic: string, payload: string) => unknown} */
+  const publish = (topic, payload) => execFileSync('mosquitto_pub', ['-h', '127.0.0.1', '-p', String(brokerPort), '-t', topic, '-m', payload])
+  const house = { url, publish, startBroker, startDaemon, broker: startBroker(), daemon: await startDaemon() }
+  folders.push(folder)
   return house
 }
 
@@ -105,30 +160,4 @@ export async function startHouse(t, houseFile, files = {}) {
 export function subscribe(t, port, topic) {
   const { output } = start(t, 'mosquitto_sub', '-h', '127.0.0.1', '-p', port, '-t', topic)
   return () => JSON.parse(output().trim().split('\n').at(-1) ?? '')
-}
-
-export function launchBrowser() {
-  return chromium.launch({ executablePath: process.env.CHROMIUM, args: ['--disable-gpu', '--disable-quic'], timeout: PATIENCE_MS })
-}
-
-/**
- * A tab, and all that went wrong in it: console errors, exceptions, dialogs and requests to other hosts.
- * @param {TestContext} t
- * @param {Browser} browser
- * @param {string} url
- * @param {number} [width]
- */
-export async function openTab(t, browser, url, width = 1440) {
-  // Far from any test's house, whose times the page must show all the same.
-  const page = await browser.newPage({ viewport: { width, height: 900 }, timezoneId: 'Pacific/Chatham' })
-  t.after(() => page.close())
-  page.setDefaultTimeout(PATIENCE_MS)
-  /** @type {string[]} */
-  const errors = []
-  page.on('console', (message) => message.type() === 'error' && errors.push(message.text()))
-  page.on('pageerror', (error) => errors.push(String(error)))
-  page.on('dialog', (dialog) => errors.push(`dialog: ${dialog.message()}`) && dialog.dismiss())
-  page.on('request', (request) => request.url().startsWith(url) || errors.push(`fetched ${request.url()}`))
-  await page.goto(url)
-  return { page, errors }
 }

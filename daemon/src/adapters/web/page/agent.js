@@ -55,13 +55,13 @@ export function agentView(path, leave) {
 
   const trace = list('log trace', 'Steps appear here as it takes them.')
   const showTrace = rows(trace, (/** @type {Why['trace'][0]} */ { time, kind, text }) =>
-    html('li', { 'data-kind': kind }, html('time', {}, time.slice(11, 19)), html('b', {}, kind), html('span', {}, text))
+    html('li', { 'data-kind': kind }, html('time', {}, time), html('b', {}, kind), html('span', {}, text))
   )
   const pause = button({ class: 'chip', 'aria-pressed': 'false' }, () => setPressed(pause, (paused = !paused)), 'Pause')
 
   const switchings = list('log switchings', 'No relay has switched yet.')
-  const showSwitchings = rows(switchings, (/** @type {Why['switchings'][0] & {at: string}} */ { at, relay, on, reason }) => {
-    const what = html('b', { class: on ? 'on' : '' }, `${title(relay)} ${on ? 'on' : 'off'}`)
+  const showSwitchings = rows(switchings, (/** @type {Why['switchings'][0] & {at: string}} */ { at, job, on, reason }) => {
+    const what = html('b', { class: on ? 'on' : '' }, `${job} ${on ? 'on' : 'off'}`)
     return html('li', {}, html('time', {}, at), html('span', {}, what, html('span', { class: 'note' }, capital(reason))))
   })
 
@@ -75,7 +75,7 @@ export function agentView(path, leave) {
     showIntentions(why.intentions)
     showBeliefs(why.beliefs)
     showSwitchings(why.switchings.map((switching) => ({ ...switching, at: at(switching.time) })).reverse())
-    if (!paused) showTrace(why.trace.slice(-MOST_LINES).reverse())
+    if (!paused) showTrace(why.trace.slice(-MOST_LINES).map((line) => ({ ...line, time: at(line.time) + line.time.slice(16, 19) })).reverse())
   }
 
   /**
@@ -84,13 +84,13 @@ export function agentView(path, leave) {
    */
   const column = (heading, content) => html('div', {}, html('h3', {}, heading), scroller(heading, content))
   const mind = html('div', { class: 'mind' }, column('Desires', desires), column('Goal stack', intentions), column('Beliefs', beliefs))
-  const logs = html(
-    'div',
-    { class: 'logs' },
-    panel('Live trace', [pause], scroller('Steps, newest first', trace)),
-    path.startsWith('rules/') ? '' : panel('Recent switchings', [], scroller('Switchings, newest first', switchings))
-  )
-  const element = html('div', { class: 'stack waiting' }, panel('Why', [], reason, blocked, mind), logs)
+  const tracePanel = panel('Live trace', [pause], scroller('Steps, newest first', trace))
+  const switchingsPanel = path.startsWith('rules/') ? '' : panel('Recent switchings', [], scroller('Switchings, newest first', switchings))
+  // A plant's reasoning is all in the installer's terms, so it is folded away.
+  const parts = path.startsWith('plants/')
+    ? [panel('Why', [], reason, blocked), switchingsPanel, html('details', {}, html('summary', {}, 'For the installer'), html('div', { class: 'stack' }, panel('Reasoning', [], mind), tracePanel))]
+    : [panel('Why', [], reason, blocked, mind), html('div', { class: 'logs' }, tracePanel, switchingsPanel)]
+  const element = html('div', { class: 'stack waiting' }, ...parts)
   poll(`${path}/why`, REFRESH_MS, leave, show)
   return { element, update: (house) => void (now = house.time) }
 }

@@ -3,7 +3,8 @@
 
 export const HOUR = 3_600_000
 export const DAY = 24 * HOUR
-export const WEEKDAYS = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun']
+export const DAY_NAMES = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday']
+export const WEEKDAYS = DAY_NAMES.map((name) => name.slice(0, 3))
 
 /** @param {string} time RFC 3339 */
 export const wall = (time) => Date.parse(`${time.slice(0, 19)}Z`)
@@ -27,6 +28,21 @@ export const weekday = (at) => (new Date(at).getUTCDay() + 6) % 7
 export const dayAndTime = (at) => `${WEEKDAYS[weekday(at)]} ${hourAndMinute(at)}`
 
 /**
+ * As a command gives a local time: 2027-01-13T08:00.
+ * @param {number} at
+ */
+export const localText = (at) => new Date(at).toISOString().slice(0, 16)
+
+/**
+ * @param {number} at
+ * @param {Intl.DateTimeFormatOptions} style
+ */
+export const dateText = (at, style) => new Date(at).toLocaleDateString('en-GB', { ...style, timeZone: 'UTC' })
+
+/** @param {number} at */
+export const longDate = (at) => `${DAY_NAMES[weekday(at)]} ${dateText(at, { day: 'numeric', month: 'long' })} at ${hourAndMinute(at)}`
+
+/**
  * As short as is clear from `now`: 07:30, Tue 07:30 or 24 Jan 07:30.
  * @param {string} time
  * @param {string} now
@@ -35,6 +51,5 @@ export function when(time, now) {
   const days = Math.abs(Math.floor(wall(time) / DAY) - Math.floor(wall(now) / DAY))
   if (days === 0) return hourAndMinute(wall(time))
   if (days < 7) return dayAndTime(wall(time))
-  const date = new Date(wall(time)).toLocaleDateString('en-GB', { day: 'numeric', month: 'short', timeZone: 'UTC' })
-  return `${date} ${hourAndMinute(wall(time))}`
+  return `${dateText(wall(time), { day: 'numeric', month: 'short' })} ${hourAndMinute(wall(time))}`
 }

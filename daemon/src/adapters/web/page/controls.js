@@ -2,78 +2,93 @@
 
 /** @import {Orders} from './orders.js' */
 /** @import {House, Room, TargetKey, Units} from './types.js' */
-import { when } from './clock.js'
-import { assign, button, html, keyed, setPressed, setText } from './dom.js'
+import { assign, button, html, keyed, rows, setPressed, setText } from './dom.js'
+import { targetsText } from './hold-words.js'
 import { icon } from './icons.js'
-import { boost, nudge } from './targets.js'
-import { degrees, modeName, roomName, title } from './words.js'
-
-/** @typedef {{orders: Orders, room: () => Room, units: () => Units}} Subject */
+import { stepper } from './stepper.js'
+import { baseTargets, boost, nudge, presetCommand, runningModes, targetHold } from './targets.js'
+import { degrees, modeName, nameOf, title } from './words.js'
 
 /**
- * @param {Subject} subject
+ * @param {Orders} orders
  * @param {TargetKey} key
+ * @param {Units} units
  */
-export function stepper({ orders, room, units }, key) {
+export function targetStepper(orders, key, units) {
   const what = { target: 'target', target_low: 'heating target', target_high: 'cooling target' }[key]
-  const label = html('span', { class: 'note' })
-  const value = html('span', { class: 'target' })
-  const ways = /** @type {const} */ ([-1, 1]).map((way) => {
-    const press = () => {
-      const command = nudge(room(), key, way, units())
-      if (command) orders.gather(command)
-    }
-    return { way, element: button({ class: 'round' }, press, icon(way > 0 ? 'plus' : 'minus')) }
-  })
-  const shown = html('p', {}, label, value)
-  const element = html('div', { class: 'stepper' }, ways[0].element, shown, ways[1].element)
-  // Only the target in use is read out: a schedule may change two hundred at once.
-  element.addEventListener('focusin', () => shown.setAttribute('aria-live', 'polite'))
-  element.addEventListener('focusout', () => shown.removeAttribute('aria-live'))
+  const { element, update: show } = stepper((way) => orders.gather((room) => nudge(room, key, way, units)))
 
-  /** @param {Room} now */
-  function update(now) {
-    element.hidden = (now.mode === 'heat_cool') === (key === 'target')
-    const way = key === 'target' ? now.mode : key === 'target_low' ? 'heat' : 'cool'
-    assign(element, { 'data-way': way })
-    setText(label, way === 'off' ? 'When on' : `${modeName(way)} to`)
-    setText(value, degrees(now[key]))
-    for (const { way, element } of ways) {
-      // A disabled button would drop the keyboard's focus.
-      const atEnd = String(!nudge(now, key, way, units()))
-      assign(element, { 'aria-label': `${way > 0 ? 'Raise' : 'Lower'} the ${what} of ${roomName(now)}`, 'aria-disabled': atEnd })
-    }
+  /** @param {Room} room */
+  function update(room) {
+    const base = baseTargets(room)[key]
+    const direction = key === 'target' ? room.mode : key === 'target_low' ? 'heat' : 'cool'
+    element.hidden = base === null
+    show({
+      value: direction === 'off' ? base : room[key],
+      direction,
+      label: direction === 'off' ? 'When on' : `${modeName(direction)} to`,
+      what: `the ${what} of ${nameOf(room)}`,
+      canMove: (way) => nudge(room, key, way, units) !== null
+    })
   }
 
   return { element, update }
 }
 
-/** @param {Subject} subject */
-export function modes({ orders, room }) {
-  const element = html('div', { class: 'segments', role: 'group', 'aria-label': 'Mode' })
-  const show = keyed(element, String, (/** @type {string} */ mode) => {
-    const choice = button({}, () => orders.send({ mode }), modeName(mode))
-    return { element: choice, update: () => setPressed(choice, room().mode === mode) }
-  })
-  return { element, update: (/** @type {Room} */ now) => show(now.modes) }
+/** What each mode would bring back, in a room that is off and has several. */
+export function whenOn() {
+  const list = html('dl')
+  const element = html('div', { class: 'when-on', role: 'group', 'aria-label': 'When on' }, html('p', { class: 'note' }, 'When on'), list)
+  const show = rows(list, (/** @type {string[]} */ [mode, targets]) => html('div', {}, html('dt', {}, mode), html('dd', {}, targets)))
+
+  /** @param {Room} room */
+  function update(room) {
+    const modes = runningModes(room)
+    element.hidden = room.mode !== 'off' || modes.length < 2
+    show(element.hidden ? [] : modes.map((mode) => [modeName(mode), targetsText(room.targets[mode])]))
+  }
+
+  return { element, update }
 }
 
-/** @param {Subject} subject */
-export function presets({ orders, room }) {
+/** @param {Orders} orders */
+export function modes(orders) {
+  const element = html('div', { class: 'segments', role: 'group', 'aria-label': 'Mode' })
+  const show = keyed(element, String, (/** @type {string} */ mode) => {
+    const choice = button({}, () => orders.send(() => ({ mode })), modeName(mode))
+    return { element: choice, update: () => setPressed(choice, orders.expected.mode === mode) }
+  })
+  return { element, update: (/** @type {Room} */ room) => show(room.modes) }
+}
+
+/** @param {Orders} orders */
+export function presets(orders) {
   const element = html('div', { class: 'chips', role: 'group', 'aria-label': 'Presets' })
-  const resume = () => orders.send({ schedule: 'resume' })
+  const resume = button({ class: 'chip plain' }, () => orders.send(() => ({ schedule: 'resume' })), 'Resume')
+
+  /**
+   * One preset takes the place of another. Left beneath, Away would come back at the next step.
+   * @param {string} preset
+   */
+  const choose = (preset) =>
+    orders.send((room) => {
+      const last = room.holds.find(({ kind }) => kind === 'preset')
+      return { ...presetCommand(preset), ...(last && { end: last.id }) }
+    })
+
   const show = keyed(element, String, (/** @type {string} */ preset) => {
-    if (preset === 'none') return { element: button({ class: 'chip plain' }, resume, 'Resume') }
-    const chip = button({ class: 'chip' }, () => orders.send({ preset }), title(preset))
-    return { element: chip, update: () => setPressed(chip, room().preset === preset) }
+    if (preset === 'none') return { element: resume }
+    const chip = button({ class: 'chip' }, () => choose(preset), title(preset))
+    return { element: chip, update: () => setPressed(chip, orders.expected.preset === preset) }
   })
 
-  /** @param {Room} now */
-  function update(now) {
-    element.hidden = now.presets.length === 0 && !now.has_schedule
-    show([...now.presets.filter((preset) => preset !== 'none'), 'none'])
-    const resumes = now.has_schedule ? 'Resume the schedule' : 'Resume the usual target'
-    if (element.lastElementChild) assign(element.lastElementChild, { 'aria-label': resumes, title: resumes })
+  /** @param {Room} room */
+  function update(room) {
+    element.hidden = room.presets.length === 0 && !room.has_schedule
+    show([...room.presets.filter((preset) => preset !== 'none'), 'none'])
+    const resumes = room.has_schedule ? 'Resume the schedule' : 'Resume the usual target'
+    const isHeld = orders.busy || room.holds.some(({ kind }) => kind !== 'holiday')
+    assign(resume, { 'aria-label': resumes, title: resumes, 'aria-disabled': String(!isHeld) })
   }
 
   return { element, update }
@@ -81,36 +96,35 @@ export function presets({ orders, room }) {
 
 /**
  * Boost, the fan and emergency heat.
- * @param {Subject} subject
+ * @param {Orders} orders
+ * @param {Units} units
  */
-export function extras({ orders, room, units }) {
+export function extras(orders, units) {
+  const isBoosted = (/** @type {Room} */ room) => targetHold(room)?.kind === 'boost'
+  const startBoost = () =>
+    orders.send((room) => {
+      const { key, to } = boost(room, units)
+      return isBoosted(room) ? null : { [key]: to, for: '1h' }
+    })
   const boostLabel = html('span')
-  const toggleBoost = () => {
-    const { key, to } = boost(room(), units())
-    orders.send(room().until ? { preset: 'none' } : { [key]: to, for: '1h' })
-  }
-  const booster = button({ class: 'chip boost' }, toggleBoost, icon('boost'), boostLabel)
-  const toggleFan = () => orders.send({ fan_mode: room().fan_mode === 'on' ? 'auto' : 'on' })
+  const booster = button({ class: 'chip boost' }, startBoost, icon('boost'), boostLabel)
+  const toggleFan = () => orders.send((room) => ({ fan_mode: room.fan_mode === 'on' ? 'auto' : 'on' }))
   const fan = button({ class: 'chip' }, toggleFan, 'Fan always on')
-  const toggleBackup = () => orders.send({ heat_source: room().heat_source === 'backup' ? 'auto' : 'backup' })
+  const toggleBackup = () => orders.send((room) => ({ heat_source: room.heat_source === 'backup' ? 'auto' : 'backup' }))
   const backup = button({ class: 'chip' }, toggleBackup, 'Emergency heat')
   const element = html('div', { class: 'chips' }, booster, fan, backup)
 
-  /**
-   * @param {Room} now
-   * @param {House} house
-   */
-  function update(now, house) {
-    const { to, cools } = boost(now, house.units)
-    const offer = `Boost ${cools ? 'cooling ' : ''}to ${degrees(to)} for 1 h`
-    setText(boostLabel, now.until ? `Until ${when(now.until, house.time)} · End now` : offer)
-    booster.classList.toggle('running', now.until !== null)
-    booster.hidden = now.mode === 'off' && !now.until
-    fan.hidden = !now.has_fan
-    backup.hidden = !now.has_backup
+  /** @param {Room} room */
+  function update(room) {
+    const { to, cools } = boost(room, units)
+    setText(boostLabel, isBoosted(room) ? 'Boosting' : `Boost ${cools ? 'cooling ' : ''}to ${degrees(to)} for 1 h`)
+    booster.classList.toggle('running', isBoosted(room))
+    booster.hidden = room.mode === 'off'
+    fan.hidden = !room.has_fan
+    backup.hidden = !room.has_backup
     element.hidden = booster.hidden && fan.hidden && backup.hidden
-    setPressed(fan, now.fan_mode === 'on')
-    setPressed(backup, now.heat_source === 'backup')
+    setPressed(fan, room.fan_mode === 'on')
+    setPressed(backup, room.heat_source === 'backup')
   }
 
   return { element, update }

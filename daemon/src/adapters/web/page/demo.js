@@ -1,9 +1,11 @@
 // The demo's handles on the simulated world. They change the house, not the thermostat.
 
 /** @import {Command, DemoRoom, House, Room, Units} from './types.js' */
-import { causeOf, post } from './api.js'
+import { post } from './api.js'
 import { assign, button, html, setPressed, setText } from './dom.js'
-import { capital, reading, roomName } from './words.js'
+import { draggable, shareAlong } from './drag.js'
+import { attempt } from './toast.js'
+import { reading, nameOf } from './words.js'
 
 const INDOORS = { C: { min: 0, max: 35, step: 0.5 }, F: { min: 32, max: 95, step: 1 } }
 const OUTDOORS = { C: { min: -25, max: 40, step: 1 }, F: { min: -13, max: 104, step: 1 } }
@@ -13,7 +15,6 @@ const HANDS_OFF_MS = 1200
 
 /** Sends one request at a time, and of those that wait, only the last of each kind. */
 function sender() {
-  const problem = html('p', { class: 'problem', role: 'alert' })
   /** @type {Map<string, Command>} */
   const waiting = new Map()
   let sending = false
@@ -25,12 +26,12 @@ function sender() {
     sending = true
     for (const [kind, next] of waiting) {
       waiting.delete(kind)
-      setText(problem, await post('demo', next).then(() => '', (error) => capital(causeOf(error))))
+      await attempt(() => post('demo', next))
     }
     sending = false
   }
 
-  return { problem, send }
+  return send
 }
 
 /**
@@ -42,7 +43,8 @@ function sender() {
 function slider(label, attributes, describe, moved) {
   const input = html('input', { type: 'range', 'aria-label': label, ...attributes })
   const value = html('span', { class: 'value', 'aria-hidden': 'true' })
-  let held = false
+  // The input takes no pointer itself: a browser would move it under a finger that only means to scroll.
+  const track = html('span', { class: 'track' }, input)
   let movedAt = -Infinity
 
   /** @param {string} text */
@@ -51,12 +53,17 @@ function slider(label, attributes, describe, moved) {
     assign(input, { 'aria-valuetext': text })
   }
 
-  input.addEventListener('pointerdown', () => (held = true))
-  for (const end of ['pointerup', 'pointercancel', 'blur']) input.addEventListener(end, () => (held = false))
-  input.addEventListener('input', () => {
+  function report() {
     movedAt = performance.now()
     say(describe(input.valueAsNumber))
     moved(input.valueAsNumber)
+  }
+
+  input.addEventListener('input', report)
+  const drag = draggable(track, (clientX) => {
+    const [min, max] = [Number(input.min), Number(input.max)]
+    input.valueAsNumber = min + shareAlong(track, clientX) * (max - min)
+    report()
   })
 
   /**
@@ -64,12 +71,12 @@ function slider(label, attributes, describe, moved) {
    * @param {string} [text]
    */
   function update(position, text = describe(position)) {
-    if (held || performance.now() - movedAt < HANDS_OFF_MS) return
+    if (drag.active || performance.now() - movedAt < HANDS_OFF_MS) return
     input.valueAsNumber = position
     say(text)
   }
 
-  return { element: html('label', { class: 'slider' }, html('span', {}, label), input, value), update }
+  return { element: html('div', { class: 'slider' }, html('span', {}, label), track, value), update }
 }
 
 /**
@@ -77,15 +84,15 @@ function slider(label, attributes, describe, moved) {
  * @param {Units} units
  */
 export function roomSimulator(room, units) {
-  const { problem, send } = sender()
-  const attributes = { ...INDOORS[units], 'aria-label': `Simulated air of ${roomName(room)}` }
+  const send = sender()
+  const attributes = { ...INDOORS[units], 'aria-label': `Simulated air of ${nameOf(room)}` }
   const air = slider('Air', attributes, reading, (temperature) => send({ room: room.id, temperature }))
   /** @type {DemoRoom | undefined} */
   let state
   const opened = button({ class: 'chip' }, () => send({ room: room.id, window: !state?.window }), 'Open window')
   const unplugged = button({ class: 'chip' }, () => send({ room: room.id, plugged: !state?.plugged }), 'Unplug sensor')
   const toggles = html('div', { class: 'chips' }, html('span', { class: 'tag' }, 'Demo'), unplugged, opened)
-  const element = html('div', { class: 'simulator', role: 'group', 'aria-label': 'Simulation' }, toggles, air.element, problem)
+  const element = html('div', { class: 'simulator', role: 'group', 'aria-label': 'Simulation' }, toggles, air.element)
 
   /** @param {DemoRoom | undefined} now */
   function update(now) {
@@ -103,12 +110,12 @@ export function roomSimulator(room, units) {
 
 /** @param {Units} units */
 export function worldSimulator(units) {
-  const { problem, send } = sender()
+  const send = sender()
   const weather = slider('Weather', OUTDOORS[units], reading, (to) => send({ weather: to }))
   const notches = { min: 0, max: SPEEDS.length - 1, class: 'even' }
   const speed = slider('Speed of time', notches, (notch) => `${SPEEDS[notch]}×`, (notch) => send({ speed: SPEEDS[notch] }))
   const invitation = html('p', {}, html('span', { class: 'tag' }, 'Demo'), 'This house is simulated. Drag a room cold, and see what Hearth does.')
-  const element = html('section', { class: 'world', 'aria-label': 'Simulation' }, invitation, weather.element, speed.element, problem)
+  const element = html('section', { class: 'world', 'aria-label': 'Simulation' }, invitation, weather.element, speed.element)
 
   /** @param {House} house */
   function update({ demo }) {

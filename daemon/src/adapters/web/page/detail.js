@@ -1,26 +1,17 @@
 // The page of one room, plant or house rule.
 
-/** @import {House, Room, View} from './types.js' */
+/** @import {House, Plant, Room, View} from './types.js' */
+import { pathOf } from './address.js'
 import { agentView } from './agent.js'
 import { card } from './card.js'
 import { worldSimulator } from './demo.js'
-import { html, setText } from './dom.js'
+import { html, panel, rows, setText } from './dom.js'
 import { historyPanel } from './history.js'
-import { icon } from './icons.js'
 import { learnedPanel } from './learned.js'
+import { TO_HOUSE, page } from './page.js'
 import { schedulePanel } from './schedule.js'
-import { relayLamps } from './tiles.js'
-import { roomName, title } from './words.js'
-
-/**
- * @param {string} name
- * @param {(Node | string)[]} children
- */
-function page(name, ...children) {
-  const heading = html('h1', { tabindex: -1 }, name)
-  const back = html('a', { class: 'back', href: '#/' }, icon('back'), 'The house')
-  return { heading, element: html('div', { class: 'stack' }, html('div', {}, back, heading), ...children) }
-}
+import { servesText } from './tiles.js'
+import { nameOf, title } from './words.js'
 
 /**
  * @param {Room} first
@@ -29,23 +20,23 @@ function page(name, ...children) {
  * @returns {View}
  */
 export function roomPage(first, house, leave) {
-  const path = `rooms/${first.id}`
+  const path = pathOf('rooms', first.id)
   const now = card(first, house, { linked: false })
   const world = house.demo && worldSimulator(house.units)
-  const [history, agent, schedule] = [historyPanel(path, house, leave), agentView(path, leave), schedulePanel(path, leave)]
+  const [history, agent, schedule] = [historyPanel(path, house, leave), agentView(path, leave), schedulePanel(first.id, house, leave)]
   const learned = learnedPanel()
   const { heading, element } = page(
-    roomName(first),
+    { name: nameOf(first), back: TO_HOUSE },
     world?.element ?? '',
     html('div', { class: 'room-top' }, now.element, history.element),
-    agent.element,
-    html('div', { class: 'room-habits' }, schedule.element, learned.element)
+    html('div', { class: 'room-habits' }, schedule.element, learned.element),
+    agent.element
   )
   return {
     element,
     update(house) {
       const room = house.rooms.find(({ id }) => id === first.id) ?? first
-      setText(heading, roomName(room))
+      setText(heading, nameOf(room))
       now.update(room, house)
       learned.update(room)
       for (const part of [world, history, agent, schedule]) part?.update(house)
@@ -54,25 +45,34 @@ export function roomPage(first, house, leave) {
 }
 
 /**
- * @param {'plants' | 'rules'} kind
- * @param {string} id
+ * @param {Plant} first
  * @param {AbortSignal} leave
  * @returns {View}
  */
-export function agentPage(kind, id, leave) {
-  const agent = agentView(`${kind}/${id}`, leave)
-  const lamps = kind === 'plants' ? relayLamps() : null
+export function plantPage(first, leave) {
+  const agent = agentView(pathOf('plants', first.id), leave)
+  const [serves, parts] = [html('p', { class: 'note' }), html('ul', { class: 'list parts' })]
+  const showParts = rows(parts, (/** @type {Plant['relays'][0]} */ relay) => {
+    const what = html('span', {}, html('b', {}, relay.job), html('span', { class: 'note' }, `Relay “${relay.name}”`))
+    return html('li', {}, what, html('span', { class: relay.on ? 'status on' : 'status' }, relay.on ? 'On' : 'Off'))
+  })
   return {
-    element: page(title(id), lamps?.element ?? '', agent.element).element,
+    element: page({ name: nameOf(first), back: TO_HOUSE }, panel('Equipment', [], serves, parts), agent.element).element,
     update(house) {
-      lamps?.update(house.plants.find((plant) => plant.id === id)?.relays ?? [])
+      const plant = house.plants.find(({ id }) => id === first.id) ?? first
+      setText(serves, servesText(plant, house.rooms))
+      showParts(plant.relays)
       agent.update(house)
     }
   }
 }
 
-/** @returns {View} */
-export function missingPage() {
-  const { element } = page('Not in this house', html('p', { class: 'summary' }, 'No room, plant or rule has this address.'))
-  return { element, update() {} }
+/**
+ * @param {string} id
+ * @param {AbortSignal} leave
+ * @returns {View}
+ */
+export function rulePage(id, leave) {
+  const { element, update } = agentView(pathOf('rules', id), leave)
+  return { element: page({ name: title(id), back: TO_HOUSE }, element).element, update }
 }

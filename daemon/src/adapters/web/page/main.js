@@ -1,19 +1,29 @@
 // Follows the daemon, and shows the view that the address names.
 
 /** @import {House, View} from './types.js' */
+import { absenceBanners } from './absence.js'
+import { partsOf } from './address.js'
 import { follow } from './api.js'
 import { dayAndTime, wall } from './clock.js'
-import { agentPage, missingPage, roomPage } from './detail.js'
-import { setText } from './dom.js'
+import { plantPage, roomPage, rulePage } from './detail.js'
+import { assign, setText } from './dom.js'
+import { editorPage } from './editor.js'
+import { holidayPage } from './holiday.js'
 import { overview } from './overview.js'
+import { missingPage } from './page.js'
 import { problemsPanel } from './problems.js'
-import { degrees, roomName, title } from './words.js'
+import { signOutButton } from './session.js'
+import { toast } from './toast.js'
+import { usagePage } from './usage.js'
+import { degrees, nameOf, title } from './words.js'
 
 /** @param {string} selector */
 const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector))
 
-const problems = problemsPanel()
-find('#problems').append(problems.element)
+const [problems, absences] = [problemsPanel(), absenceBanners()]
+find('#top').append(toast)
+find('#problems').append(problems.element, absences.element)
+find('footer').append(signOutButton())
 
 /** @type {House | undefined} */
 let house
@@ -25,15 +35,23 @@ let shown
  * @returns {{key: string, name?: string, open: (leave: AbortSignal) => View}}
  */
 function route(house) {
-  const [, kind, id] = location.hash.split('/')
+  const [kind, id, part] = partsOf(location.hash)
   if (!kind) return { key: 'house', open: () => overview(house) }
-  const key = `${kind}/${id}`
+  const key = `${kind}/${id}/${part}`
+  if (kind === 'usage') return { key, name: 'Usage', open: (leave) => usagePage(house.demo ? 2000 : 60_000, leave) }
+  if (kind === 'holiday' && house.rooms.length > 0) return { key, name: 'Holiday', open: () => holidayPage(house, id) }
   const room = kind === 'rooms' && house.rooms.find((room) => room.id === id)
-  if (room) return { key, name: roomName(room), open: (leave) => roomPage(room, house, leave) }
-  if ((kind === 'plants' || kind === 'rules') && house[kind].some((agent) => agent.id === id)) {
-    return { key, name: title(id), open: (leave) => agentPage(kind, id, leave) }
-  }
+  if (room) return { key, name: nameOf(room), open: (leave) => (part === 'schedule' ? editorPage : roomPage)(room, house, leave) }
+  const plant = kind === 'plants' && house.plants.find((plant) => plant.id === id)
+  if (plant) return { key, name: nameOf(plant), open: (leave) => plantPage(plant, leave) }
+  if (kind === 'rules' && house.rules.some((rule) => rule.id === id)) return { key, name: title(id), open: (leave) => rulePage(id, leave) }
   return { key: 'missing', open: missingPage }
+}
+
+function markTab() {
+  const tabs = [...find('nav').querySelectorAll('a')]
+  const current = tabs.find((tab) => partsOf(tab.hash)[0] === partsOf(location.hash)[0]) ?? tabs[0]
+  for (const tab of tabs) assign(tab, { 'aria-current': String(tab === current) })
 }
 
 function draw() {
@@ -47,6 +65,7 @@ function draw() {
     shown = { key, leave, view: wanted.open(leave.signal) }
     find('main').replaceChildren(shown.view.element)
     document.title = wanted.name ? `${wanted.name} · Hearth` : 'Hearth'
+    markTab()
   }
   shown.view.update(house)
 }
@@ -59,6 +78,7 @@ function heard(now) {
   const isListed = now.problems.some(({ code }) => code === 'broker')
   setText(find('#banner'), now.broker === false && !isListed ? noBroker : '')
   problems.update(now)
+  absences.update(now)
   setText(find('#clock'), dayAndTime(wall(now.time)))
   setText(find('#outdoors'), now.outdoors === null ? '' : `${degrees(now.outdoors)} outside`)
   setText(find('#version'), `Hearth ${now.version}`)

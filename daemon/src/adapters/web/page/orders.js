@@ -2,7 +2,17 @@
 // until that has caught up, so an update never moves a control back under a finger.
 
 /** @import {Command, Room} from './types.js' */
-import { causeOf, post } from './api.js'
+import { pathOf } from './address.js'
+import { Unconfirmed, causeOf, post } from './api.js'
+import { predict } from './targets.js'
+import { tell } from './toast.js'
+import { nameOf } from './words.js'
+
+/**
+ * Makes a tap's command when its turn comes, from the room as the commands before it left it. So on
+ * a slow link, + after Auto or Boost moves the target that those gave.
+ * @typedef {(room: Room) => Command | null} Plan
+ */
 
 /** Taps closer together than this become one command. */
 const GATHER_MS = 700
@@ -13,50 +23,73 @@ const SETTLE_MS = 1500
 const gathering = new Set()
 
 // Locking the phone straight after a tap must not lose it.
-document.addEventListener('visibilitychange', () => gathering.forEach((orders) => orders.flush()))
+document.addEventListener('visibilitychange', () => flushAll())
+
+/** Sends the taps that are being gathered. */
+export const flushAll = () => gathering.forEach((orders) => orders.flush())
+
+/** @param {Room} room */
+function settingsOf({ mode, target, target_low, target_high, preset, fan_mode, heat_source, holds, planned, next, targets }) {
+  return { mode, target, target_low, target_high, preset, fan_mode, heat_source, holds, planned, next, targets }
+}
+
+/**
+ * @param {Plan[]} taps
+ * @returns {Plan}
+ */
+const together = (taps) => (room) =>
+  taps.reduce((/** @type {Command | null} */ sum, tap) => {
+    const command = tap(sum ? predict(room, sum) : room)
+    return command ? { ...sum, ...command } : sum
+  }, null)
 
 export class Orders {
-  /** Why the last command failed, or nothing. */
-  refusal = ''
-  /** @type {Command} */
-  #gathered = {}
-  /** @type {Command[]} */
-  #sent = []
+  /** @type {Plan[]} */
+  #taps = []
+  /** @type {Plan[]} The first is on its way. */
+  #waiting = []
   /** @type {Room | null} */
   #answer = null
-  #queue = Promise.resolve()
+  /** @type {{settings: string, withdraw: () => void} | null} The room before a command that got no answer. */
+  #unconfirmed = null
   #timer = 0
-  #path
+  #room
   #changed
 
   /**
-   * @param {string} room
+   * @param {Room} room
    * @param {() => void} changed
    */
   constructor(room, changed) {
-    this.#path = `rooms/${encodeURIComponent(room)}/set`
+    this.#room = room
     this.#changed = changed
   }
 
   get busy() {
-    return gathering.has(this) || this.#sent.length > 0
+    return this.#taps.length > 0 || this.#waiting.length > 0
   }
 
-  /**
-   * The room as it will be if every command is obeyed.
-   * @param {Room} room
-   * @returns {Room}
-   */
-  over(room) {
-    const { mode, target, target_low, target_high, preset, fan_mode, heat_source, until } = this.#answer ?? room
-    const settings = { mode, target, target_low, target_high, preset, fan_mode, heat_source, until }
-    // Only the daemon knows the targets of another mode, so the mode waits for its answer.
-    return Object.assign({ ...room }, settings, ...this.#sent, this.#gathered, { mode })
+  /** The daemon's latest word on the room. */
+  get confirmed() {
+    return { ...this.#room, ...settingsOf(this.#answer ?? this.#room) }
   }
 
-  /** @param {Command} command */
-  gather(command) {
-    Object.assign(this.#gathered, command)
+  /** The room as it will be if every command is obeyed. */
+  get expected() {
+    return [...this.#waiting, ...this.#taps].reduce((room, plan) => predict(room, plan(room) ?? {}), this.confirmed)
+  }
+
+  /** @param {Room} room */
+  heard(room) {
+    this.#room = room
+    if (!this.#unconfirmed || this.#unconfirmed.settings === JSON.stringify(settingsOf(room))) return
+    this.#unconfirmed.withdraw()
+    this.#unconfirmed = null
+  }
+
+  /** @param {Plan} tap */
+  gather(tap) {
+    this.#taps.push(tap)
     gathering.add(this)
     clearTimeout(this.#timer)
     this.#timer = window.setTimeout(() => this.flush(), GATHER_MS)
@@ -64,39 +97,43 @@ export class Orders {
   }
 
   flush() {
-    if (!gathering.delete(this)) return
-    const command = this.#gathered
-    this.#gathered = {}
-    this.send(command)
+    if (gathering.delete(this)) this.send(together(this.#taps.splice(0)))
   }
 
-  /** @param {Command} command */
-  send(command) {
+  /** @param {Plan} plan */
+  send(plan) {
     this.flush()
-    this.refusal = ''
-    this.#sent.push(command)
-    this.#queue = this.#queue.then(() => this.#deliver(command))
+    tell('')
+    if (this.#waiting.push(plan) === 1) this.#deliverAll()
     this.#changed()
   }
 
-  dismiss() {
-    this.refusal = ''
-    this.#changed()
+  async #deliverAll() {
+    while (this.#waiting.length > 0) {
+      const command = this.#waiting[0](this.confirmed)
+      this.#waiting[0] = () => command
+      if (command) await this.#deliver(command)
+      this.#waiting.shift()
+      this.#changed()
+    }
   }
 
   /** @param {Command} command */
   async #deliver(command) {
+    const settings = JSON.stringify(settingsOf(this.confirmed))
     try {
-      const answer = await post(this.#path, command)
+      const answer = await post(pathOf('rooms', this.#room.id, 'set'), command)
       this.#answer = answer
       setTimeout(() => {
         if (this.#answer === answer) this.#answer = null
         this.#changed()
       }, SETTLE_MS)
     } catch (error) {
-      this.refusal = causeOf(error)
+      const withdraw = tell(`${nameOf(this.#room)}: ${causeOf(error)}`)
+      if (!(error instanceof Unconfirmed)) return
+      // The command may have arrived, and only its answer been lost. Events will show that, or already have.
+      this.#unconfirmed = { settings, withdraw }
+      if (!this.#answer) this.heard(this.#room)
     }
-    this.#sent.shift()
-    this.#changed()
   }
 }

@@ -1,12 +1,13 @@
 // The whole house: a card for each room, then its plants and rules.
 
 /** @import {House, Room, View} from './types.js' */
-import { causeOf, post } from './api.js'
 import { card } from './card.js'
 import { worldSimulator } from './demo.js'
-import { button, html, keyed, rows, setText } from './dom.js'
+import { html, keyed, setText } from './dom.js'
+import { everyRoom } from './every-room.js'
+import { matches } from './search.js'
 import { plantTiles, ruleTiles } from './tiles.js'
-import { capital, count, needsAttention, roomName, title } from './words.js'
+import { capital, count, nameOf, needsAttention } from './words.js'
 
 /** With more rooms than this, there is a search box. */
 const FEW_ROOMS = 8
@@ -26,51 +27,7 @@ function health({ rooms, problems }) {
   if (rooms.length === 0) return 'Add a [rooms.ID] table to the house file, and reload Hearth.'
   const alarmed = rooms.filter(needsAttention)
   if (alarmed.length === 0) return count(rooms.length, 'room') + (problems.length ? '' : ', no problems')
-  return `${alarmed.length === 1 ? `${roomName(alarmed[0])} needs` : `${alarmed.length} rooms need`} attention`
-}
-
-/** The presets that several rooms share, set in all of them at once. */
-function everyRoom() {
-  const chips = html('div', { class: 'chips' })
-  const problem = html('p', { class: 'problem', role: 'alert' })
-  const label = html('span', { class: 'note' }, 'Every room')
-  const element = html('div', { class: 'every-room', role: 'group', 'aria-label': 'Every room' }, label, chips, problem)
-  /** @type {Room[]} */
-  let rooms = []
-
-  /** @param {string} preset */
-  async function choose(preset) {
-    /** @type {{refused: Record<string, string>}} */
-    const { refused } = await post('set', { preset })
-    // A room without this preset is expected to pass.
-    const failed = rooms.filter((room) => Object.hasOwn(refused, room.id) && room.presets.includes(preset))
-    if (failed.length) throw new Error(failed.map((room) => `${roomName(room)}: ${refused[room.id]}`).join('. '))
-  }
-
-  // Sent to the whole house, `none` would also wipe the targets of rooms that are in no preset.
-  async function resume() {
-    for (const room of rooms.filter(({ preset }) => preset !== 'none')) await post(`rooms/${room.id}/set`, { preset: 'none' })
-  }
-
-  /** @param {Promise<void>} outcome */
-  const report = async (outcome) => setText(problem, await outcome.then(() => '', (error) => capital(causeOf(error))))
-
-  const show = rows(chips, (/** @type {string} */ preset) =>
-    preset === 'none'
-      ? button({ class: 'chip plain' }, () => report(resume()), 'Resume')
-      : button({ class: 'chip' }, () => report(choose(preset)), title(preset))
-  )
-
-  /** @param {House} house */
-  function update(house) {
-    rooms = house.rooms
-    const all = rooms.flatMap((room) => room.presets)
-    const shared = [...new Set(all)].filter((preset) => all.indexOf(preset) !== all.lastIndexOf(preset))
-    element.hidden = shared.length === 0
-    show([...shared, 'none'])
-  }
-
-  return { element, update }
+  return `${alarmed.length === 1 ? `${nameOf(alarmed[0])} needs` : `${alarmed.length} rooms need`} attention`
 }
 
 /**
@@ -83,13 +40,13 @@ export function overview(house) {
   const search = html('input', { type: 'search', placeholder: 'Find a room, “heating” or “alarm”', 'aria-label': 'Find a room' })
   const noMatch = html('p', { class: 'empty' }, 'No room matches.')
   const grid = html('div', { class: 'cards' })
-  const above = [everyRoom(), ...(house.demo ? [worldSimulator(house.units)] : [])]
+  const above = [everyRoom(house), ...(house.demo ? [worldSimulator(house.units)] : [])]
   const below = [plantTiles(), ruleTiles()]
 
   /** @param {Room} room */
-  function matches(room) {
-    const words = `${room.name} ${roomName(room)} ${room.id} ${room.action} ${needsAttention(room) ? 'alarm problem' : ''}`
-    return search.hidden || words.toLowerCase().includes(search.value.trim().toLowerCase())
+  function isWanted(room) {
+    const words = `${room.name} ${nameOf(room)} ${room.id} ${room.action} ${needsAttention(room) ? 'alarm problem' : ''}`
+    return search.hidden || matches(search.value, words)
   }
 
   const showCards = keyed(grid, (/** @type {Room} */ room) => room.id, (first) => {
@@ -97,7 +54,7 @@ export function overview(house) {
     return {
       element,
       update(room) {
-        element.hidden = !matches(room) && !element.contains(document.activeElement)
+        element.hidden = !isWanted(room) && !element.contains(document.activeElement)
         update(room, house)
       }
     }
@@ -111,7 +68,7 @@ export function overview(house) {
     summary.classList.toggle('alarmed', house.rooms.some(needsAttention))
     search.hidden = house.rooms.length <= FEW_ROOMS
     grid.classList.toggle('many', !search.hidden)
-    noMatch.hidden = search.hidden || house.rooms.some(matches)
+    noMatch.hidden = search.hidden || house.rooms.some(isWanted)
     showCards(house.rooms)
     for (const part of [...above, ...below]) part.update(house)
   }

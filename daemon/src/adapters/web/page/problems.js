@@ -1,10 +1,11 @@
 // The house's list of problems, above every view.
 
 /** @import {House, Problem, View} from './types.js' */
+import { hashOf } from './address.js'
 import { when } from './clock.js'
 import { html, keyed, setText } from './dom.js'
 import { icon } from './icons.js'
-import { count, roomName, title } from './words.js'
+import { count, nameOf, title } from './words.js'
 
 /** The rest are folded away, so that a fault in every room leaves the controls within reach. */
 const MOST_SHOWN = 4
@@ -18,8 +19,10 @@ function identify(subject, house) {
   const [table, id] = subject.split('.')
   if (id === undefined) return { name: title(table) }
   const room = table === 'rooms' && house.rooms.find((room) => room.id === id)
-  if (room) return { name: roomName(room), page: `#/rooms/${encodeURIComponent(id)}` }
-  if (table === 'agents') return { name: `Rule ${id}`, page: `#/rules/${encodeURIComponent(id)}` }
+  if (room) return { name: nameOf(room), page: hashOf('rooms', id) }
+  const plant = table === 'plants' && house.plants.find((plant) => plant.id === id)
+  if (plant) return { name: nameOf(plant), page: hashOf('plants', id) }
+  if (table === 'agents') return { name: `Rule ${id}`, page: hashOf('rules', id) }
   return { name: `${title(table.replace(/s$/, ''))} ${id}` }
 }
 

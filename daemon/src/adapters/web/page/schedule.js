@@ -1,75 +1,55 @@
-// The week's schedule, a bar for each day.
+// A room's schedule at a glance, and the way to its editor.
 
-/** @import {Step, View} from './types.js' */
+/** @import {House, Schedule, View} from './types.js' */
+import { hashOf, pathOf } from './address.js'
 import { poll } from './api.js'
-import { DAY, WEEKDAYS, wall, weekday } from './clock.js'
-import { html, panel, rows } from './dom.js'
-import { degrees, title } from './words.js'
+import { html, panel, setText } from './dom.js'
+import { Draft } from './draft.js'
+import { spellsOf, weekView } from './week.js'
+import { list, nameOf } from './words.js'
 
-const REFRESH_MS = 30_000
-
-/** @param {Step} step */
-const shareOfDay = ({ at }) => (Number(at.slice(0, 2)) * 60 + Number(at.slice(3, 5))) / 1440
-
-/** @param {Step} step */
-const setting = ({ heat, cool }) => [...new Set([heat, cool])].filter((value) => value !== null).map(degrees).join('–')
-
-/** @param {Step} step */
-const level = ({ heat, cool }) => heat ?? cool ?? 0
+export const REFRESH_MS = 15_000
+export const NO_SCHEDULE = 'This room follows no schedule, and this page cannot give it one. Whoever set Hearth up can, in the house file.'
 
 /**
- * What is in force through each day. A day begins with the last step before it, around the week.
- * @param {Step[]} steps
+ * @param {Schedule} schedule
+ * @param {string} id of the room that is being looked at
+ * @param {House} house
  */
-function days(steps) {
-  let carried = steps[steps.length - 1]
-  const [least, most] = [Math.min(...steps.map(level)), Math.max(...steps.map(level))]
-  return WEEKDAYS.map((name) => {
-    const all = [{ ...carried, at: '00:00' }, ...steps.filter(({ day }) => day === name.toLowerCase())]
-    carried = all[all.length - 1]
-    const spells = all.map((step, index) => ({
-      step,
-      length: (all[index + 1] ? shareOfDay(all[index + 1]) : 1) - shareOfDay(step),
-      warmth: (level(step) - least) / (most - least || 1)
-    }))
-    return { name, spells: spells.filter(({ length }) => length > 0) }
-  })
-}
-
-/** @param {ReturnType<typeof days>[0]} day */
-function dayRow({ name, spells }) {
-  const blocks = spells.map(({ step, length, warmth }) => {
-    const words = `From ${step.at}: ${[step.preset && title(step.preset), setting(step)].filter(Boolean).join(', ')}`
-    const label = html('span', { 'aria-hidden': 'true' }, html('b', {}, setting(step) || title(step.preset ?? '')), html('small', {}, step.at))
-    const block = html('li', { title: words, 'aria-label': words }, label)
-    block.style.width = `${length * 100}%`
-    block.style.setProperty('--warmth', `${8 + warmth * 30}%`)
-    return block
-  })
-  return html('li', {}, html('span', {}, name), html('ol', {}, ...blocks))
+export function sharingText({ rooms }, id, house) {
+  const others = house.rooms.filter((room) => room.id !== id && rooms.includes(room.id))
+  return others.length ? `Shared with ${list(others.map(nameOf))}.` : 'No other room shares it.'
 }
 
 /**
- * @param {string} path
+ * @param {string} id
+ * @param {House} house
  * @param {AbortSignal} leave
  * @returns {View}
  */
-export function schedulePanel(path, leave) {
-  const week = html('ul', { class: 'list week waiting', 'data-empty': 'This room follows no schedule. The house file can give it one.' })
-  const show = rows(week, dayRow)
-  let today = 0
-  const markToday = () => [...week.children].forEach((row, day) => row.classList.toggle('today', day === today))
-  poll(`${path}/schedule`, REFRESH_MS, leave, (/** @type {{steps: Step[]}} */ { steps }) => {
-    week.classList.remove('waiting')
-    show(steps.length ? days(steps) : [])
-    markToday()
+export function schedulePanel(id, house, leave) {
+  const week = weekView()
+  const note = html('p', { class: 'note' }, 'Asking…')
+  const edit = html('a', { class: 'chip', href: hashOf('rooms', id, 'schedule'), 'aria-label': 'Edit the schedule', hidden: '' }, 'Edit')
+  /** @type {Schedule | undefined} */
+  let schedule
+
+  function draw() {
+    if (!schedule) return
+    edit.hidden = week.element.hidden = schedule.id === null
+    setText(note, schedule.id === null ? NO_SCHEDULE : sharingText(schedule, id, house))
+    week.update(spellsOf(new Draft(schedule.steps), schedule.steps), house.time)
+  }
+
+  poll(pathOf('rooms', id, 'schedule'), REFRESH_MS, leave, (answer) => {
+    schedule = answer
+    draw()
   })
   return {
-    element: panel('Schedule', [], week),
-    update({ time }) {
-      today = weekday(wall(time))
-      week.style.setProperty('--now', `${((wall(time) % DAY) / DAY) * 100}%`)
-      markToday()
+    element: panel('Schedule', [edit], week.element, note),
+    update(now) {
+      house = now
+      draw()
     }
   }
 }

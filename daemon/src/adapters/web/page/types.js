@@ -32,7 +32,10 @@
  * @property {string[]} presets
  * @property {string} fan_mode
  * @property {string} heat_source
- * @property {string | null} until
+ * @property {Hold[]} holds
+ * @property {Hold[]} planned
+ * @property {(Setting & {at: string}) | null} next
+ * @property {Record<string, Targets>} targets
  * @property {string[]} alarms
  * @property {Problem[]} problems
  * @property {string} reason
@@ -46,7 +49,32 @@
  */
 
 /**
+ * @typedef {object} Hold
+ * @property {number} id
+ * @property {string} kind
+ * @property {string} by
+ * @property {string | null} from
+ * @property {string | null} until
+ * @property {Setting} sets
+ */
+
+/**
+ * @typedef {object} Setting
+ * @property {string | null} [mode]
+ * @property {string | null} [preset]
+ * @property {number | null} [target]
+ * @property {number | null} [target_low]
+ * @property {number | null} [target_high]
+ * @property {string} [fan_mode]
+ * @property {string} [heat_source]
+ * @property {number} [shift]
+ */
+
+/**
  * @typedef {object} Learned
+ * @property {boolean} has_learned
+ * @property {boolean} has_learned_heat
+ * @property {boolean} has_learned_cool
  * @property {number} hours
  * @property {boolean} predictions_hold
  * @property {number | null} heat_lift
@@ -64,7 +92,7 @@
  * @property {{desire: string | null, goals: string[], since: string, wakes_at: string | null}[]} intentions
  * @property {string[]} beliefs
  * @property {{time: string, kind: string, text: string}[]} trace
- * @property {{time: string, relay: string, on: boolean, reason: string}[]} switchings
+ * @property {{time: string, job: string, on: boolean, reason: string}[]} switchings
  */
 
 /**
@@ -82,10 +110,17 @@
 /** @typedef {(number | null)[]} Series */
 /** @typedef {'C' | 'F'} Units */
 /** @typedef {'target' | 'target_low' | 'target_high'} TargetKey */
-/** @typedef {Record<string, string | number | boolean>} Command */
-/** @typedef {{id: string, reason: string, rooms: string[], relays: {id: string, on: boolean}[]}} Plant */
+/** @typedef {Record<TargetKey, number | null>} Targets */
+/** @typedef {number | [number, number]} Target */
+/** @typedef {{min_target: number, max_target: number}} Limits */
+/** @typedef {Record<string, unknown>} Command */
+/** @typedef {{id: string, name: string, reason: string, rooms: string[], relays: {id: string, name: string, job: string, on: boolean}[]}} Plant */
 /** @typedef {{code: string, subject: string, since: string, text: string}} Problem */
-/** @typedef {{day: string, at: string, heat: number | null, cool: number | null, preset: string | null}} Step */
+/** @typedef {{day: string, at: string, heat: number | null, cool: number | null, preset: string | null, target: Target | null}} Step */
+/** @typedef {{id: string | null, edited: boolean, rooms: string[], steps: Step[]}} Schedule */
+/** @typedef {{hours: number, kwh: number | null}} Amount */
+/** @typedef {{subject: string, name: string, total: Amount, days: (Amount & {date: string})[]}} Meter */
+/** @typedef {{today: string, meters: Meter[]}} Usage */
 /** @typedef {{temperature: number, window: boolean | null, plugged: boolean}} DemoRoom */
 /** @typedef {{speed: number, weather: number, rooms: Record<string, DemoRoom>}} Demo */
 /** @typedef {{element: HTMLElement, update(house: House): void}} View */

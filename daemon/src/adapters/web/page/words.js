@@ -1,5 +1,7 @@
 // Numbers and codes, as people say them.
 
+const MOST_NAMES = 6
+
 /** @type {Record<string, string>} */
 const MODES = { off: 'Off', heat: 'Heat', cool: 'Cool', heat_cool: 'Auto' }
 
@@ -28,9 +30,21 @@ export const title = (id) => capital(id.replaceAll('_', ' '))
 
 /**
  * A name that the owner chose is shown as written.
- * @param {{id: string, name: string}} room
+ * @param {{id: string, name?: string}} named a room, plant or rule
  */
-export const roomName = ({ id, name }) => (name === id ? title(id) : name)
+export const nameOf = ({ id, name = id }) => (name === id ? title(id) : name)
+
+/** @param {string | null | undefined} preset */
+export const isAway = (preset) => preset?.toLowerCase() === 'away'
+
+/**
+ * Hall, Study and Loft. A long list ends with a count.
+ * @param {string[]} names
+ */
+export function list(names) {
+  const shown = names.length > MOST_NAMES ? [...names.slice(0, MOST_NAMES - 1), `${names.length - MOST_NAMES + 1} more`] : names
+  return new Intl.ListFormat('en-GB').format(shown)
+}
 
 /** @param {string} mode */
 export const modeName = (mode) => MODES[mode] ?? title(mode)
@@ -41,8 +55,11 @@ export const alarmText = (code) => ALARMS[code] ?? title(code)
 /** @param {{alarms: string[], problems: unknown[]}} room */
 export const needsAttention = (room) => room.alarms.length > 0 || room.problems.length > 0
 
-/** @param {number} value */
-const tenths = (value) => Math.round(value * 10) / 10
+/**
+ * Halves go away from zero, as they do in the daemon's reasons.
+ * @param {number} value
+ */
+const tenths = (value) => (Math.sign(value) * Math.round(Math.abs(value) * 10)) / 10
 
 /**
  * A setting: 21°, or 21.5°.

@@ -1,0 +1,9 @@
+// Every test, in one process, so that they share one browser.
+
+import './page.test.mjs'
+import './holds.test.mjs'
+import './holiday.test.mjs'
+import './schedule.test.mjs'
+import './usage.test.mjs'
+import './words.test.mjs'
+import './phone.test.mjs'
