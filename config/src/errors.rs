@@ -51,6 +51,12 @@ impl Errors {
         }
     }
 
+    /// The first mistake, without its file and line.
+    pub(crate) fn first(&self) -> String {
+        let first = self.mistakes.first();
+        first.map_or_else(String::new, |it| format!("{}: {}", it.key, it.message))
+    }
+
     /// A mistake that keeps the file from being read at all.
     pub(crate) fn unreadable(file: &Path, place: Place, message: impl Into<String>) -> Self {
         Self::new(

@@ -16,8 +16,11 @@ const LARGEST_DEGREES: f64 = 10_000.0;
 #[serde(try_from = "f64", into = "f64")]
 pub struct Temperature(i32);
 
-/// The difference between two temperatures.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// The difference between two temperatures. It is stored in files as kelvin.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+#[serde(try_from = "f64", into = "f64")]
 pub struct Delta(i32);
 
 /// The scale of a house, or of one sensor.
@@ -150,6 +153,19 @@ impl Neg for Delta {
 impl From<Temperature> for f64 {
     fn from(temperature: Temperature) -> f64 {
         temperature.celsius()
+    }
+}
+
+impl From<Delta> for f64 {
+    fn from(delta: Delta) -> f64 {
+        delta.kelvin()
+    }
+}
+
+impl TryFrom<f64> for Delta {
+    type Error = &'static str;
+    fn try_from(kelvin: f64) -> Result<Self, Self::Error> {
+        (Units::Celsius.delta(kelvin)).ok_or("not a difference of temperatures")
     }
 }
 

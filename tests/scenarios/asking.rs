@@ -206,7 +206,7 @@ fn a_rule_shows_its_beliefs_its_plan_and_what_it_printed() {
 fn the_schedule_begins_on_monday() {
     let room = "room".into();
     let steps = &Rig::start(&[ONE_ROOM, DAILY], 0).ask(Question::Schedule { room })["steps"];
-    let first = json!({ "day": "mon", "at": "06:30", "heat": 21, "cool": null, "preset": null });
+    let first = json!({ "day": "mon", "at": "06:30", "heat": 21, "cool": null, "preset": null, "target": 21 });
     assert_eq!((&steps[0], &steps[13]["day"]), (&first, &json!("sun")));
 }
 

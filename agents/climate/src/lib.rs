@@ -21,6 +21,7 @@ mod plant;
 mod problem;
 mod room;
 mod schedule;
+mod schedule_edit;
 mod thermometer;
 mod user_settings;
 mod view;
@@ -34,6 +35,9 @@ pub use hearth_learning::Learned;
 pub use memory::Memory;
 pub use problem::ProblemKind;
 pub use thermometer::{Age, Measurement, Rejection, Sensed};
-pub use user_settings::{Command, Lasts, Refusal, Setpoint, Targets};
+pub use user_settings::{
+    Command, HoldCommand, HoldKind, HoldSettings, HoldView, Holiday, Instruction, Lasts, Outlook,
+    Refusal, Setpoint, Targets,
+};
 pub use view::{Activity, Alarm, RoomView};
 pub use why::{Block, DesireStatus, DesireView, IntentionView, TraceKind, TraceLine, Why};

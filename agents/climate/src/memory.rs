@@ -7,12 +7,17 @@ use hearth_learning::SavedModel;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{dispatch::GuardMemory, user_settings::UserSettings};
+use crate::{dispatch::GuardMemory, schedule_edit::ScheduleEdit, user_settings::UserSettings};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Memory {
     /// Includes rooms that the house file no longer has, so that a typo in it loses no setting.
     pub(crate) rooms: BTreeMap<Id, UserSettings>,
+    /// The id of the newest hold.
+    #[serde(default)]
+    pub(crate) last_hold: u64,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) schedules: BTreeMap<Id, ScheduleEdit>,
     /// The network contacts that were open. A contact that has not reported since an earlier start
     /// has the time at which its state expires.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]

@@ -8,7 +8,7 @@ use jiff::civil::{Time, Weekday};
 use super::{presets, when};
 use crate::{
     Id, Schedule, Step, StepSetting, Units,
-    reader::{Table, Value},
+    reader::{self, Overrides, Table, Value},
 };
 
 const EXAMPLE: &str = r#"[{ at = "06:30", target = 21 }, { at = "22:30", target = 17 }]"#;
@@ -27,6 +27,16 @@ pub(super) fn read_all<'a>(top: &Table<'a>, units: Units) -> IndexMap<Id, Writte
     };
     let pairs = top.optional("schedules", Value::pairs);
     pairs.into_iter().flatten().filter_map(with_id).collect()
+}
+
+impl Schedule {
+    /// Reads a list of steps, written as in the house file. An error is the first mistake.
+    pub fn parse(steps: &str, units: Units) -> Result<Self, String> {
+        let text = format!("steps = {steps}");
+        let build = |top: &Table| top.get("steps").map(|it| read(&it, units).schedule);
+        let schedule = reader::read(&text, "".as_ref(), &Overrides::default(), &[], build);
+        (schedule.map_err(|errors| errors.first())?).ok_or_else(|| "there are no steps".into())
+    }
 }
 
 fn read<'a>(value: &Value<'a>, units: Units) -> Written<'a> {

@@ -29,6 +29,14 @@ pub(super) fn write(cx: &mut Context, event: &HouseEvent) {
             let text = format!("{who}set {}", command.describe(cx.config.units));
             (Subject::Room(room.clone()), Info, text)
         }
+        HouseEvent::ScheduleEdited(id) => match cx.climate().is_edited(id) {
+            true => (Subject::House, Info, format!("schedule {id} was edited")),
+            false => (
+                Subject::House,
+                Info,
+                format!("schedule {id} is the house file's again"),
+            ),
+        },
         HouseEvent::CommandRefused(room, cause) => {
             let subject = Subject::room_or_house(room.clone());
             return cx.warn(subject, || format!("refused a command: {cause}"));

@@ -1,7 +1,7 @@
 //! What happens in the house. The log, history, metrics, problems, MQTT, saving and rules all
 //! follow this one stream.
 
-use hearth_climate::{Command, Outcome, ProblemKind};
+use hearth_climate::{Instruction, Outcome, ProblemKind};
 use hearth_config::Id;
 
 use super::problems::{Change, Part};
@@ -17,7 +17,8 @@ pub(super) enum HouseEvent {
         change: Change,
     },
     /// A command changed a room. It came from the named agent, or else from a user.
-    CommandObeyed(Id, Command, Option<String>),
+    CommandObeyed(Id, Instruction, Option<String>),
+    ScheduleEdited(Id),
     /// A user's command asked for what the room has already.
     CommandRepeated(Id),
     /// A user's command was refused, by a room if it named one that exists, with this cause.

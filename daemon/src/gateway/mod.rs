@@ -158,6 +158,13 @@ impl Gateway {
         self.settle();
     }
 
+    /// As [`Event::Command`], with the JSON of a schedule's `set` topic.
+    pub(crate) fn edit_schedule(&mut self, now: Time, ticket: u64, id: &str, payload: &[u8]) {
+        self.advance(now);
+        (self.replies).receive_schedule(&mut self.cx, ticket, id, payload);
+        self.settle();
+    }
+
     /// Says why the house file on disk is not the house that runs. A reload ends the problem.
     pub fn refuse_house_file(&mut self, now: Time, text: &str) {
         self.advance(now);
@@ -204,7 +211,7 @@ impl Gateway {
             Question::History { room, week } => {
                 Answer::History(self.history.chart(cx, now, room, *week)?)
             }
-            Question::Schedule { room } => Answer::Schedule(Schedule::of(&cx.config, room)?),
+            Question::Schedule { room } => Answer::Schedule(Schedule::of(cx, room)?),
             Question::Metrics => Answer::Metrics(self.metrics.render(cx, &self.devices, now)),
         })
     }
@@ -276,6 +283,9 @@ impl Gateway {
         self.devices.removed.receive(cx.now, message);
         if self.rules.receive_mail(cx, message) {
             return;
+        }
+        if let Some(request) = topics::schedule_request(&cx.config, message) {
+            return request.obey_from_mqtt(cx, retained);
         }
         match topics::request(&cx.config, message) {
             Some(request) => request.obey_from_mqtt(cx, &mut self.rules, retained),
@@ -349,6 +359,7 @@ impl Gateway {
         self.dispatch();
         self.save();
         self.publisher.publish_rooms(&mut self.cx, &self.saves);
+        self.publisher.publish_schedules(&mut self.cx, &self.saves);
         self.publisher.publish_problems(&mut self.cx);
         self.replies.send_saved(&mut self.cx, &self.saves);
     }

@@ -4,7 +4,7 @@ use hearth_config::{Config, House, Id, Room};
 
 use super::{Climate, RoomState, Timer, monitor::Monitor};
 use crate::{
-    plant::PlantAgent, room::RoomAgent, thermometer::Thermometer, user_settings::Programme,
+    Outlook, plant::PlantAgent, room::RoomAgent, thermometer::Thermometer, user_settings::Programme,
 };
 
 impl Climate {
@@ -15,10 +15,10 @@ impl Climate {
         self.contacts
             .retain(|id, _| house.contacts.get(id) == self.house.contacts.get(id));
         self.house = house;
-        let before = self.settings.clone();
+        let before = (self.settings.clone(), self.schedule_edits.len());
         self.configure();
         self.follow_schedules();
-        self.save_if(self.settings != before);
+        self.save_if(self.settings != before.0 || self.schedule_edits.len() != before.1);
     }
 
     /// Recomputes when manual targets end, after the schedule or the clock has changed.
@@ -32,7 +32,7 @@ impl Climate {
     }
 
     pub(super) fn configure(&mut self) {
-        let wall = self.wall_now();
+        self.apply_schedule_edits();
         self.dispatch.configure(&self.house);
         self.configure_thermometers();
         self.open_windows
@@ -58,6 +58,8 @@ impl Climate {
                 agent: new_agent(),
                 setpoint: None,
                 view: None,
+                outlook: Outlook::default(),
+                has_new_outlook: false,
                 monitor: Monitor::default(),
                 problems: Vec::new(),
             });
@@ -66,10 +68,6 @@ impl Climate {
                 state.agent.take_over(self.now, old);
             }
             state.agent.configure(self.now, id, room, &self.house);
-            state.setpoint = None;
-            if let Some(settings) = self.settings.get_mut(id) {
-                settings.reconcile(Programme::of(room, &self.house), wall);
-            }
             // A sensor and a contact may share an id, which at worst runs a room needlessly.
             for input in sensors(room, &self.house).chain(&room.windows) {
                 self.dependents
@@ -79,6 +77,19 @@ impl Climate {
             }
         }
         self.schedule_model_save();
+        self.configure_settings();
+    }
+
+    /// Fits what users have set to the house and its schedules.
+    pub(super) fn configure_settings(&mut self) {
+        let wall = self.wall_now();
+        for (id, room) in &self.house.rooms {
+            if let Some(settings) = self.settings.get_mut(id) {
+                settings.reconcile(Programme::of(room, &self.house), wall);
+                settings.number_holds(&mut self.last_hold);
+            }
+        }
+        self.rooms.values_mut().for_each(|it| it.setpoint = None);
         self.unsettle_all();
     }
 

@@ -1,4 +1,4 @@
-//! The inputs of a [`Climate`]: readings, contacts, relay reports, commands and the clock.
+//! The inputs of a [`Climate`]: readings, contacts, relay reports and the clock.
 
 use std::time::Duration;
 
@@ -7,10 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{Climate, Outcome, Timer};
 use crate::{
-    Age, Command, Measurement, Refusal, Rejection, RelayNews, Sensed,
-    clock::Clock,
-    thermometer::Thermometer,
-    user_settings::{Programme, UserSettings},
+    Age, Measurement, Rejection, RelayNews, Sensed, clock::Clock, thermometer::Thermometer,
 };
 
 const SAVE_LOSSES_AFTER: Duration = Duration::from_secs(10 * 60);
@@ -34,7 +31,7 @@ impl Climate {
         let before = self.settings.clone();
         self.settings
             .values_mut()
-            .for_each(|settings| settings.follow_clock(step));
+            .for_each(|settings| settings.follow_clock(step, wall));
         if step < -LARGEST_CLOCK_TRIM {
             self.follow_schedules();
         }
@@ -136,41 +133,6 @@ impl Climate {
     /// A relay's device has switched its load off to protect itself, and reports this `cause`.
     pub fn hear_trip(&mut self, relay: &Id, cause: &'static str) {
         self.dispatch.hear_trip(relay, cause);
-    }
-
-    /// What [`obey`](Self::obey) would answer, without changing the room.
-    pub fn would_change(&self, room: &Id, command: &Command) -> Result<bool, Refusal> {
-        Ok(self.settings_after(room, command)?.1)
-    }
-
-    /// The room's settings with `command` applied, and whether the command changes anything.
-    fn settings_after(
-        &self,
-        room: &Id,
-        command: &Command,
-    ) -> Result<(UserSettings, bool), Refusal> {
-        let config = self.house.rooms.get(room);
-        let config = config.ok_or_else(|| Refusal(format!("there is no room {room}")))?;
-        let before = self.settings.get(room).cloned().unwrap_or_default();
-        let mut after = before.clone();
-        after.obey(command, Programme::of(config, &self.house), self.wall_now())?;
-        let changed = after != before || command.forget;
-        Ok((after, changed))
-    }
-
-    /// Applies a command, and returns whether it changed anything that must be saved.
-    pub fn obey(&mut self, room: &Id, command: &Command) -> Result<bool, Refusal> {
-        let (settings, changed) = self.settings_after(room, command)?;
-        self.settings.insert(room.clone(), settings);
-        if let Some(state) = self.rooms.get_mut(room).filter(|_| command.forget) {
-            state.agent.reset_model();
-            self.models.remove(room);
-        }
-        if changed {
-            self.schedule_time_left_save();
-        }
-        self.forget_setpoint(room);
-        Ok(changed)
     }
 
     pub fn set_storage_alarm(&mut self, raised: bool) {

@@ -2,6 +2,7 @@
 //! that it concerns.
 
 mod adaptive;
+mod commands;
 mod configure;
 mod events;
 mod explain;
@@ -9,6 +10,7 @@ mod first_reading;
 mod monitor;
 mod open_windows;
 mod problems;
+mod schedules;
 mod settle;
 mod shortfall;
 mod update_view;
@@ -26,12 +28,13 @@ use jiff::Timestamp;
 pub use self::events::ContactNews;
 use self::monitor::Monitor;
 use crate::{
-    Alarm, Memory, Owner, ProblemKind, RelayCommand, RoomView, Setpoint,
+    Alarm, Memory, Outlook, Owner, ProblemKind, RelayCommand, RoomView, Setpoint,
     clock::Clock,
     deadlines::Deadlines,
     dispatch::{Dispatch, GuardMemory},
     plant::{LastUsed, PlantAgent},
     room::RoomAgent,
+    schedule_edit::ScheduleEdit,
     thermometer::Thermometer,
     user_settings::UserSettings,
     words::Wording,
@@ -50,7 +53,8 @@ pub enum Outcome {
         owner: Option<Owner>,
         reason: String,
     },
-    /// This room's [view](Climate::view) or [problems](Climate::problems) have changed.
+    /// This room's [view](Climate::view), [outlook](Climate::outlook) or
+    /// [problems](Climate::problems) have changed.
     Room(Id),
     Alarm {
         room: Id,
@@ -85,6 +89,9 @@ struct RoomState {
     /// `None` when the setpoint is stale and must be recomputed.
     setpoint: Option<Setpoint>,
     view: Option<RoomView>,
+    outlook: Outlook,
+    /// The outlook has changed since the view was last reported.
+    has_new_outlook: bool,
     monitor: Monitor,
     problems: Vec<(ProblemKind, String)>,
 }
@@ -103,6 +110,8 @@ pub struct Climate {
     rooms: BTreeMap<Id, RoomState>,
     plants: BTreeMap<Id, PlantAgent>,
     settings: BTreeMap<Id, UserSettings>,
+    last_hold: u64,
+    schedule_edits: BTreeMap<Id, ScheduleEdit>,
     models: BTreeMap<Id, SavedModel>,
     last_used: LastUsed,
     dispatch: Dispatch,
@@ -138,6 +147,8 @@ impl Climate {
             rooms: BTreeMap::new(),
             plants: BTreeMap::new(),
             settings: memory.rooms,
+            last_hold: memory.last_hold,
+            schedule_edits: memory.schedules,
             models: memory.learned,
             last_used: LastUsed::recall(memory.used),
             dispatch: Dispatch::new(Time::ZERO),
@@ -199,6 +210,8 @@ impl Climate {
             rooms: chosen
                 .map(|(id, settings)| (id.clone(), settings.to_save(self.wall_now())))
                 .collect(),
+            last_hold: self.last_hold,
+            schedules: self.schedule_edits.clone(),
             learned: self.models.clone(),
             open_windows: self.open_windows.clone(),
             cold_rooms: self.cold_rooms.clone(),

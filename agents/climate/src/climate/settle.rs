@@ -150,6 +150,8 @@ impl Climate {
         let settings = self.settings.get_mut(id).unwrap_or(&mut none);
         let expired = settings.expire(wall);
         state.setpoint = Some(settings.setpoint(programme, wall));
+        let outlook = settings.outlook(programme, wall);
+        state.has_new_outlook |= std::mem::replace(&mut state.outlook, outlook) != state.outlook;
         if room.control == Control::Adaptive {
             state.agent.horizon = horizon(settings, programme, &self.clock, self.now);
         }

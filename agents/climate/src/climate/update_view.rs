@@ -25,6 +25,7 @@ impl Climate {
         let problems = self.find_problems(id, &view)?;
         let state = self.rooms.get_mut(id)?;
         let is_news = std::mem::replace(&mut state.problems, problems) != state.problems;
+        let is_news = std::mem::take(&mut state.has_new_outlook) || is_news;
         let shown = &mut state.view;
         if is_news || shown.as_ref() != Some(&view) {
             let before = shown.take().map(|view| view.alarms).unwrap_or_default();

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use hearth_config::{Control, Id, Mode, Room, Temperature, Units, nearest};
-use jiff::{Timestamp, civil, tz::TimeZone};
+use jiff::{SignedDuration, Timestamp, civil, tz::TimeZone};
 use serde::{Deserialize, Serialize};
 
+use super::hold::NO_PRESET;
 use crate::schedule::moment;
 
 /// A change that a user asks of one room. It is applied entirely or not at all.
@@ -21,7 +22,7 @@ pub struct Command {
     pub backup: Option<bool>,
     /// An adaptive room is to forget what it has learned.
     pub forget: bool,
-    /// Every preset and timed command ends, and so does a target set against a schedule.
+    /// Every hold ends, but for a holiday.
     pub resume: bool,
     pub lasts: Option<Lasts>,
 }
@@ -89,6 +90,23 @@ impl Targets {
         self == Self::default()
     }
 
+    /// These targets, and those of `older` that they leave. A new bound pushes an older one along.
+    pub(super) fn over(self, older: Self) -> Self {
+        let low = older.low.map(|it| it.min(self.high.unwrap_or(it)));
+        let high = older.high.map(|it| it.max(self.low.unwrap_or(it)));
+        Self {
+            target: self.target.or(older.target),
+            low: self.low.or(low),
+            high: self.high.or(high),
+        }
+    }
+
+    pub(super) fn within(self, room: &Room) -> Self {
+        let [target, low, high] = [self.target, self.low, self.high]
+            .map(|it| Some(it?.max(room.min_target).min(room.max_target)));
+        Self { target, low, high }
+    }
+
     /// In `heat_cool`, a single target is both bounds.
     pub(super) fn in_mode(self, mode: Mode) -> Self {
         let Some(target) = self.target.filter(|_| mode == Mode::HeatCool) else {
@@ -106,10 +124,10 @@ impl Targets {
 }
 
 impl Lasts {
-    /// When the command ends; `None` if it never does.
-    pub(super) fn end(self, now: Timestamp, zone: &TimeZone) -> Result<Option<Timestamp>, Refusal> {
-        let end = match self {
-            Self::Forever => return Ok(None),
+    /// The moment that this names at `now`, if it names one.
+    pub(super) fn moment(self, now: Timestamp, zone: &TimeZone) -> Option<Timestamp> {
+        match self {
+            Self::Forever => None,
             Self::For(span) => now.checked_add(span).ok(),
             Self::Until(end) => Some(end),
             Self::UntilLocal(local) => moment(local, zone),
@@ -122,7 +140,15 @@ impl Lasts {
                     .filter_map(|day| moment(day.to_datetime(time), zone))
                     .find(|&end| end > now)
             }
-        };
+        }
+    }
+
+    /// When the command ends; `None` if it never does.
+    pub(super) fn end(self, now: Timestamp, zone: &TimeZone) -> Result<Option<Timestamp>, Refusal> {
+        if self == Self::Forever {
+            return Ok(None);
+        }
+        let end = self.moment(now, zone);
         let local = zone.to_datetime(now).strftime("%Y-%m-%d %H:%M");
         let refusal = || {
             Refusal(format!(
@@ -130,6 +156,17 @@ impl Lasts {
             ))
         };
         end.filter(|&end| end > now).map(Some).ok_or_else(refusal)
+    }
+
+    /// What follows the word "for" or "until".
+    pub(super) fn describe(self) -> String {
+        match self {
+            Self::For(span) => format!("{:#}", SignedDuration::try_from(span).unwrap_or_default()),
+            Self::UntilTimeOfDay(time) => time.strftime("%H:%M").to_string(),
+            Self::UntilLocal(local) => local.to_string(),
+            Self::Until(end) => end.to_string(),
+            Self::Forever => "further notice".into(),
+        }
     }
 }
 
@@ -146,36 +183,23 @@ impl Command {
         parts.extend(self.forget.then(|| "learning reset".into()));
         parts.extend(self.resume.then(|| "schedule resume".into()));
         parts.extend(self.lasts.map(|lasts| match lasts {
-            Lasts::For(span) => format!(
-                "for {:#}",
-                jiff::SignedDuration::try_from(span).unwrap_or_default()
-            ),
-            Lasts::UntilTimeOfDay(time) => format!("until {}", time.strftime("%H:%M")),
-            Lasts::UntilLocal(local) => format!("until {local}"),
-            Lasts::Until(end) => format!("until {end}"),
-            Lasts::Forever => "until further notice".into(),
+            Lasts::For(_) => format!("for {}", lasts.describe()),
+            _ => format!("until {}", lasts.describe()),
         }));
         parts.join(", ")
     }
 
-    /// The room's own name for the preset asked for: `Some(None)` is `none`.
-    pub(super) fn preset_in(&self, room: &Room) -> Result<Option<Option<Id>>, Refusal> {
-        let Some(asked) = &self.preset else {
-            return Ok(None);
-        };
-        let name = asked.to_lowercase();
-        let is_asked = |known: &&Id| known.as_str().to_lowercase() == name;
-        match room.presets.keys().find(is_asked) {
-            _ if name == "none" => Ok(Some(None)),
-            Some(_) if !self.targets.is_empty() => Err(Refusal(
-                "a preset and a target overrule each other; send one".into(),
-            )),
-            Some(known) => Ok(Some(Some(known.clone()))),
-            None => Err(Refusal::unknown(
-                "preset",
-                asked,
-                room.presets.keys().map(Id::as_str).chain(["none"]),
-            )),
+    /// The room's own name for the preset asked for, or `none`.
+    pub(super) fn preset_in(&self, room: &Room) -> Result<Option<Id>, Refusal> {
+        match &self.preset {
+            None => Ok(None),
+            Some(asked) if asked.eq_ignore_ascii_case(NO_PRESET) => Ok(NO_PRESET.parse().ok()),
+            Some(asked) => match find_preset(asked, room)? {
+                _ if !self.targets.is_empty() => Err(Refusal(
+                    "a preset and a target overrule each other; send one".into(),
+                )),
+                known => Ok(Some(known)),
+            },
         }
     }
 
@@ -203,14 +227,8 @@ impl Command {
         if self.forget && room.control != Control::Adaptive {
             return refuse("this room learns nothing: its `control` is not \"adaptive\"".into());
         }
-        let allowed = room.min_target..=room.max_target;
-        let mut targets = self.targets.named();
-        if let Some((key, value)) = targets.find(|(_, value)| !allowed.contains(value)) {
-            let [value, min, max] =
-                [value, room.min_target, room.max_target].map(|t| units.show(t));
-            return refuse(format!(
-                "{key} {value} is outside this room's {min} to {max}"
-            ));
+        for (key, value) in self.targets.named() {
+            check_bounds(key, value, room, units)?;
         }
         match (self.targets.low, self.targets.high) {
             (None, None) => Ok(()),
@@ -226,4 +244,27 @@ impl Command {
             _ => Ok(()),
         }
     }
+}
+
+/// The room's own name for a preset that is given in any case.
+pub(crate) fn find_preset(asked: &str, room: &Room) -> Result<Id, Refusal> {
+    let is_asked = |known: &&Id| known.as_str().to_lowercase() == asked.to_lowercase();
+    let names = room.presets.keys().map(Id::as_str).chain([NO_PRESET]);
+    let known = room.presets.keys().find(is_asked).cloned();
+    known.ok_or_else(|| Refusal::unknown("preset", asked, names))
+}
+
+pub(crate) fn check_bounds(
+    what: &str,
+    value: Temperature,
+    room: &Room,
+    units: Units,
+) -> Result<(), Refusal> {
+    if (room.min_target..=room.max_target).contains(&value) {
+        return Ok(());
+    }
+    let [value, min, max] = [value, room.min_target, room.max_target].map(|it| units.show(it));
+    Err(Refusal(format!(
+        "{what} {value} is outside this room's {min} to {max}"
+    )))
 }

@@ -1,7 +1,7 @@
 //! A room's setpoint, and the part of it that the house file and its schedule decide.
 
 use hearth_config::{
-    Aim, Direction, House, Id, Mode, Room, Schedule, StepSetting, Temperature, Units,
+    Aim, Delta, Direction, House, Id, Mode, Room, Schedule, StepSetting, Temperature, Units,
 };
 use jiff::{Timestamp, tz::TimeZone};
 
@@ -49,11 +49,21 @@ impl Setpoint {
     pub(super) fn aim(&mut self, aim: Aim, room: &Room) {
         let towards = |direction| aim.towards(direction, room.usual_direction());
         let (low, high) = (towards(Direction::Heat), towards(Direction::Cool));
-        self.overlay(Targets {
-            target: towards(direction_of_target(self.mode, room)),
-            low,
-            high,
+        let target = towards(direction_of_target(self.mode, room));
+        // An edited schedule may be older than the room's bounds.
+        self.overlay(Targets { target, low, high }.within(room));
+    }
+
+    /// Moves the heating target, and the cooling target the opposite way. They may meet, not cross.
+    pub(super) fn shift(&mut self, by: Delta, room: &Room) {
+        let fit = |target: Temperature| target.max(room.min_target).min(room.max_target);
+        self.target = fit(match direction_of_target(self.mode, room) {
+            Direction::Heat => self.target + by,
+            Direction::Cool => self.target - by,
         });
+        let middle = Temperature::mean([self.low, self.high]).unwrap_or(self.low);
+        self.low = fit((self.low + by).min(middle));
+        self.high = fit((self.high - by).max(middle));
     }
 
     pub(super) fn take_preset(&mut self, name: &Id, room: &Room) {

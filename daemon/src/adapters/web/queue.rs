@@ -21,6 +21,8 @@ type CommandReply = Result<String, Rejection>;
 pub enum Call {
     Ask(Question, oneshot::Sender<Result<Answer, String>>),
     Command(PendingCommand),
+    /// The command is for the schedule with this id.
+    Schedule(String, PendingCommand),
     Retime(Retiming),
 }
 
@@ -79,14 +81,21 @@ impl CallQueue {
 
     /// The command as an event, whose reply is to be given to [`Self::reply`].
     pub fn ticket(&mut self, command: PendingCommand) -> Event {
+        let room = command.room.clone();
+        let (ticket, payload) = self.number(command);
+        Event::Command {
+            ticket,
+            room,
+            payload,
+        }
+    }
+
+    /// The command's ticket and its payload.
+    pub fn number(&mut self, command: PendingCommand) -> (u64, Vec<u8>) {
         self.awaited.retain(|_, caller| !caller.is_closed());
         self.last_ticket += 1;
         self.awaited.insert(self.last_ticket, command.reply);
-        Event::Command {
-            ticket: self.last_ticket,
-            room: command.room,
-            payload: command.payload,
-        }
+        (self.last_ticket, command.payload)
     }
 
     pub fn reply(&mut self, ticket: u64, reply: CommandReply) {
@@ -123,8 +132,21 @@ impl QueueClient {
     }
 
     pub async fn command(&self, room: Option<&str>, payload: Vec<u8>) -> Result<String, HttpError> {
+        self.send(room, payload, Call::Command).await
+    }
+
+    pub async fn edit_schedule(&self, id: &str, payload: Vec<u8>) -> Result<String, HttpError> {
+        (self.send(None, payload, |it| Call::Schedule(id.into(), it))).await
+    }
+
+    async fn send(
+        &self,
+        room: Option<&str>,
+        payload: Vec<u8>,
+        call: impl FnOnce(PendingCommand) -> Call,
+    ) -> Result<String, HttpError> {
         let call = |reply| {
-            Call::Command(PendingCommand {
+            call(PendingCommand {
                 room: room.map(Into::into),
                 payload,
                 reply,

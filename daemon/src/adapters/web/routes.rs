@@ -23,6 +23,7 @@ use crate::gateway::{
 };
 
 const LARGEST_BODY: usize = 4096;
+const LARGEST_SCHEDULE: usize = 16 * 1024;
 const BODY_TIMEOUT: Duration = Duration::from_secs(10);
 const METRICS: &str = "text/plain; version=0.0.4; charset=utf-8";
 
@@ -51,6 +52,10 @@ impl Site {
             (["api", "set"], _) => self.client.command(None, posted(request).await?).await,
             (["api", "rooms", id, "set"], _) => {
                 self.client.command(Some(id), posted(request).await?).await
+            }
+            (["api", "schedules", id, "set"], _) => {
+                let steps = posted_up_to(LARGEST_SCHEDULE, request).await?;
+                self.client.edit_schedule(id, steps).await
             }
             (["api", "demo"], Some(demo)) => {
                 self.change_demo(&**demo, &posted(request).await?).await
@@ -126,9 +131,13 @@ fn wants_week(query: &str) -> Result<bool, HttpError> {
     }
 }
 
+async fn posted(request: Request<Incoming>) -> Result<Vec<u8>, HttpError> {
+    posted_up_to(LARGEST_BODY, request).await
+}
+
 /// The body of a POST. No other website can send JSON's content type without a CORS
 /// preflight, which is never granted.
-async fn posted(request: Request<Incoming>) -> Result<Vec<u8>, HttpError> {
+async fn posted_up_to(largest: usize, request: Request<Incoming>) -> Result<Vec<u8>, HttpError> {
     if request.method() != Method::POST {
         return Err(wrong_method("POST"));
     }
@@ -139,13 +148,13 @@ async fn posted(request: Request<Incoming>) -> Result<Vec<u8>, HttpError> {
         return Err(HttpError::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, cause));
     }
     let too_large = || {
-        let cause = format!("a request's body is at most {LARGEST_BODY} bytes");
+        let cause = format!("a request's body is at most {largest} bytes");
         HttpError::new(StatusCode::PAYLOAD_TOO_LARGE, cause)
     };
-    if request.body().size_hint().lower() > LARGEST_BODY as u64 {
+    if request.body().size_hint().lower() > largest as u64 {
         return Err(too_large());
     }
-    let body = Limited::new(request.into_body(), LARGEST_BODY).collect();
+    let body = Limited::new(request.into_body(), largest).collect();
     match timeout(BODY_TIMEOUT, body).await {
         Ok(Ok(body)) => Ok(body.to_bytes().into()),
         Ok(Err(cause)) if cause.is::<LengthLimitError>() => Err(too_large()),

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use crate::gateway::answers::Room;
 
 /// Each key, and what else people call it.
-const KEYS: [(&str, &[&str]); 11] = [
+const KEYS: [(&str, &[&str]); 14] = [
     ("mode", &[]),
     ("target", &["temperature", "temp", "setpoint"]),
     ("target_low", &["low"]),
@@ -17,9 +17,14 @@ const KEYS: [(&str, &[&str]); 11] = [
     ("heat_source", &["source"]),
     ("schedule", &[]),
     ("learning", &[]),
+    ("shift", &[]),
+    ("end", &[]),
+    ("from", &[]),
     ("for", &[]),
     ("until", &[]),
 ];
+/// A preset of one of these names comes first, as it did before the key was added.
+const NEWER_KEYS: [&str; 3] = ["shift", "end", "from"];
 /// As in "heat to 21 °C". A unit is kept, so that the wrong one is refused.
 const FILLERS: [&str; 3] = ["to", "and", "degrees"];
 const UNITS: [&str; 5] = ["c", "f", "°", "°c", "°f"];
@@ -36,9 +41,15 @@ pub fn read<'a>(
     let is_meant =
         |word: &&str| !word.is_empty() && !FILLERS.contains(&word.to_lowercase().as_str());
     let mut words = words.filter(is_meant).peekable();
+    let is_preset =
+        |word: &str| (rooms.iter().flat_map(|it| &it.presets)).any(|it| plain(it.as_str()) == word);
+    let is_holiday = words
+        .next_if(|it| plain(it) == "holiday" && !is_preset("holiday"))
+        .is_some();
     let mut command = Map::new();
     while let Some(word) = words.next() {
-        let settings = match key(word) {
+        let key = key(word).filter(|key| !(NEWER_KEYS.contains(key) && is_preset(key)));
+        let settings = match key {
             Some(key) => {
                 let value = words.next();
                 vec![(
@@ -55,7 +66,27 @@ pub fn read<'a>(
             ensure!(earlier.is_none(), "`{key}` is given twice");
         }
     }
+    if is_holiday {
+        command = Map::from_iter([("holiday".into(), holiday(command))]);
+    }
+    command.insert("by".into(), "command line".into());
     Ok(Value::from(command).to_string())
+}
+
+fn holiday(mut keys: Map<String, Value>) -> Value {
+    if keys
+        .get("preset")
+        .and_then(Value::as_str)
+        .map(plain)
+        .as_deref()
+        == Some("none")
+    {
+        return Value::Null;
+    }
+    if let Some(pair) = keys.remove("target_low").zip(keys.remove("target_high")) {
+        keys.insert("target".into(), <[Value; 2]>::from(pair).into());
+    }
+    keys.into()
 }
 
 fn plain(word: &str) -> String {
@@ -109,7 +140,9 @@ mod tests {
 
     fn typed(line: &str) -> anyhow::Result<Value> {
         let words: Vec<_> = line.split(' ').map(String::from).collect();
-        Ok(serde_json::from_str(&read(&words, [&example_room()])?)?)
+        let mut command: Map<_, _> = serde_json::from_str(&read(&words, [&example_room()])?)?;
+        assert_eq!(command.remove("by").unwrap(), "command line");
+        Ok(command.into())
     }
 
     #[test]
@@ -127,6 +160,13 @@ mod tests {
             (
                 "eco until 06:30",
                 json!({"preset": "eco", "until": "06:30"}),
+            ),
+            ("shift -2 for 1h", json!({"shift": "-2", "for": "1h"})),
+            ("end 7", json!({"end": "7"})),
+            ("holiday none", json!({"holiday": null})),
+            (
+                "holiday 10-30 from 08:00 until 2027-01-25",
+                json!({"holiday": {"target": ["10", "30"], "from": "08:00", "until": "2027-01-25"}}),
             ),
             ("none", json!({"preset": "none"})),
             ("21 forever", json!({"target": "21", "until": "forever"})),

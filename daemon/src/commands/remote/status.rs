@@ -5,7 +5,7 @@ use serde_json::Number;
 
 use super::text::columns;
 use crate::gateway::{
-    answers::{Problem, Room, RoomState, Snapshot},
+    answers::{Hold, Holds, Problem, Room, RoomState, Snapshot, to_json},
     text::printable,
 };
 
@@ -68,6 +68,8 @@ fn rows(house: &Snapshot, room: &Room) -> Vec<Vec<String>> {
         setpoint(house, &room.state),
     ];
     let mut rows = vec![first, vec![String::new(), room.state.reason.clone()]];
+    let Holds { holds, planned, .. } = &room.state.holds;
+    rows.extend((holds.iter().chain(planned)).map(|it| vec![String::new(), hold(house, it)]));
     let alarms = room.state.alarms.iter().map(String::as_str);
     let unlisted = Vec::from_iter(alarms.filter(|code| !has_code(&room.problems, code)));
     if !unlisted.is_empty() {
@@ -75,6 +77,22 @@ fn rows(house: &Snapshot, room: &Room) -> Vec<Vec<String>> {
         rows.push(vec![String::new(), line]);
     }
     rows
+}
+
+/// "hold 7: boost, target 23, by page, until 22:30".
+fn hold(house: &Snapshot, hold: &Hold) -> String {
+    let bare = |json: String| json.trim_matches('"').to_owned();
+    let kind = Some(bare(to_json(&hold.kind))).filter(|it| !hold.sets.contains_key(it));
+    let sets = (hold.sets.iter()).map(|(key, value)| format!("{key} {}", bare(value.to_string())));
+    let times = [("from", &hold.from), ("until", &hold.until)].into_iter();
+    let times =
+        times.filter_map(|(word, at)| Some(format!("{word} {}", house.clock(at.as_ref()?))));
+    let parts = (kind.into_iter().chain(sets)).chain([format!("by {}", hold.by)]);
+    format!(
+        "hold {}: {}",
+        hold.id,
+        Vec::from_iter(parts.chain(times)).join(", ")
+    )
 }
 
 /// "heat to 21 °C, eco, until 22:30".

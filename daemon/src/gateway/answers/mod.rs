@@ -1,6 +1,7 @@
 //! The typed answer to each [question](super::Question). The daemon writes these types as JSON,
 //! and the command line reads them back.
 
+mod holds;
 mod schedule;
 mod snapshot;
 mod why;
@@ -13,7 +14,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
-pub(crate) use self::{schedule::*, snapshot::*, why::*};
+pub(crate) use self::{holds::*, schedule::*, snapshot::*, why::*};
 use super::history::Chart;
 
 #[derive(Debug)]

@@ -1,13 +1,15 @@
 //! The house at one moment, in its own units. MQTT, the page, the command line and rules all read
 //! these types.
 
+use std::collections::BTreeMap;
+
 use bdi::Time;
 use hearth_climate::{Activity, ProblemKind, RoomView};
 use hearth_config::{Control, Direction, House, Id, Mode, Units};
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use super::number;
+use super::{Holds, Targets, number};
 use crate::gateway::{Context, Part, Rules, problems, text::local_time};
 
 pub(in crate::gateway) const ACTIONS: [(Activity, &str); 5] = [
@@ -54,6 +56,9 @@ pub(crate) struct Room {
     plant: Option<Id>,
     control: String,
     has_schedule: bool,
+    /// By the name of each mode, before any shift.
+    #[serde(default)]
+    targets: BTreeMap<String, Targets>,
 }
 
 /// The payload of a room's `state` topic.
@@ -74,6 +79,8 @@ pub(crate) struct RoomState {
     pub alarms: Vec<String>,
     pub reason: String,
     learned: Option<Learned>,
+    #[serde(flatten)]
+    pub holds: Holds,
 }
 
 /// What an adaptive room has learned.
@@ -193,6 +200,9 @@ impl Room {
                 Control::Adaptive => "adaptive".into(),
             },
             has_schedule: room.schedule.is_some(),
+            targets: (cx.climate().outlook(id.as_str())?.by_mode.iter())
+                .map(|it| (it.mode.name().into(), Targets::of(it, house)))
+                .collect(),
         })
     }
 }
@@ -200,16 +210,16 @@ impl Room {
 impl RoomState {
     pub(in crate::gateway) fn of(view: &RoomView, house: &House) -> Self {
         let degrees = |temperature| number(house.units.number(temperature));
-        let (setpoint, ranged) = (&view.setpoint, view.setpoint.mode == Mode::HeatCool);
+        let (setpoint, targets) = (&view.setpoint, Targets::of(&view.setpoint, house));
         let action = ACTIONS.iter().find(|(it, _)| *it == view.activity);
         Self {
             mode: setpoint.mode,
             action: action.map_or("", |(_, name)| name).into(),
             temperature: view.temperature.and_then(degrees),
             humidity: (view.humidity).and_then(|it| number((it * 10.0).round() / 10.0)),
-            target: degrees(setpoint.target).filter(|_| !ranged),
-            target_low: degrees(setpoint.low).filter(|_| ranged),
-            target_high: degrees(setpoint.high).filter(|_| ranged),
+            target: targets.target,
+            target_low: targets.target_low,
+            target_high: targets.target_high,
             preset: setpoint.preset.as_ref().map_or("none", Id::as_str).into(),
             fan_mode: if setpoint.fan { "on" } else { "auto" }.into(),
             heat_source: if setpoint.backup { "backup" } else { "auto" }.into(),
@@ -217,13 +227,15 @@ impl RoomState {
             alarms: view.alarms.iter().map(|it| it.code().into()).collect(),
             reason: view.reason.clone(),
             learned: view.learned.as_ref().map(|it| Learned::of(it, house.units)),
+            holds: Holds::default(),
         }
     }
 
-    /// With the codes of the room's problems among its alarms.
+    /// With the room's holds, and the codes of its problems among its alarms.
     pub(in crate::gateway) fn with_problems(cx: &Context, id: &Id) -> Option<Self> {
         let room = cx.config.rooms.get(id)?;
         let mut state = Self::of(cx.climate().view(id.as_str())?, &cx.config);
+        state.holds = Holds::of(cx.climate().outlook(id.as_str())?, &cx.config);
         for (part, kind, _) in cx.problems.iter() {
             if part.belongs_to(id, room) && !state.alarms.iter().any(|it| it == kind.code()) {
                 state.alarms.push(kind.code().into());

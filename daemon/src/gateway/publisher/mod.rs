@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Context, HouseEvent, Publication, SaveTracker, TokenBucket,
-    answers::{Problem, RoomState, to_json},
+    answers::{Problem, RoomState, WrittenStep, to_json},
     problems::Change,
 };
 
@@ -43,6 +43,7 @@ pub(super) struct Publisher {
     stale_configs: BTreeSet<Id>,
     /// Rooms whose state on the broker is out of date.
     stale_rooms: BTreeSet<Id>,
+    stale_schedules: BTreeSet<Id>,
     problems_are_stale: bool,
     birth_is_pending: bool,
     birth_replies: TokenBucket,
@@ -57,6 +58,7 @@ impl Publisher {
             delivered_at: None,
             stale_configs: BTreeSet::new(),
             stale_rooms: BTreeSet::new(),
+            stale_schedules: BTreeSet::new(),
             problems_are_stale: false,
             birth_is_pending: false,
             birth_replies: BIRTH_REPLIES,
@@ -75,6 +77,7 @@ impl Publisher {
     pub fn on_event(&mut self, house: &House, event: &HouseEvent) {
         match event {
             HouseEvent::Climate(Outcome::Room(room)) => drop(self.stale_rooms.insert(room.clone())),
+            HouseEvent::ScheduleEdited(id) => drop(self.stale_schedules.insert(id.clone())),
             HouseEvent::Problem { part, change, .. } => {
                 self.problems_are_stale = true;
                 // A room's alarms hold the codes of its problems, and not their texts.
@@ -103,6 +106,9 @@ impl Publisher {
         let config = (house.broker.discovery).then(|| discovery::house_config(house));
         let mut wanted = BTreeSet::from([topics::problems_topic(house)]);
         wanted.extend(config.as_ref().map(|it| it.topic.clone()));
+        self.stale_schedules = house.schedules.keys().cloned().collect();
+        wanted
+            .extend((house.schedules.keys()).map(|id| topics::schedule_topic(house, id.as_str())));
         self.stale_configs.clear();
         for (id, room) in &house.rooms {
             wanted.insert(topics::state_topic(house, id.as_str()));
@@ -149,6 +155,19 @@ impl Publisher {
                 let topic = topics::state_topic(&house, id.as_str());
                 cx.publish(Publication::retained(topic, to_json(&state)));
             }
+        }
+    }
+
+    pub fn publish_schedules(&mut self, cx: &mut Context, saves: &SaveTracker) {
+        for id in self
+            .stale_schedules
+            .extract_if(.., |it| !saves.holds_back(it))
+        {
+            let topic = topics::schedule_topic(&cx.config, id.as_str());
+            cx.publish(Publication::retained(
+                topic,
+                to_json(&WrittenStep::all(cx, &id)),
+            ));
         }
     }
 

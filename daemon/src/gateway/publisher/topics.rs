@@ -6,27 +6,50 @@ use super::discovery::BIRTH_TOPIC;
 use crate::gateway::{
     Inbound, Publication,
     answers::{ErrorBody, to_json},
-    requests::Request,
+    requests::{Request, ScheduleRequest},
 };
 
 /// The filters for commands, and for Home Assistant's birth message.
 pub(crate) fn filters(house: &House) -> impl Iterator<Item = String> {
-    let commands = ["set", "set/+", "rooms/+/set", "rooms/+/set/+"];
+    let commands = [
+        "set",
+        "set/+",
+        "rooms/+/set",
+        "rooms/+/set/+",
+        "schedules/+/set",
+    ];
     let birth = house.broker.discovery.then(|| BIRTH_TOPIC.into());
     (commands.map(|leaf| own(house, leaf)).into_iter()).chain(birth)
 }
 
 /// `None` if the message is not on a command topic.
 pub(in crate::gateway) fn request<'a>(house: &House, message: Inbound<'a>) -> Option<Request<'a>> {
-    let Inbound { topic, text, .. } = message;
-    let rest = (topic.strip_prefix(&house.broker.base_topic)?).strip_prefix('/')?;
+    let (rest, text, by) = (leaf(house, message.topic)?, message.text, "mqtt");
     let (room, rest) = match rest.strip_prefix("rooms/") {
         Some(rest) => rest.split_once('/').map(|(it, rest)| (Some(it), rest))?,
         None => (None, rest),
     };
     let mut levels = rest.split('/');
     let (set, key) = (levels.next()?, levels.next());
-    (set == "set" && levels.next().is_none()).then_some(Request { room, key, text })
+    (set == "set" && levels.next().is_none()).then_some(Request {
+        room,
+        key,
+        text,
+        by,
+    })
+}
+
+pub(in crate::gateway) fn schedule_request<'a>(
+    house: &House,
+    message: Inbound<'a>,
+) -> Option<ScheduleRequest<'a>> {
+    let rest = leaf(house, message.topic)?.strip_prefix("schedules/")?;
+    let (schedule, text) = (rest.strip_suffix("/set")?, message.text);
+    (!schedule.contains('/')).then_some(ScheduleRequest { schedule, text })
+}
+
+fn leaf<'a>(house: &House, topic: &'a str) -> Option<&'a str> {
+    (topic.strip_prefix(&house.broker.base_topic)?).strip_prefix('/')
 }
 
 pub fn last_will(house: &House) -> Publication {
@@ -38,7 +61,15 @@ pub(super) fn status(house: &House, word: &str) -> Publication {
 }
 
 pub(crate) fn error(house: &House, room: Option<&str>, cause: &str) -> Publication {
-    let leaf = room.map_or_else(|| "error".into(), |room| format!("rooms/{room}/error"));
+    error_of(house, "rooms", room, cause)
+}
+
+pub(crate) fn schedule_error(house: &House, schedule: Option<&str>, cause: &str) -> Publication {
+    error_of(house, "schedules", schedule, cause)
+}
+
+fn error_of(house: &House, table: &str, id: Option<&str>, cause: &str) -> Publication {
+    let leaf = id.map_or_else(|| "error".into(), |id| format!("{table}/{id}/error"));
     let error = cause.into();
     Publication::transient(own(house, &leaf), to_json(&ErrorBody { error }))
 }
@@ -53,6 +84,10 @@ pub(super) fn set_topic(house: &House, room: &str) -> String {
 
 pub(super) fn state_topic(house: &House, room: &str) -> String {
     own(house, &format!("rooms/{room}/state"))
+}
+
+pub(super) fn schedule_topic(house: &House, schedule: &str) -> String {
+    own(house, &format!("schedules/{schedule}/state"))
 }
 
 fn own(house: &House, leaf: &str) -> String {

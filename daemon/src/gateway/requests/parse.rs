@@ -1,12 +1,13 @@
 //! Reading a command as people really type it.
 
-use hearth_climate::{Command, Lasts, Refusal};
+use hearth_climate::{Command, HoldCommand, Instruction, Lasts, Refusal};
 use hearth_config::{Mode, Temperature, Units, parse_duration};
 use serde_json::Value;
 
+use super::holds;
 use crate::gateway::text::trim;
 
-pub(in crate::gateway) const KEYS: [&str; 9] = [
+pub(in crate::gateway) const KEYS: [&str; 10] = [
     "mode",
     "target",
     "target_low",
@@ -16,17 +17,21 @@ pub(in crate::gateway) const KEYS: [&str; 9] = [
     "heat_source",
     "schedule",
     "learning",
+    "shift",
 ];
+/// Keys that agents have no use for.
+const HOLD_KEYS: [&str; 3] = ["end", "change", "holiday"];
 
 /// The payload of `set/KEY`.
-pub(super) fn bare(key: &str, text: &str, units: Units) -> Result<Command, Refusal> {
-    let mut command = Command::default();
-    set(&mut command, key, text, units)?;
-    Ok(command)
+pub(super) fn bare(key: &str, text: &str, units: Units) -> Result<Instruction, Refusal> {
+    let mut instruction = Instruction::default();
+    set(&mut instruction, key, text, units)?;
+    holds::check_combination(&instruction)?;
+    Ok(instruction)
 }
 
 /// The payload of `set`.
-pub(super) fn json(text: &str, units: Units) -> Result<Command, Refusal> {
+pub(super) fn json(text: &str, units: Units) -> Result<Instruction, Refusal> {
     let example = r#"such as {"mode": "heat", "target": 21}"#;
     let fields = match serde_json::from_str(trim(text)) {
         Ok(Value::Object(fields)) if !fields.is_empty() => fields,
@@ -43,28 +48,33 @@ pub(super) fn json(text: &str, units: Units) -> Result<Command, Refusal> {
             )));
         }
     };
-    let mut command = Command::default();
+    let (mut instruction, mut has_setting, mut has_end) = (Instruction::default(), false, false);
     for (key, value) in &fields {
-        let text = value
-            .as_str()
-            .map_or_else(|| value.to_string(), str::to_owned);
+        let text = text_of(value);
         match key.as_str() {
-            "for" | "until" if command.lasts.is_some() => {
+            "for" | "until" if std::mem::replace(&mut has_end, true) => {
                 return Err(Refusal(
                     "`for` and `until` overrule each other; send one".into(),
                 ));
             }
-            "for" => command.lasts = Some(span(trim(&text))?),
-            "until" => command.lasts = Some(end(trim(&text))?),
-            _ => set(&mut command, key, &text, units)?,
+            "for" => instruction.command.lasts = Some(span(trim(&text))?),
+            "until" if word(&text) == "next" => instruction.until_next_step = true,
+            "until" => instruction.command.lasts = Some(end(key, trim(&text))?),
+            "by" => instruction.by = holds::sender(value)?,
+            _ => {
+                set(&mut instruction, key, &text, units)?;
+                has_setting = true;
+            }
         }
     }
-    if fields.len() == 1 && command.lasts.is_some() {
+    if !has_setting {
+        let says = if has_end { "how long" } else { "who sent it" };
         return Err(Refusal(format!(
-            "the command says how long, but not what to set, {example}"
+            "the command says {says}, but not what to set, {example}"
         )));
     }
-    Ok(command)
+    holds::check_combination(&instruction)?;
+    Ok(instruction)
 }
 
 fn span(text: &str) -> Result<Lasts, Refusal> {
@@ -76,7 +86,7 @@ fn span(text: &str) -> Result<Lasts, Refusal> {
     Ok(Lasts::For(span))
 }
 
-fn end(written: &str) -> Result<Lasts, Refusal> {
+pub(super) fn end(key: &str, written: &str) -> Result<Lasts, Refusal> {
     let midnight = next_midnight(written);
     let text = midnight.as_deref().unwrap_or(written);
     let forever = text
@@ -94,7 +104,7 @@ fn end(written: &str) -> Result<Lasts, Refusal> {
         .ok_or_else(|| {
             let examples = r#""22:30", "2027-01-13T18:00" or "forever""#;
             Refusal(format!(
-                "`until` {} is not a time such as {examples}",
+                "`{key}` {} is not a time such as {examples}",
                 Refusal::quote(written)
             ))
         })
@@ -114,8 +124,39 @@ fn next_midnight(text: &str) -> Option<String> {
     Some(format!("{}T00:00{offset}", date.tomorrow().ok()?))
 }
 
-fn set(command: &mut Command, key: &str, text: &str, units: Units) -> Result<(), Refusal> {
-    let word = trim(trim(text).trim_matches(['"', '\''])).to_lowercase();
+fn set(instruction: &mut Instruction, key: &str, text: &str, units: Units) -> Result<(), Refusal> {
+    let word = word(text);
+    let hold = match key {
+        "shift" => HoldCommand::Shift(holds::shift(&word, units)?),
+        "change" => HoldCommand::Change(holds::id(key, &word)?),
+        "holiday" if ["null", "none"].contains(&word.as_str()) => {
+            instruction.ends_holidays = true;
+            return Ok(());
+        }
+        "holiday" => HoldCommand::Holiday(holds::holiday(text, units)?),
+        "end" => return holds::id(key, &word).map(|id| instruction.end = Some(id)),
+        _ => return set_value(&mut instruction.command, key, text, units),
+    };
+    match instruction.hold.replace(hold) {
+        Some(_) => Err(Refusal(
+            "send one of `change`, `holiday` and `shift`".into(),
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Without spaces or quotes, and in lower case.
+pub(super) fn word(text: &str) -> String {
+    trim(trim(text).trim_matches(['"', '\''])).to_lowercase()
+}
+
+/// A string without its quotes, and anything else as JSON.
+pub(super) fn text_of(value: &Value) -> String {
+    (value.as_str()).map_or_else(|| value.to_string(), str::to_owned)
+}
+
+fn set_value(command: &mut Command, key: &str, text: &str, units: Units) -> Result<(), Refusal> {
+    let word = word(text);
     let degrees = || {
         temperature(&word, units)
             .map_err(|why| Refusal(format!("{key} {} {why}", Refusal::quote(text))))
@@ -132,7 +173,13 @@ fn set(command: &mut Command, key: &str, text: &str, units: Units) -> Result<(),
         "learning" => return Err(Refusal::unknown("learning command", &word, ["reset"])),
         "fan_mode" => command.fan = Some(auto_or("on", key, &word)?),
         "heat_source" => command.backup = Some(auto_or("backup", key, &word)?),
-        _ => return Err(Refusal::unknown("key", key, KEYS)),
+        _ => {
+            return Err(Refusal::unknown(
+                "key",
+                key,
+                KEYS.into_iter().chain(HOLD_KEYS),
+            ));
+        }
     }
     Ok(())
 }
@@ -152,7 +199,12 @@ fn mode(word: &str) -> Result<Mode, Refusal> {
     known.ok_or_else(|| Refusal::unknown("mode", word, Mode::ALL.map(Mode::name)))
 }
 
-fn temperature(word: &str, units: Units) -> Result<Temperature, String> {
+pub(super) fn temperature(word: &str, units: Units) -> Result<Temperature, String> {
+    (units.temperature(degrees(word, units)?)).ok_or_else(|| "is not a temperature".into())
+}
+
+/// A number, perhaps with a decimal comma and the house's unit.
+pub(super) fn degrees(word: &str, units: Units) -> Result<f64, String> {
     let (own, other) = match units {
         Units::Celsius => ('c', 'f'),
         Units::Fahrenheit => ('f', 'c'),
@@ -162,7 +214,12 @@ fn temperature(word: &str, units: Units) -> Result<Temperature, String> {
             .strip_suffix(unit)
             .unwrap_or(word)
             .trim_end_matches([' ', '°', 'º']);
-        units.temperature(digits.trim().replace(',', ".").parse().ok()?)
+        digits
+            .trim()
+            .replace(',', ".")
+            .replace('−', "-")
+            .parse()
+            .ok()
     };
     number(own).ok_or_else(|| match number(other) {
         Some(_) => format!("is not in this house's {}", units.symbol()),

@@ -6,10 +6,10 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use bdi::Time;
-use hearth_climate::{Climate, Command, Refusal};
+use hearth_climate::{Climate, Instruction, Refusal};
 use hearth_config::Id;
 
-use crate::gateway::{TokenBucket, requests::Request};
+use crate::gateway::{TokenBucket, requests::Request, text::one_line};
 
 /// Each change is a write to the disk, which is often an SD card.
 const CHANGES: TokenBucket = TokenBucket::new(30, Duration::from_mins(1));
@@ -24,7 +24,7 @@ pub(super) struct Sender {
 /// What became of an agent's command.
 #[derive(Debug)]
 pub(super) enum Outcome {
-    Changed(Id, Command),
+    Changed(Id, Instruction),
     Deferred(Id),
     Refused(Option<Id>, Refusal),
 }
@@ -51,7 +51,7 @@ struct Queue {
 struct Deferred {
     sender: Sender,
     key: String,
-    command: Command,
+    command: Instruction,
 }
 
 impl AgentCommands {
@@ -63,14 +63,24 @@ impl AgentCommands {
         sender: Sender,
         [room, key, value]: [&str; 3],
     ) -> Result<(), Refusal> {
+        let kind = if sender.rule.is_some() {
+            "rule"
+        } else {
+            "agent"
+        };
+        let by = format!(
+            "{kind} {}",
+            String::from_iter(one_line(&sender.name).chars().take(40))
+        );
         let request = Request {
+            by: &by,
             room: Some(room),
             key: Some(key),
             text: Ok(value),
         };
         let checked = (request.parse(climate.house())).and_then(|(mut rooms, command)| {
             let room = rooms.remove(0);
-            Ok((climate.would_change(&room, &command)?, room, command))
+            Ok((climate.would_follow(&room, &command)?, room, command))
         });
         let (is_change, room, command) = checked.inspect_err(|refusal| {
             let outcome = Outcome::Refused(request.known_room(climate.house()), refusal.clone());
@@ -141,8 +151,15 @@ impl AgentCommands {
         self.buckets.entry(key).or_insert(CHANGES)
     }
 
-    fn apply(&mut self, climate: &mut Climate, room: &Id, by: Sender, command: Command) -> bool {
-        let outcome = match climate.obey(room, &command) {
+    fn apply(
+        &mut self,
+        climate: &mut Climate,
+        room: &Id,
+        by: Sender,
+        command: Instruction,
+    ) -> bool {
+        let result = climate.follow(std::slice::from_ref(room), &command).pop();
+        let outcome = match result.unwrap_or(Ok(false)) {
             Ok(true) => Outcome::Changed(room.clone(), command),
             Ok(false) => return false,
             Err(refusal) => Outcome::Refused(Some(room.clone()), refusal),

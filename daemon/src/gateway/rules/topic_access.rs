@@ -9,7 +9,15 @@ use crate::gateway::{devices::Registry, publisher::discovery};
 const LONGEST_TOPIC: usize = 1024;
 /// Mosquitto disconnects past 200.
 const MOST_LEVELS: usize = 100;
-const OWN_LEVELS: [&str; 6] = ["status", "set", "error", "problems", "rooms", "agents"];
+const OWN_LEVELS: [&str; 7] = [
+    "status",
+    "set",
+    "error",
+    "problems",
+    "rooms",
+    "schedules",
+    "agents",
+];
 
 /// Why a rule may not publish on `topic`, if it may not.
 pub(super) fn denial(house: &House, registry: &Registry, topic: &str) -> Option<String> {

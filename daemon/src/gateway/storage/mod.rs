@@ -18,7 +18,7 @@ pub(super) struct SaveTracker {
     revision: u64,
     answered: u64,
     wanted: bool,
-    /// The revision that holds each room's last command.
+    /// The revision that holds the last command to each room or schedule.
     awaited: BTreeMap<Id, u64>,
     failing: bool,
     /// The last run's settings were lost, and no one has set anything since.
@@ -41,9 +41,11 @@ impl SaveTracker {
             HouseEvent::Climate(Outcome::Remember) => self.wanted = true,
             // A repeat need not wear the disk, unless the first command may not have been saved.
             HouseEvent::CommandRepeated(_) if self.problem().is_none() => {}
-            HouseEvent::CommandObeyed(room, ..) | HouseEvent::CommandRepeated(room) => {
+            HouseEvent::CommandObeyed(id, ..)
+            | HouseEvent::CommandRepeated(id)
+            | HouseEvent::ScheduleEdited(id) => {
                 self.wanted = true;
-                self.awaited.insert(room.clone(), self.revision + 1);
+                self.awaited.insert(id.clone(), self.revision + 1);
             }
             _ => {}
         }

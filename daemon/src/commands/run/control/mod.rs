@@ -185,6 +185,11 @@ impl Control {
                 let command = self.calls.ticket(order);
                 self.handle(command);
             }
+            Call::Schedule(id, command) => {
+                let (now, (ticket, payload)) = (self.now(), self.calls.number(command));
+                self.gateway.edit_schedule(now, ticket, &id, &payload);
+                self.act(now);
+            }
             Call::Retime(retiming) => {
                 self.clock.set_speed(Instant::now(), retiming.speed);
                 let mut config = self.gateway.config().clone();

@@ -1,0 +1,152 @@
+//! A command with its sender, and what it asks of the room's holds.
+
+use hearth_config::{Aim, Delta, Direction, Room, Units};
+use jiff::Timestamp;
+
+use super::{
+    Command, Lasts, Programme, Refusal, Targets, check_bounds,
+    end::End,
+    find_preset,
+    hold::{Hold, HoldKind, HoldSettings, Origin},
+};
+
+/// All that one message can ask of a room. It is applied entirely or not at all.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Instruction {
+    pub command: Command,
+    /// The sender, as a hold shows it.
+    pub by: String,
+    /// The command lasts until the schedule's next step.
+    pub until_next_step: bool,
+    /// This hold ends, before all else.
+    pub end: Option<u64>,
+    /// Every holiday ends, before all else.
+    pub ends_holidays: bool,
+    pub hold: Option<HoldCommand>,
+    /// It goes to every room, so it cannot know the bounds of each.
+    pub is_for_house: bool,
+}
+
+/// These take the place of the command's own settings.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HoldCommand {
+    /// This hold takes the command's targets, and keeps its end.
+    Change(u64),
+    /// For as long as the command lasts.
+    Shift(Delta),
+    Holiday(Holiday),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Holiday {
+    pub from: Option<Lasts>,
+    pub until: Option<Lasts>,
+    /// One value is for heating, even in a room that only cools.
+    pub target: Option<Aim>,
+    pub preset: Option<String>,
+}
+
+impl From<Command> for Instruction {
+    fn from(command: Command) -> Self {
+        Self {
+            command,
+            by: Origin::unknown().by,
+            ..Self::default()
+        }
+    }
+}
+
+impl Instruction {
+    /// Such as `end of hold 7, preset eco`.
+    pub fn describe(&self, units: Units) -> String {
+        let hold = self.hold.as_ref().map(|hold| match hold {
+            HoldCommand::Change(id) => format!("change of hold {id}"),
+            HoldCommand::Shift(by) => format!("shift {} {}", units.degrees(*by), units.symbol()),
+            HoldCommand::Holiday(holiday) => holiday.describe(units),
+        });
+        let parts = [
+            self.end.map(|id| format!("end of hold {id}")),
+            self.ends_holidays.then(|| "end of holidays".into()),
+            hold,
+            Some(self.command.describe(units)).filter(|it| !it.is_empty()),
+            self.until_next_step.then(|| "until the next step".into()),
+        ];
+        Vec::from_iter(parts.into_iter().flatten()).join(", ")
+    }
+
+    /// The hold that the room must have.
+    pub(crate) fn named_hold(&self) -> Option<u64> {
+        match self.hold {
+            Some(HoldCommand::Change(id)) => Some(id),
+            _ => self.end,
+        }
+    }
+}
+
+impl Holiday {
+    fn describe(&self, units: Units) -> String {
+        let setting = match self.target {
+            Some(Aim::One(heat)) => units.show(heat),
+            Some(Aim::Both { heat, cool }) => {
+                format!("{} to {}", units.show(heat), units.show(cool))
+            }
+            None => self.preset.clone().unwrap_or_default(),
+        };
+        let times = [("from", self.from), ("until", self.until)].into_iter();
+        let times = times.filter_map(|(word, at)| Some(format!(" {word} {}", at?.describe())));
+        format!("holiday at {setting}{}", String::from_iter(times))
+    }
+
+    pub(super) fn to_hold(
+        &self,
+        origin: Origin,
+        is_for_house: bool,
+        programme: Programme<'_>,
+        now: Timestamp,
+    ) -> Result<Hold, Refusal> {
+        let Programme { room, zone, .. } = programme;
+        let from = (self.from.and_then(|it| it.moment(now, zone))).filter(|&from| from > now);
+        let until = (self.until).and_then(|it| it.moment(from.unwrap_or(now), zone));
+        let until = until.ok_or_else(|| Refusal("a holiday needs a time in `until`".into()))?;
+        if from.is_some_and(|from| from >= until) {
+            return Err(Refusal("the holiday ends before it begins".into()));
+        }
+        Lasts::Until(until).end(now, zone)?;
+        let mut sets = HoldSettings::default();
+        match (self.target, &self.preset) {
+            (Some(aim), None) => sets.targets = targets(aim, room, is_for_house),
+            (None, Some(name)) => sets.preset = Some(find_preset(name, room)?),
+            _ => return Err(Refusal("a holiday needs a `target` or a `preset`".into())),
+        }
+        let Targets { low, high, .. } = sets.targets;
+        for target in low.into_iter().chain(high) {
+            check_bounds("the holiday's target", target, room, programme.units)?;
+        }
+        // A room that only cools still shows that the house is away.
+        if sets.is_empty() {
+            sets.targets.low = Some(room.min_target);
+        }
+        let mut hold = Hold::new(origin, sets, Some(End::new(until, false)));
+        (hold.kind, hold.from) = (HoldKind::Holiday, from);
+        Ok(hold)
+    }
+}
+
+/// For the whole house, a target that saves more than the room allows is fitted to its bounds.
+fn targets(aim: Aim, room: &Room, is_for_house: bool) -> Targets {
+    let [low, high] = Direction::BOTH.map(|direction| {
+        (aim.towards(direction, Direction::Heat)).filter(|_| room.equipment.can(direction))
+    });
+    let fitted = |target: Option<_>, fit: fn(_, _) -> _, bound| match is_for_house {
+        true => target.map(|it| fit(it, bound)),
+        false => target,
+    };
+    Targets {
+        target: None,
+        low: fitted(low, Ord::max, room.min_target),
+        high: fitted(high, Ord::min, room.max_target),
+    }
+}
