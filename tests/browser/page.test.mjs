@@ -48,7 +48,7 @@ test('quick taps become one command, whose target appears on MQTT', async (t) =>
 
 test('the keyboard keeps its place while the house changes, and a phone needs no sideways scrolling', async (t) => {
   const { page, errors } = await openTab(t, (await startDemo(t)).url, PHONE)
-  const away = buttonOf(cardOf(page, 'Living'), 'Away')
+  const away = cardOf(page, 'Living').getByRole('button', { name: 'Away', exact: true })
   await away.press('Enter')
   await cardOf(page, 'Living').getByText('12°', { exact: true }).waitFor()
   const before = await page.locator('#clock').innerText()
