@@ -76,7 +76,7 @@ fn a_plant_that_may_start_less_often_than_its_valves_keeps_to_that() {
         1.0,
     );
     assert!(home.said(
-        "waiting for plant boiler, which is spacing out its starts",
+        "waiting for Boiler, which is spacing out its starts",
         0.0..HOURS
     ));
     at_most("error", home.error(21.0, 12.0..HOURS), 0.4);

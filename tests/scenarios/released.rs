@@ -33,6 +33,7 @@ fn settings_a_tripped_limit_and_a_lesson_outlast_the_upgrade_and_the_next_restar
         }
         house.feel("floor", 26.5);
         let learned = json!({
+            "has_learned": false, "has_learned_heat": false, "has_learned_cool": false,
             "hours": 6, "predictions_hold": true, "heat_lift": 80, "heat_lag_minutes": 5,
             "cool_lift": null, "cool_lag_minutes": null, "half_life_hours": 39,
         });

@@ -12,7 +12,7 @@ use crate::harness::{ONE_ROOM, json};
 
 const HOUR: u64 = 3600;
 
-struct Rig {
+pub struct Rig {
     gateway: Gateway,
     now: Time,
     actions: Vec<Action>,
@@ -33,13 +33,13 @@ fn load(programs: &[(&str, &str)]) -> hearth_config::House {
 }
 
 impl Rig {
-    fn why(&mut self, rule: &str) -> Value {
+    pub fn why(&mut self, rule: &str) -> Value {
         let question = Question::Why(About::Rule(rule.into()));
         let answer = self.gateway.answer(self.now, &question).expect("a rule");
         serde_json::from_str(&answer).expect("JSON")
     }
 
-    fn start(programs: &[(&str, &str)]) -> Self {
+    pub fn start(programs: &[(&str, &str)]) -> Self {
         let noon = "2027-01-11T12:00:00Z".parse().expect("a time");
         let mut rig = Self {
             gateway: Gateway::start(load(programs), Restored::Fresh, noon),
@@ -66,7 +66,7 @@ impl Rig {
         }
     }
 
-    fn send(&mut self, topic: &str, payload: impl ToString) {
+    pub fn send(&mut self, topic: &str, payload: impl ToString) {
         self.handle(Event::Message {
             topic: topic.into(),
             payload: payload.to_string().into(),

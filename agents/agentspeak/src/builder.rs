@@ -11,6 +11,7 @@ use crate::beliefs::{Adder, Belief};
 use crate::fault::Outcome;
 use crate::mind::{Host, Mind, count_loss};
 use crate::run::{self, Actions, Call};
+use crate::step_log::StepLog;
 use crate::term::Kind;
 use crate::{Limits, Percepts, Program, Term};
 
@@ -51,6 +52,7 @@ impl Builder {
             spare_bindings: RefCell::default(),
             unpaid: Cell::new(0),
             steps: Cell::new(0),
+            step_log: StepLog::default(),
             held: Cell::new(0),
             listeners: Cell::new(0),
             atomic: Cell::new(0),
@@ -159,6 +161,14 @@ impl Builder {
     #[must_use]
     pub fn trace(mut self, lines: usize) -> Self {
         self.engine = self.engine.trace(lines);
+        self
+    }
+
+    /// Keeps its last `lines` steps, for [`recent_steps`](crate::recent_steps). Unlike a line of
+    /// the trace, each takes under a kilobyte, however large the terms.
+    #[must_use]
+    pub fn log_steps(mut self, lines: usize) -> Self {
+        self.mind.step_log.capacity = lines;
         self
     }
 

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use bdi::Agent;
 
-use crate::Term;
 use crate::mind::Mind;
 use crate::term::Kind;
+use crate::{LoggedStep, Term};
 
 /// The facts that an AgentSpeak agent believes, with their annotations. Any other agent has none.
 pub fn beliefs(agent: &Agent) -> Vec<Term> {
@@ -29,6 +29,12 @@ pub fn reacts_to(agent: &Agent, belief: &Term) -> bool {
         let has_plan = |kind| mind.program.0.plans.any_about(kind, belief);
         mind.listeners.get() > 0 || has_plan(Kind::Added) || has_plan(Kind::Removed)
     })
+}
+
+/// What an agent last did, oldest first. Empty without [`log_steps`](crate::Builder::log_steps).
+pub fn recent_steps(agent: &Agent) -> Vec<LoggedStep> {
+    let mind = agent.skill::<Rc<Mind>>();
+    mind.map_or_else(Vec::new, |mind| mind.step_log.steps())
 }
 
 /// The work that an agent has done: one for each plan chosen, each step of a plan, and each 32

@@ -15,14 +15,16 @@ mod plan;
 mod program;
 mod query;
 mod run;
+mod step_log;
 mod syntax;
 mod term;
 
 pub use builder::Builder;
-pub use inspect::{beliefs, reacts_to, steps_taken};
+pub use inspect::{beliefs, reacts_to, recent_steps, steps_taken};
 pub use limits::{DATA_BYTES, INCLUDES, Limits, NESTING, PROGRAM_BYTES};
 pub use message::{BadMessage, Performative, Speech};
 pub use percepts::Percepts;
 pub use program::{Program, Source};
+pub use step_log::{LoggedStep, StepKind};
 pub use syntax::Error;
 pub use term::Term;

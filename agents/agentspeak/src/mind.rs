@@ -11,6 +11,7 @@ use crate::beliefs::{Adder, Beliefs};
 use crate::fault::Outcome;
 use crate::query::{Bindings, Query};
 use crate::run::{Call, Orders, Questions, Signal};
+use crate::step_log::StepLog;
 use crate::term::Kind;
 use crate::{Limits, Program, Term};
 
@@ -51,6 +52,7 @@ pub(crate) struct Mind {
     pub unpaid: Cell<usize>,
     /// For [`steps_taken`](crate::steps_taken).
     pub steps: Cell<u64>,
+    pub step_log: StepLog,
     /// The cells that running plans hold.
     pub held: Cell<usize>,
     /// The plans that wait for a [`Signal`].

@@ -1,6 +1,7 @@
 //! An agent's desires, intentions, beliefs and trace, in words. It is computed only on request.
 
 use bdi::{Agent, Belief, Beliefs, Time, Traced, Trigger, Value};
+use hearth_config::Id;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -77,6 +78,16 @@ impl Why {
         wall: impl Fn(Time) -> Timestamp,
         describe: impl Fn(&Value) -> Option<String>,
     ) -> Self {
+        Self::with_recipients(agent, wall, describe, |_| None)
+    }
+
+    /// `name` gives what to call the recipient of a message.
+    fn with_recipients(
+        agent: &Agent,
+        wall: impl Fn(Time) -> Timestamp,
+        describe: impl Fn(&Value) -> Option<String>,
+        name: impl Fn(&Id) -> Option<String>,
+    ) -> Self {
         let desires = agent.desires().into_iter().map(|desire| DesireView {
             name: desire.name,
             goal: desire.goal.as_ref().and_then(&describe),
@@ -96,7 +107,7 @@ impl Why {
                 wakes_at: intention.wakes_at.map(&wall),
             });
         let trace = agent.trace().into_iter().filter_map(|(at, line)| {
-            let ((kind, text), time) = (describe_line(&line, &describe)?, wall(at));
+            let ((kind, text), time) = (describe_line(&line, &describe, &name)?, wall(at));
             Some(TraceLine { time, kind, text })
         });
         Self {
@@ -111,6 +122,7 @@ impl Why {
 fn describe_line(
     line: &Traced,
     describe: impl Fn(&Value) -> Option<String>,
+    name: impl Fn(&Id) -> Option<String>,
 ) -> Option<(TraceKind, String)> {
     use TraceKind::{Action, Event, Failure, Message, Plan};
     Some(match line {
@@ -123,7 +135,9 @@ fn describe_line(
         Traced::Dropped(it) => (Plan, format!("lets go of: {}", describe(it)?)),
         Traced::Action(action) => (Action, action.clone()),
         Traced::Sent(it) => {
-            let whom = it.recipient().unwrap_or("all");
+            let id = it.recipient().unwrap_or("all");
+            let named = it.recipient().and_then(|id| name(&id.parse().ok()?));
+            let whom = named.as_deref().unwrap_or(id);
             (Message, format!("to {whom}: {}", describe(it.content())?))
         }
         Traced::Failed(it, cause) => (Failure, format!("{} failed: {cause}", describe(it)?)),
@@ -158,13 +172,18 @@ impl<'a> Vocabulary<'a> {
         self.value(text);
     }
 
-    /// Fills in everything but `reason` and `blocked`.
-    pub fn explain(&self, agent: &Agent, words: Wording<'_>) -> Why {
+    /// Fills in everything but `reason` and `blocked`. `name` is for those that the agent writes to.
+    pub fn explain(&self, agent: &Agent, words: Wording<'_>, name: impl Fn(&Id) -> String) -> Why {
         let describe = |value: &Value| self.values.iter().find_map(|it| it(value));
         let beliefs = self.beliefs.iter().flat_map(|it| it(&agent.beliefs()));
         Why {
             beliefs: beliefs.collect(),
-            ..Why::of(agent, |at| words.clock.wall(at), describe)
+            ..Why::with_recipients(
+                agent,
+                |at| words.clock.wall(at),
+                describe,
+                |id| Some(name(id)),
+            )
         }
     }
 }

@@ -1,14 +1,15 @@
-//! Wording for owners: lists, holds, vetoes and faults, in the house's units and time zone.
+//! Wording for owners: lists, holds, vetoes and faults, in the house's names, units and time zone.
 
 use std::fmt::Display;
 
 use bdi::Time;
-use hearth_config::{Temperature, Units};
+use hearth_config::{House, Id, Temperature, Units};
 
 use crate::{
     call::OthersTurn,
     clock::Clock,
-    dispatch::{Fault, Hold, Veto},
+    dispatch::{Dispatch, Fault, Hold, Owner, Veto},
+    names::{self, readable_name},
 };
 
 const LONGEST_LIST: usize = 4;
@@ -33,15 +34,45 @@ pub(crate) fn listed(names: impl IntoIterator<Item = impl Display>) -> String {
 pub(crate) struct Wording<'a> {
     pub units: Units,
     pub clock: &'a Clock,
+    pub house: &'a House,
+    pub dispatch: &'a Dispatch,
 }
 
 impl Wording<'_> {
+    /// To a tenth, as the page's dial rounds the state's number: a half goes up, even below zero.
+    /// Targets are rounded like readings, so that rounding never reverses their order.
     pub fn show(self, temperature: Temperature) -> String {
-        self.units.show(temperature)
+        let tenths = (self.units.number(temperature) * 10.0 + 0.5).floor();
+        format!("{} {}", tenths / 10.0, self.units.symbol())
     }
 
     pub fn time(self, at: Time) -> String {
         self.clock.show(at)
+    }
+
+    pub fn room(self, id: &Id) -> String {
+        names::room(self.house, id).into()
+    }
+
+    pub fn rooms<'a>(self, ids: impl IntoIterator<Item = &'a Id>) -> String {
+        listed(ids.into_iter().map(|id| self.room(id)))
+    }
+
+    /// `None` for a relay that nothing uses.
+    pub fn job(self, relay: &Id) -> Option<String> {
+        names::job(self.house, &self.dispatch.user_of(relay)?, relay)
+    }
+
+    /// The job for the family and the id for the installer: `the boiler on relay k1`.
+    pub fn relay(self, id: &Id) -> String {
+        match self.job(id) {
+            Some(job) => format!("the {job} on relay {id}"),
+            None => format!("relay {id}"),
+        }
+    }
+
+    pub fn relays(self, ids: &[Id]) -> String {
+        listed(ids.iter().map(|id| self.relay(id)))
     }
 
     pub fn veto(self, veto: &Veto) -> String {
@@ -52,11 +83,11 @@ impl Wording<'_> {
                 resumes_at,
             } => format!(
                 "the limit of {} on {} holds until it reads {}",
-                self.show(*bound),
+                self.units.show(*bound),
                 sensor
                     .as_ref()
                     .map_or("the room".into(), |sensor| format!("sensor {sensor}")),
-                self.show(*resumes_at)
+                self.units.show(*resumes_at)
             ),
             Veto::LimitLost { sensor } => format!("limit sensor {sensor} is lost"),
             Veto::LimitNotRead { sensor } => format!("limit sensor {sensor} has not been read yet"),
@@ -65,7 +96,7 @@ impl Wording<'_> {
     }
 
     pub fn hold(self, hold: &Hold) -> String {
-        let cause = hold_cause(hold);
+        let cause = self.hold_cause(hold);
         match (hold, hold.until().map(|at| self.time(at))) {
             (_, None) => cause,
             (Hold::Resting { .. } | Hold::Changeover { .. }, Some(end)) => {
@@ -79,40 +110,69 @@ impl Wording<'_> {
         match turn.until {
             Some(end) => format!(
                 "{}, until {} at the latest",
-                turn_cause(turn),
+                self.turn_cause(turn),
                 self.time(end)
             ),
-            None => turn_cause(turn),
+            None => self.turn_cause(turn),
         }
     }
-}
 
-pub(crate) fn hold_cause(hold: &Hold) -> String {
-    match hold {
-        Hold::Resting { relay, .. } => format!("relay {relay} rests"),
-        Hold::MinimumRun { relay, .. } => format!("relay {relay} finishes its minimum run"),
-        Hold::Changeover { .. } => "the equipment rests between heating and cooling".into(),
-        Hold::MayStillRun { relay } => format!("waiting for relay {relay} to stop"),
-        Hold::NoBroker { relay } => format!("relay {relay} cannot be reached without the broker"),
-        Hold::Unreachable { relay } => format!("relay {relay} is out of reach"),
-        Hold::Unconfirmed { relay } => format!("waiting for relay {relay} to confirm"),
-        Hold::Moving { valve, .. } => format!("relay {valve} is moving its valve"),
-        Hold::NeighbourAtLimit { room } => {
-            format!("waiting for {room}, which is held by a limit and has no valve that closes")
+    /// Leaves out the time at which the hold ends.
+    pub fn hold_cause(self, hold: &Hold) -> String {
+        let named = |relay| self.relay(relay);
+        match hold {
+            Hold::Resting { relay, .. } => format!("{} rests", named(relay)),
+            Hold::MinimumRun { relay, .. } => format!("{} finishes its minimum run", named(relay)),
+            Hold::Changeover { .. } => "the equipment rests between heating and cooling".into(),
+            Hold::MayStillRun { relay } => format!("waiting for {} to stop", named(relay)),
+            Hold::NoBroker { relay } => {
+                format!("{} cannot be reached without the broker", named(relay))
+            }
+            Hold::Unreachable { relay } => self.fault(relay, Fault::Unreachable),
+            Hold::Unconfirmed { relay } => format!("waiting for {} to confirm", named(relay)),
+            Hold::Moving { valve, .. } => format!("{} is moving", named(valve)),
+            Hold::NeighbourAtLimit { room } => format!(
+                "waiting for {}, which is held by a limit and has no valve that closes",
+                self.room(room)
+            ),
+            Hold::KeepsFlow => "its valve stays open while the shared equipment runs on".into(),
+            Hold::Power { ahead } if ahead.is_empty() => {
+                "waiting for its turn under the power limit".into()
+            }
+            Hold::Power { ahead } => {
+                let names = ahead.iter().map(|owner| match owner {
+                    Owner::Room(id) => self.room(id),
+                    Owner::Plant(id) => readable_name(id),
+                });
+                format!("waiting for {} under the power limit", listed(names))
+            }
         }
-        Hold::KeepsFlow => "its valve stays open while the plant runs on".into(),
-        Hold::Power { ahead } if ahead.is_empty() => {
-            "waiting for room under the power limit".into()
-        }
-        Hold::Power { ahead } => format!("waiting for {} under the power limit", listed(ahead)),
     }
-}
 
-pub(crate) fn turn_cause(turn: &OthersTurn) -> String {
-    let (plant, direction, rooms) = (&turn.plant, turn.direction, listed(&turn.rooms));
-    let is_frost = turn.is_for_frost && turn.until.is_none();
-    let frost = if is_frost { " against frost" } else { "" };
-    format!("waiting for plant {plant}, which is {direction} {rooms}{frost}")
+    /// Leaves out the time at which the turn ends.
+    pub fn turn_cause(self, turn: &OthersTurn) -> String {
+        let (plant, rooms) = (readable_name(&turn.plant), self.rooms(&turn.rooms));
+        let is_frost = turn.is_for_frost && turn.until.is_none();
+        let frost = if is_frost { " against frost" } else { "" };
+        format!(
+            "waiting for {plant}, which is {} {rooms}{frost}",
+            turn.direction
+        )
+    }
+
+    pub fn fault(self, relay: &Id, fault: Fault) -> String {
+        let what = match fault {
+            Fault::MayBeOn => "is out of reach, and may still be on",
+            Fault::Unreachable => "is out of reach",
+            Fault::Tripped(Some(cause)) => &format!("has switched itself off for {cause}"),
+            Fault::Tripped(None) => "does not do as it is told: it does not stay on",
+            Fault::StuckOn => "does not do as it is told, and may still be on",
+            Fault::StuckOff => "does not do as it is told: it does not switch on",
+            Fault::NeverAnswered => "has never answered: check its name",
+            Fault::Unanswered => "has stopped answering",
+        };
+        format!("{} {what}", self.relay(relay))
+    }
 }
 
 /// Joins the parts of a reason, dropping any part that a later part starts with.
@@ -122,18 +182,4 @@ pub(crate) fn joined(parts: &[String]) -> String {
     };
     let parts = parts.iter().enumerate().filter(is_new);
     Vec::from_iter(parts.map(|(_, part)| part.as_str())).join("; ")
-}
-
-pub(crate) fn fault(relay: &impl Display, fault: Fault) -> String {
-    let what = match fault {
-        Fault::MayBeOn => "is out of reach, and may still be on",
-        Fault::Unreachable => "is out of reach",
-        Fault::Tripped(Some(cause)) => &format!("has switched itself off for {cause}"),
-        Fault::Tripped(None) => "does not do as it is told: it does not stay on",
-        Fault::StuckOn => "does not do as it is told, and may still be on",
-        Fault::StuckOff => "does not do as it is told: it does not switch on",
-        Fault::NeverAnswered => "has never answered: check its name",
-        Fault::Unanswered => "has stopped answering",
-    };
-    format!("relay {relay} {what}")
 }

@@ -137,6 +137,12 @@ impl RoomModel {
         Learned::of(&self.observer)
     }
 
+    /// Whether [`learned`](Self::learned) describes this room's equipment for `direction`, and not
+    /// merely what is usual for its load.
+    pub fn has_learned(&self, direction: Direction) -> bool {
+        summary::has_learned(&self.observer, direction)
+    }
+
     pub fn is_doubted(&self) -> bool {
         !self.observer.trust.holds()
     }

@@ -6,10 +6,15 @@ use hearth_config::{Delta, Direction, PerDirection, Units};
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 use super::{
-    model::{LAG, Loads, Physics, SIZE, STEADY_GAIN},
+    model::{LAG, Loads, POWER, Physics, SIZE, STEADY_GAIN},
     observer::Observer,
-    parameters::Parameters,
+    parameters::{Parameters, prior_sigma},
 };
+
+/// A room's losses and its fabric show only over hours.
+const LEAST_HOURS: f64 = 12.0;
+/// The share of its starting deviation to which the equipment's power must have been narrowed.
+const NARROWED: f64 = 0.75;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Stored")]
@@ -76,6 +81,15 @@ pub struct Learned {
     pub lag: PerDirection<Option<Duration>>,
     /// How long the room takes, left alone, to go half way to the outdoor temperature.
     pub half_life: Duration,
+}
+
+/// Only runs of the equipment narrow the estimate of its power, so idle hours alone do not count.
+/// Both measures are saved with the model, so a restart changes nothing.
+pub(super) fn has_learned(observer: &Observer, direction: Direction) -> bool {
+    let (_, sigma) = observer.parameters().entry(POWER[direction]);
+    observer.loads[direction].is_some()
+        && observer.hours_learned >= LEAST_HOURS
+        && sigma <= NARROWED * prior_sigma(POWER[direction])
 }
 
 impl Learned {

@@ -9,12 +9,17 @@ use crate::beliefs::Adder;
 use crate::fault::{Fault, Outcome};
 use crate::library::Command;
 use crate::mind::{Mind, Pick};
-use crate::{Percepts, Term};
+use crate::{Percepts, StepKind, Term};
 
 impl Run<'_> {
     pub(super) async fn command(&mut self, command: Command, action: &Term) -> Outcome {
         let it = self.query().resolve_each(action.arguments(), 0)?;
         let (mind, mut cx) = (self.mind, self.cx);
+        let kind = match command {
+            Command::Send | Command::Broadcast => StepKind::Message,
+            _ => StepKind::Action,
+        };
+        self.log_command(kind, action.name().unwrap_or_default(), &it);
         match command {
             Command::Wait => self.wait(&it).await,
             Command::Send => self.send(&it).await,

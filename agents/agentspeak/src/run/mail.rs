@@ -12,7 +12,7 @@ use crate::fault::{Fault, Outcome};
 use crate::message::{Thread, each_of};
 use crate::mind::Mind;
 use crate::term::Kind;
-use crate::{Performative, Speech, Term};
+use crate::{Performative, Speech, StepKind, Term};
 
 /// The questions that plans are waiting on, oldest first.
 #[derive(Default)]
@@ -80,7 +80,9 @@ impl Run<'_> {
         );
         drop(query);
         let speech = self.speech(&performative, &content)?;
-        for to in each_of(&to) {
+        let arguments = [to, performative, content];
+        self.log_command(StepKind::Message, ".send", &arguments);
+        for to in each_of(&arguments[0]) {
             self.cx
                 .send(self.address(to)?, speech.clone().into_message())?;
         }

@@ -18,6 +18,7 @@ use crate::fault::{Fault, Outcome};
 use crate::mind::{Mind, Share};
 use crate::plan::Plan;
 use crate::query::{Bindings, Query};
+use crate::step_log::{self, StepKind};
 use crate::term::Kind;
 pub(crate) use call::Call;
 use call::{Aim, Answer};
@@ -180,9 +181,15 @@ impl<'a> Run<'a> {
         Query::new(self.mind, Some(self.cx), &mut self.bindings)
     }
 
+    fn log_command(&self, kind: StepKind, name: &str, arguments: &[Term]) {
+        let line = || (self.cx.now(), step_log::command(name, arguments));
+        self.mind.step_log.record(kind, line);
+    }
+
     /// The first plan that applies, with its bindings made.
     fn choose(&mut self, kind: Kind, event: &Term) -> Outcome<Option<&'a Plan>> {
-        let mind = self.mind;
+        let (mind, cx) = (self.mind, self.cx);
+        let line = || (cx.now(), step_log::trigger(kind, event));
         mind.count_steps(1);
         let variables = self.call.aim.variables();
         let mut query = Query::new(mind, Some(self.cx), &mut self.bindings);
@@ -198,9 +205,13 @@ impl<'a> Run<'a> {
                     .as_ref()
                     .map_or(Ok(true), |guard| query.holds(guard, 0))?
             {
+                mind.step_log.record(StepKind::Plan, line);
                 return Ok(Some(plan));
             }
             query.bindings.undo(empty);
+        }
+        if matches!(kind, Kind::Added | Kind::Removed) {
+            mind.step_log.record(StepKind::Ignored, line);
         }
         Ok(None)
     }

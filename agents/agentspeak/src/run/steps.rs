@@ -9,6 +9,7 @@ use crate::library::{Action, Command, Does};
 use crate::mind::Pick;
 use crate::plan::{Deed, Plan, Step};
 use crate::query::Mark;
+use crate::step_log::StepKind;
 use crate::term::{Form, Kind, Node};
 use crate::{Percepts, Term};
 
@@ -257,6 +258,7 @@ impl Run<'_> {
             }
             _ => {
                 let mut cx = self.cx;
+                (self.mind.step_log).record(StepKind::Action, || (cx.now(), action.brief()));
                 let done = cx.act(&action, |actions: &mut Actions| actions.perform(&action))?;
                 if !self.mind.host.sensors.borrow().is_empty() {
                     self.mind.perceive(&Percepts::new(), &mut cx)?;

@@ -3,16 +3,11 @@
 use std::time::Duration;
 
 use bdi::Time;
-use hearth_config::Id;
+use hearth_config::{Direction, Id};
 use jiff::Timestamp;
 
 use super::{Climate, STOPPED, Timer};
-use crate::{
-    Block, Owner, Why,
-    dispatch::Hold,
-    plant::rooms_of,
-    words::{Wording, hold_cause},
-};
+use crate::{Block, Owner, Why, dispatch::Hold, plant::rooms_of, words::Wording};
 
 const TRACE_LINES: usize = 100;
 /// How long an agent keeps tracing after the last `why`.
@@ -28,12 +23,23 @@ impl Climate {
         self.dispatch.is_on(relay)
     }
 
+    /// What a relay switches, such as `pump` or `valve of Lounge`. `None` if nothing uses it.
+    pub fn relay_job(&self, relay: &Id) -> Option<String> {
+        self.words().job(relay)
+    }
+
+    /// Whether the room's [`Learned`](crate::Learned) figures for `direction` are its own, and no
+    /// longer the starting values. A change is an [`Outcome::Room`](crate::Outcome::Room).
+    pub fn has_learned(&self, room: &Id, direction: Direction) -> bool {
+        (self.rooms.get(room)).is_some_and(|it| it.agent.has_learned()[direction])
+    }
+
     /// `None` for a plant that the house does not have.
     pub fn plant_reason(&self, plant: &Id) -> Option<String> {
         let plant = self.plants.get(plant)?;
         Some(match self.stopped {
             true => STOPPED.into(),
-            false => plant.reason(),
+            false => plant.reason(self.words()),
         })
     }
 
@@ -90,7 +96,7 @@ impl Climate {
             let hold = self.dispatch.status(room)?.hold.as_ref();
             let hold = hold.filter(|hold| **hold != Hold::KeepsFlow)?;
             Some(Block {
-                by: hold_cause(hold),
+                by: self.words().hold_cause(hold),
                 until: hold.until().map(|at| self.wall(at)),
             })
         };

@@ -301,6 +301,8 @@ impl Climate {
         Wording {
             units: self.house.units,
             clock: &self.clock,
+            house: &self.house,
+            dispatch: &self.dispatch,
         }
     }
 

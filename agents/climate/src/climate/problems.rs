@@ -86,10 +86,14 @@ impl Diagnosis<'_> {
         let Some(Veto::Limit { bound, .. }) = veto else {
             return None;
         };
-        let (relay, bound) = (dispatch.runaway_heater(self.id)?, self.words.show(*bound));
+        let (relay, bound) = (
+            dispatch.runaway_heater(self.id)?,
+            self.words.units.show(*bound),
+        );
         Some(format!(
-            "{} has reached its limit of {bound}, and relay {relay} may still be on. Switch it off by hand.",
-            self.room.name
+            "{} has reached its limit of {bound}, and {} may still be on. Switch it off by hand.",
+            self.room.name,
+            self.words.relay(relay)
         ))
     }
 
@@ -196,6 +200,7 @@ impl Diagnosis<'_> {
             sensors(self.room, house).filter(|id| self.climate.sensed(id) == Sensed::Lost);
         let is_offline = |id: &&Id| contacts.get(*id) == Some(&ContactNews::Offline);
         let windows = self.room.windows.iter().filter(is_offline);
-        (sensors.map(|id| format!("sensor {id}"))).chain(windows.map(|id| format!("contact {id}")))
+        (sensors.map(|id| format!("sensor {id}")))
+            .chain(windows.map(|id| format!("window contact {id}")))
     }
 }

@@ -25,6 +25,7 @@ impl Climate {
         let problems = self.find_problems(id, &view)?;
         let state = self.rooms.get_mut(id)?;
         let is_news = std::mem::replace(&mut state.problems, problems) != state.problems;
+        let is_news = state.agent.take_learning_news() || is_news;
         let shown = &mut state.view;
         if is_news || shown.as_ref() != Some(&view) {
             let before = shown.take().map(|view| view.alarms).unwrap_or_default();
@@ -72,7 +73,7 @@ impl Climate {
             .filter(|it| it.is_served);
         let hold = served.next().filter(|it| it.stages == 0);
         let hold = hold.filter(|_| served.all(|it| it.stages == 0));
-        let mut parts = vec![self.plants.get(id)?.reason()];
+        let mut parts = vec![self.plants.get(id)?.reason(self.words())];
         parts.extend(hold.and_then(|it| Some(self.words().hold(it.hold.as_ref()?))));
         Some(parts.join("; "))
     }
@@ -89,7 +90,7 @@ impl Climate {
 
     /// The faults of the room's relays, in words.
     pub(super) fn faults(&self, room: &Id) -> impl Iterator<Item = String> {
-        (self.dispatch.faults(room)).map(|(relay, fault)| words::fault(relay, fault))
+        (self.dispatch.faults(room)).map(|(relay, fault)| self.words().fault(relay, fault))
     }
 
     fn alarms(&self, id: &Id, room: &Room, agent: &RoomAgent, mode: Mode) -> BTreeSet<Alarm> {

@@ -9,12 +9,12 @@ use super::{
 use crate::{
     call::Call,
     why::{Vocabulary, Why},
-    words::{Wording, listed},
+    words::Wording,
 };
 
 impl PlantAgent {
     pub fn why(&self, words: Wording<'_>) -> Why {
-        let mut why = vocabulary(words).explain(&self.agent, words);
+        let mut why = vocabulary(words).explain(&self.agent, words, |id| words.room(id));
         // `NextStart` changes at every run, so in the vocabulary it would flood the trace.
         let beliefs = self.agent.beliefs();
         if let Some(&NextStart(at)) = beliefs.get()
@@ -37,9 +37,9 @@ impl PlantAgent {
 }
 
 impl Call {
-    pub fn describe(&self) -> String {
+    pub fn describe(&self, words: Wording<'_>) -> String {
         let demand = self.demand().unwrap_or_else(|| "nothing".into());
-        format!("{} calls for {demand}", self.room)
+        format!("{} calls for {demand}", words.room(&self.room))
     }
 
     /// Such as `heating against frost`.
@@ -66,15 +66,15 @@ fn vocabulary(words: Wording<'_>) -> Vocabulary<'_> {
         let state = if it.0 { "at rest" } else { "at work" };
         format!("the equipment is {state}")
     });
-    all.belief(|ExerciseDue(relays): &_| {
-        (!relays.is_empty()).then(|| format!("unused for long: {}", listed(relays)))
+    all.belief(move |ExerciseDue(relays): &_| {
+        (!relays.is_empty()).then(|| format!("unused for long: {}", words.relays(relays)))
     });
     all.belief(|Unavailable(directions): &_| {
         let names = Vec::from_iter(directions.iter().map(|it| it.name())).join(" or ");
         (!names.is_empty()).then(|| format!("it has no working stage for {names}"))
     });
-    all.belief(Call::describe);
-    all.belief(|Exercise(relays): &_| format!("exercise {}", listed(relays)));
+    all.belief(move |call: &Call| call.describe(words));
+    all.belief(move |Exercise(relays): &_| format!("exercise {}", words.relays(relays)));
     all.belief(|config: &PlantConfig| {
         let (turn, travel) = (config.turn.as_secs() / 60, config.valve_time.as_secs());
         format!("a turn lasts {turn} minutes, and a valve takes {travel} seconds to open")

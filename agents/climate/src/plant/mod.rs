@@ -19,7 +19,7 @@ use crate::{
     call::{Call, Hvac},
     clock::Clock,
     dispatch::{Dispatch, Owner},
-    words::listed,
+    words::Wording,
 };
 
 /// The running time in one turn. The changeover and the valves' travel are added to it.
@@ -110,22 +110,23 @@ impl PlantAgent {
         wakes_at.into_iter().chain(next_due).min()
     }
 
-    pub fn reason(&self) -> String {
+    pub fn reason(&self, words: Wording<'_>) -> String {
         let intentions = self.agent.intentions();
         let order = self.agent.skill::<Hvac>().map(|hvac| hvac.order.clone());
         let order = order.unwrap_or_default();
         if let Some((Serve(direction), run)) =
             intentions.iter().find_map(|it| it.goal()).zip(order.run)
         {
-            format!("{direction} is wanted in {}", listed(&run.rooms))
+            format!("{direction} is wanted in {}", words.rooms(&run.rooms))
         } else if intentions.iter().any(|it| it.goal::<Exercise>().is_some())
             && !order.exercise.is_empty()
         {
-            format!("exercising {}, unused for long", listed(&order.exercise))
+            let relays = words.relays(&order.exercise);
+            format!("exercising {relays}, unused for long, so that nothing seizes")
         } else if order.fans.is_empty() {
             "no room calls".into()
         } else {
-            format!("the fan is wanted in {}", listed(&order.fans))
+            format!("the fan is wanted in {}", words.rooms(&order.fans))
         }
     }
 }

@@ -7,13 +7,13 @@ use super::{
     RoomAgent,
     beliefs::{Effort, Indoors, OpenWindow, Outdoors, RoomConfig, Season, Unreliable},
     desires::{Ask, HeatByFallback, KeepFromFrost, Reach, Rest},
-    reason::UNRELIABLE,
     steady::{FollowDuty, HoldSteady},
 };
 use crate::{
     Sensed, Setpoint,
     call::Call,
     dispatch::HvacStatus,
+    names::readable_name,
     why::{Block, Vocabulary, Why},
     words::Wording,
 };
@@ -21,11 +21,11 @@ use crate::{
 impl RoomAgent {
     pub fn why(&self, words: Wording<'_>) -> Why {
         let mut vocabulary = Vocabulary::default();
-        add_beliefs(&mut vocabulary, words);
+        add_beliefs(&mut vocabulary, words, self.doubt());
         add_goals(&mut vocabulary, words);
         Why {
             blocked: self.block(words),
-            ..vocabulary.explain(&self.agent, words)
+            ..vocabulary.explain(&self.agent, words, readable_name)
         }
     }
 
@@ -38,7 +38,7 @@ impl RoomAgent {
     }
 }
 
-fn add_beliefs<'a>(to: &mut Vocabulary<'a>, words: Wording<'a>) {
+fn add_beliefs<'a>(to: &mut Vocabulary<'a>, words: Wording<'a>, doubt: &'a str) {
     to.belief(move |Indoors(indoors): &_| match *indoors {
         Sensed::Known(it) => format!("indoors {}", words.show(it)),
         Sensed::NeverRead => "the room has not been read yet".into(),
@@ -69,7 +69,7 @@ fn add_beliefs<'a>(to: &mut Vocabulary<'a>, words: Wording<'a>) {
         Some(format!("the next target is {next}, at {from}"))
     });
     to.belief(|Season(direction): &_| format!("it is the season for {direction}"));
-    to.belief(|it: &Unreliable| it.0.then(|| UNRELIABLE.to_owned()));
+    to.belief(move |it: &Unreliable| it.0.then(|| doubt.to_owned()));
     to.belief(move |config: &RoomConfig| {
         let (degrees, symbol) = (words.units.degrees(config.tolerance), words.units.symbol());
         let frost = config.frost.map(|line| words.show(line));
@@ -81,7 +81,7 @@ fn add_beliefs<'a>(to: &mut Vocabulary<'a>, words: Wording<'a>) {
 fn add_goals<'a>(to: &mut Vocabulary<'a>, words: Wording<'a>) {
     // Messages. A plant's answer shows in the trace and in `blocked`, so not among the beliefs.
     to.value(move |turn| words.turn(turn));
-    to.value(Call::describe);
+    to.value(move |call: &Call| call.describe(words));
     to.value(move |KeepFromFrost(line): &_| format!("keep from frost at {}", words.show(*line)));
     to.value(|HeatByFallback(pulse): &_| {
         format!("heat {}% of the time, without a sensor", pulse.percent())
@@ -95,7 +95,7 @@ fn add_goals<'a>(to: &mut Vocabulary<'a>, words: Wording<'a>) {
         Rest::Satisfied => "leave the room as it is".into(),
     });
     to.value(|Ask { plant, call }: &_| {
-        let plant = plant.as_ref().map(|id| format!("plant {id}"));
+        let plant = plant.as_ref().map(readable_name);
         let whom = plant.unwrap_or_else(|| "the equipment".into());
         match call.demand() {
             Some(demand) => format!("ask {whom} for {demand}"),

@@ -51,6 +51,8 @@ pub(crate) struct RoomAgent {
     /// How many stages start with every run. The model counts them together as full power.
     base_stages: PerDirection<usize>,
     was_running: Option<Direction>,
+    /// [`Self::has_learned`], as it was last reported.
+    had_learned: PerDirection<bool>,
 }
 
 impl RoomAgent {
@@ -72,6 +74,7 @@ impl RoomAgent {
             no_effect: NoEffectCheck::default(),
             base_stages: PerDirection::default(),
             was_running: None,
+            had_learned: PerDirection::default(),
         }
     }
 
@@ -141,6 +144,19 @@ impl RoomAgent {
 
     pub fn learned(&self) -> Option<Learned> {
         Some(self.agent.skill::<RoomModel>()?.learned())
+    }
+
+    pub fn has_learned(&self) -> PerDirection<bool> {
+        let model = self.agent.skill::<RoomModel>();
+        PerDirection::from_fn(|direction| {
+            model.as_ref().is_some_and(|it| it.has_learned(direction))
+        })
+    }
+
+    /// Whether [`Self::has_learned`] has changed since the last call.
+    pub fn take_learning_news(&mut self) -> bool {
+        let has_learned = self.has_learned();
+        std::mem::replace(&mut self.had_learned, has_learned) != has_learned
     }
 
     pub fn reset_model(&mut self) {

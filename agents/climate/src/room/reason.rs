@@ -13,10 +13,9 @@ use super::{
 use crate::{
     call::OthersTurn,
     dispatch::{Hold, HvacStatus, Veto},
-    words::{Wording, hold_cause, turn_cause},
+    names::readable_name,
+    words::Wording,
 };
-
-pub(super) const UNRELIABLE: &str = "the room is not behaving as it has learned";
 
 impl RoomAgent {
     /// The goal that won.
@@ -27,8 +26,20 @@ impl RoomAgent {
             .find_map(|it| describe(it, &beliefs, words));
         let goal = goal.unwrap_or_else(|| "the agent has no plan".into());
         match beliefs.contains(&Unreliable(true)) {
-            true => format!("{goal}; on hysteresis, as {UNRELIABLE}"),
+            true => format!(
+                "{goal}; switching at fixed thresholds, on hysteresis, as {}",
+                self.doubt()
+            ),
             false => goal,
+        }
+    }
+
+    /// Why the model is not followed.
+    pub(super) fn doubt(&self) -> &'static str {
+        let has_learned = self.has_learned();
+        match has_learned.heat || has_learned.cool {
+            true => "the room is not behaving as it has learned",
+            false => "the room is not behaving as expected",
         }
     }
 
@@ -77,12 +88,15 @@ impl Obstacle {
     pub fn cause(&self, words: Wording<'_>) -> String {
         match self {
             Self::Veto(veto) => words.veto(veto),
-            Self::LockedOut => "the outdoor temperature locks every stage out".into(),
-            Self::OthersTurn(turn) => turn_cause(turn),
-            Self::StartBudget(plant) => {
-                format!("waiting for plant {plant}, which is spacing out its starts")
+            Self::LockedOut => {
+                "the outdoor temperature locks every stage out, so the equipment may not run".into()
             }
-            Self::Hold(hold) => hold_cause(hold),
+            Self::OthersTurn(turn) => words.turn_cause(turn),
+            Self::StartBudget(plant) => {
+                let plant = readable_name(plant);
+                format!("waiting for {plant}, which is spacing out its starts")
+            }
+            Self::Hold(hold) => words.hold_cause(hold),
         }
     }
 
@@ -98,16 +112,11 @@ impl Obstacle {
 fn describe(intention: &Intention, beliefs: &Beliefs, words: Wording<'_>) -> Option<String> {
     let indoors = beliefs.get::<Indoors>()?.0.known();
     if let Some(&KeepFromFrost(frost)) = intention.goal() {
-        let (indoors, frost) = (words.show(indoors?), words.show(frost));
-        return Some(format!("frost protection: {indoors} is below {frost}"));
+        let gap = short_of(Direction::Heat, indoors?, frost, words);
+        return Some(format!("frost protection: {gap}"));
     }
     if let Some(&Reach(direction, target)) = intention.goal() {
-        let side = match direction {
-            Direction::Heat => "below",
-            Direction::Cool => "above",
-        };
-        let (indoors, target) = (words.show(indoors?), words.show(target));
-        return Some(format!("{indoors} is {side} {target}"));
+        return Some(short_of(direction, indoors?, target, words));
     }
     if let Some(&HoldSteady(direction)) = intention.goal() {
         return steady(direction, indoors?, beliefs, words);
@@ -137,6 +146,24 @@ fn describe(intention: &Intention, beliefs: &Beliefs, words: Wording<'_>) -> Opt
     })
 }
 
+/// Such as `19 °C is below 21 °C`.
+fn short_of(
+    direction: Direction,
+    indoors: Temperature,
+    target: Temperature,
+    words: Wording<'_>,
+) -> String {
+    let side = match direction {
+        Direction::Heat => "below",
+        Direction::Cool => "above",
+    };
+    let (indoors, target) = (words.show(indoors), words.show(target));
+    match indoors == target {
+        true => format!("the room is just {side} {target}"),
+        false => format!("{indoors} is {side} {target}"),
+    }
+}
+
 fn steady(
     direction: Direction,
     indoors: Temperature,
@@ -157,7 +184,7 @@ fn steady(
             words.time(at)
         ),
         None if percent == 0 => format!("{indoors} needs no {direction} yet to hold {target}"),
-        None if is_near => {
+        None if is_near || indoors == target => {
             format!("holding {target} by {direction} about {percent}% of the time, now {indoors}")
         }
         None => format!("bringing {indoors} to {target}, {direction} {percent}% of the time"),

@@ -2,7 +2,7 @@
 //! these types.
 
 use bdi::Time;
-use hearth_climate::{Activity, ProblemKind, RoomView};
+use hearth_climate::{Activity, ProblemKind, RoomView, readable_name};
 use hearth_config::{Control, Direction, House, Id, Mode, Units};
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
@@ -79,6 +79,13 @@ pub(crate) struct RoomState {
 /// What an adaptive room has learned.
 #[derive(Debug, Serialize, Deserialize)]
 struct Learned {
+    /// False while the figures are only the starting values.
+    #[serde(default)]
+    has_learned: bool,
+    #[serde(default)]
+    has_learned_heat: bool,
+    #[serde(default)]
+    has_learned_cool: bool,
     hours: u32,
     predictions_hold: bool,
     heat_lift: Option<Number>,
@@ -99,6 +106,8 @@ pub(crate) struct Problem {
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Plant {
     pub id: Id,
+    #[serde(default)]
+    name: String,
     pub reason: String,
     rooms: Vec<Id>,
     relays: Vec<Relay>,
@@ -107,6 +116,10 @@ pub(crate) struct Plant {
 #[derive(Debug, Serialize, Deserialize)]
 struct Relay {
     id: Id,
+    #[serde(default)]
+    name: String,
+    #[serde(default)]
+    job: String,
     on: bool,
 }
 
@@ -120,11 +133,14 @@ impl Snapshot {
     pub(in crate::gateway) fn of(cx: &Context, rules: &Rules, now: Time) -> Self {
         let (house, climate) = (&cx.config, cx.climate());
         let relay = |id: Id| Relay {
+            name: readable_name(&id),
+            job: relay_job(cx, &id),
             on: climate.is_on(&id),
             id,
         };
         let plant = |id: &Id| Plant {
             id: id.clone(),
+            name: readable_name(id),
             reason: climate.plant_reason(id).unwrap_or_default(),
             rooms: served_by(house, id).map(|(id, _)| id.clone()).collect(),
             relays: plant_relays(house, id).into_iter().map(relay).collect(),
@@ -157,6 +173,16 @@ fn served_by<'a>(
     plant: &'a Id,
 ) -> impl Iterator<Item = (&'a Id, &'a hearth_config::Room)> {
     (house.rooms.iter()).filter(move |(_, room)| room.plant.as_ref() == Some(plant))
+}
+
+/// Such as `Pump` or `Valve of Lounge`.
+pub(super) fn relay_job(cx: &Context, relay: &Id) -> String {
+    let Some(job) = cx.climate().relay_job(relay) else {
+        return readable_name(relay);
+    };
+    let mut letters = job.chars();
+    let first = letters.next().map(|it| it.to_ascii_uppercase());
+    first.into_iter().chain(letters).collect()
 }
 
 /// The plant's own relays, then the valves of its rooms.
@@ -220,10 +246,15 @@ impl RoomState {
         }
     }
 
-    /// With the codes of the room's problems among its alarms.
+    /// With the codes of the room's problems among its alarms, and whether it has learned.
     pub(in crate::gateway) fn with_problems(cx: &Context, id: &Id) -> Option<Self> {
         let room = cx.config.rooms.get(id)?;
         let mut state = Self::of(cx.climate().view(id.as_str())?, &cx.config);
+        if let Some(learned) = &mut state.learned {
+            learned.has_learned_heat = cx.climate().has_learned(id, Direction::Heat);
+            learned.has_learned_cool = cx.climate().has_learned(id, Direction::Cool);
+            learned.has_learned = learned.has_learned_heat || learned.has_learned_cool;
+        }
         for (part, kind, _) in cx.problems.iter() {
             if part.belongs_to(id, room) && !state.alarms.iter().any(|it| it == kind.code()) {
                 state.alarms.push(kind.code().into());
@@ -238,6 +269,9 @@ impl Learned {
         let lift = |direction| number(units.degrees(learned.lift[direction]?).round());
         let lag = |direction| Some(learned.lag[direction]?.as_secs() / 60);
         Self {
+            has_learned: false,
+            has_learned_heat: false,
+            has_learned_cool: false,
             hours: learned.hours,
             predictions_hold: learned.predictions_hold,
             heat_lift: lift(Direction::Heat),

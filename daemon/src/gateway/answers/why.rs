@@ -5,7 +5,7 @@ use hearth_climate::{DesireStatus, Owner, TraceKind};
 use hearth_config::Id;
 use serde::{Deserialize, Serialize};
 
-use super::{find, plant_relays};
+use super::{find, plant_relays, relay_job};
 use crate::gateway::{About, Context, Metrics, Rules, text::local_time};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -52,6 +52,8 @@ pub(crate) struct Intention {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Switching {
+    #[serde(default)]
+    job: String,
     pub on: bool,
     pub reason: String,
     pub relay: Id,
@@ -106,6 +108,7 @@ impl Explanation {
         });
         let switchings = metrics.recent(relays.iter()).into_iter();
         let switchings = switchings.map(|(relay, it)| Switching {
+            job: relay_job(cx, relay),
             on: it.on,
             reason: it.reason.to_string(),
             relay: relay.clone(),

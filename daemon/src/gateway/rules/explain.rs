@@ -1,13 +1,15 @@
 //! What a rule is doing, in its own AgentSpeak.
 
+use agentspeak::{LoggedStep, StepKind};
 use bdi::Time;
 use hearth_climate::{Block, TraceKind, TraceLine, Why};
 use hearth_config::Id;
+use jiff::Timestamp;
 
 use super::Rules;
 use crate::gateway::{Context, text::one_line};
 
-/// The most beliefs, and the most trace lines, that are shown.
+/// The most beliefs that are shown.
 const MOST_LINES: usize = 200;
 
 impl Rules {
@@ -41,10 +43,8 @@ impl Rules {
             why.beliefs.push(format!("and {more} more"));
         }
 
-        // A failure that matters is among the outputs, which outlast the trace.
-        why.trace.retain(|it| it.kind != TraceKind::Failure);
-        why.trace
-            .drain(..why.trace.len().saturating_sub(MOST_LINES));
+        let steps = agentspeak::recent_steps(&rule.agent);
+        why.trace = (steps.iter().map(|it| trace_line(it, wall(it.at)))).collect();
         why.trace.extend(rule.recent.iter().map(|output| TraceLine {
             time: output.at,
             kind: match output.is_failure {
@@ -56,4 +56,15 @@ impl Rules {
         why.trace.sort_by_key(|it| it.time);
         Some(why)
     }
+}
+
+fn trace_line(step: &LoggedStep, time: Timestamp) -> TraceLine {
+    let text = one_line(&step.text);
+    let (kind, text) = match step.kind {
+        StepKind::Plan => (TraceKind::Plan, text),
+        StepKind::Ignored => (TraceKind::Event, format!("{text}: no plan applies")),
+        StepKind::Message => (TraceKind::Message, text),
+        _ => (TraceKind::Action, text),
+    };
+    TraceLine { time, kind, text }
 }

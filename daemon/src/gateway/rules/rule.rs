@@ -34,6 +34,8 @@ const COPIES_PER_TURN: usize = 4;
 const PRINTS: TokenBucket = TokenBucket::new(60, Duration::from_secs(30));
 const FAILURES: TokenBucket = TokenBucket::new(10, Duration::from_mins(5));
 const OUTPUTS_KEPT: usize = 20;
+/// Kept at all times, since a rule may act once a day and be asked about afterwards.
+const STEPS_KEPT: usize = 100;
 
 /// What a rule printed, or a failure that none of its plans handled.
 #[derive(Debug)]
@@ -87,6 +89,7 @@ impl Rule {
                 bounds.events = 4096;
                 bounds.intentions = 1024;
             })
+            .log_steps(STEPS_KEPT)
             .limits(|limits| limits.query_steps = 20_000);
         Ok(Self {
             id: id.clone(),
