@@ -20,6 +20,7 @@ fn beats_hysteresis(share: f64, file: &str, run: impl Fn(&str) -> Home) -> Home 
         error(&adaptive) / error(&rule),
         share,
     );
+    assert_eq!(adaptive.state()["learned"]["has_learned"], true);
     adaptive
 }
 

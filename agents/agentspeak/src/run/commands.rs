@@ -19,7 +19,8 @@ impl Run<'_> {
             Command::Send | Command::Broadcast => StepKind::Message,
             _ => StepKind::Action,
         };
-        self.log_command(kind, action.name().unwrap_or_default(), &it);
+        let name = action.as_literal().map_or("", |literal| &literal.name);
+        self.log_command(kind, name, &it);
         match command {
             Command::Wait => self.wait(&it).await,
             Command::Send => self.send(&it).await,
