@@ -30,8 +30,8 @@ fn plant(rig: &mut Rig) -> Value {
 
 fn jobs(layers: &[&str]) -> Vec<String> {
     let plant = plant(&mut Rig::start(layers, 0));
-    let relays = plant["relays"].as_array().unwrap().iter();
-    Vec::from_iter(relays.map(|it| it["job"].as_str().unwrap().into()))
+    let relays = plant["relays"].as_array().expect("a list").iter();
+    Vec::from_iter(relays.map(|it| it["job"].as_str().expect("a text").into()))
 }
 
 #[test]

@@ -4,9 +4,9 @@ use crate::rules_gateway::Rig;
 
 fn trace(rig: &mut Rig) -> Vec<String> {
     let why = rig.why("rule");
-    let lines = why["trace"].as_array().unwrap().iter();
+    let lines = why["trace"].as_array().expect("a list").iter();
     Vec::from_iter(lines.map(|it| {
-        let field = |name: &str| it[name].as_str().unwrap();
+        let field = |name: &str| it[name].as_str().expect("a text");
         format!("{} {}", field("kind"), field("text"))
     }))
 }
