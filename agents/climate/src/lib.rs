@@ -17,6 +17,7 @@ mod compat;
 mod deadlines;
 mod dispatch;
 mod memory;
+mod names;
 mod plant;
 mod problem;
 mod room;
@@ -33,6 +34,7 @@ pub use compat::*;
 pub use dispatch::{Cause, Owner, RelayCommand, RelayNews};
 pub use hearth_learning::Learned;
 pub use memory::Memory;
+pub use names::readable_name;
 pub use problem::ProblemKind;
 pub use thermometer::{Age, Measurement, Rejection, Sensed};
 pub use user_settings::{
