@@ -88,7 +88,7 @@ test('Away for every room names the rooms that cannot follow, and shows until th
 test('a preset or + lasts until the next step and says so, unless it is kept', async (t) => {
   const { hall, step, holds, targetsAre, errors } = await phoneOn(t, room('hall', SCHEDULED))
   const untilStep = new RegExp(`Until .*${step} · set on this page`)
-  await hall.getByText(new RegExp(`Following the schedule. Next: 17° from .*${step}`)).waitFor()
+  await hall.getByText(new RegExp(`Following the schedule.\\s+Next: 17° from .*${step}`)).waitFor()
   await buttonOf(hall, 'Raise the target').click()
   await lineOf(hall, 'Held at 21.5°').getByText(untilStep).waitFor()
   await tapAway(buttonOf(hall, 'End Held at'))

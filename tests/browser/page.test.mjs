@@ -56,7 +56,7 @@ test('the keyboard keeps its place while the house changes, and a phone needs no
   assert.ok(await away.evaluate((chip) => chip === document.activeElement))
   assert.ok(await fitsItsWidth(page))
 
-  await cardOf(page, 'Living').getByRole('link').press('Enter')
+  await cardOf(page, 'Living').getByRole('link', { name: 'Living' }).press('Enter')
   await page.getByRole('listitem', { name: 'From 06:30: Comfort, 21°' }).first().waitFor()
   assert.ok(await fitsItsWidth(page))
   await page.getByRole('link', { name: 'The house' }).press('Enter')

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { api, room, startHouse } from './rig.mjs'
-import { PHONE, boxOf, buttonOf, fitsItsWidth, openTab, swipe } from './tab.mjs'
+import { PHONE, boxOf, buttonOf, cardOf, fitsItsWidth, openTab, swipe } from './tab.mjs'
 
 const KEYS = 'schedule = "day"\npresets = { eco = 17 }'
 const HOUSE = `[schedules]
@@ -36,9 +36,9 @@ test('a short block of the schedule shows its temperature', async (t) => {
 })
 
 test('steps are moved by touch, added, removed and copied, for every room that shares them, and can be put back', async (t) => {
-  const { page, stepsOn, errors } = await phoneOn(t, '#/rooms/hall')
+  const { page, stepsOn, errors } = await phoneOn(t, '#/')
   const status = page.getByRole('status')
-  await page.getByRole('link', { name: 'Edit the schedule' }).click()
+  await cardOf(page, 'Hall').getByRole('link', { name: 'Schedule' }).click()
   await page.getByText('Shared with Study. A change applies there too.').waitFor()
   await buttonOf(page, 'Saturday').click()
 

@@ -60,7 +60,7 @@ function slider(label, attributes, describe, moved) {
   }
 
   input.addEventListener('input', report)
-  const drag = draggable(track, (clientX) => {
+  draggable(track, (clientX) => {
     const [min, max] = [Number(input.min), Number(input.max)]
     input.valueAsNumber = min + shareAlong(track, clientX) * (max - min)
     report()
@@ -71,7 +71,7 @@ function slider(label, attributes, describe, moved) {
    * @param {string} [text]
    */
   function update(position, text = describe(position)) {
-    if (drag.active || performance.now() - movedAt < HANDS_OFF_MS) return
+    if (track.classList.contains('dragged') || performance.now() - movedAt < HANDS_OFF_MS) return
     input.valueAsNumber = position
     say(text)
   }

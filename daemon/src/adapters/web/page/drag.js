@@ -4,13 +4,11 @@
 const SLOP_PX = 6
 
 /**
- * Calls `moved` only once the pointer has gone further across than up or down.
+ * Calls `moved` only once the pointer has gone further across than up or down. Meanwhile the element has the class `dragged`.
  * @param {HTMLElement} element
  * @param {(clientX: number) => void} moved
- * @returns {{active: boolean}} whether a drag is under way
  */
 export function draggable(element, moved) {
-  const drag = { active: false }
   /** @type {PointerEvent | null} */
   let start = null
   element.style.touchAction = 'pan-y pinch-zoom'
@@ -23,18 +21,17 @@ export function draggable(element, moved) {
   element.addEventListener('pointermove', ({ pointerId, clientX, clientY }) => {
     if (pointerId !== start?.pointerId) return
     const [across, down] = [Math.abs(clientX - start.clientX), Math.abs(clientY - start.clientY)]
-    if (!drag.active && Math.max(across, down) < SLOP_PX) return
-    drag.active ||= across > down
-    if (drag.active) moved(clientX)
+    if (!element.classList.contains('dragged') && Math.max(across, down) < SLOP_PX) return
+    if (across > down) element.classList.add('dragged')
+    if (element.classList.contains('dragged')) moved(clientX)
     else start = null
   })
   for (const end of ['pointerup', 'pointercancel']) {
     element.addEventListener(end, () => {
       start = null
-      drag.active = false
+      element.classList.remove('dragged')
     })
   }
-  return drag
 }
 
 /**

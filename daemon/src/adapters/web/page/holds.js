@@ -2,6 +2,7 @@
 
 /** @import {Orders} from './orders.js' */
 /** @import {Command, Hold, House, Room} from './types.js' */
+import { hashOf } from './address.js'
 import { assign, button, html, keyed, setText } from './dom.js'
 import { holdTerms, holdTitle, nextText } from './hold-words.js'
 import { TARGET_KEYS, targetHold } from './targets.js'
@@ -38,8 +39,9 @@ function standing(room) {
 /** @param {Orders} orders */
 export function holdLines(orders) {
   const list = html('ul', { 'aria-label': 'Holds' })
-  const next = html('p', { class: 'note next' })
-  const element = html('div', { class: 'holds', tabindex: -1 }, list, next)
+  const next = html('p', { class: 'note' })
+  const schedule = html('a', { class: 'chip plain', href: hashOf('rooms', orders.confirmed.id, 'schedule') }, 'Schedule')
+  const element = html('div', { class: 'holds', tabindex: -1 }, list, html('div', { class: 'outlook' }, next, schedule))
   let now = ''
   let tappedAt = -Infinity
 
@@ -87,8 +89,9 @@ export function holdLines(orders) {
     const room = orders.confirmed
     now = house.time
     show(room.holds)
-    setText(next, `${standing(room)} ${nextText(room, now)}`.trim())
-    element.hidden = room.holds.length === 0 && !next.textContent
+    setText(next, `${standing(room)}\n${nextText(room, now)}`.trim())
+    schedule.hidden = !room.has_schedule
+    element.hidden = room.holds.length === 0 && !room.next && !room.has_schedule
   }
 
   return { element, update }

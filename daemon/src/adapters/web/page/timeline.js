@@ -13,10 +13,12 @@ const SNAP_MINUTES = 15
 export function timeline(changed) {
   const [bar, handles] = [html('ol'), html('div')]
   const hours = html('p', { class: 'hours' }, ...['0', '6', '12', '18', '24'].map((hour) => html('span', {}, hour)))
+  /** @type {Spell[]} */
+  let spells = []
   const showSpells = rows(bar, (/** @type {Spell} */ spell) => spellBlock(spell))
   const showHandles = keyed(handles, (/** @type {DraftStep} */ step) => String(step.key), (step) => {
-    const time = html('span')
-    const element = html('div', { class: 'handle' }, time)
+    const [setting, time] = [html('span'), html('time')]
+    const element = html('div', { class: 'handle' }, setting, time)
     draggable(element, (clientX) => {
       const minute = Math.round((shareAlong(bar, clientX) * MINUTES_A_DAY) / SNAP_MINUTES) * SNAP_MINUTES
       step.at = timeOf(Math.min(minute, MINUTES_A_DAY - SNAP_MINUTES))
@@ -27,15 +29,17 @@ export function timeline(changed) {
       update() {
         element.style.left = `${(minuteOf(step) / MINUTES_A_DAY) * 100}%`
         setText(time, step.at)
+        setText(setting, spells.find(({ at }) => at === step.at)?.targets ?? '')
       }
     }
   })
 
   /**
-   * @param {Spell[]} spells
+   * @param {Spell[]} newSpells
    * @param {DraftStep[]} steps
    */
-  function update(spells, steps) {
+  function update(newSpells, steps) {
+    spells = newSpells
     showSpells(spells)
     // In an order that a drag cannot change: a handle that is moved in the document loses its finger.
     showHandles([...steps].sort((one, other) => one.key - other.key))

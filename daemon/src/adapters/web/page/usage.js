@@ -118,8 +118,8 @@ export function usagePage(refreshMs, leave) {
     setText(caption, `${meterName(meter)}. The tallest bar is ${figure(most)} ${meter.total.kwh === null ? 'hours' : 'kWh'}.`)
     showBars(bars.map((bar) => ({ ...bar, share: size(bar.amount) / (most || 1) })))
     showMeters(meters)
-    const noEnergy = usage.meters.some(({ total }) => total.kwh === null) ? ' A dash is energy that counts under shared equipment, or whose power the house file does not give.' : ''
-    setText(note, `The record begins on ${periodText(earliest, SPANS[0].long)}. Tap a name to chart it. The house’s hours are its rooms’, added up.${noEnergy}`)
+    const noEnergy = usage.meters.some(({ total }) => total.kwh === null) ? ' A dash means that the energy is counted under shared equipment, or is not known.' : ''
+    setText(note, `The record begins on ${periodText(earliest, SPANS[0].long)}. Tap a name to chart it. “Whole house” adds up the rooms’ hours.${noEnergy}`)
   }
 
   poll('usage', refreshMs, leave, (answer) => choose(() => (usage = answer)))
