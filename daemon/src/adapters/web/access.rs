@@ -1,24 +1,29 @@
 //! Who may ask, and who may command.
 
-use std::{net::IpAddr, rc::Rc, time::Instant};
+use std::{net::IpAddr, rc::Rc};
 
 use hearth_config::Web;
-use hyper::{Request, StatusCode};
+use hyper::{Request, StatusCode, body::Incoming};
 use tokio::sync::watch;
 
-use super::{origin, password::Password, reply::HttpError};
+use super::{
+    origin,
+    reply::{HttpError, Reply},
+    routes::Site,
+    sign_in::{self, Sessions, SignIn},
+};
 
 /// The rules of one `[web]` table. A connection keeps the rules that it was accepted under.
 pub struct AccessRules {
     hosts: Vec<String>,
-    password: Option<Password>,
+    sign_in: Option<SignIn>,
 }
 
 impl AccessRules {
-    pub fn new(web: &Web) -> Self {
+    pub fn new(web: &Web, sessions: &Rc<Sessions>) -> Self {
         Self {
             hosts: web.hosts.clone(),
-            password: web.password.as_ref().map(Password::new),
+            sign_in: (web.password.as_ref()).map(|it| SignIn::new(it, sessions.clone())),
         }
     }
 }
@@ -33,12 +38,25 @@ pub enum Caller {
 }
 
 impl Caller {
-    pub fn admit<B>(&self, request: &Request<B>) -> Result<(), HttpError> {
+    pub async fn serve(
+        &self,
+        site: Rc<Site>,
+        request: Request<Incoming>,
+    ) -> Result<Reply, HttpError> {
+        self.admit(&request)?;
+        if let Self::Network(address, access) = self
+            && let Some(sign_in) = &access.sign_in
+        {
+            return sign_in.serve(*address, site, request).await;
+        }
+        sign_in::serve_open(site, request).await
+    }
+
+    /// Every check but the password's.
+    fn admit<B>(&self, request: &Request<B>) -> Result<(), HttpError> {
         match self {
-            Self::Network(address, access) => {
-                origin::check(request, &access.hosts, access.password.is_some())?;
-                let check = |it: &Password| it.check(request.headers(), *address, Instant::now());
-                access.password.as_ref().map_or(Ok(()), check)
+            Self::Network(_, access) => {
+                origin::check(request, &access.hosts, access.sign_in.is_some())
             }
             Self::Owner => Ok(()),
             Self::User(settings) => {

@@ -31,14 +31,11 @@ impl<Peer: PartialEq> Connections<Peer> {
         S: AsyncRead + AsyncWrite + Unpin + 'static,
     {
         self.make_room();
+        let caller = Rc::new(caller);
         let service = service_fn(move |request| {
-            let (admitted, site) = (caller.admit(&request), site.clone());
+            let (caller, site) = (caller.clone(), site.clone());
             async move {
-                let reply = async {
-                    admitted?;
-                    site.serve(request).await
-                }
-                .await;
+                let reply = caller.serve(site, request).await;
                 Ok::<_, Infallible>(reply.unwrap_or_else(HttpError::into_reply))
             }
         });

@@ -24,6 +24,7 @@ use super::{
     access::{AccessRules, Caller},
     connections::Connections,
     routes::Site,
+    sign_in::Sessions,
 };
 
 const BIND_AGAIN_AFTER: Duration = Duration::from_secs(2);
@@ -88,18 +89,25 @@ pub async fn serve_local(
 pub async fn serve_network(
     mut bound: Option<net::TcpListener>,
     site: Rc<Site>,
+    sessions: Rc<Sessions>,
     mut settings: watch::Receiver<Web>,
 ) {
     loop {
         let web = settings.borrow_and_update().clone();
+        let access = Rc::new(AccessRules::new(&web, &sessions));
         tokio::select! {
-            () = serve_address(&web, bound.take(), &site) => {}
+            () = serve_address(&web, bound.take(), access, &site) => {}
             changed = settings.changed() => if changed.is_err() { return },
         }
     }
 }
 
-async fn serve_address(web: &Web, mut bound: Option<net::TcpListener>, site: &Rc<Site>) {
+async fn serve_address(
+    web: &Web,
+    mut bound: Option<net::TcpListener>,
+    access: Rc<AccessRules>,
+    site: &Rc<Site>,
+) {
     let Some(address) = web.listen else {
         return future::pending().await;
     };
@@ -114,7 +122,6 @@ async fn serve_address(web: &Web, mut bound: Option<net::TcpListener>, site: &Rc
     let address = listener.local_addr().unwrap_or(address);
     info!("the web page is at http://{address}/");
 
-    let access = Rc::new(AccessRules::new(web));
     let mut connections = Connections::new();
     loop {
         let Ok((stream, peer)) = listener.accept().await else {

@@ -5,6 +5,7 @@
 
 mod access;
 mod assets;
+mod body;
 mod connections;
 mod events;
 mod listeners;
@@ -13,6 +14,7 @@ mod password;
 mod queue;
 mod reply;
 mod routes;
+mod sign_in;
 
 use std::{io, net::TcpListener, path::Path, rc::Rc, sync::Arc, thread};
 
@@ -67,6 +69,7 @@ pub(crate) fn spawn(
         UnixListener::bind(socket).ok()
     };
     let bound: Vec<_> = sockets.iter().map(bind).collect();
+    let state_dir = state_dir.to_owned();
     thread::Builder::new().name("web".into()).spawn(move || {
         let site = Rc::new(routes::Site::new(client, controls));
         let tasks = LocalSet::new();
@@ -74,7 +77,9 @@ pub(crate) fn spawn(
             let local = listeners::serve_local(socket, bound, site.clone(), settings.clone());
             tasks.spawn_local(local);
         }
-        tasks.block_on(&runtime, listeners::serve_network(listener, site, settings));
+        let sessions = Rc::new(sign_in::Sessions::load(&state_dir));
+        let network = listeners::serve_network(listener, site, sessions, settings);
+        tasks.block_on(&runtime, network);
     })?;
     Ok(queue)
 }

@@ -1,4 +1,4 @@
-//! HTTP Basic authentication, with any user name, and a limit on guessing.
+//! The password, from the form or from HTTP Basic authentication, and one limit on guessing it.
 
 use std::{
     cell::RefCell,
@@ -26,6 +26,26 @@ const MOST_ADDRESSES: usize = 16;
 const GUESSES: TokenBucket = TokenBucket::new(FREE_GUESSES, GUESS_EVERY);
 const WARNINGS: TokenBucket = TokenBucket::new(1, Duration::from_secs(600));
 
+#[derive(Debug, Clone, Copy)]
+pub enum Rejection {
+    Missing,
+    Wrong,
+    TooMany,
+}
+
+impl From<Rejection> for HttpError {
+    fn from(rejection: Rejection) -> Self {
+        match rejection {
+            Rejection::Missing => Self::new(StatusCode::UNAUTHORIZED, "this needs the password"),
+            Rejection::Wrong => Self::new(StatusCode::UNAUTHORIZED, "the password is wrong"),
+            Rejection::TooMany => {
+                let cause = "too many wrong passwords; try again in 5 seconds";
+                Self::new(StatusCode::TOO_MANY_REQUESTS, cause).with(header::RETRY_AFTER, "5")
+            }
+        }
+    }
+}
+
 pub struct Password {
     /// Digests are all of one length, so comparing them does not give away the password's.
     digest: Digest,
@@ -45,8 +65,12 @@ impl Password {
         }
     }
 
-    pub fn check(&self, headers: &HeaderMap, from: IpAddr, now: Instant) -> Result<(), HttpError> {
-        let guess = offered(headers).ok_or_else(|| challenge("this needs the password"))?;
+    /// Basic authentication, with any user name.
+    pub fn check(&self, headers: &HeaderMap, from: IpAddr, now: Instant) -> Result<(), Rejection> {
+        self.judge(&offered(headers).ok_or(Rejection::Missing)?, from, now)
+    }
+
+    pub fn judge(&self, guess: &[u8], from: IpAddr, now: Instant) -> Result<(), Rejection> {
         let mut buckets = self.buckets.borrow_mut();
         let now = Time::from_start(now.saturating_duration_since(self.start));
         buckets.retain(|_, bucket| !bucket.is_full(now));
@@ -57,16 +81,13 @@ impl Password {
             if self.warnings.borrow_mut().take(now) {
                 warn!("{from} keeps giving the web page a wrong password, and is being slowed");
             }
-            let cause = "too many wrong passwords; try again in 5 seconds";
-            return Err(
-                HttpError::new(StatusCode::TOO_MANY_REQUESTS, cause).with(header::RETRY_AFTER, "5")
-            );
+            return Err(Rejection::TooMany);
         }
-        if (digest(&SHA256, &guess).as_ref().ct_eq(self.digest.as_ref())).into() {
+        if (digest(&SHA256, guess).as_ref().ct_eq(self.digest.as_ref())).into() {
             return Ok(());
         }
         buckets.entry(key).or_insert(GUESSES).spend(now, 1);
-        Err(challenge("the password is wrong"))
+        Err(Rejection::Wrong)
     }
 }
 
@@ -76,11 +97,6 @@ fn offered(headers: &HeaderMap) -> Option<Vec<u8>> {
     let mut login = BASE64_STANDARD.decode(encoded.trim()).ok()?;
     let colon = login.iter().position(|byte| *byte == b':')?;
     Some(login.split_off(colon + 1))
-}
-
-fn challenge(cause: &str) -> HttpError {
-    let scheme = r#"Basic realm="Hearth", charset="UTF-8""#;
-    HttpError::new(StatusCode::UNAUTHORIZED, cause).with(header::WWW_AUTHENTICATE, scheme)
 }
 
 #[cfg(test)]
@@ -97,7 +113,7 @@ mod tests {
         let login = format!("Basic {}", BASE64_STANDARD.encode(format!("any:{guess}")));
         let headers = HeaderMap::from_iter([(header::AUTHORIZATION, login.parse().unwrap())]);
         let outcome = password.check(&headers, [10, 0, 0, from].into(), now);
-        outcome.map_or_else(|error| error.status.as_u16(), |()| 200)
+        outcome.map_or_else(|it| HttpError::from(it).status.as_u16(), |()| 200)
     }
 
     #[test]

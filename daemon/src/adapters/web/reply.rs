@@ -40,12 +40,22 @@ impl HttpError {
     }
 
     pub fn into_reply(self) -> Reply {
-        let mut reply = json(to_json(&ErrorBody { error: self.cause }));
+        let error = self.cause.clone();
+        self.with_body(json(to_json(&ErrorBody { error })))
+    }
+
+    /// `reply`, with this error's status and header.
+    pub fn with_body(self, mut reply: Reply) -> Reply {
         *reply.status_mut() = self.status;
         let header = self.header;
         (reply.headers_mut()).extend(header.map(|(name, it)| (name, HeaderValue::from_static(it))));
         reply
     }
+}
+
+pub fn wrong_method(right: &'static str) -> HttpError {
+    let cause = format!("this path takes {right}");
+    HttpError::new(StatusCode::METHOD_NOT_ALLOWED, cause).with(header::ALLOW, right)
 }
 
 pub fn json(text: String) -> Reply {
