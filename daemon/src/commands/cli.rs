@@ -6,7 +6,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 use hearth_drivers::LinuxBoard;
 use log::Level;
 
-use super::{agent, check, manuals, relays_off, remote, replay, run, scan, simulate};
+use super::{agent, backup, check, manuals, relays_off, remote, replay, run, scan, simulate};
 use crate::adapters::{
     house_file::{STATE_VARIABLE, USUAL_HOUSE_FILE, USUAL_STATE_DIR},
     logging,
@@ -89,6 +89,35 @@ enum Command {
         #[command(flatten)]
         state: StateDir,
     },
+    /// Save the house and its state in one file, for a new card
+    ///
+    /// It takes the house file, the rules, passwords and certificates that it names, the service's
+    /// HEARTH_ variables, and the state folder. The daemon may be running. The backup holds
+    /// passwords, so only its owner can read it.
+    Backup {
+        /// The file to write, or a folder for hearth-DATE-TIME.tar.gz
+        #[arg(value_name = "BACKUP", default_value = ".")]
+        output: PathBuf,
+        /// Replace the file if it exists
+        #[arg(long)]
+        force: bool,
+        #[command(flatten)]
+        file: HouseFile,
+        #[command(flatten)]
+        state: StateDir,
+    },
+    /// Put a backup's house and state in place
+    ///
+    /// Stop the daemon first. A backup that is damaged, or needs a newer Hearth, is refused with
+    /// exit code 1, and changes nothing. Each replaced file is kept as NAME.before-restore-N.
+    Restore {
+        /// A file that `hearth backup` wrote
+        backup: PathBuf,
+        #[command(flatten)]
+        file: HouseFile,
+        #[command(flatten)]
+        state: StateDir,
+    },
     /// Run AgentSpeak programs together, on virtual time
     ///
     /// Each file is one agent, named after it, and `.print` writes `[name] text`. It exits with 0 at
@@ -164,6 +193,17 @@ fn execute(command: Command) -> anyhow::Result<()> {
             logging::start_in_background(Level::Info)?;
             relays_off::run(&file.config, &state.path, Arc::new(LinuxBoard))
         }
+        Command::Backup {
+            output,
+            force,
+            file,
+            state,
+        } => backup::create(&file.config, &state.path, &output, force),
+        Command::Restore {
+            backup,
+            file,
+            state,
+        } => backup::restore(&backup, &file.config, &state.path),
         Command::Agent { files, seed } => {
             logging::start_on_stderr(Level::Warn)?;
             agent::run(&files, seed)

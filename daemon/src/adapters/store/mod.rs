@@ -5,6 +5,7 @@ pub mod last_house;
 pub mod sessions;
 pub mod state;
 pub mod state_writer;
+pub mod transfer;
 
 use std::{
     fs::{self, File},

@@ -135,7 +135,7 @@ impl Store {
 struct Ruined;
 
 /// Locks the folder itself, which works on a read-only disk too, and ends with the process.
-fn lock(dir: &Path) -> io::Result<File> {
+pub fn lock(dir: &Path) -> io::Result<File> {
     fs::create_dir_all(dir)?;
     let folder = File::open(dir)?;
     match folder.try_lock() {
