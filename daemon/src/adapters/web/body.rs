@@ -12,11 +12,18 @@ use tokio::time::timeout;
 
 use super::reply::{HttpError, wrong_method};
 
-const LARGEST: usize = 4096;
+pub const LARGEST: usize = 4096;
 const TIMEOUT: Duration = Duration::from_secs(10);
 
-/// No other website can send JSON's content type without a CORS preflight, which is never granted.
 pub async fn posted(request: Request<Incoming>) -> Result<Vec<u8>, HttpError> {
+    posted_up_to(LARGEST, request).await
+}
+
+/// No other website can send JSON's content type without a CORS preflight, which is never granted.
+pub async fn posted_up_to(
+    largest: usize,
+    request: Request<Incoming>,
+) -> Result<Vec<u8>, HttpError> {
     if request.method() != Method::POST {
         return Err(wrong_method("POST"));
     }
@@ -24,7 +31,7 @@ pub async fn posted(request: Request<Incoming>) -> Result<Vec<u8>, HttpError> {
         let cause = "send the header `Content-Type: application/json`";
         return Err(HttpError::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, cause));
     }
-    read(request.into_body()).await
+    read(largest, request.into_body()).await
 }
 
 pub fn has_type<B>(request: &Request<B>, wanted: &str) -> bool {
@@ -33,15 +40,15 @@ pub fn has_type<B>(request: &Request<B>, wanted: &str) -> bool {
     media.is_some_and(|media| media.trim().eq_ignore_ascii_case(wanted))
 }
 
-pub async fn read(body: Incoming) -> Result<Vec<u8>, HttpError> {
+pub async fn read(largest: usize, body: Incoming) -> Result<Vec<u8>, HttpError> {
     let too_large = || {
-        let cause = format!("a request's body is at most {LARGEST} bytes");
+        let cause = format!("a request's body is at most {largest} bytes");
         HttpError::new(StatusCode::PAYLOAD_TOO_LARGE, cause)
     };
-    if body.size_hint().lower() > LARGEST as u64 {
+    if body.size_hint().lower() > largest as u64 {
         return Err(too_large());
     }
-    match timeout(TIMEOUT, Limited::new(body, LARGEST).collect()).await {
+    match timeout(TIMEOUT, Limited::new(body, largest).collect()).await {
         Ok(Ok(body)) => Ok(body.to_bytes().into()),
         Ok(Err(cause)) if cause.is::<LengthLimitError>() => Err(too_large()),
         Ok(Err(cause)) => Err(HttpError::new(StatusCode::BAD_REQUEST, cause.to_string())),

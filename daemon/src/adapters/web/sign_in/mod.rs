@@ -71,7 +71,7 @@ impl SignIn {
 
     async fn submit(&self, from: IpAddr, request: Request<Incoming>) -> Result<Reply, HttpError> {
         let (head, body) = request.into_parts();
-        let guess = form::password(&body::read(body).await?);
+        let guess = form::password(&body::read(body::LARGEST, body).await?);
         let outcome = match guess.is_empty() {
             true => Err(Rejection::Missing),
             false => self.password.judge(guess.as_bytes(), from, Instant::now()),
