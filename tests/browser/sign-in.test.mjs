@@ -8,7 +8,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { chromium } from 'playwright-core'
+import { chromium, firefox } from 'playwright-core'
 
 const PASSWORD = 'hörse & staple+1'
 /** Only a failing test waits this long. */
@@ -45,17 +45,38 @@ function startHearth(t) {
   })
 }
 
+/** A browser for which `pi.lan` is this machine, and no other name resolves. */
+function launchBrowser() {
+  const program = { executablePath: process.env.BROWSER_PATH ?? process.env.CHROMIUM, timeout: PATIENCE_MS }
+  if (process.env.BROWSER_NAME !== 'firefox') {
+    return chromium.launch({ ...program, args: ['--disable-gpu', '--no-proxy-server', '--host-resolver-rules=MAP pi.lan 127.0.0.1, MAP * ~NOTFOUND'] })
+  }
+  const firefoxUserPrefs = {
+    'network.dns.localDomains': 'pi.lan',
+    'network.dns.disabled': true,
+    'network.proxy.type': 0,
+    'network.trr.mode': 5,
+    'network.captive-portal-service.enabled': false,
+    'network.connectivity-service.enabled': false,
+    'browser.region.update.enabled': false,
+    'browser.region.network.url': '',
+    'dom.push.connection.enabled': false,
+    'extensions.blocklist.enabled': false,
+    'toolkit.telemetry.enabled': false
+  }
+  return firefox.launch({ ...program, channel: 'moz-firefox', firefoxUserPrefs })
+}
+
 test('a phone signs in to two Hearths, keeps its place, and signs out of one', async (t) => {
   const [url, otherUrl] = [await startHearth(t), await startHearth(t)]
-  const args = ['--disable-gpu', '--no-proxy-server', '--host-resolver-rules=MAP pi.lan 127.0.0.1']
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args, timeout: PATIENCE_MS })
+  const browser = await launchBrowser()
   t.after(() => browser.close())
   const page = await browser.newPage({ viewport: { width: 360, height: 640 } })
   page.setDefaultTimeout(PATIENCE_MS)
   /** @type {string[]} */
   const faults = []
   page.on('response', (response) => response.headers()['www-authenticate'] && faults.push(`challenged at ${response.url()}`))
-  page.on('console', (message) => message.text().includes('Content Security Policy') && faults.push(message.text()))
+  page.on('console', (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()))
 
   /** @param {string} password */
   async function submit(password) {
