@@ -64,4 +64,5 @@ mod stray_readings;
 mod stuck_relays;
 mod timed_commands;
 mod unanswered_relays;
+mod usage;
 mod windows;

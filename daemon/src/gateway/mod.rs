@@ -17,11 +17,13 @@ mod io;
 mod metrics;
 mod problems;
 mod publisher;
+pub(crate) mod records;
 mod requests;
 mod rules;
 mod storage;
 pub(crate) mod text;
 mod token_bucket;
+mod usage;
 
 use bdi::Time;
 use hearth_climate::{Memory, Outcome, ProblemKind};
@@ -41,6 +43,7 @@ use self::{
     requests::PendingReplies,
     rules::Rules,
     storage::SaveTracker,
+    usage::Usage,
 };
 pub(crate) use self::{devices::Coalescer, token_bucket::TokenBucket};
 pub use self::{
@@ -66,6 +69,7 @@ pub struct Gateway {
     monitor: Monitor,
     history: History,
     metrics: Metrics,
+    usage: Usage,
 }
 
 impl Gateway {
@@ -87,6 +91,7 @@ impl Gateway {
             monitor: Monitor::new(saved.saved_at),
             history: History::default(),
             metrics: Metrics::default(),
+            usage: Usage::new(&cx, saved.usage),
             cx,
         };
         gateway.rules.load(&mut gateway.cx);
@@ -118,6 +123,7 @@ impl Gateway {
         match event {
             Event::Clock(wall) => {
                 self.history.step_clock(cx, wall);
+                self.usage.count(cx);
                 self.monitor.clock.note_step(cx.wall(), wall);
                 cx.climate_mut().set_clock(wall);
                 self.rules.set_clock(cx.now, wall);
@@ -184,6 +190,7 @@ impl Gateway {
         let deadlines = [
             self.cx.climate().deadline(),
             self.saves.deadline(),
+            self.usage.deadline(),
             self.publisher.deadline(),
             self.devices.deadline(self.cx.now),
             self.rules.deadline(),
@@ -300,6 +307,7 @@ impl Gateway {
         self.devices.removed.resend_all();
         if connected {
             self.publisher.go_online(cx);
+            self.usage.publish_again();
             self.rules.publish_unsent(cx);
             self.devices.note_connection(cx);
         } else {
@@ -314,6 +322,7 @@ impl Gateway {
         self.devices.removed.before_reload(cx, &config);
         cx.reload(config);
         self.metrics.reload(&cx.config);
+        self.usage.reload(cx);
         self.devices.reload(cx);
         self.history.follow_rooms(cx, Archive::default());
         self.rules.load(cx);
@@ -353,6 +362,7 @@ impl Gateway {
         }
         let cx = &mut self.cx;
         cx.check_outdoors();
+        self.usage.observe(cx);
         self.publisher.advance(cx);
         self.devices.removed.advance(cx);
         self.monitor.review(cx, &self.saves, &self.publisher);
@@ -360,6 +370,7 @@ impl Gateway {
         self.save();
         self.publisher.publish_rooms(&mut self.cx, &self.saves);
         self.publisher.publish_schedules(&mut self.cx, &self.saves);
+        self.usage.publish(&mut self.cx, &self.saves);
         self.publisher.publish_problems(&mut self.cx);
         self.replies.send_saved(&mut self.cx, &self.saves);
     }
@@ -369,7 +380,7 @@ impl Gateway {
         while let Some(event) = self.cx.events.pop_front() {
             self.rules.on_event(&event);
             self.history.on_event(&self.cx, &event);
-            self.metrics.on_event(self.cx.now, &event);
+            self.metrics.on_event(&self.cx, &event);
             self.monitor.on_event(&mut self.cx, &event);
             self.publisher.on_event(&self.cx.config, &event);
             self.saves.on_event(&event);
@@ -380,14 +391,16 @@ impl Gateway {
     fn save(&mut self) {
         let (cx, removed) = (&mut self.cx, &mut self.devices.removed);
         let is_changed = self.publisher.take_unsaved(cx.now) | removed.take_unsaved();
+        let is_changed = is_changed || self.usage.must_save(cx.now);
         if let Some(revision) = self.saves.take_due(cx.now, is_changed) {
             let stays_off = |id: &Id| self.saves.is_stopped() && cx.climate().is_surely_off(id);
-            let state = SavedState::new(
+            let mut state = SavedState::new(
                 cx.climate().memory(),
                 self.publisher.announced().clone(),
                 removed.to_save(stays_off),
                 self.monitor.clock.note_save(cx.wall()),
             );
+            state.usage = self.usage.note_save(cx, revision);
             cx.actions.push_back(Action::Save { revision, state });
         }
     }

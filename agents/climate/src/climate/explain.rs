@@ -34,6 +34,11 @@ impl Climate {
         (self.rooms.get(room)).is_some_and(|it| it.agent.has_learned()[direction])
     }
 
+    /// Whether the relay's load runs, as far as its commands and its own reports tell.
+    pub fn is_running(&self, relay: &Id) -> bool {
+        self.dispatch.is_running(relay)
+    }
+
     /// `None` for a plant that the house does not have.
     pub fn plant_reason(&self, plant: &Id) -> Option<String> {
         let plant = self.plants.get(plant)?;

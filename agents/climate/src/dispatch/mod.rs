@@ -363,6 +363,13 @@ impl Dispatch {
         self.bank.get(relay).is_some_and(|it| it.is_on())
     }
 
+    pub fn is_running(&self, relay: &Id) -> bool {
+        self.bank.get(relay).is_some_and(|it| {
+            let is_confirmed = !it.reports_state() || it.feedback.reported == Some(true);
+            it.is_running() && is_confirmed && !it.link.is_offline
+        })
+    }
+
     pub fn has_sound_stage(&self, owner: &Owner, direction: Direction) -> bool {
         self.owners.get(owner).is_some_and(|&id| {
             let mut stages = self.circuits[id.0].equipment.stages[direction].iter();

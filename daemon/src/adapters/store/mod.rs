@@ -2,6 +2,7 @@
 
 pub mod history;
 pub mod last_house;
+pub mod records;
 pub mod state;
 pub mod state_writer;
 

@@ -10,7 +10,7 @@ use tokio::{
 };
 
 use super::{Retiming, reply::HttpError};
-use crate::gateway::{Event, Question, Rejection, answers::Answer};
+use crate::gateway::{Event, Question, Rejection, answers::Answer, records::UsageReport};
 
 const MOST_WAITING_CALLS: usize = 8;
 /// Longer than the control loop waits for a silent disk.
@@ -23,6 +23,7 @@ pub enum Call {
     Command(PendingCommand),
     /// The command is for the schedule with this id.
     Schedule(String, PendingCommand),
+    Usage(oneshot::Sender<UsageReport>),
     Retime(Retiming),
 }
 
@@ -129,6 +130,10 @@ impl QueueClient {
     pub async fn ask(&self, question: Question) -> Result<Answer, HttpError> {
         let answer = self.call(|answer| Call::Ask(question, answer)).await?;
         answer.map_err(|cause| HttpError::new(StatusCode::NOT_FOUND, cause))
+    }
+
+    pub async fn usage(&self) -> Result<UsageReport, HttpError> {
+        self.call(Call::Usage).await
     }
 
     pub async fn command(&self, room: Option<&str>, payload: Vec<u8>) -> Result<String, HttpError> {

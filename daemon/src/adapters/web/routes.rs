@@ -25,6 +25,7 @@ use crate::gateway::{
 const LARGEST_BODY: usize = 4096;
 const LARGEST_SCHEDULE: usize = 16 * 1024;
 const BODY_TIMEOUT: Duration = Duration::from_secs(10);
+const USAGE: [&str; 2] = ["api", "usage"];
 const METRICS: &str = "text/plain; version=0.0.4; charset=utf-8";
 
 pub struct Site {
@@ -61,7 +62,7 @@ impl Site {
                 self.change_demo(&**demo, &posted(request).await?).await
             }
             _ if request.method().is_safe() => return self.get(&steps, uri.query()).await,
-            _ => Err(match question(&steps, None).is_ok() {
+            _ => Err(match steps == USAGE || question(&steps, None).is_ok() {
                 true => wrong_method("GET"),
                 false => not_found(),
             }),
@@ -75,6 +76,9 @@ impl Site {
         }
         if steps == ["api", "events"] {
             return Ok(reply::stream(Stream::open(self)));
+        }
+        if steps == USAGE {
+            return Ok(reply::json(to_json(&self.client.usage().await?)));
         }
         Ok(match question(steps, query)? {
             Question::House => reply::json(to_json(&self.snapshot().await?)),

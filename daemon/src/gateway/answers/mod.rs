@@ -56,7 +56,7 @@ pub(crate) fn to_json(answer: &impl Serialize) -> String {
 }
 
 /// Written `21`, not `21.0`.
-pub(super) fn number(value: f64) -> Option<Number> {
+pub(in crate::gateway) fn number(value: f64) -> Option<Number> {
     match value.fract() == 0.0 {
         true => Some((value as i64).into()),
         false => Number::from_f64(value),

@@ -112,7 +112,7 @@ impl Explanation {
             on: it.on,
             reason: it.reason.to_string(),
             relay: relay.clone(),
-            time: time(cx.climate().wall(it.at)),
+            time: time(it.at),
         });
         let trace = why.trace.into_iter().map(|it| TraceLine {
             kind: kind_name(it.kind).into(),

@@ -1,4 +1,4 @@
-//! Describing the house and its rooms to Home Assistant, each as one device of MQTT discovery.
+//! Describing the house, its rooms and its plants to Home Assistant, each as one device of MQTT discovery.
 //!
 //! Names and presets travel only as JSON strings. No template holds text from the house file.
 
@@ -8,7 +8,7 @@ use hearth_config::{House, Id, Mode, Room, Units};
 use serde_json::{Value, json};
 
 use super::topics;
-use crate::gateway::Publication;
+use crate::gateway::{Publication, usage::Subject};
 
 /// Where Home Assistant says `online` when it starts.
 pub const BIRTH_TOPIC: &str = "homeassistant/status";
@@ -37,8 +37,18 @@ pub(super) fn is_config(topic: &str) -> bool {
     topic.starts_with(DEVICES) && topic.ends_with("/config")
 }
 
+pub fn plant_topic(house: &House, plant: &Id) -> String {
+    format!("{DEVICES}{}/config", plant_id(house, plant))
+}
+
 /// `had_backup` says that Home Assistant may still have the room's `heat_source`.
-pub(super) fn config(house: &House, id: &Id, room: &Room, had_backup: bool) -> Publication {
+pub(super) fn config(
+    house: &House,
+    id: &Id,
+    room: &Room,
+    had_backup: bool,
+    meter: Meter<'_>,
+) -> Publication {
     let device = Device {
         id: device_id(house, id),
         state_topic: topics::state_topic(house, id.as_str()),
@@ -55,7 +65,45 @@ pub(super) fn config(house: &House, id: &Id, room: &Room, had_backup: bool) -> P
         // An entity that is just left out stays. An entity with only its platform is removed.
         components["heat_source"] = json!({ "platform": "select" });
     }
+    meter.add_to(&mut components, house, &device.id);
     describe(house, &device.id, &room.name, "Room", components)
+}
+
+pub(super) fn plant_config(house: &House, plant: &Id, meter: Meter<'_>) -> Publication {
+    let (id, mut components) = (plant_id(house, plant), json!({}));
+    meter.add_to(&mut components, house, &id);
+    describe(house, &id, &meter.subject.name, "Plant", components)
+}
+
+/// The sensors of a room's or a plant's usage.
+#[derive(Clone, Copy)]
+pub(super) struct Meter<'a> {
+    pub subject: &'a Subject,
+    /// Home Assistant may still have its `energy`.
+    pub had_power: bool,
+}
+
+impl Meter<'_> {
+    fn add_to(self, components: &mut Value, house: &House, device: &str) {
+        let sensor = |entity: &str, name, class, key, unit| {
+            json!({
+                "platform": "sensor",
+                "unique_id": format!("{device}_{entity}"),
+                "name": name,
+                "device_class": class,
+                "state_class": "total_increasing",
+                "unit_of_measurement": unit,
+                "state_topic": topics::usage_topic(house, self.subject),
+                "value_template": field(key),
+            })
+        };
+        components["hours"] = sensor("hours", "Run time", "duration", "hours", "h");
+        if self.subject.has_power() {
+            components["energy"] = sensor("energy", "Energy", "energy", "kwh", "kWh");
+        } else if self.had_power {
+            components["energy"] = json!({ "platform": "sensor" });
+        }
+    }
 }
 
 /// The device that holds the list of problems.
@@ -115,6 +163,11 @@ fn house_id(house: &House) -> String {
 
 fn device_id(house: &House, room: &Id) -> String {
     format!("{}_{}", house_id(house), escape(room.as_str(), true))
+}
+
+/// No escaped text holds `-p`, so this is no room's id.
+fn plant_id(house: &House, plant: &Id) -> String {
+    format!("{}-plant_{}", house_id(house), escape(plant.as_str(), true))
 }
 
 /// Home Assistant allows only ASCII letters, digits, `_` and `-` in an id. Other bytes become `-`

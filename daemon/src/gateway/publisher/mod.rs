@@ -4,10 +4,14 @@
 pub(super) mod discovery;
 pub(super) mod topics;
 
-use std::{collections::BTreeSet, mem, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    mem,
+    time::Duration,
+};
 
 use bdi::Time;
-use hearth_climate::Outcome;
+use hearth_climate::{Outcome, Owner};
 use hearth_config::{House, Id};
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +19,7 @@ use super::{
     Context, HouseEvent, Publication, SaveTracker, TokenBucket,
     answers::{Problem, RoomState, WrittenStep, to_json},
     problems::Change,
+    usage::Subject,
 };
 
 /// A removal has been delivered once its connection has lasted this long, since the keep-alive ends
@@ -30,6 +35,16 @@ pub(super) struct Announced {
     topics: BTreeSet<String>,
     /// Rooms that have had a backup stage at some time.
     backups: BTreeSet<Id>,
+    /// The headings of the rooms and plants that have had a `power` at some time.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    powered: BTreeSet<String>,
+}
+
+impl Announced {
+    fn meter<'a>(&self, subject: &'a Subject) -> discovery::Meter<'a> {
+        let had_power = self.powered.contains(&subject.heading());
+        discovery::Meter { subject, had_power }
+    }
 }
 
 #[derive(Debug)]
@@ -40,7 +55,7 @@ pub(super) struct Publisher {
     cleared: BTreeSet<String>,
     delivered_at: Option<Time>,
     /// Rooms whose config goes before their next state.
-    stale_configs: BTreeSet<Id>,
+    stale_configs: BTreeMap<Id, Subject>,
     /// Rooms whose state on the broker is out of date.
     stale_rooms: BTreeSet<Id>,
     stale_schedules: BTreeSet<Id>,
@@ -56,7 +71,7 @@ impl Publisher {
             unsaved: false,
             cleared: BTreeSet::new(),
             delivered_at: None,
-            stale_configs: BTreeSet::new(),
+            stale_configs: BTreeMap::new(),
             stale_rooms: BTreeSet::new(),
             stale_schedules: BTreeSet::new(),
             problems_are_stale: false,
@@ -95,7 +110,7 @@ impl Publisher {
         self.announce(cx);
     }
 
-    /// Clears the topics that the house no longer has, publishes the house's own config, and marks
+    /// Clears the topics that the house no longer has, publishes the house's and the plants' configs, and marks
     /// all else as out of date.
     fn announce(&mut self, cx: &mut Context) {
         if !cx.connected {
@@ -103,9 +118,9 @@ impl Publisher {
         }
         let house = &cx.config;
         let before = self.announced.clone();
-        let config = (house.broker.discovery).then(|| discovery::house_config(house));
+        let mut configs =
+            Vec::from_iter((house.broker.discovery).then(|| discovery::house_config(house)));
         let mut wanted = BTreeSet::from([topics::problems_topic(house)]);
-        wanted.extend(config.as_ref().map(|it| it.topic.clone()));
         self.stale_schedules = house.schedules.keys().cloned().collect();
         wanted
             .extend((house.schedules.keys()).map(|id| topics::schedule_topic(house, id.as_str())));
@@ -114,14 +129,35 @@ impl Publisher {
             wanted.insert(topics::state_topic(house, id.as_str()));
             if house.broker.discovery {
                 wanted.insert(discovery::topic(house, id));
-                self.stale_configs.insert(id.clone());
                 if room.equipment.has_backup() {
                     self.announced.backups.insert(id.clone());
                 }
             }
         }
+        let had_power = mem::take(&mut self.announced.powered);
+        for subject in Subject::all(house) {
+            wanted.insert(topics::usage_topic(house, &subject));
+            if !house.broker.discovery {
+                continue;
+            }
+            let is_powered = |it: &String| subject.has_power() || had_power.contains(it);
+            (self.announced.powered).extend(Some(subject.heading()).filter(is_powered));
+            match subject.owner.clone() {
+                Owner::Room(id) => drop(self.stale_configs.insert(id, subject)),
+                Owner::Plant(id) => {
+                    configs.push(discovery::plant_config(
+                        house,
+                        &id,
+                        self.announced.meter(&subject),
+                    ));
+                }
+            }
+        }
+        wanted.extend(configs.iter().map(|it| it.topic.clone()));
         let described = &self.stale_configs;
-        self.announced.backups.retain(|id| described.contains(id));
+        self.announced
+            .backups
+            .retain(|id| described.contains_key(id));
 
         let stale = &self.announced.topics - &wanted;
         let mut to_clear = Vec::from_iter(&stale - &self.cleared);
@@ -136,7 +172,7 @@ impl Publisher {
         self.stale_rooms = house.rooms.keys().cloned().collect();
         self.problems_are_stale = true;
         let empty = |topic| Publication::retained(topic, String::new());
-        (to_clear.into_iter().map(empty).chain(config)).for_each(|it| cx.publish(it));
+        (to_clear.into_iter().map(empty).chain(configs)).for_each(|it| cx.publish(it));
     }
 
     pub fn publish_rooms(&mut self, cx: &mut Context, saves: &SaveTracker) {
@@ -145,11 +181,12 @@ impl Publisher {
         }
         let house = cx.config.clone();
         for id in self.stale_rooms.extract_if(.., |it| !saves.holds_back(it)) {
-            if self.stale_configs.remove(&id)
+            if let Some(subject) = self.stale_configs.remove(&id)
                 && let Some(room) = house.rooms.get(&id)
             {
                 let had_backup = self.announced.backups.contains(&id);
-                cx.publish(discovery::config(&house, &id, room, had_backup));
+                let meter = self.announced.meter(&subject);
+                cx.publish(discovery::config(&house, &id, room, had_backup, meter));
             }
             if let Some(state) = RoomState::with_problems(cx, &id) {
                 let topic = topics::state_topic(&house, id.as_str());

@@ -7,6 +7,7 @@ use crate::gateway::{
     Inbound, Publication,
     answers::{ErrorBody, to_json},
     requests::{Request, ScheduleRequest},
+    usage::Subject,
 };
 
 /// The filters for commands, and for Home Assistant's birth message.
@@ -88,6 +89,11 @@ pub(super) fn state_topic(house: &House, room: &str) -> String {
 
 pub(super) fn schedule_topic(house: &House, schedule: &str) -> String {
     own(house, &format!("schedules/{schedule}/state"))
+}
+
+pub(in crate::gateway) fn usage_topic(house: &House, subject: &Subject) -> String {
+    let (table, id) = subject.place();
+    own(house, &format!("{table}/{id}/usage"))
 }
 
 fn own(house: &House, leaf: &str) -> String {

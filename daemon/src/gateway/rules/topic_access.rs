@@ -63,6 +63,10 @@ fn is_own(house: &House, topic: &str) -> bool {
         || topic == discovery::BIRTH_TOPIC
         || topic == discovery::house_topic(house)
         || (house.rooms.keys()).any(|room| topic == discovery::topic(house, room))
+        || house.plants.keys().any(|plant| {
+            topic == discovery::plant_topic(house, plant)
+                || topic == format!("{}/plants/{plant}/usage", broker.base_topic)
+        })
 }
 
 fn is_within(topic: &str, tree: &str) -> bool {

@@ -1,5 +1,7 @@
 //! The state file's format.
 
+use std::collections::BTreeMap;
+
 use hearth_climate::Memory;
 use hearth_config::{House, Id};
 use jiff::Timestamp;
@@ -8,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::gateway::{
     devices::{RemovedRelays, StoredRelay},
     publisher::Announced,
+    usage::Counts,
 };
 
 /// Raise it when an old file needs changing to be read, and do the changing in [`SavedState::decode`].
@@ -25,6 +28,9 @@ pub struct SavedState {
     pub(in crate::gateway) network_relays: Vec<StoredRelay>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(in crate::gateway) saved_at: Option<Timestamp>,
+    /// By the heading of each room and plant.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(in crate::gateway) usage: BTreeMap<String, Counts>,
 }
 
 /// What was found on disk at the start.
@@ -56,6 +62,7 @@ impl SavedState {
             announced,
             network_relays,
             saved_at,
+            usage: BTreeMap::new(),
         }
     }
 

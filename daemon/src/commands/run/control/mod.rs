@@ -27,6 +27,7 @@ use crate::{
         store::{
             history::HistoryWriter,
             last_house::{self, Recorder, Startup},
+            records::RecordWriter,
             state::Store,
             state_writer::StateWriter,
         },
@@ -86,6 +87,7 @@ struct Control {
     calls: CallQueue,
     state: StateWriter,
     history: HistoryWriter,
+    records: RecordWriter,
     recorder: Recorder,
     observer: Observer,
     /// Not logged yet.
@@ -109,6 +111,7 @@ impl Control {
         let calls = web::spawn(&house.web, file, &daemon.state_dir, daemon.demo)
             .context("cannot start a thread")?;
         let history = HistoryWriter::spawn(&daemon.state_dir, events.clone())?;
+        let (records, recalled) = RecordWriter::spawn(&daemon.state_dir)?;
         let recorder = Recorder::spawn(daemon.state_dir)?;
         recorder.note(&house);
         let notices = events.clone();
@@ -125,11 +128,13 @@ impl Control {
             calls,
             state,
             history,
+            records,
             recorder,
             observer: daemon.observer,
             unlogged: Vec::new(),
             house_lock,
         };
+        control.gateway.recall_records(recalled);
         control.subscribe();
         control.act(Time::ZERO);
         if let Some(cause) = startup.refusal {
@@ -172,6 +177,7 @@ impl Control {
         }
         self.link.send();
         self.history.save(self.gateway.take_history(now));
+        self.records.save(self.gateway.take_records(now));
     }
 
     fn attend(&mut self, call: Call) {
@@ -190,6 +196,7 @@ impl Control {
                 self.gateway.edit_schedule(now, ticket, &id, &payload);
                 self.act(now);
             }
+            Call::Usage(caller) => drop(caller.send(self.gateway.usage(self.now()))),
             Call::Retime(retiming) => {
                 self.clock.set_speed(Instant::now(), retiming.speed);
                 let mut config = self.gateway.config().clone();

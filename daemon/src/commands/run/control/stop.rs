@@ -32,7 +32,14 @@ impl Control {
         self.obey_accepted_commands(now, &mut held_back).await;
 
         self.history.save(self.gateway.take_history(now));
-        let disk = async { tokio::join!(self.state.finish(), self.history.finish()) };
+        self.records.save(self.gateway.take_records(now));
+        let disk = async {
+            tokio::join!(
+                self.state.finish(),
+                self.history.finish(),
+                self.records.finish()
+            )
+        };
         if timeout(TIMEOUT, disk).await.is_err() {
             warn!("the disk did not take the last state in time");
         }

@@ -1,0 +1,223 @@
+//! The hours and the energy that each room and plant has used.
+//!
+//! A total is published only once it is saved, so no power cut can make one fall: Home Assistant
+//! would take that for a new meter.
+
+mod meter;
+mod subject;
+
+use std::{collections::BTreeMap, time::Duration};
+
+use bdi::Time;
+use jiff::{Zoned, civil::Date};
+use serde::{Deserialize, Serialize};
+use serde_json::Number;
+
+use self::meter::{Amount, Days, Load, Meter};
+pub(super) use self::{meter::Counts, subject::Subject};
+use super::{
+    Context, Publication, SaveTracker, TokenBucket,
+    answers::{number, to_json},
+    topics,
+};
+
+const SAVE_RUNS_EVERY: Duration = Duration::from_mins(15);
+/// Saves at the end of a run, which a house of short pulses must not turn into wear.
+const SAVES: TokenBucket = TokenBucket::new(6, Duration::from_mins(30));
+
+/// The closed days of each subject, by its heading.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct UsageDays(BTreeMap<String, Days>);
+
+#[derive(Debug)]
+pub(super) struct Usage {
+    /// Each with its heading.
+    subjects: Vec<(String, Subject)>,
+    /// Includes subjects that the house file no longer has, so that a typo in it loses nothing.
+    meters: BTreeMap<String, Meter>,
+    save_at: Option<Time>,
+    saves: TokenBucket,
+    has_new_day: bool,
+    /// The totals in the last save, and its revision.
+    saved: (BTreeMap<String, Counts>, u64),
+    published: BTreeMap<String, Amount>,
+    is_stale: bool,
+}
+
+/// The payload of a `usage` topic.
+#[derive(Debug, Serialize)]
+struct Figures {
+    hours: Option<Number>,
+    kwh: Option<Number>,
+    cost: Option<Number>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct UsageReport {
+    today: Date,
+    meters: Vec<MeterReport>,
+}
+
+#[derive(Debug, Serialize)]
+struct MeterReport {
+    subject: String,
+    name: String,
+    total: Figures,
+    days: Vec<DayReport>,
+}
+
+#[derive(Debug, Serialize)]
+struct DayReport {
+    date: Date,
+    #[serde(flatten)]
+    figures: Figures,
+}
+
+impl Figures {
+    fn of(Amount(seconds, joules): Amount, subject: &Subject) -> Self {
+        let rounded = |value: f64| number((value * 1000.0).round() / 1000.0);
+        Self {
+            hours: rounded(seconds / 3600.0),
+            kwh: rounded(joules / 3.6e6).filter(|_| subject.has_power()),
+            cost: None,
+        }
+    }
+}
+
+fn local(cx: &Context, at: Time) -> Zoned {
+    cx.climate().wall(at).to_zoned(cx.config.timezone.clone())
+}
+
+impl Usage {
+    pub fn new(cx: &Context, saved: BTreeMap<String, Counts>) -> Self {
+        let meters = saved.iter().map(|(id, it)| (id.clone(), Meter::new(*it)));
+        let mut usage = Self {
+            subjects: Vec::new(),
+            meters: meters.collect(),
+            save_at: None,
+            saves: SAVES,
+            has_new_day: false,
+            saved: (saved, 0),
+            published: BTreeMap::new(),
+            is_stale: false,
+        };
+        usage.reload(cx);
+        usage
+    }
+
+    pub fn reload(&mut self, cx: &Context) {
+        self.count(cx);
+        (self.meters.values_mut()).for_each(|it| it.load = Load::default());
+        let subjects = Subject::all(&cx.config).into_iter();
+        self.subjects = subjects.map(|it| (it.heading(), it)).collect();
+        for (heading, _) in &self.subjects {
+            self.meters.entry(heading.clone()).or_default();
+        }
+        self.publish_again();
+    }
+
+    /// Follows what runs now. A relay's confirmation is no house event, so this looks for itself.
+    pub fn observe(&mut self, cx: &Context) {
+        for (heading, subject) in &self.subjects {
+            let load = subject.load(&cx.climate());
+            let Some(meter) = self.meters.get_mut(heading).filter(|it| it.load != load) else {
+                continue;
+            };
+            self.has_new_day |= meter.count(cx.now, &local(cx, cx.now));
+            meter.load = load;
+            let mut due = cx.now + SAVE_RUNS_EVERY;
+            if load == Load::default() && self.saves.take(cx.now) {
+                due = cx.now;
+            }
+            self.save_at = Some(self.save_at.map_or(due, |at| at.min(due)));
+        }
+    }
+
+    /// Brings every meter up to now, as is needed before the clock steps.
+    pub fn count(&mut self, cx: &Context) {
+        let local = local(cx, cx.now);
+        for meter in self.meters.values_mut() {
+            self.has_new_day |= meter.count(cx.now, &local);
+        }
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        self.save_at
+    }
+
+    pub fn must_save(&self, now: Time) -> bool {
+        self.save_at.is_some_and(|at| at <= now)
+    }
+
+    /// What the save with this revision is to hold.
+    pub fn note_save(&mut self, cx: &Context, revision: u64) -> BTreeMap<String, Counts> {
+        self.count(cx);
+        let is_running = self.meters.values().any(|it| it.load != Load::default());
+        self.save_at = is_running.then(|| cx.now + SAVE_RUNS_EVERY);
+        let counts = self.meters.iter().map(|(id, it)| (id.clone(), it.counts));
+        let used = BTreeMap::from_iter(counts.filter(|(_, it)| *it != Counts::default()));
+        self.is_stale |= used != self.saved.0;
+        self.saved = (used.clone(), revision);
+        used
+    }
+
+    pub fn publish_again(&mut self) {
+        self.published.clear();
+        self.is_stale = true;
+    }
+
+    pub fn publish(&mut self, cx: &mut Context, saves: &SaveTracker) {
+        if !(self.is_stale && cx.connected && saves.has_answered(self.saved.1)) {
+            return;
+        }
+        self.is_stale = false;
+        for (heading, subject) in &self.subjects {
+            let total = self.saved.0.get(heading).copied().unwrap_or_default().total;
+            if self.published.insert(heading.clone(), total) != Some(total) {
+                let (topic, figures) = (
+                    topics::usage_topic(&cx.config, subject),
+                    Figures::of(total, subject),
+                );
+                cx.publish(Publication::retained(topic, to_json(&figures)));
+            }
+        }
+    }
+
+    pub fn recall_days(&mut self, days: UsageDays) {
+        for (heading, mut days) in days.0 {
+            let meter = self.meters.entry(heading).or_default();
+            days.append(&mut meter.days);
+            meter.days = days;
+        }
+    }
+
+    /// Every closed day, if one has closed since the last time or `regardless`.
+    pub fn take_days(&mut self, regardless: bool) -> Option<UsageDays> {
+        let used = self.meters.iter().filter(|(_, it)| !it.days.is_empty());
+        (std::mem::take(&mut self.has_new_day) || regardless)
+            .then(|| UsageDays(used.map(|(id, it)| (id.clone(), it.days.clone())).collect()))
+    }
+
+    pub fn report(&self, cx: &Context, now: Time) -> UsageReport {
+        let local = local(cx, now);
+        let report = |(heading, subject): &(String, Subject)| {
+            let mut meter = self.meters.get(heading).cloned().unwrap_or_default();
+            meter.count(now, &local);
+            let days = (meter.all_days().into_iter()).filter(|(date, _)| *date <= local.date());
+            let day = |(date, amount)| DayReport {
+                date,
+                figures: Figures::of(amount, subject),
+            };
+            MeterReport {
+                subject: heading.clone(),
+                name: subject.name.clone(),
+                total: Figures::of(meter.counts.total, subject),
+                days: days.map(day).collect(),
+            }
+        };
+        UsageReport {
+            today: local.date(),
+            meters: self.subjects.iter().map(report).collect(),
+        }
+    }
+}
