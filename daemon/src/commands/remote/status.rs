@@ -58,7 +58,8 @@ fn has_code(problems: &[Problem], code: &str) -> bool {
 
 fn rows(house: &Snapshot, room: &Room) -> Vec<Vec<String>> {
     let temperature = match room.state.temperature.as_ref().and_then(Number::as_f64) {
-        Some(now) => format!("{now:4.1} °{}", house.units),
+        // Halves go up, as on the page.
+        Some(now) => format!("{:4.1} °{}", (now * 10.0 + 0.5).floor() / 10.0, house.units),
         None => "no reading".into(),
     };
     let first = vec![
