@@ -177,6 +177,25 @@ fn a_room_is_warm_on_time_keeps_its_setback_and_says_what_it_does() {
 }
 
 #[test]
+fn a_room_is_warm_at_the_end_of_a_holiday() {
+    for (load, store) in [("radiator", None), ("underfloor", Some(200.0))] {
+        let mut home = Home::heated(&RADIATOR.replace("radiator", load));
+        home.rooms[0].emitter_store = store.unwrap_or(home.rooms[0].emitter_store);
+        home.until(48.0);
+        let holiday = r#"{"until": "2027-01-18T18:00", "target": 10}"#;
+        home.set("holiday", holiday);
+        home.until(188.0);
+        at_most(
+            "heat early in the holiday",
+            home.hours_on("heater", 49.0..54.0),
+            0.1,
+        );
+        assert!(home.air(0, 130.0..140.0).iter().all(|it| *it < 12.0));
+        at_most(load, home.error(21.0, 186.0..188.0), 0.5);
+    }
+}
+
+#[test]
 fn the_early_start_follows_a_step_of_the_clock() {
     let mut home = Home::heated(&format!("{RADIATOR}{DAILY}"));
     home.until(40.0);

@@ -12,6 +12,7 @@ mod command_line;
 mod control;
 mod demo;
 mod disk;
+mod family;
 mod flood;
 mod house_file;
 mod large_payloads;

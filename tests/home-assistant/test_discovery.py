@@ -6,10 +6,11 @@ Each test has programs of its own, and fails if Home Assistant logs so much as a
 import json
 import signal
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
-from programs import Broker, Hearth, HomeAssistant
+from programs import Broker, Hearth, HomeAssistant, eventually
 
 
 def relay(name: str) -> str:
@@ -114,6 +115,29 @@ class Discovery(unittest.TestCase):
         broker.carries("relay/strips", "ON")
         ha.shows("climate.den", temperature=24, target_temp_low=None, preset_mode="none")
         self.assertEqual(broker.latest["relay/furnace"], "OFF")
+
+    def test_usage_is_fit_for_the_energy_dashboard(self) -> None:
+        ha, broker = self.ha, self.broker
+        plant = f"""{sensor("den")}{relay("burner")}
+            relays.pump = {{ type = "mqtt", topic = "relay/pump" }}
+            plants.boiler = {{ heat = "burner", pump = "pump" }}
+            rooms.den = {{ sensor = "den", plant = "boiler" }}
+        """
+        powered = HALL.replace('min_on = "0s"', 'power = 90000, min_on = "0s"')
+        self.hearth.start(powered + plant)
+        ha.start()
+        ha.has_devices("Boiler", "Hall", "Hearth", "den")
+        ha.shows("sensor.boiler_run_time", device_class="duration")
+        ha.lacks("sensor.boiler_energy")
+        energy = {"device_class": "energy", "state_class": "total_increasing"}
+        ha.shows("sensor.hall_energy", state="0", unit_of_measurement="kWh", **energy)
+        for target, command in ((25, "ON"), (15, "OFF")):
+            ha.call("climate.set_temperature", "climate.hall", temperature=target)
+            broker.carries("relay/heater", command)
+            time.sleep(0.2)
+        eventually(lambda: float(ha.entity("sensor.hall_energy")["state"]) > 0, True, "energy")
+        self.hearth.reload(HALL + plant)
+        ha.lacks("sensor.hall_energy")
 
     def test_a_room_with_a_lost_sensor_has_a_problem_and_can_still_be_turned_off(self) -> None:
         availability = 'unit = "C", availability_topic = "air/hall/status"'

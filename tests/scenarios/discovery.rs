@@ -9,10 +9,12 @@ const CONFIG: &str = "homeassistant/device/hearth_hearth_room/config";
 const STATE: &str = "hearth/rooms/room/state";
 const HOUSE_CONFIG: &str = "homeassistant/device/hearth_hearth/config";
 const PROBLEMS: &str = "hearth/problems";
+const USAGE: &str = "hearth/rooms/room/usage";
 /// What a house of one room announces.
-const ALL: [&str; 4] = [HOUSE_CONFIG, CONFIG, STATE, PROBLEMS];
+const ALL: [&str; 5] = [HOUSE_CONFIG, CONFIG, STATE, PROBLEMS, USAGE];
 const STUDY_CONFIG: &str = "homeassistant/device/hearth_hearth_study/config";
 const STUDY_STATE: &str = "hearth/rooms/study/state";
+const STUDY_USAGE: &str = "hearth/rooms/study/usage";
 
 const NO_DISCOVERY: &str = "mqtt.discovery = false";
 const EXTRAS: &str = r#"
@@ -109,7 +111,7 @@ fn config_goes_before_state_after_a_start_a_reconnect_and_home_assistants_start(
     house.lose_broker();
     assert_eq!(retained_by(&mut house, House::regain_broker), ALL);
     let birth = retained_by(&mut house, |house| house.send(BIRTH, "online"));
-    assert_eq!(birth, ALL);
+    assert_eq!(birth, ALL[..4]);
 }
 
 #[test]
@@ -144,10 +146,12 @@ fn a_room_removed_between_two_runs_is_taken_back_once() {
         [
             &emptied(STUDY_CONFIG),
             &emptied(STUDY_STATE),
+            &emptied(STUDY_USAGE),
             HOUSE_CONFIG,
             CONFIG,
             STATE,
-            PROBLEMS
+            PROBLEMS,
+            USAGE
         ]
     );
     house.send(BIRTH, "online");
@@ -181,11 +185,29 @@ fn an_entity_that_a_room_has_lost_is_removed() {
 }
 
 #[test]
+fn energy_is_offered_with_a_power_and_removed_without_one() {
+    let mut house = House::start(&[ONE_ROOM]);
+    let energy = |house: &House| config(house, CONFIG)["components"]["energy"].clone();
+    assert_eq!(energy(&house), Value::Null);
+    restart_with(&mut house, &[ONE_ROOM, "relays.heater.power = 900"]);
+    let expected = json!({ "state_class": "total_increasing", "state_topic": USAGE });
+    assert!(has_values(&energy(&house), &expected));
+    restart_with(&mut house, &[ONE_ROOM]);
+    assert_eq!(energy(&house), json!({ "platform": "sensor" }));
+}
+
+#[test]
 fn turning_discovery_off_removes_the_devices_and_keeps_the_states() {
     let mut house = House::start(&[ONE_ROOM]);
     assert_eq!(
         restart_with(&mut house, &[ONE_ROOM, NO_DISCOVERY]),
-        [&emptied(HOUSE_CONFIG), &emptied(CONFIG), STATE, PROBLEMS]
+        [
+            &emptied(HOUSE_CONFIG),
+            &emptied(CONFIG),
+            STATE,
+            PROBLEMS,
+            USAGE
+        ]
     );
     assert!(retained_by(&mut house, |house| house.send(BIRTH, "online")).is_empty());
 }
@@ -195,7 +217,13 @@ fn without_discovery_a_removed_rooms_state_still_goes() {
     let mut house = House::start(&[ONE_ROOM, STUDY, NO_DISCOVERY]);
     assert_eq!(
         restart_with(&mut house, &[ONE_ROOM, NO_DISCOVERY]),
-        [&emptied(STUDY_STATE), STATE, PROBLEMS]
+        [
+            &emptied(STUDY_STATE),
+            &emptied(STUDY_USAGE),
+            STATE,
+            PROBLEMS,
+            USAGE
+        ]
     );
     assert!(house.messages(CONFIG).is_empty());
 }
@@ -211,10 +239,12 @@ fn a_new_base_topic_takes_back_what_was_under_the_old_one() {
             &emptied(CONFIG),
             &emptied(PROBLEMS),
             &emptied(STATE),
+            &emptied(USAGE),
             "homeassistant/device/hearth_my-2fflat/config",
             "homeassistant/device/hearth_my-2fflat_room/config",
             "my/flat/rooms/room/state",
             "my/flat/problems",
+            "my/flat/rooms/room/usage",
         ]
     );
 }

@@ -370,8 +370,8 @@ impl Gateway {
         self.save();
         self.publisher.publish_rooms(&mut self.cx, &self.saves);
         self.publisher.publish_schedules(&mut self.cx, &self.saves);
-        self.usage.publish(&mut self.cx, &self.saves);
         self.publisher.publish_problems(&mut self.cx);
+        self.usage.publish(&mut self.cx, &self.saves);
         self.replies.send_saved(&mut self.cx, &self.saves);
     }
 

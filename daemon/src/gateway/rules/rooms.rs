@@ -41,9 +41,9 @@ impl Rules {
                 cx.emit(HouseEvent::CommandObeyed(room, command, Some(name.clone())))
             }
             Outcome::Deferred(room) => {
-                let cause = format!(
-                    "it changes room {room} too often, so its commands wait up to a minute"
-                );
+                let shown = (cx.config.rooms.get(&room)).map_or(room.as_str(), |it| &it.name);
+                let cause =
+                    format!("it changes {shown} too often, so its commands wait up to a minute");
                 match rule {
                     Some(rule) => rule.health.note_slowing(cx.now, &cause),
                     None => cx.warn(Subject::Agent(room.clone(), "pace"), || {
