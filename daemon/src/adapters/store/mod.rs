@@ -2,8 +2,11 @@
 
 pub mod history;
 pub mod last_house;
+pub mod records;
+pub mod sessions;
 pub mod state;
 pub mod state_writer;
+pub mod transfer;
 
 use std::{
     fs::{self, File},
