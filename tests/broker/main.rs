@@ -7,6 +7,7 @@
 mod common;
 mod harness;
 
+mod backup;
 mod bursts;
 mod command_line;
 mod control;
@@ -26,5 +27,6 @@ mod replay_log;
 mod rules;
 mod second_daemon;
 mod security;
+mod sign_in;
 mod web_access;
 mod web_api;

@@ -5,8 +5,8 @@ use serde_json::Value;
 use crate::harness::*;
 
 pub fn kinds(house: &House) -> Vec<String> {
-    let holds = house.state()["holds"].as_array().unwrap().clone();
-    let kind = |hold: &Value| hold["kind"].as_str().unwrap().to_owned();
+    let holds = house.state()["holds"].as_array().expect("a list").clone();
+    let kind = |hold: &Value| hold["kind"].as_str().expect("a word").to_owned();
     holds.iter().map(kind).collect()
 }
 

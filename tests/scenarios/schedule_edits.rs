@@ -11,7 +11,7 @@ const SET: &str = "hearth/schedules/week/set";
 
 fn last(house: &House, leaf: &str) -> Value {
     let payloads = house.payloads_since(&format!("hearth/schedules/week/{leaf}"), 0);
-    serde_json::from_str(payloads.last().unwrap()).unwrap()
+    serde_json::from_str(payloads.last().expect("a message")).expect("JSON")
 }
 
 fn edited() -> House {

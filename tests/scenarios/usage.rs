@@ -8,11 +8,15 @@ const POWER: &str = "relays.heater.power = 2000";
 
 fn totals(house: &House, subject: &str) -> Vec<Value> {
     let payloads = house.payloads_since(&format!("hearth/{subject}/usage"), 0);
-    Vec::from_iter(payloads.iter().map(|it| serde_json::from_str(it).unwrap()))
+    Vec::from_iter(
+        payloads
+            .iter()
+            .map(|it| serde_json::from_str(it).expect("JSON")),
+    )
 }
 
 fn total(house: &House, subject: &str) -> Value {
-    totals(house, subject).pop().unwrap()
+    totals(house, subject).pop().expect("a total")
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The command line, and a module for each subcommand. No subcommand uses `cli`.
 
 mod agent;
+mod backup;
 mod check;
 pub mod cli;
 #[cfg(feature = "mock-hw")]

@@ -1,30 +1,23 @@
 //! What each path answers. `docs/api.md` describes them.
 
-use std::{rc::Rc, sync::Arc, time::Duration};
+use std::{rc::Rc, sync::Arc};
 
-use http_body_util::{BodyExt, LengthLimitError, Limited};
-use hyper::{
-    Method, Request, StatusCode,
-    body::{Body, Incoming},
-    header,
-};
+use hyper::{Request, StatusCode, body::Incoming};
 use percent_encoding::percent_decode_str;
-use tokio::time::timeout;
 
 use super::{
     Call, Controls, assets,
+    body::{posted, posted_up_to},
     events::{EventCache, Stream},
     queue::QueueClient,
-    reply::{self, HttpError, Reply},
+    reply::{self, HttpError, Reply, wrong_method},
 };
 use crate::gateway::{
     About, Question,
     answers::{Answer, Snapshot, to_json},
 };
 
-const LARGEST_BODY: usize = 4096;
 const LARGEST_SCHEDULE: usize = 16 * 1024;
-const BODY_TIMEOUT: Duration = Duration::from_secs(10);
 const USAGE: [&str; 2] = ["api", "usage"];
 const METRICS: &str = "text/plain; version=0.0.4; charset=utf-8";
 
@@ -133,46 +126,6 @@ fn wants_week(query: &str) -> Result<bool, HttpError> {
             "`span` is `day` or `week`",
         )),
     }
-}
-
-async fn posted(request: Request<Incoming>) -> Result<Vec<u8>, HttpError> {
-    posted_up_to(LARGEST_BODY, request).await
-}
-
-/// The body of a POST. No other website can send JSON's content type without a CORS
-/// preflight, which is never granted.
-async fn posted_up_to(largest: usize, request: Request<Incoming>) -> Result<Vec<u8>, HttpError> {
-    if request.method() != Method::POST {
-        return Err(wrong_method("POST"));
-    }
-    let content_type = request.headers().get(header::CONTENT_TYPE);
-    let media = content_type.and_then(|it| it.to_str().ok()?.split(';').next());
-    if !media.is_some_and(|media| media.trim().eq_ignore_ascii_case("application/json")) {
-        let cause = "send the header `Content-Type: application/json`";
-        return Err(HttpError::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, cause));
-    }
-    let too_large = || {
-        let cause = format!("a request's body is at most {largest} bytes");
-        HttpError::new(StatusCode::PAYLOAD_TOO_LARGE, cause)
-    };
-    if request.body().size_hint().lower() > largest as u64 {
-        return Err(too_large());
-    }
-    let body = Limited::new(request.into_body(), largest).collect();
-    match timeout(BODY_TIMEOUT, body).await {
-        Ok(Ok(body)) => Ok(body.to_bytes().into()),
-        Ok(Err(cause)) if cause.is::<LengthLimitError>() => Err(too_large()),
-        Ok(Err(cause)) => Err(HttpError::new(StatusCode::BAD_REQUEST, cause.to_string())),
-        Err(_) => Err(HttpError::new(
-            StatusCode::REQUEST_TIMEOUT,
-            "the request's body did not arrive in time",
-        )),
-    }
-}
-
-fn wrong_method(right: &'static str) -> HttpError {
-    let cause = format!("this path takes {right}");
-    HttpError::new(StatusCode::METHOD_NOT_ALLOWED, cause).with(header::ALLOW, right)
 }
 
 fn not_found() -> HttpError {

@@ -24,7 +24,7 @@ pub(super) struct Sender {
 /// What became of an agent's command.
 #[derive(Debug)]
 pub(super) enum Outcome {
-    Changed(Id, Instruction),
+    Changed(Id, Box<Instruction>),
     Deferred(Id),
     Refused(Option<Id>, Refusal),
 }
@@ -160,7 +160,7 @@ impl AgentCommands {
     ) -> bool {
         let result = climate.follow(std::slice::from_ref(room), &command).pop();
         let outcome = match result.unwrap_or(Ok(false)) {
-            Ok(true) => Outcome::Changed(room.clone(), command),
+            Ok(true) => Outcome::Changed(room.clone(), command.into()),
             Ok(false) => return false,
             Err(refusal) => Outcome::Refused(Some(room.clone()), refusal),
         };

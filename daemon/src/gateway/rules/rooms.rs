@@ -37,9 +37,11 @@ impl Rules {
     pub(super) fn report_command(&mut self, cx: &mut Context, sender: &Sender, outcome: Outcome) {
         let (name, rule) = (&sender.name, self.rule_of(sender));
         match outcome {
-            Outcome::Changed(room, command) => {
-                cx.emit(HouseEvent::CommandObeyed(room, command, Some(name.clone())))
-            }
+            Outcome::Changed(room, command) => cx.emit(HouseEvent::CommandObeyed(
+                room,
+                *command,
+                Some(name.clone()),
+            )),
             Outcome::Deferred(room) => {
                 let shown = (cx.config.rooms.get(&room)).map_or(room.as_str(), |it| &it.name);
                 let cause =

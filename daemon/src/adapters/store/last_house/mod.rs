@@ -106,7 +106,8 @@ pub fn status_prefix(house: &House) -> &'static str {
     }
 }
 
-fn recall(house_file: &Path, state_dir: &Path) -> anyhow::Result<Option<Config>> {
+/// The house that last ran from `house_file`, with the variables and files that it had then.
+pub fn recall(house_file: &Path, state_dir: &Path) -> anyhow::Result<Option<Config>> {
     let house_file = path::absolute(house_file)?;
     let Some(record) = read(state_dir)?.filter(|record| record.house.path == house_file) else {
         return Ok(None);
