@@ -64,26 +64,3 @@ test('the manifest and its icons are fit for a home screen', async (t) => {
   assert.equal(await buttonOf(page, 'Sign out').count(), 0)
   assert.deepEqual(errors, [])
 })
-
-test('a phone signs in and out, and one whose session has ended is asked again', async (t) => {
-  const house = await startHouse(t, room('hall'), { password: 'open sesame\n' })
-  const { page, errors } = await openTab(t, house.url, PHONE)
-  async function signIn() {
-    await page.getByLabel('Password').fill('open sesame')
-    await buttonOf(page, 'Sign in').click()
-    await cardOf(page, 'Hall').waitFor()
-  }
-
-  await signIn()
-  await buttonOf(page, 'Sign out').click()
-  await signIn()
-  await page.context().clearCookies()
-  await buttonOf(page, 'Raise the target').click()
-  await signIn()
-  // Here only the event stream, as it reconnects, meets the 401.
-  await page.context().clearCookies()
-  await house.daemon.stop()
-  await house.startDaemon()
-  await page.getByLabel('Password').waitFor()
-  assert.deepEqual(errors, [])
-})

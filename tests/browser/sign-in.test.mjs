@@ -2,76 +2,19 @@
 
 /** @import {TestContext} from 'node:test' */
 import assert from 'node:assert/strict'
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import { test } from 'node:test'
-import { chromium, firefox } from 'playwright-core'
+import { PATIENCE_MS, room, startHouse } from './rig.mjs'
+import { LAN_NAME, PHONE, browser, buttonOf, cardOf, openTab } from './tab.mjs'
 
 const PASSWORD = 'hörse & staple+1'
-/** Only a failing test waits this long. */
-const PATIENCE_MS = 90_000
-const HOUSE = `
-mqtt = false
-web = { listen = "127.0.0.1:0", password_file = "password" }
-rooms = {}
-`
 
-/**
- * Gives the page's address.
- * @param {TestContext} t
- * @returns {Promise<string>}
- */
-function startHearth(t) {
-  const cwd = mkdtempSync(join(tmpdir(), 'hearth-sign-in-'))
-  writeFileSync(join(cwd, 'hearth.toml'), HOUSE)
-  writeFileSync(join(cwd, 'password'), PASSWORD)
-  const daemon = spawn(process.env.HEARTH ?? 'hearth', ['run', '--config', 'hearth.toml', '--state', 'state'], { cwd })
-  const ended = once(daemon, 'close')
-  t.after(async () => {
-    daemon.kill('SIGTERM')
-    await ended
-    rmSync(cwd, { recursive: true })
-  })
-  return new Promise((resolve, reject) => {
-    let log = ''
-    daemon.stderr.setEncoding('utf8').on('data', (text) => {
-      const port = (log += text).match(/127\.0\.0\.1:(\d+)\//)?.[1]
-      if (port) resolve(`http://pi.lan:${port}/`)
-    })
-    ended.then(() => reject(new Error(log)), reject)
-  })
-}
-
-/** A browser for which `pi.lan` is this machine, and no other name resolves. */
-function launchBrowser() {
-  const program = { executablePath: process.env.BROWSER_PATH ?? process.env.CHROMIUM, timeout: PATIENCE_MS }
-  if (process.env.BROWSER_NAME !== 'firefox') {
-    return chromium.launch({ ...program, args: ['--disable-gpu', '--no-proxy-server', '--host-resolver-rules=MAP pi.lan 127.0.0.1, MAP * ~NOTFOUND'] })
-  }
-  const firefoxUserPrefs = {
-    'network.dns.localDomains': 'pi.lan',
-    'network.dns.disabled': true,
-    'network.proxy.type': 0,
-    'network.trr.mode': 5,
-    'network.captive-portal-service.enabled': false,
-    'network.connectivity-service.enabled': false,
-    'browser.region.update.enabled': false,
-    'browser.region.network.url': '',
-    'dom.push.connection.enabled': false,
-    'extensions.blocklist.enabled': false,
-    'toolkit.telemetry.enabled': false
-  }
-  return firefox.launch({ ...program, channel: 'moz-firefox', firefoxUserPrefs })
-}
+/** @param {TestContext} t */
+const startGuarded = (t) => startHouse(t, room('hall'), { password: PASSWORD })
 
 test('a phone signs in to two Hearths, keeps its place, and signs out of one', async (t) => {
-  const [url, otherUrl] = [await startHearth(t), await startHearth(t)]
-  const browser = await launchBrowser()
-  t.after(() => browser.close())
-  const page = await browser.newPage({ viewport: { width: 360, height: 640 } })
+  const [url, otherUrl] = [await startGuarded(t), await startGuarded(t)].map(({ url }) => url.replace('127.0.0.1', LAN_NAME))
+  const page = await browser.newPage({ viewport: PHONE })
+  t.after(() => page.close())
   page.setDefaultTimeout(PATIENCE_MS)
   /** @type {string[]} */
   const faults = []
@@ -107,4 +50,27 @@ test('a phone signs in to two Hearths, keeps its place, and signs out of one', a
   assert.equal((await page.goto(otherUrl))?.status(), 200)
   assert.equal((await page.goto(url))?.status(), 401)
   assert.deepEqual(faults, [])
+})
+
+test('the page has Sign out, and asks again when its session has ended', async (t) => {
+  const house = await startGuarded(t)
+  const { page, errors } = await openTab(t, house.url, PHONE)
+  async function signIn() {
+    await page.getByLabel('Password').fill(PASSWORD)
+    await buttonOf(page, 'Sign in').click()
+    await cardOf(page, 'Hall').waitFor()
+  }
+
+  await signIn()
+  await buttonOf(page, 'Sign out').click()
+  await signIn()
+  await page.context().clearCookies()
+  await buttonOf(page, 'Raise the target').click()
+  await signIn()
+  // Here only the event stream, as it reconnects, meets the 401.
+  await page.context().clearCookies()
+  await house.daemon.stop()
+  await house.startDaemon()
+  await page.getByLabel('Password').waitFor()
+  assert.deepEqual(errors, [])
 })

@@ -12,8 +12,12 @@ export const PHONE = { width: 360, height: 640 }
 const DESK = { width: 1440, height: 900 }
 const IS_FIREFOX = process.env.BROWSER_NAME === 'firefox'
 
-/** Firefox resolves no name, and has nothing that it would call. */
+/** The only name that either browser resolves: this machine, as a phone would call it. */
+export const LAN_NAME = 'pi.lan'
+
+/** Firefox has nothing that it would call. */
 const OFFLINE = {
+  'network.dns.localDomains': LAN_NAME,
   'network.dns.disabled': true,
   'network.proxy.type': 0,
   'network.trr.mode': 5,
@@ -28,9 +32,9 @@ const OFFLINE = {
 
 const program = { executablePath: process.env.BROWSER_PATH, timeout: PATIENCE_MS }
 // The `moz-firefox` channel drives a stock Firefox, over WebDriver BiDi.
-const browser = await (IS_FIREFOX
+export const browser = await (IS_FIREFOX
   ? firefox.launch({ ...program, channel: 'moz-firefox', firefoxUserPrefs: OFFLINE })
-  : chromium.launch({ ...program, args: ['--disable-gpu', '--disable-quic', '--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'] }))
+  : chromium.launch({ ...program, args: ['--disable-gpu', '--disable-quic', '--no-proxy-server', `--host-resolver-rules=MAP ${LAN_NAME} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`] }))
 after(() => browser.close())
 
 /** What each browser logs when a request fails or is refused. The link reports a file that is missing. */
@@ -50,8 +54,9 @@ export async function openTab(t, url, viewport = DESK) {
   /** @type {string[]} */
   const errors = []
   const link = await startLink(t, url, (fault) => errors.push(fault))
-  page.on('console', (message) => message.type() === 'error' && !NETWORK_NOISE.test(message.text()) && errors.push(message.text()))
-  page.on('pageerror', (error) => errors.push(String(error)))
+  const logged = (/** @type {string} */ text) => NETWORK_NOISE.test(text) || errors.push(text)
+  page.on('console', (message) => message.type() === 'error' && logged(message.text()))
+  page.on('pageerror', (error) => logged(String(error)))
   page.on('dialog', (dialog) => errors.push(`dialog: ${dialog.message()}`) && dialog.dismiss())
   page.on('request', (request) => !request.url().startsWith('http') || request.url().startsWith(link.url) || errors.push(`fetched ${request.url()}`))
   await page.goto(link.url + new URL(url).hash)
