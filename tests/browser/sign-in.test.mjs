@@ -108,3 +108,18 @@ test('a phone signs in to two Hearths, keeps its place, and signs out of one', a
   assert.equal((await page.goto(url))?.status(), 401)
   assert.deepEqual(faults, [])
 })
+
+test('a wall display with the password in its address signs in by itself', async (t) => {
+  const url = await startHearth(t)
+  const browser = await launchBrowser()
+  t.after(() => browser.close())
+  const page = await browser.newPage()
+  page.setDefaultTimeout(PATIENCE_MS)
+  /** @param {string} password */
+  const open = (password) => page.goto(url.replace('//', `//wall:${encodeURIComponent(password)}@`), { waitUntil: 'commit' })
+  await open('wrong')
+  await page.getByText('That is not the password.').waitFor()
+  const house = page.waitForResponse((answer) => answer.url().includes('/api/') && answer.ok())
+  await open(PASSWORD)
+  await house
+})

@@ -14,6 +14,10 @@ use crate::adapters::web::{
 
 const HTML: &str = "text/html; charset=utf-8";
 pub const STYLE: (&str, &[u8]) = ("text/css; charset=utf-8", include_bytes!("sign-in.css"));
+pub const SCRIPT: (&str, &[u8]) = (
+    "text/javascript; charset=utf-8",
+    include_bytes!("sign-in.js"),
+);
 
 pub fn is_page(path: &str) -> bool {
     matches!(path, "/" | "/index.html")

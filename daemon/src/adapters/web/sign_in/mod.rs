@@ -125,6 +125,7 @@ fn public_file(path: &str) -> Option<Reply> {
     let name = path.strip_prefix('/')?;
     let (content_type, bytes) = match name {
         "sign-in.css" => form::STYLE,
+        "sign-in.js" => form::SCRIPT,
         "theme.css" | "manifest.webmanifest" => assets::find(name)?,
         _ if name.starts_with("icon") => assets::find(name)?,
         _ => return None,
