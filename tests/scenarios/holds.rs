@@ -191,3 +191,12 @@ fn what_is_unclear_is_refused_with_its_cause_and_changes_nothing() {
         assert_eq!(house.state(), before, "{command}");
     }
 }
+
+#[test]
+fn a_shift_ends_when_its_rule_is_gone() {
+    let mut house = House::start(&[ONE_ROOM]);
+    house.command(json!({ "shift": -3, "by": "rule tariff" }));
+    house.set("shift", -1);
+    house.power_cut(1);
+    house.shows(json!({ "target": 19 }));
+}

@@ -144,3 +144,59 @@ fn a_holiday_that_ended_during_a_power_cut_is_over() {
     house.power_cut(8 * DAY);
     house.shows(json!({ "target": 20, "holds": [] }));
 }
+
+#[test]
+fn time_left_that_was_saved_by_a_fast_clock_does_not_shorten_it() {
+    let mut house = away(&[ONE_ROOM]);
+    for (minute, days) in [(58, 6), (62, -6)] {
+        house.until(minute);
+        house.step_clock(days * i64::from(DAY));
+    }
+    house.power_cut(1);
+    house.has_targets(&[(7 * DAY - 1, 10), (7 * DAY, 20)]);
+}
+
+#[test]
+fn a_holiday_can_be_extended_or_sent_again_under_a_boost() {
+    let mut house = away(&[ONE_ROOM]);
+    house.command(json!({ "target": 22, "until": "next" }));
+    book(&mut house, 0, 7 * DAY, json!(10));
+    assert_eq!(house.state()["holds"][1]["id"], 1);
+    book(&mut house, 0, 8 * DAY, json!(11));
+    book(&mut house, 6 * DAY, 10 * DAY, json!(12));
+    house.has_targets(&[(239, 22), (240, 11), (6 * DAY, 12), (10 * DAY, 20)]);
+}
+
+#[test]
+fn coming_home_early_keeps_the_next_holiday_and_what_was_beneath() {
+    let mut house = House::start(&[ONE_ROOM, DAILY]);
+    house.command(json!({ "target": 23, "until": "forever" }));
+    book(&mut house, 20 * DAY, 22 * DAY, json!(11));
+    book(&mut house, 0, 7 * DAY, json!(10));
+    house.set("preset", "none");
+    house.set("holiday", "null");
+    house.has_targets(&[(1, 23), (20 * DAY, 11)]);
+}
+
+#[test]
+fn a_mode_that_is_set_for_the_return_stays() {
+    let mut house = away(&[ONE_ROOM, OFF]);
+    house.skip_to(7 * DAY - 60);
+    house.set("mode", "heat");
+    house.skip_to(8 * DAY);
+    house.shows(json!({ "mode": "heat" }));
+}
+
+#[test]
+fn a_holidays_preset_starts_no_cooler_and_outlasts_its_name() {
+    let cooler = "rooms.cold = { sensor = 'room', cool = 'ac', target = 24 }
+        relays.ac = { type = 'gpio', pin = 20 }";
+    let presets = "room_defaults.presets.away = 12";
+    let mut house = House::start(&[ONE_ROOM, cooler, presets]);
+    let holiday = json!({ "until": house.wall_clock(DAY), "preset": "away" });
+    house.send("hearth/set", json!({ "holiday": holiday }));
+    house.room_shows("cold", json!({ "target": 24 }));
+    house.edit_file(&[ONE_ROOM, cooler]);
+    house.power_cut(1);
+    house.shows(json!({ "target": 12, "preset": "none" }));
+}

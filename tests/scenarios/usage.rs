@@ -103,3 +103,13 @@ fn a_step_of_the_clock_adds_nothing() {
     house.feel_at("room", &[(60, 22.0)]);
     assert_eq!(total(&house, "rooms/room")["hours"], 1);
 }
+
+#[test]
+fn a_total_that_could_not_be_saved_is_not_published() {
+    let mut house = House::start(&[ONE_ROOM]);
+    house.feel("room", 15);
+    house.until(31);
+    std::fs::create_dir(house.state_dir().join("state.json.new")).unwrap();
+    house.until(300);
+    assert_eq!(total(&house, "rooms/room")["hours"], 0.5);
+}

@@ -45,7 +45,7 @@ use self::{
     storage::SaveTracker,
     usage::Usage,
 };
-pub(crate) use self::{devices::Coalescer, token_bucket::TokenBucket};
+pub(crate) use self::{devices::Coalescer, token_bucket::TokenBucket, usage::UsageReport};
 pub use self::{
     devices::Listener,
     history::{Archive, Stretch},
@@ -221,6 +221,10 @@ impl Gateway {
             Question::Schedule { room } => Answer::Schedule(Schedule::of(cx, room)?),
             Question::Metrics => Answer::Metrics(self.metrics.render(cx, &self.devices, now)),
         })
+    }
+
+    pub(crate) fn usage(&self, now: Time) -> UsageReport {
+        self.usage.report(&self.cx, self.cx.now.max(now))
     }
 
     /// Grows whenever the answer to [`Question::House`] may have changed, other than in its time.

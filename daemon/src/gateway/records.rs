@@ -3,10 +3,7 @@
 use bdi::Time;
 
 use super::Gateway;
-pub(crate) use super::{
-    metrics::RecentSwitchings,
-    usage::{UsageDays, UsageReport},
-};
+use super::{metrics::RecentSwitchings, usage::UsageDays};
 
 #[derive(Debug, Default)]
 pub(crate) struct Records {
@@ -27,9 +24,5 @@ impl Gateway {
             usage: self.usage.take_days(is_stopped),
             switchings: self.metrics.take_unsaved(now, is_stopped),
         }
-    }
-
-    pub(crate) fn usage(&self, now: Time) -> UsageReport {
-        self.usage.report(&self.cx, self.cx.now.max(now))
     }
 }

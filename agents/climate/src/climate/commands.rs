@@ -47,6 +47,18 @@ impl Climate {
         results
     }
 
+    /// Ends the shifts of senders that are gone, since none but its sender would take one back.
+    pub fn end_shifts(&mut self, is_gone: impl Fn(&str) -> bool) {
+        let before = self.settings.clone();
+        self.settings
+            .values_mut()
+            .for_each(|it| it.end_shifts(&is_gone));
+        if self.settings != before {
+            self.configure_settings();
+            self.save_if(true);
+        }
+    }
+
     /// The room's holds and its next change, as of its [view](Self::view).
     pub fn outlook(&self, room: &str) -> Option<&Outlook> {
         Some(&self.rooms.get(room)?.outlook)

@@ -35,7 +35,9 @@ impl Climate {
         if step < -LARGEST_CLOCK_TRIM {
             self.follow_schedules();
         }
-        self.save_if(self.settings != before);
+        // The time left that was last saved was counted by the old clock.
+        let is_recounted = step.abs() > LARGEST_CLOCK_TRIM && self.schedule_time_left_save();
+        self.save_if(is_recounted || self.settings != before);
         self.rooms
             .values_mut()
             .for_each(|room| room.setpoint = None);

@@ -249,7 +249,8 @@ impl Command {
 /// The room's own name for a preset that is given in any case.
 pub(crate) fn find_preset(asked: &str, room: &Room) -> Result<Id, Refusal> {
     let is_asked = |known: &&Id| known.as_str().to_lowercase() == asked.to_lowercase();
-    let names = room.presets.keys().map(Id::as_str).chain([NO_PRESET]);
+    let none = Some(NO_PRESET).filter(|it| !asked.eq_ignore_ascii_case(it));
+    let names = room.presets.keys().map(Id::as_str).chain(none);
     let known = room.presets.keys().find(is_asked).cloned();
     known.ok_or_else(|| Refusal::unknown("preset", asked, names))
 }

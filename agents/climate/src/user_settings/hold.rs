@@ -37,7 +37,8 @@ pub enum HoldKind {
 pub struct HoldSettings {
     pub mode: Option<Mode>,
     pub preset: Option<Id>,
-    /// A holiday has `low` for heating and `high` for cooling, in every mode.
+    /// A holiday has `low` for heating and `high` for cooling, in every mode. Beside its preset, they
+    /// count only once the house file no longer has that.
     pub targets: Targets,
     pub fan: Option<bool>,
     pub backup: Option<bool>,
@@ -164,15 +165,21 @@ impl Hold {
     }
 
     pub fn lay_targets_over(&self, setpoint: &mut Setpoint, room: &Room) {
-        let mut targets = self.sets.targets;
-        if self.is_holiday() {
-            targets.target = match direction_of_target(setpoint.mode, room) {
-                Direction::Heat => targets.low,
-                Direction::Cool => targets.high,
-            };
+        let (mut targets, beneath) = (self.sets.targets, setpoint.target);
+        let preset = (self.sets.preset.as_ref()).filter(|it| room.presets.contains_key(*it));
+        if let Some(name) = preset {
+            setpoint.take_preset(name, room);
         }
-        if let Some(preset) = &self.sets.preset {
-            setpoint.take_preset(preset, room);
+        match direction_of_target(setpoint.mode, room) {
+            _ if !self.is_holiday() => {}
+            // A preset of one value may be meant for the rooms that heat.
+            Direction::Cool if preset.is_some() => {
+                setpoint.target = setpoint.target.max(beneath);
+                return;
+            }
+            _ if preset.is_some() => return,
+            Direction::Heat => targets.target = targets.low,
+            Direction::Cool => targets.target = targets.high,
         }
         setpoint.overlay(targets);
     }
@@ -210,8 +217,7 @@ impl Hold {
 
     /// Drops what the room can no longer do, and fits the targets to its bounds.
     pub fn reconcile(&mut self, room: &Room) {
-        // A holiday outlasts a typing mistake in its preset's name.
-        let keeps_preset = self.is_holiday() || self.sets.hides_presets();
+        let keeps_preset = self.sets.hides_presets();
         let sets = &mut self.sets;
         sets.mode.take_if(|mode| !room.allows(*mode));
         (sets.preset).take_if(|name| !keeps_preset && !room.presets.contains_key(name));

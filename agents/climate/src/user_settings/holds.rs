@@ -6,11 +6,20 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Refusal,
+    end::End,
     hold::{Hold, HoldKind, HoldSettings},
 };
 
 /// Of ordinary holds, of shifts, and of holidays.
 const MOST_OF_A_KIND: usize = 8;
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Layer {
+    BeforeHoliday,
+    Holiday,
+    DuringHoliday,
+    Shifts,
+}
 
 /// Oldest first.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,16 +34,15 @@ impl Holds {
         (self.0.iter()).find(|it| it.is_holiday() && it.applies(at))
     }
 
-    /// Those that apply, from the bottom up: what came before the holiday, the holiday, what was set
-    /// during it, and the shifts.
+    /// Those that apply, from the bottom up.
     pub fn layers(&self, at: Timestamp) -> Vec<&Hold> {
         let holiday = self.holiday_at(at).map(|it| it.origin.id);
         let mut layers = Vec::from_iter(self.0.iter().filter(|it| it.applies(at)));
         layers.sort_by_key(|it| match it.kind {
-            HoldKind::Shift => 3,
-            HoldKind::Holiday => 1,
-            _ if holiday.is_some() && it.covers == holiday => 2,
-            _ => 0,
+            HoldKind::Shift => Layer::Shifts,
+            HoldKind::Holiday => Layer::Holiday,
+            _ if holiday.is_some() && it.covers == holiday => Layer::DuringHoliday,
+            _ => Layer::BeforeHoliday,
         });
         layers
     }
@@ -97,12 +105,40 @@ impl Holds {
         Ok(())
     }
 
-    /// A holiday replaces those that it overlaps.
-    pub fn add_holiday(&mut self, new: Hold) -> Result<(), Refusal> {
+    /// A holiday replaces those that it overlaps. One that is in force goes on until the new begins.
+    pub fn add_holiday(&mut self, new: Hold, now: Timestamp) -> Result<(), Refusal> {
+        let is_same =
+            |it: &Hold| (&it.sets, it.from, it.until()) == (&new.sets, new.from, new.until());
+        if self.0.iter().any(|it| it.is_holiday() && is_same(it)) {
+            return Ok(());
+        }
+        let present = self.holiday_at(now).map(|it| it.origin.id);
+        for hold in self.0.iter_mut().filter(|_| present.is_some()) {
+            match new.from {
+                Some(from) if Some(hold.origin.id) == present && !hold.has_ended(from) => {
+                    hold.end = Some(End::new(from, false));
+                }
+                None if hold.covers == present => hold.covers = Some(new.origin.id),
+                _ => {}
+            }
+        }
         let is_before = |it: &Hold, other: &Hold| other.from.is_some_and(|at| it.has_ended(at));
-        let stays = |it: &Hold| !it.is_holiday() || is_before(it, &new) || is_before(&new, it);
-        self.0.retain(stays);
+        self.end(|it| it.is_holiday() && !is_before(it, &new) && !is_before(&new, it));
         self.add_counted(new, "holidays are planned")
+    }
+
+    /// The one in force, or else the next.
+    pub fn end_holiday(&mut self, now: Timestamp) {
+        let holidays = self
+            .0
+            .iter()
+            .filter(|it| it.is_holiday() && !it.has_ended(now));
+        let first = holidays.min_by_key(|it| it.from).map(|it| it.origin.id);
+        self.end(|it| Some(it.origin.id) == first || (it.is_holiday() && it.has_ended(now)));
+    }
+
+    pub fn end(&mut self, is_ended: impl Fn(&Hold) -> bool) {
+        self.0.retain(|it| !is_ended(it));
     }
 
     pub fn reconcile(&mut self, room: &Room) {

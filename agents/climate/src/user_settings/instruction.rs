@@ -1,6 +1,6 @@
 //! A command with its sender, and what it asks of the room's holds.
 
-use hearth_config::{Aim, Delta, Direction, Room, Units};
+use hearth_config::{Aim, Delta, Direction, Units};
 use jiff::Timestamp;
 
 use super::{
@@ -21,8 +21,8 @@ pub struct Instruction {
     pub until_next_step: bool,
     /// This hold ends, before all else.
     pub end: Option<u64>,
-    /// Every holiday ends, before all else.
-    pub ends_holidays: bool,
+    /// The holiday in force ends, or else the next, before all else.
+    pub ends_holiday: bool,
     pub hold: Option<HoldCommand>,
     /// It goes to every room, so it cannot know the bounds of each.
     pub is_for_house: bool,
@@ -69,7 +69,7 @@ impl Instruction {
         });
         let parts = [
             self.end.map(|id| format!("end of hold {id}")),
-            self.ends_holidays.then(|| "end of holidays".into()),
+            self.ends_holiday.then(|| "end of the holiday".into()),
             hold,
             Some(self.command.describe(units)).filter(|it| !it.is_empty()),
             self.until_next_step.then(|| "until the next step".into()),
@@ -116,19 +116,12 @@ impl Holiday {
         }
         Lasts::Until(until).end(now, zone)?;
         let mut sets = HoldSettings::default();
-        match (self.target, &self.preset) {
-            (Some(aim), None) => sets.targets = targets(aim, room, is_for_house),
-            (None, Some(name)) => sets.preset = Some(find_preset(name, room)?),
+        let aim = match (self.target, &self.preset) {
+            (Some(aim), None) => aim,
+            (None, Some(name)) => room.presets[&*sets.preset.insert(find_preset(name, room)?)],
             _ => return Err(Refusal("a holiday needs a `target` or a `preset`".into())),
-        }
-        let Targets { low, high, .. } = sets.targets;
-        for target in low.into_iter().chain(high) {
-            check_bounds("the holiday's target", target, room, programme.units)?;
-        }
-        // A room that only cools still shows that the house is away.
-        if sets.is_empty() {
-            sets.targets.low = Some(room.min_target);
-        }
+        };
+        sets.targets = targets(aim, is_for_house, programme)?;
         let mut hold = Hold::new(origin, sets, Some(End::new(until, false)));
         (hold.kind, hold.from) = (HoldKind::Holiday, from);
         Ok(hold)
@@ -136,17 +129,16 @@ impl Holiday {
 }
 
 /// For the whole house, a target that saves more than the room allows is fitted to its bounds.
-fn targets(aim: Aim, room: &Room, is_for_house: bool) -> Targets {
-    let [low, high] = Direction::BOTH.map(|direction| {
-        (aim.towards(direction, Direction::Heat)).filter(|_| room.equipment.can(direction))
-    });
-    let fitted = |target: Option<_>, fit: fn(_, _) -> _, bound| match is_for_house {
-        true => target.map(|it| fit(it, bound)),
-        false => target,
-    };
-    Targets {
-        target: None,
-        low: fitted(low, Ord::max, room.min_target),
-        high: fitted(high, Ord::min, room.max_target),
+fn targets(aim: Aim, is_for_house: bool, programme: Programme<'_>) -> Result<Targets, Refusal> {
+    let Programme { room, units, .. } = programme;
+    let [low, high] = Direction::BOTH.map(|it| aim.towards(it, Direction::Heat));
+    let checked_low = low.filter(|it| !is_for_house || *it > room.min_target);
+    let checked_high = high.filter(|it| !is_for_house || *it < room.max_target);
+    for (direction, target) in Direction::BOTH.into_iter().zip([checked_low, checked_high]) {
+        if let Some(target) = target.filter(|_| room.equipment.can(direction)) {
+            check_bounds("the holiday's target", target, room, units)?;
+        }
     }
+    let target = None;
+    Ok(Targets { target, low, high }.within(room))
 }

@@ -123,6 +123,10 @@ impl UserSettings {
         self.holds.0.iter().any(|it| it.until() > Some(now))
     }
 
+    pub fn end_shifts(&mut self, is_gone: impl Fn(&str) -> bool) {
+        (self.holds).end(|it| it.kind == HoldKind::Shift && is_gone(&it.origin.by));
+    }
+
     pub fn has_hold(&self, id: u64) -> bool {
         let origins = self.holds.0.iter().map(|it| &it.origin);
         origins.chain(&self.manual.origin).any(|it| it.id == id)

@@ -34,15 +34,15 @@ impl UserSettings {
         let origin = Origin { id, by };
 
         if let Some(id) = instruction.end {
-            self.holds.0.retain(|it| it.origin.id != id);
+            self.holds.end(|it| it.origin.id == id);
             let is_ended = self.manual.origin.as_ref().is_some_and(|it| it.id == id);
             self.manual.remove(|_| is_ended);
         }
-        if instruction.ends_holidays {
-            self.holds.0.retain(|it| !it.is_holiday());
+        if instruction.ends_holiday {
+            self.holds.end_holiday(now);
         }
         if command.resume {
-            self.holds.0.retain(Hold::is_holiday);
+            self.holds.end(|it| !it.is_holiday());
             self.manual.remove(|_| room.schedule.is_some());
         }
 
@@ -58,10 +58,10 @@ impl UserSettings {
             }
             Some(HoldCommand::Holiday(holiday)) => {
                 let hold = holiday.to_hold(origin, instruction.is_for_house, programme, now)?;
-                self.holds.add_holiday(hold)
+                self.holds.add_holiday(hold, now)
             }
             None => {
-                let forever = command.lasts.is_some() || instruction.until_next_step;
+                let forever = command.lasts == Some(Lasts::Forever);
                 self.set(origin, sets, end, forever, programme, now);
                 Ok(())
             }
@@ -86,18 +86,21 @@ impl UserSettings {
         if holiday.is_none() {
             return self.set_lasting(origin, sets, forever, programme, now);
         }
-        // Emergency heat is a repair, and `none` sets nothing, so neither is a visit.
+        let latest = moved(now, LONGEST_VISIT);
+        let step = programme.next_step(now).filter(|&step| step < latest);
+        let end = End::new(step.unwrap_or(latest), step.is_none());
+        // Emergency heat is a repair, `none` sets nothing, and a mode that is set this near the
+        // return is for the return.
+        let is_returning = (self.holds.holiday_at(now)).is_some_and(|it| it.has_ended(latest));
         let hides_presets = sets.hides_presets();
         let lasting = HoldSettings {
+            mode: sets.mode.take_if(|_| is_returning),
             backup: sets.backup.take(),
             preset: sets.preset.take_if(|_| hides_presets),
             ..HoldSettings::default()
         };
         self.set_lasting(origin.clone(), lasting, forever, programme, now);
         if !sets.is_empty() {
-            let latest = moved(now, LONGEST_VISIT);
-            let step = programme.next_step(now).filter(|&step| step < latest);
-            let end = End::new(step.unwrap_or(latest), step.is_none());
             self.holds.replace(&sets, holiday);
             let mut hold = Hold::new(origin, sets, Some(end).filter(|_| !forever));
             hold.covers = holiday;
@@ -114,8 +117,8 @@ impl UserSettings {
         now: Timestamp,
     ) {
         let room = programme.room;
-        let mut holds = self.holds.0.iter();
-        let has_override = holds.any(|it| it.is_ordinary() && it.sets.moves_targets());
+        let layers = self.holds.layers(now);
+        let has_override = layers.iter().any(|it| it.sets.moves_targets());
         self.holds.replace(&sets, None);
         let mode = sets.mode.map(|value| UserValue {
             value,

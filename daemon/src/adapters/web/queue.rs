@@ -10,7 +10,7 @@ use tokio::{
 };
 
 use super::{Retiming, reply::HttpError};
-use crate::gateway::{Event, Question, Rejection, answers::Answer, records::UsageReport};
+use crate::gateway::{Event, Question, Rejection, UsageReport, answers::Answer};
 
 const MOST_WAITING_CALLS: usize = 8;
 /// Longer than the control loop waits for a silent disk.

@@ -51,7 +51,8 @@ pub enum Command {
         /// A room's id or name, or `all`
         room: String,
         /// A temperature, a mode, a preset, or KEY VALUE, where KEY is mode, target, target_low,
-        /// target_high, preset, fan_mode, heat_source, schedule or learning
+        /// target_high, preset, fan_mode, heat_source, schedule, learning, shift or end. After the
+        /// word `holiday`: a temperature or a preset with `from` and `until`, or `none`
         #[arg(value_name = "SETTING", required = true, allow_negative_numbers = true)]
         words: Vec<String>,
         /// End it after this long, such as 1h30m

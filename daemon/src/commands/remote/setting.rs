@@ -74,13 +74,9 @@ pub fn read<'a>(
 }
 
 fn holiday(mut keys: Map<String, Value>) -> Value {
-    if keys
-        .get("preset")
-        .and_then(Value::as_str)
-        .map(plain)
-        .as_deref()
-        == Some("none")
-    {
+    let says =
+        |key, word| (keys.get(key).and_then(Value::as_str)).is_some_and(|it| plain(it) == word);
+    if says("preset", "none") || says("mode", "off") {
         return Value::Null;
     }
     if let Some(pair) = keys.remove("target_low").zip(keys.remove("target_high")) {

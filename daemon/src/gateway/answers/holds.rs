@@ -64,8 +64,10 @@ impl Holds {
 impl Hold {
     fn of(hold: &HoldView, house: &House) -> Self {
         let (sets, mut targets) = (&hold.sets, hold.sets.targets);
-        if hold.kind == HoldKind::Holiday && targets.high.is_none() {
-            targets.target = targets.low.take();
+        match hold.kind {
+            HoldKind::Holiday if sets.preset.is_some() => targets = Default::default(),
+            HoldKind::Holiday if targets.high.is_none() => targets.target = targets.low.take(),
+            _ => {}
         }
         let degrees = |it: Option<_>| json!(it.and_then(|it| number(house.units.number(it))));
         let word = |it: Option<bool>, on| json!(it.map(|is_on| if is_on { on } else { "auto" }));

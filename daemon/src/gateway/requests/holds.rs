@@ -33,7 +33,8 @@ pub(super) fn sender(value: &Value) -> Result<String, Refusal> {
 
 pub(super) fn shift(word: &str, units: Units) -> Result<Delta, Refusal> {
     let refuse = |why: String| Refusal(format!("shift {} {why}", Refusal::quote(word)));
-    let shift = units.delta(degrees(word, units).map_err(refuse)?);
+    // To the hundredth that the state shows, so that no shift is too small to see.
+    let shift = units.delta((degrees(word, units).map_err(refuse)? * 100.0).round() / 100.0);
     let shift = shift.filter(|it| (-LARGEST_SHIFT..=LARGEST_SHIFT).contains(it));
     let largest = units.degrees(LARGEST_SHIFT);
     shift.ok_or_else(|| refuse(format!("is not between -{largest} and {largest}")))
@@ -51,11 +52,8 @@ pub(super) fn holiday(text: &str, units: Units) -> Result<Holiday, Refusal> {
         let text = text_of(value);
         match key.as_str() {
             "from" if word(&text) == "now" => {}
-            "from" | "until" if end(key, trim(&text))? == Lasts::Forever => {
-                return Err(Refusal(format!("a holiday's `{key}` must be a time")));
-            }
-            "from" => holiday.from = Some(end(key, trim(&text))?),
-            "until" => holiday.until = Some(end(key, trim(&text))?),
+            "from" => holiday.from = Some(time(key, &text)?),
+            "until" => holiday.until = Some(time(key, &text)?),
             "target" => holiday.target = Some(aim(value, units)?),
             "preset" => holiday.preset = Some(word(&text)),
             _ => return Err(Refusal::unknown("holiday key", key, HOLIDAY_KEYS)),
@@ -67,6 +65,16 @@ pub(super) fn holiday(text: &str, units: Units) -> Result<Holiday, Refusal> {
         ));
     }
     Ok(holiday)
+}
+
+fn time(key: &str, text: &str) -> Result<Lasts, Refusal> {
+    let time = end(key, trim(text)).ok().filter(|it| *it != Lasts::Forever);
+    let (text, example) = (Refusal::quote(text), "2027-01-25T12:00");
+    time.ok_or_else(|| {
+        Refusal(format!(
+            "a holiday's `{key}` must be a time such as {example}, not {text}"
+        ))
+    })
 }
 
 fn aim(value: &Value, units: Units) -> Result<Aim, Refusal> {

@@ -129,8 +129,8 @@ fn set(instruction: &mut Instruction, key: &str, text: &str, units: Units) -> Re
     let hold = match key {
         "shift" => HoldCommand::Shift(holds::shift(&word, units)?),
         "change" => HoldCommand::Change(holds::id(key, &word)?),
-        "holiday" if ["null", "none"].contains(&word.as_str()) => {
-            instruction.ends_holidays = true;
+        "holiday" if ["null", "none", "off"].contains(&word.as_str()) => {
+            instruction.ends_holiday = true;
             return Ok(());
         }
         "holiday" => HoldCommand::Holiday(holds::holiday(text, units)?),

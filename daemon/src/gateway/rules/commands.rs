@@ -13,12 +13,28 @@ use crate::gateway::{TokenBucket, requests::Request, text::one_line};
 
 /// Each change is a write to the disk, which is often an SD card.
 const CHANGES: TokenBucket = TokenBucket::new(30, Duration::from_mins(1));
+const RULE: &str = "rule ";
+const LONGEST_NAME: usize = 40;
 
 #[derive(Debug, Clone)]
 pub(super) struct Sender {
     pub name: String,
     /// `None` for agents elsewhere, which share one limit since nothing proves their names.
     pub rule: Option<Id>,
+}
+
+/// An agent as its holds name it.
+fn signature(kind: &str, name: &str) -> String {
+    kind.chars()
+        .chain(one_line(name).chars().take(LONGEST_NAME))
+        .collect()
+}
+
+/// Ends the shifts of rules that the house no longer has.
+pub(super) fn end_orphaned_shifts(climate: &mut Climate) {
+    let rules = climate.house().agents.keys();
+    let rules = Vec::from_iter(rules.map(|id| signature(RULE, id.as_str())));
+    climate.end_shifts(|by| by.starts_with(RULE) && !rules.iter().any(|it| it == by));
 }
 
 /// What became of an agent's command.
@@ -63,14 +79,13 @@ impl AgentCommands {
         sender: Sender,
         [room, key, value]: [&str; 3],
     ) -> Result<(), Refusal> {
-        let kind = if sender.rule.is_some() {
-            "rule"
-        } else {
-            "agent"
-        };
-        let by = format!(
-            "{kind} {}",
-            String::from_iter(one_line(&sender.name).chars().take(40))
+        let by = signature(
+            if sender.rule.is_some() {
+                RULE
+            } else {
+                "agent "
+            },
+            &sender.name,
         );
         let request = Request {
             by: &by,

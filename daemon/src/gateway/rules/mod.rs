@@ -73,6 +73,7 @@ impl Rules {
 
     /// Starts the rules that are new or edited. The others go on undisturbed.
     pub fn load(&mut self, cx: &mut Context) {
+        commands::end_orphaned_shifts(&mut cx.climate_mut());
         let house = cx.config.clone();
         let mut before = std::mem::take(&mut self.running);
         before.retain(|id, rule| house.agents.get(id) == Some(&rule.config));

@@ -93,6 +93,10 @@ impl SaveTracker {
         self.release_all();
     }
 
+    pub fn is_failing(&self) -> bool {
+        self.failing
+    }
+
     pub fn is_stopped(&self) -> bool {
         self.is_stopped
     }

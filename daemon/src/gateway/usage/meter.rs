@@ -9,13 +9,30 @@ use serde::{Deserialize, Serialize};
 /// Enough to set a month beside the same month of last year.
 const DAYS_KEPT: usize = 400;
 
-/// Seconds of running, and joules.
+/// Saved as a pair, since a year has many.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub(in crate::gateway) struct Amount(pub f64, pub f64);
+#[serde(from = "[f64; 2]", into = "[f64; 2]")]
+pub(in crate::gateway) struct Amount {
+    pub seconds: f64,
+    pub joules: f64,
+}
+
+impl From<[f64; 2]> for Amount {
+    fn from([seconds, joules]: [f64; 2]) -> Self {
+        Self { seconds, joules }
+    }
+}
+
+impl From<Amount> for [f64; 2] {
+    fn from(amount: Amount) -> Self {
+        [amount.seconds, amount.joules]
+    }
+}
 
 impl AddAssign for Amount {
     fn add_assign(&mut self, other: Self) {
-        *self = Self(self.0 + other.0, self.1 + other.1);
+        self.seconds += other.seconds;
+        self.joules += other.joules;
     }
 }
 
@@ -29,10 +46,10 @@ pub(super) struct Load {
 impl Load {
     fn over(self, span: Duration) -> Amount {
         let seconds = span.as_secs_f64();
-        Amount(
-            f64::from(self.is_running) * seconds,
-            self.watts as f64 * seconds,
-        )
+        Amount {
+            seconds: f64::from(self.is_running) * seconds,
+            joules: self.watts as f64 * seconds,
+        }
     }
 }
 
@@ -117,15 +134,15 @@ mod tests {
     #[test]
     fn a_run_is_split_at_local_midnight_and_a_short_day_has_23_hours() {
         let meter = run("2027-03-27T22:30[Europe/Berlin]", 26);
-        let hours = meter.all_days().into_values().map(|it| it.0 / 3600.0);
+        let hours = meter.all_days().into_values().map(|it| it.seconds / 3600.0);
         assert_eq!(Vec::from_iter(hours), [1.5, 23.0, 1.5]);
-        assert_eq!(meter.counts.total.1, 26.0 * 3.6e6);
+        assert_eq!(meter.counts.total.joules, 26.0 * 3.6e6);
     }
 
     #[test]
     fn old_days_go_and_the_total_stays() {
         let meter = run("2027-01-01T00:00[UTC]", 500 * 24);
         assert_eq!(meter.all_days().len(), DAYS_KEPT + 1);
-        assert_eq!(meter.counts.total.0, 500.0 * 86_400.0);
+        assert_eq!(meter.counts.total.seconds, 500.0 * 86_400.0);
     }
 }

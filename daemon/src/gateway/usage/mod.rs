@@ -6,7 +6,7 @@
 mod meter;
 mod subject;
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, mem, time::Duration};
 
 use bdi::Time;
 use jiff::{Zoned, civil::Date};
@@ -38,8 +38,10 @@ pub(super) struct Usage {
     save_at: Option<Time>,
     saves: TokenBucket,
     has_new_day: bool,
-    /// The totals in the last save, and its revision.
-    saved: (BTreeMap<String, Counts>, u64),
+    /// What the disk is known to have.
+    stored: BTreeMap<String, Counts>,
+    /// The revision of the last save and what it holds, until that is answered.
+    saving: Option<(u64, BTreeMap<String, Counts>)>,
     published: BTreeMap<String, Amount>,
     is_stale: bool,
 }
@@ -74,7 +76,7 @@ struct DayReport {
 }
 
 impl Figures {
-    fn of(Amount(seconds, joules): Amount, subject: &Subject) -> Self {
+    fn of(Amount { seconds, joules }: Amount, subject: &Subject) -> Self {
         let rounded = |value: f64| number((value * 1000.0).round() / 1000.0);
         Self {
             hours: rounded(seconds / 3600.0),
@@ -97,7 +99,8 @@ impl Usage {
             save_at: None,
             saves: SAVES,
             has_new_day: false,
-            saved: (saved, 0),
+            stored: saved,
+            saving: None,
             published: BTreeMap::new(),
             is_stale: false,
         };
@@ -156,8 +159,7 @@ impl Usage {
         self.save_at = is_running.then(|| cx.now + SAVE_RUNS_EVERY);
         let counts = self.meters.iter().map(|(id, it)| (id.clone(), it.counts));
         let used = BTreeMap::from_iter(counts.filter(|(_, it)| *it != Counts::default()));
-        self.is_stale |= used != self.saved.0;
-        self.saved = (used.clone(), revision);
+        self.saving = Some((revision, used.clone()));
         used
     }
 
@@ -167,12 +169,16 @@ impl Usage {
     }
 
     pub fn publish(&mut self, cx: &mut Context, saves: &SaveTracker) {
-        if !(self.is_stale && cx.connected && saves.has_answered(self.saved.1)) {
+        let answered = self.saving.take_if(|(it, _)| saves.has_answered(*it));
+        if let Some((_, counts)) = answered.filter(|_| !saves.is_failing()) {
+            self.is_stale |= mem::replace(&mut self.stored, counts) != self.stored;
+        }
+        if !(self.is_stale && cx.connected) {
             return;
         }
         self.is_stale = false;
         for (heading, subject) in &self.subjects {
-            let total = self.saved.0.get(heading).copied().unwrap_or_default().total;
+            let total = self.stored.get(heading).copied().unwrap_or_default().total;
             if self.published.insert(heading.clone(), total) != Some(total) {
                 let (topic, figures) = (
                     topics::usage_topic(&cx.config, subject),
@@ -194,7 +200,7 @@ impl Usage {
     /// Every closed day, if one has closed since the last time or `regardless`.
     pub fn take_days(&mut self, regardless: bool) -> Option<UsageDays> {
         let used = self.meters.iter().filter(|(_, it)| !it.days.is_empty());
-        (std::mem::take(&mut self.has_new_day) || regardless)
+        (mem::take(&mut self.has_new_day) || regardless)
             .then(|| UsageDays(used.map(|(id, it)| (id.clone(), it.days.clone())).collect()))
     }
 
