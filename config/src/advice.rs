@@ -2,6 +2,7 @@
 
 mod equipment;
 mod hardware;
+mod notify;
 mod power;
 
 use std::collections::HashSet;
@@ -17,9 +18,11 @@ use crate::{
 };
 
 impl Config {
-    /// [`House::advice`], with none about a broker that the house does not use.
+    /// [`House::advice`], with that on notifiers, and none about a broker that the house does not use.
     pub fn advice(&self) -> Vec<String> {
-        self.house.concerns(self.uses_mqtt)
+        let mut advice = self.house.concerns(self.uses_mqtt);
+        advice.extend(notify::concern(self));
+        advice
     }
 }
 

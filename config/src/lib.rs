@@ -22,6 +22,7 @@ mod sections;
 mod source;
 mod spelling;
 mod units;
+mod url;
 
 pub use compat::*;
 pub use duration::{BadDuration, parse_duration};
@@ -31,3 +32,4 @@ pub use model::*;
 pub use source::Source;
 pub use spelling::nearest;
 pub use units::{Delta, Temperature, Units};
+pub use url::{BadUrl, Url};

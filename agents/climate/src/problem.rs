@@ -16,6 +16,8 @@ pub enum ProblemKind {
     HouseFile,
     Clock,
     Rule,
+    /// Notices or heartbeats cannot be delivered.
+    Notify,
 }
 
 impl ProblemKind {
@@ -32,6 +34,7 @@ impl ProblemKind {
             Self::HouseFile => "house_file",
             Self::Clock => "clock",
             Self::Rule => "rule",
+            Self::Notify => "notify",
         }
     }
 }

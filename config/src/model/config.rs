@@ -3,7 +3,9 @@ use std::{
     ops::{Deref, DerefMut},
 };
 
-use crate::{House, Id};
+use indexmap::IndexMap;
+
+use crate::{House, Id, Notifier};
 
 /// All that a house file says: the [`House`], and the keys that its types have no field for.
 ///
@@ -16,6 +18,8 @@ pub struct Config {
     pub uses_mqtt: bool,
     /// The Tasmota sensors that are offline between their reports.
     pub sleeping_sensors: BTreeSet<Id>,
+    /// The `[notify.ID]` tables.
+    pub notifiers: IndexMap<Id, Notifier>,
 }
 
 /// Every other key has its default.
@@ -25,6 +29,7 @@ impl From<House> for Config {
             house,
             uses_mqtt: true,
             sleeping_sensors: BTreeSet::new(),
+            notifiers: IndexMap::new(),
         }
     }
 }

@@ -111,18 +111,23 @@ fn password(table: &Table) -> Option<Secret> {
 }
 
 pub(super) fn password_file(value: &Value) -> Option<Secret> {
+    secret_file(value, "password")
+}
+
+/// `noun` says what the file's one line is.
+pub(super) fn secret_file(value: &Value, noun: &str) -> Option<Secret> {
     let (path, bytes) = file(value)?;
     let text = str::from_utf8(&bytes).unwrap_or_default();
-    let password = text
+    let line = text
         .trim_start_matches('\u{feff}')
         .trim_end_matches(['\r', '\n']);
-    if !(1..=LONGEST_PASSWORD).contains(&password.len()) || password.contains(['\n', '\0']) {
+    if !(1..=LONGEST_PASSWORD).contains(&line.len()) || line.contains(['\n', '\0']) {
         let path = path.display();
         return value.refuse(format!(
-            "{path} must hold just the password, as one line of UTF-8"
+            "{path} must hold just the {noun}, as one line of UTF-8"
         ));
     }
-    Some(Secret::new(password.into()))
+    Some(Secret::new(line.into()))
 }
 
 /// Reads the named file. An error omits the path, as a password is easily put in `password_file`.

@@ -8,6 +8,7 @@ mod device;
 mod equipment;
 mod lease;
 mod limits;
+mod notify;
 mod plant;
 mod power;
 mod presets;
@@ -136,6 +137,7 @@ pub(crate) fn config(top: &Table) -> Config {
         house,
         uses_mqtt,
         sleeping_sensors,
+        notifiers: notify::read_all(top),
     }
 }
 

@@ -11,6 +11,7 @@ mod equipment;
 mod examples;
 mod mistakes;
 mod no_mqtt;
+mod notify;
 mod power;
 mod schedules;
 mod timezone;

@@ -4,6 +4,7 @@ pub mod clock;
 pub mod event_queue;
 pub mod house_file;
 pub mod house_lock;
+pub mod http;
 pub mod logging;
 pub mod mqtt;
 pub mod store;

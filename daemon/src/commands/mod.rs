@@ -6,6 +6,7 @@ pub mod cli;
 #[cfg(feature = "mock-hw")]
 pub mod demo;
 mod manuals;
+mod notify;
 mod relays_off;
 mod remote;
 mod replay;

@@ -15,6 +15,7 @@ mod events;
 mod history;
 mod io;
 mod metrics;
+mod notices;
 mod problems;
 mod publisher;
 mod requests;
@@ -36,13 +37,18 @@ use self::{
     history::History,
     io::Inbound,
     metrics::Metrics,
+    notices::Notices,
     problems::{Monitor, Part},
     publisher::{Publisher, topics},
     requests::PendingReplies,
     rules::Rules,
     storage::SaveTracker,
 };
-pub(crate) use self::{devices::Coalescer, token_bucket::TokenBucket};
+pub(crate) use self::{
+    devices::Coalescer,
+    notices::{Delivery, Message, Receipt, Tone},
+    token_bucket::TokenBucket,
+};
 pub use self::{
     devices::Listener,
     history::{Archive, Stretch},
@@ -64,6 +70,7 @@ pub struct Gateway {
     publisher: Publisher,
     saves: SaveTracker,
     monitor: Monitor,
+    notices: Notices,
     history: History,
     metrics: Metrics,
 }
@@ -85,6 +92,7 @@ impl Gateway {
             publisher: Publisher::new(saved.announced),
             saves: SaveTracker::new(is_ruined),
             monitor: Monitor::new(saved.saved_at),
+            notices: Notices::new(saved.notices),
             history: History::default(),
             metrics: Metrics::default(),
             cx,
@@ -181,6 +189,7 @@ impl Gateway {
             self.devices.deadline(self.cx.now),
             self.rules.deadline(),
             self.monitor.deadline(&self.cx, &self.publisher),
+            self.notices.deadline(self.cx.now),
         ];
         deadlines.into_iter().flatten().min()
     }
@@ -305,6 +314,7 @@ impl Gateway {
         cx.reload(config);
         self.metrics.reload(&cx.config);
         self.devices.reload(cx);
+        self.notices.reload(cx);
         self.history.follow_rooms(cx, Archive::default());
         self.rules.load(cx);
         self.publisher.go_online(cx);
@@ -346,6 +356,7 @@ impl Gateway {
         self.publisher.advance(cx);
         self.devices.removed.advance(cx);
         self.monitor.review(cx, &self.saves, &self.publisher);
+        self.notices.review(cx);
         self.dispatch();
         self.save();
         self.publisher.publish_rooms(&mut self.cx, &self.saves);
@@ -360,6 +371,7 @@ impl Gateway {
             self.history.on_event(&self.cx, &event);
             self.metrics.on_event(self.cx.now, &event);
             self.monitor.on_event(&mut self.cx, &event);
+            self.notices.on_event(&event);
             self.publisher.on_event(&self.cx.config, &event);
             self.saves.on_event(&event);
         }
@@ -368,15 +380,18 @@ impl Gateway {
 
     fn save(&mut self) {
         let (cx, removed) = (&mut self.cx, &mut self.devices.removed);
-        let is_changed = self.publisher.take_unsaved(cx.now) | removed.take_unsaved();
+        let is_changed = self.publisher.take_unsaved(cx.now)
+            | removed.take_unsaved()
+            | self.notices.take_unsaved();
         if let Some(revision) = self.saves.take_due(cx.now, is_changed) {
             let stays_off = |id: &Id| self.saves.is_stopped() && cx.climate().is_surely_off(id);
-            let state = SavedState::new(
+            let mut state = SavedState::new(
                 cx.climate().memory(),
                 self.publisher.announced().clone(),
                 removed.to_save(stays_off),
                 self.monitor.clock.note_save(cx.wall()),
             );
+            state.notices = self.notices.to_save();
             cx.actions.push_back(Action::Save { revision, state });
         }
     }

@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, fmt};
 
 use bdi::Time;
 use hearth_climate::ProblemKind;
-use hearth_config::{House, Id, Room};
+use hearth_config::{Config, Id, Room};
 
 pub(super) use self::monitor::Monitor;
 use super::Context;
@@ -22,16 +22,18 @@ pub(super) enum Part {
     /// A relay that the house file had.
     RemovedRelay(Id),
     Rule(Id),
+    Notifier(Id),
 }
 
 impl Part {
-    fn is_in(&self, house: &House) -> bool {
+    fn is_in(&self, house: &Config) -> bool {
         match self {
             Self::House | Self::RemovedRelay(_) => true,
             Self::Room(id) => house.rooms.contains_key(id),
             Self::Sensor(id) => house.sensors.contains_key(id),
             Self::Contact(id) => house.contacts.contains_key(id),
             Self::Rule(id) => house.agents.contains_key(id),
+            Self::Notifier(id) => house.notifiers.contains_key(id),
         }
     }
 
@@ -43,7 +45,7 @@ impl Part {
                 room.sensors.contains(sensor) || room.limits.iter().any(|it| it.sensor == *sensor)
             }
             Self::Contact(contact) => room.windows.contains(contact),
-            Self::House | Self::RemovedRelay(_) | Self::Rule(_) => false,
+            Self::House | Self::RemovedRelay(_) | Self::Rule(_) | Self::Notifier(_) => false,
         }
     }
 }
@@ -58,6 +60,7 @@ impl fmt::Display for Part {
             Self::Contact(id) => write!(f, "contacts.{id}"),
             Self::RemovedRelay(id) => write!(f, "relays.{id}"),
             Self::Rule(id) => write!(f, "agents.{id}"),
+            Self::Notifier(id) => write!(f, "notify.{id}"),
         }
     }
 }
@@ -106,7 +109,7 @@ impl Problems {
     }
 
     /// Ends the problems of whatever a reload has removed.
-    pub fn reload(&mut self, house: &House) {
+    pub fn reload(&mut self, house: &Config) {
         self.list.retain(|(part, _), _| part.is_in(house));
     }
 

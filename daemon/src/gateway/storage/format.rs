@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::gateway::{
     devices::{RemovedRelays, StoredRelay},
+    notices::SavedIncident,
     publisher::Announced,
 };
 
@@ -25,6 +26,9 @@ pub struct SavedState {
     pub(in crate::gateway) network_relays: Vec<StoredRelay>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(in crate::gateway) saved_at: Option<Timestamp>,
+    /// The problems that have lasted, and which notifiers have heard of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(in crate::gateway) notices: Vec<SavedIncident>,
 }
 
 /// What was found on disk at the start.
@@ -56,6 +60,7 @@ impl SavedState {
             announced,
             network_relays,
             saved_at,
+            notices: Vec::new(),
         }
     }
 

@@ -62,6 +62,21 @@ fn whichever_file_is_broken_the_last_house_runs_as_it_was() {
 }
 
 #[test]
+fn a_notifier_keeps_its_token_when_the_token_file_is_gone() {
+    let pi = Pi::after_a_run();
+    let table = "notify.phone = { type = 'ntfy', url = 'https://pi/a', token_file = 'token' }";
+    pi.write("hearth.toml", &format!("{HOUSE}{table}"));
+    pi.write("token", "tk_1\n");
+    pi.run().unwrap();
+    fs::remove_file(pi.path("token")).unwrap();
+    let startup = load_or_recall(&pi.path("hearth.toml"), pi.0.path()).unwrap();
+    assert!(startup.refusal.unwrap().contains("token_file"));
+    let token = startup.config.notifiers["phone"].token.clone();
+    assert_eq!(token.unwrap().reveal(), "tk_1");
+    assert_eq!(relays(pi.0.path()).unwrap().unwrap().relays.len(), 1);
+}
+
+#[test]
 fn nothing_stands_in_for_a_missing_file_or_for_another_one() {
     let pi = Pi::after_a_run();
     pi.write("other.toml", "[[[");

@@ -22,6 +22,7 @@ use crate::{
         event_queue::EventQueue,
         house_file::summary,
         house_lock::HouseLock,
+        http::NoticeSender,
         logging,
         mqtt::{self, FinalOffs, Link},
         store::{
@@ -69,6 +70,7 @@ pub async fn run(daemon: Daemon, startup: Startup) -> anyhow::Result<()> {
             alive = control.link.wait() => if alive.is_err() { break alive },
             () = control.events.wait() => {}
             () = control.calls.wait() => {}
+            () = control.notice_sender.wait() => {}
             () = sleep_until(wake) => {}
         }
     };
@@ -87,6 +89,7 @@ struct Control {
     state: StateWriter,
     history: HistoryWriter,
     recorder: Recorder,
+    notice_sender: NoticeSender,
     observer: Observer,
     /// Not logged yet.
     unlogged: Vec<Entry>,
@@ -126,11 +129,13 @@ impl Control {
             state,
             history,
             recorder,
+            notice_sender: NoticeSender::default(),
             observer: daemon.observer,
             unlogged: Vec::new(),
             house_lock,
         };
         control.subscribe();
+        control.gateway.enable_notices();
         control.act(Time::ZERO);
         if let Some(cause) = startup.refusal {
             control.refuse_house_file(&cause);
@@ -170,8 +175,20 @@ impl Control {
         if let Some(call) = self.calls.take() {
             self.attend(call);
         }
+        self.exchange_notices();
         self.link.send();
         self.history.save(self.gateway.take_history(now));
+    }
+
+    fn exchange_notices(&mut self) {
+        for receipt in self.notice_sender.take_receipts() {
+            let now = self.now();
+            self.gateway.note_receipt(now, receipt);
+            self.act(now);
+        }
+        while let Some(delivery) = self.gateway.take_delivery() {
+            self.notice_sender.send(delivery);
+        }
     }
 
     fn attend(&mut self, call: Call) {

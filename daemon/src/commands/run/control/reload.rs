@@ -71,6 +71,7 @@ impl Control {
 
         self.calls.configure(&config.web);
         self.recorder.note(&config);
+        self.notice_sender.reload();
         self.wiring.configure(&config);
         self.gateway.reload(now, config);
         self.act(now);

@@ -15,6 +15,8 @@ use crate::{
 
 /// The limit on each of three waits: for the disk, the broker and the wired relays.
 const TIMEOUT: Duration = Duration::from_secs(3);
+/// The limit on the wait for a notice that is under way.
+const RECEIPT_TIMEOUT: Duration = Duration::from_secs(1);
 /// Commands that share one save, and one turn of the connection.
 const COMMANDS_AT_ONCE: usize = 256;
 
@@ -30,6 +32,7 @@ impl Control {
         self.act_holding_back(now, &mut held_back);
         systemd::stopping();
         self.obey_accepted_commands(now, &mut held_back).await;
+        let _ = timeout(RECEIPT_TIMEOUT, self.await_receipts(now, &mut held_back)).await;
 
         self.history.save(self.gateway.take_history(now));
         let disk = async { tokio::join!(self.state.finish(), self.history.finish()) };
@@ -53,6 +56,17 @@ impl Control {
             self.gateway.obey_after_stop(commands);
             self.act_holding_back(now, held_back);
             systemd::extend_stop();
+        }
+    }
+
+    /// Without its receipt, the next run would repeat a notice.
+    async fn await_receipts(&mut self, now: Time, held_back: &mut HeldBack) {
+        while self.gateway.awaits_receipt() {
+            self.notice_sender.wait().await;
+            for receipt in self.notice_sender.take_receipts() {
+                self.gateway.note_receipt(now, receipt);
+            }
+            self.act_holding_back(now, held_back);
         }
     }
 
