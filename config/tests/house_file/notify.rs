@@ -115,7 +115,7 @@ fn debug_text_and_advice_show_no_secret() {
     for text in [with_token, table("ntfy", "http://a:s3cret@pi/s3cret", "")] {
         let config = config(&text);
         let advice = config.advice().concat();
-        assert!(advice.contains("notifier it: the token or password crosses"));
+        assert!(advice.contains("notifier `it`: the token or password crosses"));
         assert!(!format!("{config:?}{advice}").contains("s3cret"));
     }
     for url in ["https://pi/a", "http://localhost/a", "http://[::1]/a"] {
