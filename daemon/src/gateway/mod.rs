@@ -18,11 +18,13 @@ mod metrics;
 mod notices;
 mod problems;
 mod publisher;
+pub(crate) mod records;
 mod requests;
 mod rules;
 mod storage;
 pub(crate) mod text;
 mod token_bucket;
+mod usage;
 
 use bdi::Time;
 use hearth_climate::{Memory, Outcome, ProblemKind};
@@ -43,6 +45,7 @@ use self::{
     requests::PendingReplies,
     rules::Rules,
     storage::SaveTracker,
+    usage::Usage,
 };
 pub(crate) use self::{
     devices::Coalescer,
@@ -73,6 +76,7 @@ pub struct Gateway {
     notices: Notices,
     history: History,
     metrics: Metrics,
+    usage: Usage,
 }
 
 impl Gateway {
@@ -95,6 +99,7 @@ impl Gateway {
             notices: Notices::new(saved.notices),
             history: History::default(),
             metrics: Metrics::default(),
+            usage: Usage::new(&cx, saved.usage),
             cx,
         };
         gateway.rules.load(&mut gateway.cx);
@@ -126,6 +131,7 @@ impl Gateway {
         match event {
             Event::Clock(wall) => {
                 self.history.step_clock(cx, wall);
+                self.usage.count(cx);
                 self.monitor.clock.note_step(cx.wall(), wall);
                 cx.climate_mut().set_clock(wall);
                 self.rules.set_clock(cx.now, wall);
@@ -192,6 +198,7 @@ impl Gateway {
         let deadlines = [
             self.cx.climate().deadline(),
             self.saves.deadline(),
+            self.usage.deadline(),
             self.publisher.deadline(),
             self.devices.deadline(self.cx.now),
             self.rules.deadline(),
@@ -309,6 +316,7 @@ impl Gateway {
         self.devices.removed.resend_all();
         if connected {
             self.publisher.go_online(cx);
+            self.usage.publish_again();
             self.rules.publish_unsent(cx);
             self.devices.note_connection(cx);
         } else {
@@ -323,6 +331,7 @@ impl Gateway {
         self.devices.removed.before_reload(cx, &config);
         cx.reload(config);
         self.metrics.reload(&cx.config);
+        self.usage.reload(cx);
         self.devices.reload(cx);
         self.notices.reload(cx);
         self.history.follow_rooms(cx, Archive::default());
@@ -363,6 +372,7 @@ impl Gateway {
         }
         let cx = &mut self.cx;
         cx.check_outdoors();
+        self.usage.observe(cx);
         self.publisher.advance(cx);
         self.devices.removed.advance(cx);
         self.monitor.review(cx, &self.saves, &self.publisher);
@@ -371,6 +381,7 @@ impl Gateway {
         self.save();
         self.publisher.publish_rooms(&mut self.cx, &self.saves);
         self.publisher.publish_schedules(&mut self.cx, &self.saves);
+        self.usage.publish(&mut self.cx, &self.saves);
         self.publisher.publish_problems(&mut self.cx);
         self.replies.send_saved(&mut self.cx, &self.saves);
     }
@@ -380,7 +391,7 @@ impl Gateway {
         while let Some(event) = self.cx.events.pop_front() {
             self.rules.on_event(&event);
             self.history.on_event(&self.cx, &event);
-            self.metrics.on_event(self.cx.now, &event);
+            self.metrics.on_event(&self.cx, &event);
             self.monitor.on_event(&mut self.cx, &event);
             self.notices.on_event(&event);
             self.publisher.on_event(&self.cx.config, &event);
@@ -394,6 +405,7 @@ impl Gateway {
         let is_changed = self.publisher.take_unsaved(cx.now)
             | removed.take_unsaved()
             | self.notices.take_unsaved();
+        let is_changed = is_changed || self.usage.must_save(cx.now);
         if let Some(revision) = self.saves.take_due(cx.now, is_changed) {
             let stays_off = |id: &Id| self.saves.is_stopped() && cx.climate().is_surely_off(id);
             let mut state = SavedState::new(
@@ -403,6 +415,7 @@ impl Gateway {
                 self.monitor.clock.note_save(cx.wall()),
             );
             state.notices = self.notices.to_save();
+            state.usage = self.usage.note_save(cx, revision);
             cx.actions.push_back(Action::Save { revision, state });
         }
     }

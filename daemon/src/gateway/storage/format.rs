@@ -1,5 +1,7 @@
 //! The state file's format.
 
+use std::collections::BTreeMap;
+
 use hearth_climate::Memory;
 use hearth_config::{House, Id};
 use jiff::Timestamp;
@@ -9,6 +11,7 @@ use crate::gateway::{
     devices::{RemovedRelays, StoredRelay},
     notices::SavedIncident,
     publisher::Announced,
+    usage::Counts,
 };
 
 /// Raise it when an old file needs changing to be read, and do the changing in [`SavedState::decode`].
@@ -29,6 +32,9 @@ pub struct SavedState {
     /// The problems that have lasted, and which notifiers have heard of them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(in crate::gateway) notices: Vec<SavedIncident>,
+    /// By the heading of each room and plant.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(in crate::gateway) usage: BTreeMap<String, Counts>,
 }
 
 /// What was found on disk at the start.
@@ -61,6 +67,7 @@ impl SavedState {
             network_relays,
             saved_at,
             notices: Vec::new(),
+            usage: BTreeMap::new(),
         }
     }
 

@@ -28,6 +28,7 @@ use crate::{
         store::{
             history::HistoryWriter,
             last_house::{self, Recorder, Startup},
+            records::RecordWriter,
             state::Store,
             state_writer::StateWriter,
         },
@@ -88,6 +89,7 @@ struct Control {
     calls: CallQueue,
     state: StateWriter,
     history: HistoryWriter,
+    records: RecordWriter,
     recorder: Recorder,
     notice_sender: NoticeSender,
     observer: Observer,
@@ -112,6 +114,7 @@ impl Control {
         let calls = web::spawn(&house.web, file, &daemon.state_dir, daemon.demo)
             .context("cannot start a thread")?;
         let history = HistoryWriter::spawn(&daemon.state_dir, events.clone())?;
+        let (records, recalled) = RecordWriter::spawn(&daemon.state_dir)?;
         let recorder = Recorder::spawn(daemon.state_dir)?;
         recorder.note(&house);
         let notices = events.clone();
@@ -128,12 +131,14 @@ impl Control {
             calls,
             state,
             history,
+            records,
             recorder,
             notice_sender: NoticeSender::default(),
             observer: daemon.observer,
             unlogged: Vec::new(),
             house_lock,
         };
+        control.gateway.recall_records(recalled);
         control.subscribe();
         control.gateway.enable_notices();
         control.act(Time::ZERO);
@@ -178,6 +183,7 @@ impl Control {
         self.exchange_notices();
         self.link.send();
         self.history.save(self.gateway.take_history(now));
+        self.records.save(self.gateway.take_records(now));
     }
 
     fn exchange_notices(&mut self) {
@@ -207,6 +213,7 @@ impl Control {
                 self.gateway.edit_schedule(now, ticket, &id, &payload);
                 self.act(now);
             }
+            Call::Usage(caller) => drop(caller.send(self.gateway.usage(self.now()))),
             Call::Retime(retiming) => {
                 self.clock.set_speed(Instant::now(), retiming.speed);
                 let mut config = self.gateway.config().clone();

@@ -35,7 +35,14 @@ impl Control {
         let _ = timeout(RECEIPT_TIMEOUT, self.await_receipts(now, &mut held_back)).await;
 
         self.history.save(self.gateway.take_history(now));
-        let disk = async { tokio::join!(self.state.finish(), self.history.finish()) };
+        self.records.save(self.gateway.take_records(now));
+        let disk = async {
+            tokio::join!(
+                self.state.finish(),
+                self.history.finish(),
+                self.records.finish()
+            )
+        };
         if timeout(TIMEOUT, disk).await.is_err() {
             warn!("the disk did not take the last state in time");
         }
