@@ -6,7 +6,9 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 use hearth_drivers::LinuxBoard;
 use log::Level;
 
-use super::{agent, backup, check, manuals, relays_off, remote, replay, run, scan, simulate};
+use super::{
+    agent, backup, check, manuals, notify, relays_off, remote, replay, run, scan, simulate,
+};
 use crate::adapters::{
     house_file::{STATE_VARIABLE, USUAL_HOUSE_FILE, USUAL_STATE_DIR},
     logging,
@@ -48,6 +50,9 @@ enum Command {
         #[command(flatten)]
         file: HouseFile,
     },
+    /// Try the notices that tell of problems
+    #[command(subcommand)]
+    Notify(notify::Command),
     /// Run the daemon's logic on a virtual clock, over standard input and output
     ///
     /// Each line of JSON is answered with one line, {"out": [...]}, that holds the publications
@@ -181,6 +186,7 @@ fn execute(command: Command) -> anyhow::Result<()> {
         }
         Command::Remote(command) => remote::run(command),
         Command::Check { file } => check::run(&file.config),
+        Command::Notify(command) => notify::run(command),
         Command::Scan { buses } => scan::run(&LinuxBoard, &buses, io::stdout(), io::stderr()),
         Command::Replay { file, state } => {
             logging::start_on_stderr(Level::Info)?;

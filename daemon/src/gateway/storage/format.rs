@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::gateway::{
     devices::{RemovedRelays, StoredRelay},
+    notices::SavedIncident,
     publisher::Announced,
     usage::Counts,
 };
@@ -28,6 +29,9 @@ pub struct SavedState {
     pub(in crate::gateway) network_relays: Vec<StoredRelay>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(in crate::gateway) saved_at: Option<Timestamp>,
+    /// The problems that have lasted, and which notifiers have heard of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(in crate::gateway) notices: Vec<SavedIncident>,
     /// By the heading of each room and plant.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(in crate::gateway) usage: BTreeMap<String, Counts>,
@@ -62,6 +66,7 @@ impl SavedState {
             announced,
             network_relays,
             saved_at,
+            notices: Vec::new(),
             usage: BTreeMap::new(),
         }
     }
