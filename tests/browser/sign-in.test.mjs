@@ -74,3 +74,17 @@ test('the page has Sign out, and asks again when its session has ended', async (
   await page.getByLabel('Password').waitFor()
   assert.deepEqual(errors, [])
 })
+
+test('a wall display with the password in its address signs in by itself', async (t) => {
+  const url = (await startGuarded(t)).url.replace('127.0.0.1', LAN_NAME)
+  const page = await browser.newPage()
+  t.after(() => page.close())
+  page.setDefaultTimeout(PATIENCE_MS)
+  /** @param {string} password */
+  const open = (password) => page.goto(url.replace('//', `//wall:${encodeURIComponent(password)}@`), { waitUntil: 'commit' })
+  await open('wrong')
+  await page.getByText('That is not the password.').waitFor()
+  const house = page.waitForResponse((answer) => answer.url().includes('/api/') && answer.ok())
+  await open(PASSWORD)
+  await house
+})

@@ -15,6 +15,7 @@ mod events;
 mod history;
 mod io;
 mod metrics;
+mod notices;
 mod problems;
 mod publisher;
 pub(crate) mod records;
@@ -38,6 +39,7 @@ use self::{
     history::History,
     io::Inbound,
     metrics::Metrics,
+    notices::Notices,
     problems::{Monitor, Part},
     publisher::{Publisher, topics},
     requests::PendingReplies,
@@ -45,7 +47,12 @@ use self::{
     storage::SaveTracker,
     usage::Usage,
 };
-pub(crate) use self::{devices::Coalescer, token_bucket::TokenBucket};
+pub(crate) use self::{
+    devices::Coalescer,
+    notices::{Delivery, Message, Receipt, Tone},
+    token_bucket::TokenBucket,
+    usage::UsageReport,
+};
 pub use self::{
     devices::Listener,
     history::{Archive, Stretch},
@@ -67,6 +74,7 @@ pub struct Gateway {
     publisher: Publisher,
     saves: SaveTracker,
     monitor: Monitor,
+    notices: Notices,
     history: History,
     metrics: Metrics,
     usage: Usage,
@@ -89,6 +97,7 @@ impl Gateway {
             publisher: Publisher::new(saved.announced),
             saves: SaveTracker::new(is_ruined),
             monitor: Monitor::new(saved.saved_at),
+            notices: Notices::new(saved.notices),
             history: History::default(),
             metrics: Metrics::default(),
             usage: Usage::new(&cx, saved.usage),
@@ -195,6 +204,7 @@ impl Gateway {
             self.devices.deadline(self.cx.now),
             self.rules.deadline(),
             self.monitor.deadline(&self.cx, &self.publisher),
+            self.notices.deadline(self.cx.now),
         ];
         deadlines.into_iter().flatten().min()
     }
@@ -221,6 +231,10 @@ impl Gateway {
             Question::Schedule { room } => Answer::Schedule(Schedule::of(cx, room)?),
             Question::Metrics => Answer::Metrics(self.metrics.render(cx, &self.devices, now)),
         })
+    }
+
+    pub(crate) fn usage(&self, now: Time) -> UsageReport {
+        self.usage.report(&self.cx, self.cx.now.max(now))
     }
 
     /// Grows whenever the answer to [`Question::House`] may have changed, other than in its time.
@@ -324,6 +338,7 @@ impl Gateway {
         self.metrics.reload(&cx.config);
         self.usage.reload(cx);
         self.devices.reload(cx);
+        self.notices.reload(cx);
         self.history.follow_rooms(cx, Archive::default());
         self.rules.load(cx);
         self.publisher.go_online(cx);
@@ -366,6 +381,7 @@ impl Gateway {
         self.publisher.advance(cx);
         self.devices.removed.advance(cx);
         self.monitor.review(cx, &self.saves, &self.publisher);
+        self.notices.review(cx);
         self.dispatch();
         self.save();
         self.publisher.publish_rooms(&mut self.cx, &self.saves);
@@ -382,6 +398,7 @@ impl Gateway {
             self.history.on_event(&self.cx, &event);
             self.metrics.on_event(&self.cx, &event);
             self.monitor.on_event(&mut self.cx, &event);
+            self.notices.on_event(&event);
             self.publisher.on_event(&self.cx.config, &event);
             self.saves.on_event(&event);
         }
@@ -390,7 +407,9 @@ impl Gateway {
 
     fn save(&mut self) {
         let (cx, removed) = (&mut self.cx, &mut self.devices.removed);
-        let is_changed = self.publisher.take_unsaved(cx.now) | removed.take_unsaved();
+        let is_changed = self.publisher.take_unsaved(cx.now)
+            | removed.take_unsaved()
+            | self.notices.take_unsaved();
         let is_changed = is_changed || self.usage.must_save(cx.now);
         if let Some(revision) = self.saves.take_due(cx.now, is_changed) {
             let stays_off = |id: &Id| self.saves.is_stopped() && cx.climate().is_surely_off(id);
@@ -400,6 +419,7 @@ impl Gateway {
                 removed.to_save(stays_off),
                 self.monitor.clock.note_save(cx.wall()),
             );
+            state.notices = self.notices.to_save();
             state.usage = self.usage.note_save(cx, revision);
             cx.actions.push_back(Action::Save { revision, state });
         }
