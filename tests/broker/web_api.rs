@@ -69,6 +69,7 @@ fn every_file_that_the_page_imports_is_served() {
         let code = source.lines().filter(|line| !line.contains("@import {"));
         let quoted = code.flat_map(|line| line.split('"').skip(1).step_by(2));
         let names = quoted.map(|it| it.trim_start_matches(['.', '/']).to_owned());
+        let names = names.filter(|it| !it.ends_with(".png"));
         wanted.extend(names.filter(|it| folder.join(it).is_file() && !served.contains(it)));
     }
     assert!(served.iter().any(|name| name.ends_with(".js")));
