@@ -49,6 +49,7 @@ pub struct Home {
     pub rooms: Vec<Room>,
     pub thermometer: Thermometer,
     pub disk: Option<Vec<u8>>,
+    /// The hours at which a save held newer learning.
     pub saves: Vec<f64>,
     /// Every state that the first room has published.
     pub states: Vec<(f64, Value)>,
@@ -270,8 +271,13 @@ impl Home {
                     self.states.push((hour, state));
                 }
                 Action::Save { revision, state } => {
-                    self.disk = Some(state.encode());
-                    self.saves.push(hour);
+                    let learned = |disk: &Option<Vec<u8>>| {
+                        let saved: Value = serde_json::from_slice(disk.as_ref()?).ok()?;
+                        saved.get("learned").cloned()
+                    };
+                    let before = self.disk.replace(state.encode());
+                    self.saves
+                        .extend((learned(&before) != learned(&self.disk)).then_some(hour));
                     gateway.handle(now, Event::Saved { revision, ok: true });
                 }
                 _ => {}

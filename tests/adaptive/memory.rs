@@ -15,7 +15,7 @@ fn learning_is_saved_at_most_hourly_and_survives_a_power_cut() {
     let mut home = taught();
     let saves: Vec<_> = home.saves.iter().filter(|&&at| at > 0.0).collect();
     assert!(
-        saves.windows(2).all(|it| it[1] - it[0] > 0.999),
+        saves.len() > 10 && saves.windows(2).all(|it| it[1] - it[0] > 0.999),
         "{saves:?}"
     );
     let before = home.state()["learned"].clone();

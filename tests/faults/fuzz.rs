@@ -271,7 +271,7 @@ fn the_undamaged_payloads_are_understood_and_fill_the_state() {
     }
     assert!(run.gateway.dropped().all(|(_, count)| count == 0));
     let state = String::from_utf8_lossy(&SAVED);
-    for part in ["timed", "target_low", "learned", "used", "tripped", "rests"] {
+    for part in ["holds", "target_low", "learned", "used", "tripped", "rests"] {
         assert!(state.contains(part), "{state} has no {part}");
     }
 }

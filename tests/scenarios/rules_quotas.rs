@@ -151,7 +151,7 @@ fn a_slowed_rule_is_a_problem_until_it_has_kept_pace_for_ten_minutes() {
     house.until(9);
     let text = rule_problem(&house).unwrap();
     assert!(
-        text.contains("slowed") && text.contains("room room"),
+        text.contains("slowed") && text.contains("changes room too often"),
         "{text}"
     );
     house.until(10);
