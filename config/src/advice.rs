@@ -4,6 +4,7 @@ mod equipment;
 mod hardware;
 mod notify;
 mod power;
+mod steered;
 
 use std::collections::HashSet;
 
@@ -17,32 +18,28 @@ use crate::{
     spelling::listed,
 };
 
-impl Config {
-    /// [`House::advice`], with that on notifiers, and none about a broker that the house does not use.
+impl House {
+    /// See [`Config::advice`].
     pub fn advice(&self) -> Vec<String> {
-        let mut advice = self.house.concerns(self.uses_mqtt);
-        advice.extend(notify::concern(self));
-        advice
+        Config::from(self.clone()).advice()
     }
 }
 
-impl House {
+impl Config {
     /// One line for each concern, however many rooms share it.
     pub fn advice(&self) -> Vec<String> {
-        self.concerns(true)
-    }
-
-    fn concerns(&self, uses_mqtt: bool) -> Vec<String> {
         let rooms = |test: fn(&Room) -> bool, concern| {
             about("room", &self.rooms, |_, room| test(room), concern)
         };
-        let plain_port = uses_mqtt && self.broker.tls && self.broker.port == 1883;
+        let plain_port = self.uses_mqtt && self.broker.tls && self.broker.port == 1883;
         [
             self.rooms
                 .is_empty()
                 .then(|| "there are no rooms, so nothing is heated".into()),
-            rooms(
-                |room| heats(room) && room.fallback_duty == 0.0,
+            about(
+                "room",
+                &self.rooms,
+                |id, room| heats(room) && room.fallback_duty == 0.0 && !self.has_thermostats(id),
                 "`fallback_duty` is 0%, so there is no heat while every sensor is lost, and pipes \
                  can freeze; set a share such as \"20%\" where that matters",
             ),
@@ -79,7 +76,7 @@ impl House {
             about(
                 "room",
                 &self.rooms,
-                |_, room| self.waits_for_the_network(room),
+                |id, room| self.waits_for_the_network(room) && !self.has_thermostats(id),
                 "after a restart there is no heat until a network sensor first reports, which \
                  can take an hour on batteries; have the device retain its readings",
             ),
@@ -99,7 +96,7 @@ impl House {
             about(
                 "relay",
                 &self.relays,
-                |_, relay| short_cycles(relay),
+                |id, relay| short_cycles(relay) && self.thermostat_behind(id).is_none(),
                 "a compressor that rests under 3 minutes (`min_off`) may start against pressure",
             ),
             plain_port.then(|| "`tls` is on, but brokers mostly offer it on `port` 8883".into()),
@@ -111,6 +108,8 @@ impl House {
         .chain(power::concerns(self))
         .chain(self.unused())
         .flatten()
+        .chain(notify::concern(self))
+        .chain(steered::concerns(self))
         .collect()
     }
 
@@ -122,6 +121,11 @@ impl House {
             "`timezone` is the abbreviation `{name}`, which may not follow your summer time; \
              name a city, such as {zones}"
         ))
+    }
+
+    /// Such a room is left to its thermostats while it has no reading.
+    fn has_thermostats(&self, room: &Id) -> bool {
+        self.thermostats_of(room).next().is_some()
     }
 
     fn has_aim_over_limit(&self, room: &Room) -> bool {
@@ -154,10 +158,10 @@ impl House {
         let mut sensors: HashSet<_> = self.outdoor.iter().collect();
         let [mut relays, mut contacts, mut schedules, mut plants] =
             [(); 4].map(|()| HashSet::new());
-        for room in self.rooms.values() {
+        for (id, room) in &self.rooms {
             sensors.extend(&room.sensors);
             sensors.extend(room.limits.iter().map(|limit| &limit.sensor));
-            relays.extend(room.equipment.relays().chain(&room.valve));
+            relays.extend(room.equipment.relays().chain(self.valves_of(id)));
             contacts.extend(&room.windows);
             schedules.extend(&room.schedule);
             plants.extend(&room.plant);

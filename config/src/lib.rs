@@ -29,6 +29,7 @@ pub use duration::{BadDuration, parse_duration};
 pub use errors::Errors;
 pub use id::{BadId, Id};
 pub use model::*;
+pub use sections::has_thermostat_profile;
 pub use source::Source;
 pub use spelling::nearest;
 pub use units::{Delta, Temperature, Units};

@@ -37,7 +37,7 @@ pub fn name(prefix: &str, index: usize) -> Id {
 
 fn start(house: &House, now: Time) -> Dispatch {
     let mut dispatch = Dispatch::new(now);
-    dispatch.configure(house);
+    dispatch.configure(&house.clone().into());
     dispatch
 }
 

@@ -3,7 +3,7 @@
 use bdi::{Belief, Cx, Time};
 use hearth_config::{Delta, Direction, Id};
 
-use crate::dispatch::{Order, Rank, Run};
+use crate::dispatch::{Demand, Order, Rank, Run};
 
 /// An agent's only output. It holds an order, which dispatch carries out as far as the guard allows.
 #[derive(Debug, Default)]
@@ -22,6 +22,8 @@ pub(crate) struct Call {
     pub backup: bool,
     pub fan: bool,
     pub rank: Rank,
+    /// Only from a room with thermostats or a modulating boiler.
+    pub amount: Option<Demand>,
 }
 
 impl Belief for Call {
@@ -68,6 +70,7 @@ pub(crate) fn order<'a>(
             backup: false,
             rank,
         });
+        (order.demands).extend(call.amount.map(|it| (call.room.clone(), it)));
         run.rooms.insert(call.room.clone());
         (run.gap, run.rank) = (run.gap.max(gap), run.rank.max(rank));
         run.backup |= call.backup;

@@ -10,6 +10,7 @@
 //! what must happen outside comes back as [`Outcome`]s.
 #![deny(clippy::disallowed_methods)]
 
+mod burner;
 mod call;
 mod climate;
 mod clock;
@@ -24,11 +25,14 @@ mod room;
 mod schedule;
 mod schedule_edit;
 mod thermometer;
+mod thermostat;
+mod token_bucket;
 mod user_settings;
 mod view;
 mod why;
 mod words;
 
+pub use burner::BoilerView;
 pub use climate::{Climate, ContactNews, Outcome};
 pub use compat::*;
 pub use dispatch::{Cause, Owner, RelayCommand, RelayNews};
@@ -37,6 +41,8 @@ pub use memory::Memory;
 pub use names::readable_name;
 pub use problem::ProblemKind;
 pub use thermometer::{Age, Measurement, Rejection, Sensed};
+pub use thermostat::{ThermostatCommand, ThermostatView};
+pub use token_bucket::TokenBucket;
 pub use user_settings::{
     Command, HoldCommand, HoldKind, HoldSettings, HoldView, Holiday, Instruction, Lasts, Outlook,
     Refusal, Setpoint, Targets,

@@ -7,7 +7,9 @@ use hearth_learning::SavedModel;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{dispatch::GuardMemory, schedule_edit::ScheduleEdit, user_settings::UserSettings};
+use crate::{
+    dispatch::GuardMemory, room::Curve, schedule_edit::ScheduleEdit, user_settings::UserSettings,
+};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Memory {
@@ -30,6 +32,9 @@ pub struct Memory {
     pub(crate) used: BTreeMap<Id, Timestamp>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) learned: BTreeMap<Id, SavedModel>,
+    /// What the rooms with thermostats or a modulating boiler have learned.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) curves: BTreeMap<Id, Curve>,
     pub(crate) guard: GuardMemory,
     /// The network sensors that were lost, with their probes.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]

@@ -9,6 +9,8 @@ pub enum ProblemKind {
     Hot,
     /// Any alarm, except a `frost` or a `limit` whose protection is working.
     Alarm(Alarm),
+    /// A modulating boiler reports a fault, is silent, or does not light.
+    Boiler,
     SensorStuck,
     WindowOpen,
     BatteryLow,
@@ -27,6 +29,7 @@ impl ProblemKind {
             Self::Cold => "cold",
             Self::Hot => "hot",
             Self::Alarm(alarm) => alarm.code(),
+            Self::Boiler => "boiler",
             Self::SensorStuck => "sensor_stuck",
             Self::WindowOpen => "window_open",
             Self::BatteryLow => "battery_low",

@@ -3,13 +3,15 @@
 use std::fmt::Display;
 
 use bdi::Time;
-use hearth_config::{House, Id, Temperature, Units};
+use hearth_config::{Config, Id, Temperature, Units};
 
 use crate::{
+    burner::BoilerFault,
     call::OthersTurn,
     clock::Clock,
     dispatch::{Dispatch, Fault, Hold, Owner, Veto},
     names::{self, readable_name},
+    thermostat::ThermostatFault,
 };
 
 const LONGEST_LIST: usize = 4;
@@ -34,7 +36,7 @@ pub(crate) fn listed(names: impl IntoIterator<Item = impl Display>) -> String {
 pub(crate) struct Wording<'a> {
     pub units: Units,
     pub clock: &'a Clock,
-    pub house: &'a House,
+    pub house: &'a Config,
     pub dispatch: &'a Dispatch,
 }
 
@@ -60,12 +62,20 @@ impl Wording<'_> {
 
     /// `None` for a relay that nothing uses.
     pub fn job(self, relay: &Id) -> Option<String> {
-        names::job(self.house, &self.dispatch.user_of(relay)?, relay)
+        let owner = self.dispatch.user_of(relay)?;
+        match (self.house.thermostat_behind(relay), &owner) {
+            (Some(_), Owner::Room(room)) => Some(format!("thermostat of {}", self.room(room))),
+            _ => names::job(self.house, &owner, relay),
+        }
     }
 
     /// The job for the family and the id for the installer: `the boiler on relay k1`.
     pub fn relay(self, id: &Id) -> String {
+        if let Some((id, _)) = self.house.thermostat_behind(id) {
+            return format!("thermostat {id}");
+        }
         match self.job(id) {
+            _ if self.house.boilers.contains_key(id) => format!("boiler {id}"),
             Some(job) => format!("the {job} on relay {id}"),
             None => format!("relay {id}"),
         }
@@ -172,6 +182,43 @@ impl Wording<'_> {
             Fault::Unanswered => "has stopped answering",
         };
         format!("{} {what}", self.relay(relay))
+    }
+
+    pub fn thermostat_fault(self, id: &Id, fault: ThermostatFault) -> String {
+        let what = match fault {
+            ThermostatFault::Offline => "is out of reach",
+            ThermostatFault::NeverAnswered => "has never answered: check its name",
+            ThermostatFault::Unanswered => "has stopped answering: check its battery",
+            ThermostatFault::Disobeys => {
+                "does not take its setting: check its mode, and its own limits"
+            }
+            ThermostatFault::StaysShut => "stays shut, and may be stuck",
+            ThermostatFault::StaysOpen => "stays open, and may be stuck",
+        };
+        format!("thermostat {id} {what}")
+    }
+
+    pub fn boiler_fault(self, id: &Id, fault: &BoilerFault) -> String {
+        let what = match fault {
+            BoilerFault::Reported(Some(code)) => &format!("reports fault {code}"),
+            BoilerFault::Reported(None) => "reports a fault",
+            BoilerFault::Silent => "is asked for heat, and its gateway says nothing",
+            BoilerFault::DoesNotLight => "is asked for heat, and does not light",
+        };
+        format!("boiler {id} {what}")
+    }
+
+    /// What a modulating boiler is asked for, and why. `None` if it is asked for nothing.
+    pub fn flow(self, owner: &Owner) -> Option<String> {
+        let flow = self.dispatch.flow(owner)?;
+        let celsius = self.show(Temperature::whole_celsius(flow.celsius.into()));
+        Some(match flow.rests_until {
+            Some(end) => format!(
+                "the burner cannot turn down further, and rests until {}",
+                self.time(end)
+            ),
+            None => format!("{} needs a flow of {celsius}", self.room(&flow.room)),
+        })
     }
 }
 

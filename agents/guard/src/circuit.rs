@@ -165,14 +165,20 @@ impl<'a> CircuitView<'a> {
         self.zones[zone].limits[limit].is_tripped
     }
 
-    /// Whether water or air can pass: the zone has no valve, or it has been open for `valve_time`.
-    pub fn is_zone_open(self, zone: usize) -> Result<(), Hold> {
-        let is_open = |it| self.guard.has_been_on(it, self.spec.valve_time);
-        self.spec.zones[zone].valve.map_or(Ok(()), is_open)
+    /// Whether the valve has been open for `valve_time`.
+    pub fn is_valve_open(self, valve: RelayId) -> Result<(), Hold> {
+        self.guard.has_been_on(valve, self.spec.valve_time)
+    }
+
+    /// Whether water or air can pass, with the valve `without` shut.
+    pub fn passes(self, zone: usize, without: Option<RelayId>) -> bool {
+        let is_open = |&it: &RelayId| Some(it) != without && self.is_valve_open(it).is_ok();
+        let valves = &self.spec.zones[zone].valves;
+        self.spec.has_bypass || valves.is_empty() || valves.iter().any(is_open)
     }
 
     pub fn has_flow(self) -> bool {
-        self.zones().any(|zone| self.is_zone_open(zone).is_ok())
+        self.zones().any(|zone| self.passes(zone, None))
     }
 
     /// Whether something pushes water or air, or an overrun lasts.
@@ -182,17 +188,17 @@ impl<'a> CircuitView<'a> {
         self.active_direction().is_some() || movers.any(is_on)
     }
 
-    /// A zone at a limit that cannot keep the others' heat or cold out: it has no valve, or that is stuck.
+    /// A zone at a limit that cannot keep the others' heat or cold out: it has no valve, or one is stuck.
     pub fn exposed_zone(self, direction: Direction) -> Option<usize> {
         let is_at_limit =
             |zone| !matches!(self.veto(zone, direction), None | Some(Veto::NoTemperature));
-        let valve = |zone: usize| self.spec.zones[zone].valve;
-        (self.zones()).find(|&it| valve(it).is_none_or(|it| self.is_stuck(it)) && is_at_limit(it))
+        let leaks = |all: &[RelayId]| all.is_empty() || all.iter().any(|&it| self.is_stuck(it));
+        (self.zones()).find(|&it| leaks(&self.spec.zones[it].valves) && is_at_limit(it))
     }
 
     /// Whether there is a flow path through a zone that may be driven in this direction.
     fn has_flow_for(self, direction: Direction) -> bool {
-        let is_path = |it| self.veto(it, direction).is_none() && self.is_zone_open(it).is_ok();
+        let is_path = |it| self.veto(it, direction).is_none() && self.passes(it, None);
         self.exposed_zone(direction).is_none() && self.zones().any(is_path)
     }
 

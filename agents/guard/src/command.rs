@@ -3,7 +3,6 @@
 use crate::{RelayId, Time};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Request {
     On,
     Off,
@@ -17,11 +16,12 @@ pub enum Request {
 pub enum Setting {
     /// The state of a relay's load.
     Switch(bool),
+    /// On, for an actuator that modulates: a boiler's flow temperature, or a thermostat's share.
+    Level(u8),
 }
 
 /// Why a command is sent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Cause {
     Switching,
     /// The relay reported on, and should be off.
@@ -61,7 +61,6 @@ impl Approved {
 
 /// Why a request is not permitted now. A time is when the hold ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Hold {
     Resting(RelayId, Time),
     MinimumRun(RelayId, Time),

@@ -3,7 +3,7 @@
 use std::{cell::Cell, collections::BTreeSet, hash::Hash, hash::Hasher, time::Duration};
 
 use crate::{Approved, Cause, CircuitId, CircuitView, LastRun, Reading, Relay, RelayId, Report};
-use crate::{Setting, Time, ZoneId, circuit::Circuit, relay::Input, topology::Role};
+use crate::{Time, ZoneId, circuit::Circuit, relay::Input, topology::Role};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Timer {
@@ -199,14 +199,9 @@ impl Guard {
         self.now
     }
 
-    /// The total power of the relays that may be on.
-    pub fn watts(&self) -> u64 {
-        self.watts
-    }
-
-    /// How many commands wait to be taken.
-    pub fn waiting(&self) -> usize {
-        self.approved.len()
+    /// How many commands wait to be taken, and the total power of the relays that may be on.
+    pub fn progress(&self) -> (usize, u64) {
+        (self.approved.len(), self.watts)
     }
 
     pub fn relay(&self, relay: RelayId) -> &Relay {
@@ -238,7 +233,7 @@ impl Guard {
         self.must_save |= relay.is_left_on != was_left_on && relay.is_networked();
         self.approved.extend(cause.map(|cause| Approved {
             relay: id,
-            setting: Setting::Switch(relay.is_on()),
+            setting: relay.setting(),
             cause,
         }));
         let due = relay.deadline(self.now);

@@ -17,8 +17,12 @@
 //! | Minimum times | No start within `min_off`. No stop within `min_on`, except a safety stop. | |
 //! | Limits | No stage starts, and no valve opens, for a zone that a limit or a lost sensor bars. | Its valve closes. If it has none, or that is stuck, the stage is cut. |
 //! | Interlocks | No stage starts beside a rival, or within `changeover` of the other direction. The reversing valve does not move under a compressor. | A stage stops when the other direction comes on or a rival sticks on, and is cut when its reversing valve moves. |
-//! | Flow path | A stage needs its fan and pump, and they need a valve that has been open for `valve_time`. The last such valve stays open, and the fan and pump stay on, through the overrun. | What has lost its support is cut. What is stuck on gets a valve, and a stage its fan and pump. |
+//! | Flow path | A stage needs its fan and pump, and they need a bypass, or a valve that has been open for `valve_time`. The last such valve stays open, and the fan and pump stay on, through the overrun. | What has lost its support is cut. What is stuck on gets a valve, and a stage its fan and pump. |
+//! | Levels | A level goes only with an "on", and never passes `max_level`. | |
 //! | Power cap | No start takes the relays that may be on past the limit, but for the fan and pump of a stuck stage. | Stages are cut while the limit is passed. |
+//!
+//! A boiler that modulates is a stage with a level, and a radiator valve is a valve with one. Such a
+//! valve may shut by itself, and is no flow path until it says that it is open again.
 //!
 //! Every rule takes the cautious side of what is known. A relay is a support only while it is
 //! [surely on](Relay::surely_on_since), and a rival or a load for as long as it

@@ -8,18 +8,10 @@ const RECOVERY: i64 = RECOVERY_MILLIKELVIN as i64 * 1000;
 
 /// In millionths of a degree Celsius.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Temperature(i64);
+pub struct Temperature(pub i64);
 
-impl Temperature {
-    pub fn from_celsius(degrees: f64) -> Self {
-        Self((degrees * 1e6).round() as i64)
-    }
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reading {
-    #[default]
     NeverRead,
     Live(Temperature),
     /// It may be from before a limit tripped, so it cannot end the trip.
@@ -29,7 +21,6 @@ pub enum Reading {
 
 /// What bars a zone. The number is an index into its limits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Veto {
     Tripped(usize),
     SensorLost(usize),

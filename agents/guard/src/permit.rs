@@ -16,6 +16,11 @@ impl Guard {
         Ok(())
     }
 
+    /// Sets the level that goes with each "on". It switches nothing, and never passes `max_level`.
+    pub fn set_level(&mut self, relay: RelayId, level: u8) {
+        self.step(relay, Input::Level(level));
+    }
+
     fn permits(&self, relay: RelayId, request: Request) -> Result<(), Hold> {
         let role = self.roles[relay.0].filter(|_| !self.is_shut_down);
         let (circuit, role) = role.ok_or(Hold::OutOfUse)?;
@@ -95,19 +100,16 @@ impl CircuitView<'_> {
             Role::Stage(_) => false,
             Role::Fan | Role::Pump => self.has_flow() && self.needs(relay),
             Role::Reversing(_) => !self.compressors_are_still(),
-            Role::Valve(zone) => self.is_last_flow_path(zone),
+            Role::Valve(_) => self.is_last_flow_path(relay),
         };
         require(!is_needed, Hold::Needed)
     }
 
-    fn is_last_flow_path(self, zone: usize) -> bool {
-        let others = || self.zones().filter(|&other| other != zone);
-        let is_on = |valve| self.guard.relay(valve).is_on();
-        let is_opening = |other: usize| self.spec.zones[other].valve.is_some_and(is_on);
+    fn is_last_flow_path(self, valve: RelayId) -> bool {
+        let is_opening = |(_, other)| other != valve && self.guard.relay(other).is_on();
         self.needs_flow()
-            && !others().any(|other| self.is_zone_open(other).is_ok())
-            && (self.is_zone_open(zone).is_ok()
-                || (self.has_stuck_load() && !others().any(is_opening)))
+            && !self.zones().any(|zone| self.passes(zone, Some(valve)))
+            && (self.has_flow() || (self.has_stuck_load() && !self.spec.valves().any(is_opening)))
     }
 
     fn has_cause_to_cut(self, relay: RelayId, role: Role) -> bool {

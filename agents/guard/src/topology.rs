@@ -39,6 +39,8 @@ pub struct RelaySpec {
     pub min_on: Duration,
     pub min_off: Duration,
     pub watts: u64,
+    /// `None` unless it modulates.
+    pub max_level: Option<u8>,
     /// `None` for a wired relay.
     pub network: Option<NetworkSpec>,
 }
@@ -65,6 +67,8 @@ pub struct CircuitSpec {
     /// The valve, and the direction for which its relay is on.
     pub reversing: Option<(RelayId, Direction)>,
     pub zones: Vec<ZoneSpec>,
+    /// Water can pass with every valve shut.
+    pub has_bypass: bool,
     pub changeover: Duration,
     pub overrun: Duration,
     pub valve_time: Duration,
@@ -87,15 +91,14 @@ pub struct StageSpec {
 #[non_exhaustive]
 pub struct ZoneSpec {
     pub was: Option<ZoneId>,
-    /// A zone with no valve is always open.
-    pub valve: Option<RelayId>,
+    /// Side by side. A zone with no valve is always open.
+    pub valves: Vec<RelayId>,
     pub limits: Vec<LimitSpec>,
     /// It may be heated while its own temperature is unknown.
     pub has_fallback: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct LimitSpec {
     /// `None` is the zone's own temperature, whose loss does not trip the limit.
     pub sensor: Option<Arc<str>>,
@@ -124,12 +127,6 @@ impl Direction {
     }
 }
 
-impl LimitSpec {
-    pub fn new(sensor: Option<Arc<str>>, bars: Direction, at: Temperature) -> Self {
-        Self { sensor, bars, at }
-    }
-}
-
 impl StageSpec {
     pub(crate) fn can(&self, direction: Direction) -> bool {
         self.direction.is_none_or(|own| own == direction)
@@ -152,8 +149,9 @@ impl CircuitSpec {
     }
 
     /// Each valve, after the index of its zone.
-    pub(crate) fn valves(&self) -> impl Iterator<Item = (usize, RelayId)> {
-        (self.zones.iter().enumerate()).filter_map(|(index, zone)| Some((index, zone.valve?)))
+    pub fn valves(&self) -> impl Iterator<Item = (usize, RelayId)> {
+        let zones = self.zones.iter().enumerate();
+        zones.flat_map(|(index, zone)| zone.valves.iter().map(move |&it| (index, it)))
     }
 
     pub(crate) fn has_both_directions(&self) -> bool {

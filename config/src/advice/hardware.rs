@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::about;
 use crate::{
-    Contact, House, Id, Load, Output, Probe, Sensor, SensorSource, WiredRelay, WiredSensor,
+    Config, Contact, House, Id, Load, Output, Probe, Sensor, SensorSource, WiredRelay, WiredSensor,
 };
 
 /// Where `dtoverlay=w1-gpio` puts the bus by default.
@@ -13,7 +13,7 @@ const ON_ONE_WIRE: &str = "GPIO 4 is the 1-Wire bus of a `ds18b20`, unless `conf
                            with `gpiopin`; use another pin";
 const WHOLE_ID: &str = "28-0316a2795cff";
 
-pub(super) fn concerns(house: &House) -> [Option<String>; 4] {
+pub(super) fn concerns(house: &Config) -> [Option<String>; 4] {
     let has_probe = house.sensors.values().any(|it| probe_id(it).is_some());
     let takes_the_bus = |pin| has_probe && pin == ONE_WIRE_PIN;
     let helpers = valves_fans_and_pumps(house);
@@ -46,6 +46,7 @@ pub(super) fn concerns(house: &House) -> [Option<String>; 4] {
                 let burns = matches!(relay.load, Load::Furnace | Load::Boiler);
                 matches!(&relay.output, Output::Network(it) if it.lease.is_none())
                     && (burns || helpers.contains(id))
+                    && !house.boilers.contains_key(id)
             },
             "with no `lease`, a burner, valve, fan or pump stays as it is when the Pi or the \
              network fails; wire it, or use a `shelly` or `tasmota` relay with a lease",

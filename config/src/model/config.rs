@@ -5,7 +5,7 @@ use std::{
 
 use indexmap::IndexMap;
 
-use crate::{House, Id, Notifier};
+use crate::{Boiler, Equipment, House, Id, Notifier, Thermostat};
 
 /// All that a house file says: the [`House`], and the keys that its types have no field for.
 ///
@@ -20,6 +20,44 @@ pub struct Config {
     pub sleeping_sensors: BTreeSet<Id>,
     /// The `[notify.ID]` tables.
     pub notifiers: IndexMap<Id, Notifier>,
+    pub thermostats: IndexMap<Id, Thermostat>,
+    pub boilers: IndexMap<Id, Boiler>,
+    /// The plants that always have a flow path.
+    pub bypassed_plants: BTreeSet<Id>,
+}
+
+impl Config {
+    pub fn thermostats_of<'a>(
+        &'a self,
+        room: &Id,
+    ) -> impl Iterator<Item = (&'a Id, &'a Thermostat)> {
+        (self.thermostats.iter()).filter(move |(_, it)| it.room.as_ref() == Some(room))
+    }
+
+    /// The thermostat that a relay stands for.
+    pub fn thermostat_behind(&self, relay: &Id) -> Option<(&Id, &Thermostat)> {
+        let cools = || {
+            let mut all = self.thermostats.iter();
+            all.find(|(_, it)| it.relays.cool.as_ref() == Some(relay))
+        };
+        self.thermostats.get_key_value(relay).or_else(cools)
+    }
+
+    /// The relays that let a plant's water or air into the room: its `valve`, or its thermostats.
+    pub fn valves_of<'a>(&'a self, id: &Id) -> impl Iterator<Item = &'a Id> {
+        let room = self.rooms.get(id).filter(|it| it.plant.is_some());
+        let thermostats = self.thermostats_of(id).filter(move |_| room.is_some());
+        let own = room.and_then(|it| it.valve.as_ref());
+        own.into_iter().chain(thermostats.map(|(id, _)| id))
+    }
+
+    /// The stages that take a flow temperature.
+    pub fn boilers_in<'a>(
+        &'a self,
+        equipment: &Equipment,
+    ) -> impl Iterator<Item = (&'a Id, &'a Boiler)> {
+        (equipment.stages.heat.iter()).filter_map(|it| self.boilers.get_key_value(&it.relay))
+    }
 }
 
 /// Every other key has its default.
@@ -30,6 +68,9 @@ impl From<House> for Config {
             uses_mqtt: true,
             sleeping_sensors: BTreeSet::new(),
             notifiers: IndexMap::new(),
+            thermostats: IndexMap::new(),
+            boilers: IndexMap::new(),
+            bypassed_plants: BTreeSet::new(),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! A house as the rest of Hearth sees it: validated, with every default filled in.
 
 mod agent;
+mod boiler;
 mod broker;
 mod config;
 mod contact;
@@ -12,10 +13,12 @@ mod relay;
 mod room;
 mod schedule;
 mod sensor;
+mod thermostat;
 mod web;
 
 pub use self::config::*;
 pub use agent::*;
+pub use boiler::*;
 pub use broker::*;
 pub use contact::*;
 pub use device::*;
@@ -26,6 +29,7 @@ pub use relay::*;
 pub use room::*;
 pub use schedule::*;
 pub use sensor::*;
+pub use thermostat::*;
 pub use web::*;
 
 use std::sync::Arc;

@@ -4,7 +4,7 @@ use std::{net::IpAddr, path::PathBuf};
 
 use super::topic;
 use crate::{
-    Broker, Contact, House, Output, Secret, SensorSource,
+    Broker, Config, Contact, Output, Secret, SensorSource,
     reader::{Table, Value},
 };
 
@@ -19,7 +19,9 @@ pub(super) fn read_or_flag(top: &Table) -> (Broker, bool) {
 }
 
 /// Refuses whatever needs MQTT, in a house with `mqtt = false`.
-pub(super) fn refuse_if_needed(top: &Table, house: &House) {
+pub(super) fn refuse_if_needed(top: &Table, house: &Config) {
+    let thermostats = house.thermostats.keys().map(|id| ("thermostats", id));
+    let boilers = house.boilers.keys().map(|id| ("boilers", id));
     let sensors = (house.sensors.iter())
         .filter(|(_, sensor)| matches!(sensor.source, SensorSource::Network(_)))
         .map(|(id, _)| ("sensors", id));
@@ -32,7 +34,8 @@ pub(super) fn refuse_if_needed(top: &Table, house: &House) {
     let rules = (house.agents.iter())
         .filter(|(_, rule)| !rule.topics.is_empty())
         .map(|(id, _)| ("agents", id));
-    if let Some((table, id)) = sensors.chain(relays).chain(contacts).chain(rules).next() {
+    let devices = thermostats.chain(boilers).chain(sensors).chain(relays);
+    if let Some((table, id)) = devices.chain(contacts).chain(rules).next() {
         top.refuse(
             "mqtt",
             format!("{table}.{id} needs a broker; remove it, or this key"),

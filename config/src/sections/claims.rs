@@ -32,6 +32,7 @@ pub(super) enum Claim {
         payload: String,
     },
     Relay(Id),
+    Thermostat(Id),
 }
 
 #[derive(Default)]
@@ -43,6 +44,11 @@ pub(super) struct Claims {
 }
 
 impl Claim {
+    /// A topic whose every payload is for one device.
+    pub fn topic(topic: &str) -> Self {
+        Self::Channel(format!("the topic `{}`", printable(topic)))
+    }
+
     /// The header's chip goes by several names, and any chip by both its name and its path.
     pub fn pin(chip: Option<&str>, pin: u32) -> Self {
         let chip = chip
@@ -154,6 +160,7 @@ impl fmt::Display for Claim {
                 )
             }
             Self::Relay(id) => write!(f, "relay `{id}`"),
+            Self::Thermostat(id) => write!(f, "thermostat `{id}`"),
         }
     }
 }

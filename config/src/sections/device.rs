@@ -30,7 +30,7 @@ pub(super) fn zigbee(table: &Table, cx: &Context) -> Option<ZigbeeDevice> {
     Some(ZigbeeDevice { base_topic, name })
 }
 
-fn tasmota(table: &Table) -> Option<String> {
+pub(super) fn tasmota(table: &Table) -> Option<String> {
     table.required("device", r#""tasmota_4F2A10""#, |value| {
         topic::device(value, &["cmnd", "stat", "tele"]).map(Into::into)
     })

@@ -20,7 +20,8 @@ pub(super) const KEYS: [&str; 8] = [
     "changeover",
 ];
 const CHANGEOVER: Duration = minutes(5);
-const DIRECTIONS: [(&str, Direction); 2] = [("cool", Direction::Cool), ("heat", Direction::Heat)];
+pub(super) const DIRECTIONS: [(&str, Direction); 2] =
+    [("cool", Direction::Cool), ("heat", Direction::Heat)];
 
 /// The defaults that differ between a room and a plant.
 pub(super) struct Defaults {
@@ -62,6 +63,11 @@ pub(super) fn read(table: &Table, cx: &Context, usual: &Defaults) -> Equipment {
 pub(super) fn relay(table: &Table, key: &'static str, load: Load, cx: &Context) -> Option<Id> {
     let value = table.get(key)?;
     let id = value.reference("relays", &cx.relays)?;
+    if cx.boilers.contains_key(&id) {
+        return value.refuse(format!(
+            "`{id}` is a boiler, which can only be a stage of `heat`"
+        ));
+    }
     cx.claims.assign_job(&id, load, table, key, &value);
     Some(id)
 }

@@ -1,6 +1,7 @@
 //! The keys of the house file, their defaults, and the rules between them.
 
 mod agent;
+mod boiler;
 mod broker;
 mod claims;
 mod contact;
@@ -18,6 +19,7 @@ mod schedule;
 mod sensor;
 mod stages;
 mod targets;
+mod thermostat;
 mod timezone;
 mod topic;
 mod web;
@@ -29,6 +31,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use jiff::tz::TimeZone;
 
+pub use self::thermostat::has_thermostat_profile;
 use self::{claims::Claims, power::PowerCheck};
 pub(crate) use self::{
     limits::{CEILING, own_max},
@@ -56,9 +59,18 @@ struct Context<'a> {
     has_outdoor: bool,
     /// Every table with a heading, valid or not, so that one mistake is not reported twice.
     sensors: IndexMap<Id, Value<'a>>,
+    /// With the boilers, whose ids stand where a relay's would.
     relays: IndexMap<Id, Value<'a>>,
+    boilers: IndexMap<Id, Value<'a>>,
+    thermostats: IndexMap<Id, Value<'a>>,
     contacts: IndexMap<Id, Value<'a>>,
     claims: Claims,
+}
+
+impl Context<'_> {
+    fn has_output(&self, id: &Id) -> bool {
+        self.relays.contains_key(id) || self.thermostats.contains_key(id)
+    }
 }
 
 pub(crate) fn config(top: &Table) -> Config {
@@ -73,41 +85,69 @@ pub(crate) fn config(top: &Table) -> Config {
     let backend = |gpio: &Table| gpio.optional("backend", |value| value.choice(&BACKENDS));
     let gpio = top.section("gpio", backend).unwrap_or_default();
     let sensors = top.by_id("sensors");
+    let mut relays = top.by_id("relays");
+    let (boilers, thermostats) = (top.by_id("boilers"), top.by_id("thermostats"));
+    refuse_taken(&relays, &boilers);
+    relays.extend(boilers.clone());
+    refuse_taken(&relays, &thermostats);
     let cx = Context {
+        thermostats,
+        boilers,
         units,
         gpio,
         base_topic: broker.base_topic.clone(),
         outdoor: top.optional("outdoor", |value| value.reference("sensors", &sensors)),
         has_outdoor: top.has("outdoor"),
         sensors,
-        relays: top.by_id("relays"),
+        relays,
         contacts: top.by_id("contacts"),
         claims: Claims::default(),
     };
 
     let mut sleeping_sensors = BTreeSet::new();
-    let sensors = each(&cx.sensors, |id, table| {
+    let mut sensors = each(&cx.sensors, |id, table| {
         let sensor = sensor::read(table, &cx)?;
         sleeping_sensors.extend(device::is_sleeping_tasmota(table, &sensor).then(|| id.clone()));
         Some(sensor)
     });
     let schedules = schedule::read_all(top, units);
     // Plants and rooms come before relays, because a relay's defaults follow from its job.
-    let plants = each(&top.by_id("plants"), |_, table| {
-        Some(plant::read(table, &cx))
+    let plant_tables = top.by_id("plants");
+    let plants = each(&plant_tables, |_, table| Some(plant::read(table, &cx)));
+    let mut thermostats = each(&cx.thermostats, |id, table| {
+        thermostat::read(id, table, &cx)
     });
     let shared = room::Shared {
+        thermostats: &thermostats,
         sensors: &sensors,
         plants: &plants,
         schedules: &schedules,
     };
-    let rooms = room::read_all(top, &cx, &shared);
+    let mut rooms = IndexMap::new();
+    for (id, (room, listed)) in room::read_all(top, &cx, &shared) {
+        for thermostat in &listed {
+            let written = &mut thermostats[thermostat];
+            written.assign(&id, room.plant.is_some());
+            sensors.extend(written.sensor.take_if(|(id, _)| room.sensors.contains(id)));
+        }
+        rooms.insert(id, room);
+    }
+    plant::refuse_without_flow(&plant_tables, &plants, &cx);
+    let bypassed = plants.iter().filter(|(_, it)| it.bypass);
+    let bypassed_plants = bypassed.map(|(id, _)| id.clone()).collect();
     let plants = plants.into_iter().map(|(id, it)| (id, it.plant)).collect();
     let mut budget = PowerCheck::read(top, &plants, &rooms);
-    let relays = each(&cx.relays, |id, table| {
+    let mut boilers = IndexMap::new();
+    let mut relays = each(&cx.relays, |id, table| {
         budget.note(id, table);
-        relay::read(id, table, &cx)
+        if !cx.boilers.contains_key(id) {
+            return relay::read(id, table, &cx);
+        }
+        let (boiler, relay) = boiler::read(table, &cx)?;
+        boilers.insert(id.clone(), boiler);
+        Some(relay)
     });
+    let thermostats = thermostat::finish(thermostats, &mut relays);
     let power_limit = budget.check(&relays);
     let contacts = each(&cx.contacts, |_, table| contact::read(table, &cx));
     let house = House {
@@ -130,14 +170,27 @@ pub(crate) fn config(top: &Table) -> Config {
         rooms,
         source: None,
     };
-    if !uses_mqtt {
-        broker::refuse_if_needed(top, &house);
-    }
-    Config {
+    let config = Config {
         house,
         uses_mqtt,
         sleeping_sensors,
         notifiers: notify::read_all(top),
+        thermostats,
+        boilers,
+        bypassed_plants,
+    };
+    if !uses_mqtt {
+        broker::refuse_if_needed(top, &config);
+    }
+    config
+}
+
+/// Refuses each of `tables` whose id is `taken`. Relays, boilers and thermostats share their ids.
+fn refuse_taken(taken: &IndexMap<Id, Value>, tables: &IndexMap<Id, Value>) {
+    for (id, table) in tables.iter().filter(|(id, _)| taken.contains_key(*id)) {
+        table.refuse::<()>(format!(
+            "a relay or a boiler is called `{id}` too; rename one"
+        ));
     }
 }
 

@@ -24,7 +24,7 @@ const KINDS: &[(&str, Kind)] = &[
     ("tasmota", Kind::Network(device::tasmota_relay)),
     ("shelly", Kind::Network(device::shelly_relay)),
 ];
-const LOADS: [(&str, Load); 7] = [
+pub(super) const LOADS: [(&str, Load); 7] = [
     ("electric", Load::Electric),
     ("radiator", Load::Radiator),
     ("underfloor", Load::Underfloor),
@@ -42,8 +42,14 @@ pub(super) fn read(id: &Id, table: &Table, cx: &Context) -> Option<Relay> {
         Kind::Wired(read) => read(table, cx),
         Kind::Network(read) => lease::timed(table, read(table, cx), invert).map(Output::Network),
     };
+    let usual = cx.claims.usual_load(id).unwrap_or(Load::Radiator);
+    with_load(table, output, usual).map(|relay| Relay { invert, ..relay })
+}
+
+/// Reads the keys that say what `output` switches.
+pub(super) fn with_load(table: &Table, output: Option<Output>, usual: Load) -> Option<Relay> {
     let load = table.optional("load", |value| value.choice(&LOADS));
-    let load = load.or(cx.claims.usual_load(id)).unwrap_or(Load::Radiator);
+    let load = load.unwrap_or(usual);
     let [min_on, min_off] = ["min_on", "min_off"].map(|key| {
         let time = table.optional(key, Value::up_to_a_day);
         time.unwrap_or(minimum_time(load))
@@ -51,7 +57,7 @@ pub(super) fn read(id: &Id, table: &Table, cx: &Context) -> Option<Relay> {
     let power = table.optional("power", super::power::of_load);
     Some(Relay {
         output: output?,
-        invert,
+        invert: false,
         load,
         power: power.unwrap_or(0),
         min_on,

@@ -4,7 +4,7 @@ use std::{ops::RangeInclusive, time::Duration};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Context, limits, plant, presets, schedule, targets};
+use super::{Context, claims::Claim, limits, plant, presets, schedule, targets, thermostat};
 use crate::{
     Aim, Combine, Control, Delta, Direction, Id, Mode, PerDirection, Room, Sensor, StepSetting,
     nearest,
@@ -20,6 +20,7 @@ const COMBINES: [(&str, Combine); 4] = [
 const TOLERANCE: Delta = Delta::millikelvin(500);
 const TOLERANCES: RangeInclusive<Delta> = Delta::ZERO..=Delta::millikelvin(10_000);
 const WINDOW_DELAY: Duration = Duration::from_secs(30);
+const MOST_THERMOSTATS: usize = 16;
 const PRIORITIES: RangeInclusive<i32> = -1_000_000..=1_000_000;
 
 /// What rooms refer to, already read.
@@ -27,9 +28,15 @@ pub(super) struct Shared<'a, 'h> {
     pub sensors: &'h IndexMap<Id, Sensor>,
     pub plants: &'h IndexMap<Id, plant::Written>,
     pub schedules: &'h IndexMap<Id, schedule::Written<'a>>,
+    pub thermostats: &'h IndexMap<Id, thermostat::Written>,
 }
 
-pub(super) fn read_all(top: &Table, cx: &Context, shared: &Shared) -> IndexMap<Id, Room> {
+/// Each room, with the thermostats that it lists.
+pub(super) fn read_all(
+    top: &Table,
+    cx: &Context,
+    shared: &Shared,
+) -> IndexMap<Id, (Room, Vec<Id>)> {
     let defaults = top.template("room_defaults", |table| drop(read("", table, cx, shared)));
     let room = |(id, value): (Id, Value)| {
         let room = defaults.under(&value, |table| read(id.as_str(), table, cx, shared))?;
@@ -38,14 +45,23 @@ pub(super) fn read_all(top: &Table, cx: &Context, shared: &Shared) -> IndexMap<I
     top.by_id("rooms").into_iter().filter_map(room).collect()
 }
 
-fn read(id: &str, table: &Table, cx: &Context, shared: &Shared) -> Option<Room> {
+fn read(id: &str, table: &Table, cx: &Context, shared: &Shared) -> Option<(Room, Vec<Id>)> {
     let name = table.optional("name", Value::line).unwrap_or(id);
-    let sensors = table.required("sensor", r#""hall""#, |value| {
-        references(&value.one_or_more()?, "sensors", &cx.sensors)
-    });
+    let thermostats = thermostats(table, cx, shared);
+    let built_in = thermostats.iter().filter_map(|(_, it)| it.sensor.as_ref());
+    let built_in = Vec::from_iter(built_in.map(|(id, _)| id.clone()));
+    // A thermostat that could not be read may have been the room's sensor.
+    let needs_sensor =
+        built_in.is_empty() && (!thermostats.is_empty() || !table.has("thermostats"));
+    let sensors = match needs_sensor || table.has("sensor") {
+        true => table.required("sensor", r#""hall""#, |value| {
+            references(&value.one_or_more()?, "sensors", &cx.sensors)
+        }),
+        false => Some(built_in).filter(|it| !it.is_empty()),
+    };
     let own_sensors = sensors.as_deref().unwrap_or_default();
     let combine = table.optional("combine", |value| value.choice(&COMBINES));
-    let supply = plant::supply(table, cx, shared.plants);
+    let supply = plant::supply(table, cx, shared.plants, &thermostats);
     let can = supply.can;
     if !can.heat {
         table.stop_inheriting(&["frost", "fallback_duty"]);
@@ -77,7 +93,9 @@ fn read(id: &str, table: &Table, cx: &Context, shared: &Shared) -> Option<Room> 
     }
     let unreadable = |target| {
         let problem = |id| limits::unreadable(target, id, shared.sensors, cx.units);
-        own_sensors.iter().find_map(problem)
+        let mut thermostats = thermostats.iter();
+        let out_of_range = thermostats.find_map(|(id, it)| it.out_of_range(id, target, cx.units));
+        own_sensors.iter().find_map(problem).or(out_of_range)
     };
     for (key, target) in [
         ("target", targets.target),
@@ -121,7 +139,7 @@ fn read(id: &str, table: &Table, cx: &Context, shared: &Shared) -> Option<Room> 
         }
     }
 
-    Some(Room {
+    let room = Room {
         name: name.into(),
         ceiling: limits::ceiling(own_sensors, &limits),
         sensors: sensors?,
@@ -148,7 +166,29 @@ fn read(id: &str, table: &Table, cx: &Context, shared: &Shared) -> Option<Room> 
             .collect(),
         schedule,
         priority: priority.unwrap_or(0),
-    })
+    };
+    Some((room, thermostats.iter().map(|it| it.0.clone()).collect()))
+}
+
+fn thermostats<'h>(
+    table: &Table,
+    cx: &Context,
+    shared: &Shared<'_, 'h>,
+) -> Vec<(&'h Id, &'h thermostat::Written)> {
+    let ids = table.optional("thermostats", |value| {
+        let items = value.one_or_more()?;
+        if items.len() > MOST_THERMOSTATS {
+            return value.refuse(format!("a room has at most {MOST_THERMOSTATS} thermostats"));
+        }
+        references(&items, "thermostats", &cx.thermostats)
+    });
+    let reserve = |id: &Id| {
+        let claim = Claim::Thermostat(id.clone());
+        !table.is_template() && cx.claims.reserve(claim, table, "thermostats")
+    };
+    let ids = ids.into_iter().flatten().filter(reserve);
+    ids.filter_map(|id| shared.thermostats.get_key_value(&id))
+        .collect()
 }
 
 fn references(items: &[Value], section: &str, declared: &IndexMap<Id, Value>) -> Option<Vec<Id>> {

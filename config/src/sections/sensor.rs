@@ -88,6 +88,16 @@ pub(super) fn read(table: &Table, cx: &Context) -> Option<Sensor> {
     })
 }
 
+/// A thermostat's own thermometer.
+pub(super) fn built_in(source: NetworkSensor) -> Sensor {
+    Sensor {
+        source: SensorSource::Network(source),
+        offset: Delta::ZERO,
+        range: RANGE,
+        timeout: BATTERY_TIMEOUT,
+    }
+}
+
 fn range(value: &Value, units: Units) -> Option<RangeInclusive<Temperature>> {
     let items = value.as_list().unwrap_or_default();
     let [low, high] = items.as_slice() else {
@@ -178,12 +188,15 @@ fn matches(table: &Value, depth: usize) -> Option<Vec<(String, serde_json::Value
             found.extend(inner.map(|(rest, wanted)| (format!("{path}.{rest}"), wanted)));
             continue;
         }
-        let wanted = (value.as_str().map(Into::into))
-            .or_else(|| value.as_bool().map(Into::into))
-            .or_else(|| value.as_integer().map(Into::into))
-            .or_else(|| value.as_number().map(Into::into))
-            .or_else(|| value.expected("text, a number, true or false"))?;
-        found.push((path, wanted));
+        found.push((path, json_value(&value)?));
     }
     Some(found)
+}
+
+pub(super) fn json_value(value: &Value) -> Option<serde_json::Value> {
+    (value.as_str().map(Into::into))
+        .or_else(|| value.as_bool().map(Into::into))
+        .or_else(|| value.as_integer().map(Into::into))
+        .or_else(|| value.as_number().map(Into::into))
+        .or_else(|| value.expected("text, a number, true or false"))
 }

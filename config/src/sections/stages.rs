@@ -41,7 +41,9 @@ pub(super) fn read(table: &Table, cx: &Context, heater: Load) -> PerDirection<Ve
     }
     for it in &cool {
         let relay = &it.stage.relay;
-        if !is_in(&heat, it) {
+        if cx.boilers.contains_key(relay) {
+            table.refuse_at(&it.relay, format!("`{relay}` is a boiler, and cannot cool"));
+        } else if !is_in(&heat, it) {
             cx.claims
                 .assign_job(relay, Load::Compressor, table, "cool", &it.relay);
         } else if !table.has("reversing_valve") {

@@ -23,10 +23,10 @@ mod requests;
 mod rules;
 mod storage;
 pub(crate) mod text;
-mod token_bucket;
 mod usage;
 
 use bdi::Time;
+pub(crate) use hearth_climate::TokenBucket;
 use hearth_climate::{Memory, Outcome, ProblemKind};
 use hearth_config::{Config, House, Id};
 use jiff::Timestamp;
@@ -50,7 +50,6 @@ use self::{
 pub(crate) use self::{
     devices::Coalescer,
     notices::{Delivery, Message, Receipt, Tone},
-    token_bucket::TokenBucket,
     usage::UsageReport,
 };
 pub use self::{

@@ -74,6 +74,7 @@ impl Climate {
         if let Some(state) = self.rooms.get_mut(room).filter(|_| forgets) {
             state.agent.reset_model();
             self.models.remove(room);
+            self.curves.remove(room);
         }
         self.forget_setpoint(room);
         Ok(is_change)

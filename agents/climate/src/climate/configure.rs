@@ -4,7 +4,11 @@ use hearth_config::{Config, House, Id, Room};
 
 use super::{Climate, RoomState, Timer, monitor::Monitor};
 use crate::{
-    Outlook, plant::PlantAgent, room::RoomAgent, thermometer::Thermometer, user_settings::Programme,
+    Outlook,
+    plant::PlantAgent,
+    room::{Drive, RoomAgent},
+    thermometer::Thermometer,
+    user_settings::Programme,
 };
 
 impl Climate {
@@ -35,6 +39,8 @@ impl Climate {
         self.apply_schedule_edits();
         self.dispatch.configure(&self.house);
         self.configure_thermometers();
+        self.configure_thermostats();
+        self.configure_burners();
         self.open_windows
             .retain(|id, _| self.contacts.contains_key(id));
         self.cold_rooms
@@ -52,7 +58,8 @@ impl Climate {
         self.rooms.retain(|id, _| self.house.rooms.contains_key(id));
         self.dependents.clear();
         for (index, (id, room)) in self.house.rooms.iter().enumerate() {
-            let new_agent = || RoomAgent::new(self.now, id, room, &self.house, self.models.get(id));
+            let learned = (self.models.get(id), self.curves.get(id).copied());
+            let new_agent = || RoomAgent::new(self.now, id, room, &self.house, learned);
             let state = self.rooms.entry(id.clone());
             let state = state.or_insert_with(|| RoomState {
                 agent: new_agent(),
@@ -62,8 +69,11 @@ impl Climate {
                 has_new_outlook: false,
                 monitor: Monitor::default(),
                 problems: Vec::new(),
+                thermostats: Vec::new(),
+                thermostat_views: Vec::new(),
             });
-            if state.agent.control() != room.control {
+            state.thermostats = (self.house.thermostats_of(id).map(|it| it.0.clone())).collect();
+            if state.agent.drive != Drive::of(id, room, &self.house) {
                 let old = std::mem::replace(&mut state.agent, new_agent());
                 state.agent.take_over(self.now, old);
             }

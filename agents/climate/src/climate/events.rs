@@ -45,7 +45,10 @@ impl Climate {
     }
 
     pub fn set_connected(&mut self, connected: bool) {
+        self.has_broker = connected;
         self.dispatch.set_connected(connected);
+        let thermostats = self.thermostats.values_mut();
+        thermostats.for_each(|it| it.set_link(None, Some(connected), self.now));
     }
 
     /// A safety stop of every network relay, for a caller that is about to leave the broker.
@@ -129,7 +132,12 @@ impl Climate {
     }
 
     pub fn hear(&mut self, relay: &Id, news: RelayNews) {
-        self.dispatch.hear(relay, news);
+        match news {
+            RelayNews::Reachable(is_online) if self.thermostats.contains_key(relay) => {
+                self.hear_thermostat_online(relay, is_online);
+            }
+            _ => self.dispatch.hear(relay, news),
+        }
     }
 
     /// A relay's device has switched its load off to protect itself, and reports this `cause`.

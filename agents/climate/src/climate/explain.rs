@@ -110,7 +110,7 @@ impl Climate {
     }
 
     fn fault_block(&self, room: &Id) -> Option<Block> {
-        let by = self.faults(room).next()?;
+        let by = self.all_faults(room).next()?;
         Some(Block { by, until: None })
     }
 }

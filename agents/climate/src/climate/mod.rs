@@ -2,6 +2,7 @@
 //! that it concerns.
 
 mod adaptive;
+mod boilers;
 mod commands;
 mod configure;
 mod events;
@@ -13,6 +14,7 @@ mod problems;
 mod schedules;
 mod settle;
 mod shortfall;
+mod thermostats;
 mod update_view;
 
 use std::{
@@ -29,13 +31,16 @@ pub use self::events::ContactNews;
 use self::monitor::Monitor;
 use crate::{
     Alarm, Memory, Outlook, Owner, ProblemKind, RelayCommand, RoomView, Setpoint,
+    ThermostatCommand, ThermostatView,
+    burner::Burner,
     clock::Clock,
     deadlines::Deadlines,
     dispatch::{Dispatch, GuardMemory},
     plant::{LastUsed, PlantAgent},
-    room::RoomAgent,
+    room::{Curve, RoomAgent},
     schedule_edit::ScheduleEdit,
     thermometer::Thermometer,
+    thermostat::Steered,
     user_settings::UserSettings,
     words::Wording,
 };
@@ -77,6 +82,8 @@ enum Timer {
     Room(Id),
     Monitor(Id),
     Plant(Id),
+    Thermostat(Id),
+    Boiler(Id),
     SaveModels,
     TimeLeft,
     Losses,
@@ -94,6 +101,8 @@ struct RoomState {
     has_new_outlook: bool,
     monitor: Monitor,
     problems: Vec<(ProblemKind, String)>,
+    thermostats: Vec<Id>,
+    thermostat_views: Vec<(Id, ThermostatView)>,
 }
 
 /// The control of a whole house. Call [`advance`](Self::advance) with the time, report what
@@ -109,10 +118,15 @@ pub struct Climate {
     cold_rooms: BTreeSet<Id>,
     rooms: BTreeMap<Id, RoomState>,
     plants: BTreeMap<Id, PlantAgent>,
+    thermostats: BTreeMap<Id, Steered>,
+    thermostat_commands: Vec<ThermostatCommand>,
+    burners: BTreeMap<Id, Burner>,
+    has_broker: bool,
     settings: BTreeMap<Id, UserSettings>,
     last_hold: u64,
     schedule_edits: BTreeMap<Id, ScheduleEdit>,
     models: BTreeMap<Id, SavedModel>,
+    curves: BTreeMap<Id, Curve>,
     last_used: LastUsed,
     dispatch: Dispatch,
     /// The rooms that use each sensor or contact, by index in the house file.
@@ -146,10 +160,15 @@ impl Climate {
             cold_rooms: memory.cold_rooms,
             rooms: BTreeMap::new(),
             plants: BTreeMap::new(),
+            thermostats: BTreeMap::new(),
+            thermostat_commands: Vec::new(),
+            burners: BTreeMap::new(),
+            has_broker: false,
             settings: memory.rooms,
             last_hold: memory.last_hold,
             schedule_edits: memory.schedules,
             models: memory.learned,
+            curves: memory.curves,
             last_used: LastUsed::recall(memory.used),
             dispatch: Dispatch::new(Time::ZERO),
             dependents: BTreeMap::new(),
@@ -213,6 +232,7 @@ impl Climate {
             last_hold: self.last_hold,
             schedules: self.schedule_edits.clone(),
             learned: self.models.clone(),
+            curves: self.curves.clone(),
             open_windows: self.open_windows.clone(),
             cold_rooms: self.cold_rooms.clone(),
             used: self.last_used.used.clone(),
@@ -261,6 +281,11 @@ impl Climate {
                     self.save_if(is_counting);
                 }
                 Timer::Room(id) | Timer::Monitor(id) => self.unsettle(&id),
+                Timer::Thermostat(id) => {
+                    let room = (self.house.thermostats.get(&id)).and_then(|it| it.room.clone());
+                    room.inspect(|room| self.unsettle(room));
+                }
+                Timer::Boiler(id) => drop(self.review_boiler(&id)),
                 Timer::Plant(id) => drop(self.unsettled_plants.insert(id)),
             }
         }
@@ -282,13 +307,14 @@ impl Climate {
         self.outcomes.pop_front()
     }
 
-    /// Switches everything off for good.
+    /// Switches everything off for good, and leaves the thermostats regulating by themselves.
     pub fn stop(&mut self) {
         self.stopped = true;
         self.copy_models();
         self.dispatch.stop_all();
         self.unsettle_all();
         self.settle();
+        self.thermostat_commands = self.releases();
     }
 
     /// Returns whether a timed command is running. If so its time left is saved periodically, since

@@ -134,6 +134,8 @@ impl Diagnosis<'_> {
                 "{name} has lost sensor {}, and {}.",
                 listed(&self.room.sensors),
                 match self.room.fallback_duty > 0.0 {
+                    _ if !self.state.thermostats.is_empty() =>
+                        "is left to its thermostats until a reading comes",
                     true => "is heated in timed pulses until a reading comes",
                     false => "is neither heated nor cooled until a reading comes",
                 }
@@ -183,7 +185,7 @@ impl Diagnosis<'_> {
         let has_no_reading = self.view.temperature.is_none();
         let goal = (has_no_reading || self.view.window_open).then(|| agent.goal(self.words));
         let causes = goal.into_iter().chain(agent.obstacle(self.words));
-        let causes = Vec::from_iter(causes.chain(self.climate.faults(self.id)));
+        let causes = Vec::from_iter(causes.chain(self.climate.all_faults(self.id)));
         match self.view.activity {
             _ if !causes.is_empty() => format!("The cause: {}.", words::joined(&causes)),
             Activity::Heating => "Its heating is on, and does too little.".into(),

@@ -23,11 +23,19 @@ impl Climate {
         self.dispatch.serve_due();
         must_save |= self.deliberate(&mut affected);
 
+        let commands = self.dispatch.take_commands();
+        for command in &commands {
+            if let Some(room) = self.approve_thermostat(command) {
+                affected.insert(room);
+            }
+            self.approve_flow(command);
+        }
         let mut news = Vec::new();
         for index in affected {
+            self.steer_thermostats(index);
             self.update_view(index, &mut news);
         }
-        for command in self.dispatch.take_commands() {
+        for command in commands {
             let owner = self.dispatch.user_of(&command.id);
             let reason = match &owner {
                 _ if self.stopped => Some(super::STOPPED.into()),
@@ -75,7 +83,9 @@ impl Climate {
         if self.stopped {
             return Some(expired);
         }
+        let has_open_thermostat = self.report_thermostats(index)?;
         let (id, room) = self.house.rooms.get_index(index)?;
+        let has_relay_fault = self.has_fault(id) || self.boiler_faults(room).next().is_some();
         let (indoors, outdoors) = (self.indoors(room), self.outdoors());
         let for_limits = |id: &Id| {
             self.thermometers
@@ -94,7 +104,8 @@ impl Climate {
             open_window: room.windows.iter().find(is_open),
             setpoint: state.setpoint.as_ref()?,
             hvac: self.dispatch.status(id)?,
-            has_relay_fault: self.dispatch.faults(id).next().is_some(),
+            has_relay_fault,
+            has_open_thermostat,
             hour: self.clock.hour_in_utc(self.now),
         };
         let next = state.agent.decide(self.now, perception);

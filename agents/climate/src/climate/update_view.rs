@@ -6,8 +6,8 @@ use hearth_config::{Direction, Id, Mode, Room};
 
 use super::{Climate, ContactNews, Outcome, Timer, configure::sensors, monitor::Monitor};
 use crate::{
-    Activity, Alarm, RoomView, Sensed, plant::rooms_of, room::RoomAgent, thermometer::Thermometer,
-    words,
+    Activity, Alarm, Owner, RoomView, Sensed, plant::rooms_of, room::RoomAgent,
+    thermometer::Thermometer, words,
 };
 
 impl Climate {
@@ -23,8 +23,13 @@ impl Climate {
             .set(Timer::Monitor(id.clone()), monitor.deadline(self.now));
 
         let problems = self.find_problems(id, &view)?;
+        let thermostats = self.thermostats_in(id);
+        let views = Vec::from_iter(thermostats.map(|(id, it)| (id.clone(), it.view(self.now))));
         let state = self.rooms.get_mut(id)?;
         let is_news = std::mem::replace(&mut state.problems, problems) != state.problems;
+        let is_news = std::mem::replace(&mut state.thermostat_views, views)
+            != state.thermostat_views
+            || is_news;
         let is_news = std::mem::take(&mut state.has_new_outlook) || is_news;
         let is_news = state.agent.take_learning_news() || is_news;
         let shown = &mut state.view;
@@ -85,13 +90,33 @@ impl Climate {
         }
         let mut parts = vec![agent.goal(self.words())];
         parts.extend(agent.obstacle(self.words()));
-        parts.extend(self.faults(id));
+        parts.extend(self.words().flow(&Owner::Room(id.clone())));
+        parts.extend(self.all_faults(id));
         words::joined(&parts)
     }
 
-    /// The faults of the room's relays, in words.
+    /// The faults of the room's relays and thermostats, in words.
     pub(super) fn faults(&self, room: &Id) -> impl Iterator<Item = String> {
-        (self.dispatch.faults(room)).map(|(relay, fault)| self.words().fault(relay, fault))
+        let words = self.words();
+        let relays = (self.dispatch.faults(room)).map(move |(id, it)| words.fault(id, it));
+        relays.chain(
+            (self.thermostat_faults(room)).map(move |(id, it)| words.thermostat_fault(id, it)),
+        )
+    }
+
+    /// With those of its boilers, which are problems of their own.
+    pub(super) fn all_faults(&self, id: &Id) -> impl Iterator<Item = String> {
+        let boilers = self
+            .house
+            .rooms
+            .get(id)
+            .into_iter()
+            .flat_map(|it| self.boiler_faults(it));
+        (self.faults(id)).chain(boilers.map(|(id, it)| self.words().boiler_fault(id, &it)))
+    }
+
+    pub(super) fn has_fault(&self, room: &Id) -> bool {
+        self.dispatch.faults(room).next().is_some() || self.thermostat_faults(room).next().is_some()
     }
 
     fn alarms(&self, id: &Id, room: &Room, agent: &RoomAgent, mode: Mode) -> BTreeSet<Alarm> {
@@ -109,7 +134,7 @@ impl Climate {
                 Alarm::Degraded,
                 sensors(room, &self.house).any(is_missed) || room.windows.iter().any(is_offline),
             ),
-            (Alarm::RelayFault, self.dispatch.faults(id).next().is_some()),
+            (Alarm::RelayFault, self.has_fault(id)),
             (Alarm::Frost, agent.is_in_frost()),
             (Alarm::Limit, limited),
             (Alarm::NoEffect, agent.has_no_effect()),

@@ -4,12 +4,14 @@
 
 use std::sync::Arc;
 
-use hearth_config::{Direction, Equipment, Id};
+use bdi::Time;
+use hearth_config::{Boiler, Direction, Equipment, Id};
 use hearth_guard::{self as guard, CircuitId, CircuitView, RelayId, Request, StageSpec};
 
 use super::{
     Hold, Order, Owner,
     health::{Health, health_of},
+    levels::Flow,
     relays::{RelayBank, agent_time, from_guard, to_guard},
     scheduler::PowerScheduler,
     staging::Staging,
@@ -25,6 +27,11 @@ pub(super) struct Circuit {
     /// Every valve rests open while no room calls.
     pub idle_open: bool,
     pub order: Order,
+    pub boilers: Vec<(RelayId, Boiler)>,
+    /// What the rooms need of the boilers.
+    pub flow: Option<Flow>,
+    /// A burner that has cycled by itself idles at `min_flow` until this.
+    pub burner_rests_until: Option<Time>,
     pub staging: Staging,
     /// The direction that is ordered and allowed, and the stages that it calls for.
     pub direction: Option<Direction>,
@@ -51,6 +58,9 @@ impl Circuit {
             zones: Vec::new(),
             idle_open: false,
             order: old.map(|it| it.order.clone()).unwrap_or_default(),
+            boilers: Vec::new(),
+            flow: None,
+            burner_rests_until: old.and_then(|it| it.burner_rests_until),
             staging,
             direction: None,
             wanted: Vec::new(),
@@ -93,6 +103,7 @@ impl Circuit {
     /// Moves the relays one step. Valves go twice: they open before the rest, and close after it.
     pub fn act(&mut self, bank: &mut RelayBank, scheduler: &PowerScheduler) {
         self.stop_stages(bank, scheduler);
+        self.set_levels(bank);
         self.move_valves(bank);
         let awaited = self.start_stages(bank, scheduler);
         self.run_fan_and_pump(awaited, bank);

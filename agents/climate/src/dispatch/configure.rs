@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use hearth_config::{Direction, Equipment, House, Id, Load, Output, Relay};
+use hearth_config::{Config, Direction, Equipment, House, Id, Load, Output, Relay, Thermostat};
 use hearth_guard::{
     CircuitId, CircuitSpec, NetworkSpec, RelayId, RelaySpec, StageSpec, Topology, ZoneId, ZoneSpec,
 };
@@ -11,14 +11,14 @@ use super::{Dispatch, Owner, circuit::Circuit, relays::to_guard, zone::Zone};
 use crate::deadlines::Deadlines;
 
 impl Dispatch {
-    pub fn configure(&mut self, house: &House) {
+    pub fn configure(&mut self, house: &Config) {
         let mut topology = Topology::default();
         topology.power_limit = house.power_limit.map(u64::from);
         self.bank.power_limit = topology.power_limit;
         topology.relays = house
             .relays
             .iter()
-            .map(|(id, it)| self.relay_spec(id, it))
+            .map(|(id, it)| self.relay_spec(id, it, house))
             .collect();
         let mut circuits = Vec::new();
         let mut zones = BTreeMap::new();
@@ -32,21 +32,29 @@ impl Dispatch {
                 equipment,
                 spec.was.map(|it| &self.circuits[it.0]),
             );
-            if let Owner::Plant(plant) = &circuit.owner
-                && let Some(plant) = house.plants.get(plant)
+            let boilers = house.boilers_in(equipment);
+            circuit.boilers =
+                (boilers.filter_map(|(id, it)| Some((relay_id(id, house)?, it.clone())))).collect();
+            if let Owner::Plant(id) = &circuit.owner
+                && let Some(plant) = house.plants.get(id)
             {
+                spec.has_bypass = house.bypassed_plants.contains(id);
                 (spec.valve_time, circuit.idle_open) = (plant.valve_time, plant.idle_open);
             }
             for name in rooms {
                 let (room, was) = (&house.rooms[name], self.zones.get(name).copied());
                 let status =
                     was.map(|ZoneId(id, zone)| self.circuits[id.0].zones[zone].status.clone());
-                let zone = Zone::new(name, room, status.unwrap_or_default());
+                let mut zone = Zone::new(name, room, status.unwrap_or_default());
+                zone.thermostats = thermostat_relays(name, house);
                 let mut zone_spec = ZoneSpec::default();
                 zone_spec.was = was;
-                zone_spec.valve = room.valve.as_ref().and_then(|it| relay_id(it, house));
+                zone_spec.valves =
+                    (house.valves_of(name).filter_map(|it| relay_id(it, house))).collect();
                 zone_spec.limits = zone.limit_specs();
-                zone_spec.has_fallback = room.fallback_duty > 0.0;
+                // With the room's sensor lost, its valves go by their own.
+                let regulates_itself = room.plant.is_some() && !zone.thermostats.is_empty();
+                zone_spec.has_fallback = room.fallback_duty > 0.0 || regulates_itself;
                 zones.insert(name.clone(), ZoneId(id, spec.zones.len()));
                 spec.zones.push(zone_spec);
                 circuit.zones.push(zone);
@@ -62,6 +70,8 @@ impl Dispatch {
             .iter()
             .map(|(id, it)| (id.clone(), Arc::new(it.clone())));
         self.bank.relays = relays.collect();
+        let all_zones = circuits.iter().flat_map(|it| &it.zones);
+        self.bank.thermostats = all_zones.flat_map(|it| it.thermostats.clone()).collect();
         self.owners = circuits
             .iter()
             .map(|it| (it.owner.clone(), it.id))
@@ -73,7 +83,8 @@ impl Dispatch {
         self.unsettle_all();
     }
 
-    fn relay_spec(&self, id: &Id, relay: &Relay) -> RelaySpec {
+    fn relay_spec(&self, id: &Id, relay: &Relay, house: &Config) -> RelaySpec {
+        let thermostat = house.thermostat_behind(id).map(|(_, it)| it);
         let mut spec = RelaySpec::default();
         spec.was = self
             .bank
@@ -83,8 +94,11 @@ impl Dispatch {
         if let Output::Network(output) = &relay.output {
             let network = spec.network.insert(NetworkSpec::default());
             (network.refresh, network.lease) = (output.refresh, output.lease);
-            network.reports_state = output.device.reports_state();
+            network.reports_state =
+                thermostat.map_or(output.device.reports_state(), Thermostat::can_answer);
         }
+        let max_flow = house.boilers.get(id).map(|it| it.max_flow);
+        spec.max_level = max_flow.or(thermostat.map(|_| 100));
         spec
     }
 }
@@ -142,6 +156,15 @@ fn stage_spec(name: &Id, equipment: &Equipment, house: &House) -> Option<StageSp
             .extend(others.map(|it| (to_guard(direction), it)));
     }
     Some(spec)
+}
+
+fn thermostat_relays(room: &Id, house: &Config) -> Vec<RelayId> {
+    let thermostats = house.thermostats_of(room);
+    let relays = thermostats.flat_map(|(_, it)| [&it.relays.heat, &it.relays.cool]);
+    relays
+        .flatten()
+        .filter_map(|it| relay_id(it, house))
+        .collect()
 }
 
 fn relay_id(name: &Id, house: &House) -> Option<RelayId> {

@@ -12,6 +12,7 @@
 mod circuit;
 mod configure;
 mod health;
+mod levels;
 mod memory;
 #[cfg(test)]
 #[path = "../../../../tests/model/mod.rs"]
@@ -22,6 +23,7 @@ mod relays;
 mod scheduler;
 mod staging;
 mod status;
+mod thermostats;
 mod valves;
 mod zone;
 
@@ -39,8 +41,10 @@ use self::{
 };
 pub(crate) use self::{
     health::Fault,
+    levels::Flow,
     memory::GuardMemory,
-    order::{Hold, HvacStatus, Order, Rank, Run, Veto},
+    order::{Demand, Hold, HvacStatus, Order, Rank, Run, Veto},
+    thermostats::ValveState,
 };
 pub use self::{
     order::Owner,
@@ -85,6 +89,7 @@ impl Dispatch {
                 guard: Guard::new(guard_time(now)),
                 relays: Default::default(),
                 earlier: Vec::new(),
+                thermostats: BTreeSet::new(),
             },
             scheduler: PowerScheduler::default(),
             circuits: Vec::new(),
@@ -162,6 +167,14 @@ impl Dispatch {
         self.hear(relay, Report::Trip(cause));
     }
 
+    /// A boiler's flame has gone out by itself, and is not wanted again before `until`.
+    pub fn rest_burner(&mut self, boiler: &Id, until: Option<Time>) {
+        if let Some(id) = (self.bank.id(boiler)).and_then(|it| self.bank.guard.circuit_of(it)) {
+            self.circuits[id.0].burner_rests_until = until;
+            self.unsettled.insert(id);
+        }
+    }
+
     pub fn set_connected(&mut self, connected: bool) {
         self.bank.guard.set_connected(connected);
         // A relay that could not hear "off" is at fault only while it is out of reach.
@@ -237,7 +250,7 @@ impl Dispatch {
         let mut power_moved = self.scheduler.allot(now);
         for id in batch {
             let circuit = &mut self.circuits[id.0];
-            let (commands, watts) = (self.bank.guard.waiting(), self.bank.guard.watts());
+            let (commands, watts) = self.bank.guard.progress();
             circuit.act(&mut self.bank, &self.scheduler);
             circuit.update_status(&self.bank, &mut self.changes);
             self.timers
@@ -249,11 +262,11 @@ impl Dispatch {
             let due = self.health_timers.get(&id).filter(|&at| at <= now);
             self.health_timers
                 .set(id, due.or(changes.min().map(agent_time)));
-            power_moved |= watts != self.bank.guard.watts();
+            power_moved |= watts != self.bank.guard.progress().1;
             if let Owner::Plant(plant) = &circuit.owner {
                 self.changes.plants.insert(plant.clone());
             }
-            if commands != self.bank.guard.waiting() {
+            if commands != self.bank.guard.progress().0 {
                 self.unsettle(id);
             }
         }
@@ -317,6 +330,10 @@ impl Dispatch {
         Some(&circuit.zones[zone].status)
     }
 
+    pub fn flow(&self, owner: &Owner) -> Option<&Flow> {
+        self.circuits[self.owners.get(owner)?.0].flow.as_ref()
+    }
+
     pub fn limit_tripped(&self, room: &Id, direction: Direction) -> bool {
         self.zone(room).is_some_and(|(circuit, zone)| {
             let mut bounds = circuit.zones[zone].bounds.iter().enumerate();
@@ -326,17 +343,16 @@ impl Dispatch {
         })
     }
 
-    /// The relays at fault, of those that a room depends on.
+    /// The relays at fault, of those that a room depends on. Thermostats have faults of their own.
     pub fn faults(&self, room: &Id) -> impl Iterator<Item = (&Id, Fault)> + use<'_> {
         let relays = self.zone(room).into_iter().flat_map(|(circuit, zone)| {
-            let valve = circuit.valve(zone, &self.bank).map(|it| self.bank.name(it));
-            circuit.equipment.relays().chain(valve)
+            let valves = circuit.valves(zone, &self.bank).iter();
+            (circuit.equipment.relays()).chain(valves.map(|&it| self.bank.name(it)))
         });
         relays.filter_map(|id| {
-            Some((
-                id,
-                health::fault(self.bank.get(id)?, self.bank.guard.now())?,
-            ))
+            let relay = (self.bank.id(id)).filter(|it| !self.bank.thermostats.contains(it))?;
+            let guard = &self.bank.guard;
+            Some((id, health::fault(guard.relay(relay), guard.now())?))
         })
     }
 
@@ -344,10 +360,10 @@ impl Dispatch {
     pub fn runaway_heater(&self, room: &Id) -> Option<&Id> {
         let (circuit, zone) = self.zone(room)?;
         let stages = circuit.equipment.stages.heat.iter().map(|it| &it.relay);
-        let valve = circuit.valve(zone, &self.bank).map(|it| self.bank.name(it));
+        let valves = circuit.valves(zone, &self.bank).iter();
         let mut relays = stages
             .filter(|_| circuit.is_open(zone, &self.bank))
-            .chain(valve);
+            .chain(valves.map(|&it| self.bank.name(it)));
         relays.find(|id| {
             self.bank
                 .get(id)
@@ -364,9 +380,10 @@ impl Dispatch {
     }
 
     pub fn is_running(&self, relay: &Id) -> bool {
-        self.bank.get(relay).is_some_and(|it| {
+        self.bank.id(relay).is_some_and(|id| {
+            let it = self.bank.guard.relay(id);
             let is_confirmed = !it.reports_state() || it.feedback.reported == Some(true);
-            it.is_running() && is_confirmed && !it.link.is_offline
+            self.bank.is_running(id) && is_confirmed && !it.link.is_offline
         })
     }
 
@@ -388,7 +405,7 @@ impl Dispatch {
         let relay = self.bank.id(relay)?;
         let circuit = &self.circuits[self.bank.guard.circuit_of(relay)?.0];
         let zone =
-            (0..circuit.zones.len()).find(|&it| circuit.valve(it, &self.bank) == Some(relay));
+            (0..circuit.zones.len()).find(|&it| circuit.valves(it, &self.bank).contains(&relay));
         Some(zone.map_or_else(
             || circuit.owner.clone(),
             |it| Owner::Room(circuit.zones[it].room.clone()),

@@ -1,6 +1,9 @@
 //! What agents ask of dispatch, and what it answers.
 
-use std::{collections::BTreeSet, fmt};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+};
 
 use bdi::Time;
 use hearth_config::{Delta, Direction, Id, PerDirection, Room, Temperature};
@@ -37,6 +40,19 @@ pub(crate) struct Order {
     pub fans: BTreeSet<Id>,
     /// Valves and a pump to move, if nothing else is wanted.
     pub exercise: Vec<Id>,
+    /// Of the rooms of the run that have thermostats or a modulating boiler.
+    pub demands: BTreeMap<Id, Demand>,
+}
+
+/// How much heat or cold a room needs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Demand {
+    /// Of what its emitters give when wide open, at `max_flow` if there is one.
+    pub percent: u8,
+    /// The temperature that it is to be held at.
+    pub air: Temperature,
+    /// Its thermostats may throttle. If not, they open fully.
+    pub modulates: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

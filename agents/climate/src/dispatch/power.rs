@@ -18,12 +18,12 @@ impl Circuit {
         let stuck = stuck.filter(|&it| may_be_on(it) && !bank.is_on(it) && !is_requested(it));
         let reversing = spec.reversing.map(|(valve, _)| valve);
         let reversing = reversing.filter(|&it| self.direction.is_some() || may_be_on(it));
-        let valves = (spec.zones.iter().zip(&self.zones))
-            .filter_map(|(spec, zone)| spec.valve.filter(|&it| zone.is_served || may_be_on(it)));
+        let valves = spec.valves();
+        let valves = valves.filter(|&(zone, it)| self.zones[zone].is_served || may_be_on(it));
         let fixed = stuck
             .chain(reversing)
             .chain(self.ordered_supports(bank))
-            .chain(valves);
+            .chain(valves.map(|(_, it)| it));
         let base_load = fixed.map(|it| bank.guard.relay(it).spec.watts).sum();
         PowerRequest { base_load, stages }
     }

@@ -1,10 +1,10 @@
 //! The guard, with the names that the house file gives its relays.
 
-use std::{rc::Rc, sync::Arc};
+use std::{collections::BTreeSet, rc::Rc, sync::Arc};
 
 use bdi::Time;
 use foldhash::fast::FixedState;
-use hearth_config::{Direction, Id, Relay};
+use hearth_config::{Direction, Id, Relay, Temperature};
 use hearth_guard::{self as guard, Approved, Guard, RelayId, Request, Setting};
 use indexmap::IndexMap;
 
@@ -45,12 +45,19 @@ pub struct RelayCommand {
     pub on: bool,
     pub cause: Cause,
     approved: Approved,
+    is_thermostat: bool,
 }
 
 impl RelayCommand {
     /// What the guard approved. Unlike the fields, it cannot be changed.
     pub fn setting(&self) -> Setting {
         self.approved.setting()
+    }
+
+    /// Whether the relay stands for a thermostat, which gets a
+    /// [`ThermostatCommand`](crate::ThermostatCommand) in place of this.
+    pub fn is_for_thermostat(&self) -> bool {
+        self.is_thermostat
     }
 }
 
@@ -60,8 +67,10 @@ pub(super) struct RelayBank {
     pub power_limit: Option<u64>,
     /// In the order of the guard's ids. The keys come only from the house file, so a quick hash is safe.
     pub relays: IndexMap<Id, Arc<Relay>, FixedState>,
-    /// Commands from before a reload, when the ids were others.
-    pub earlier: Vec<(Id, Arc<Relay>, Approved)>,
+    /// Commands from before a reload, when the ids were others, and whether each is a thermostat's.
+    pub earlier: Vec<(Id, Arc<Relay>, Approved, bool)>,
+    /// The relays that stand for thermostats.
+    pub thermostats: BTreeSet<RelayId>,
 }
 
 impl RelayBank {
@@ -82,6 +91,19 @@ impl RelayBank {
 
     pub fn is_on(&self, relay: RelayId) -> bool {
         self.guard.relay(relay).is_on()
+    }
+
+    pub fn is_surely_on(&self, relay: RelayId) -> bool {
+        (self.guard.relay(relay).surely_on_since(self.guard.now())).is_some()
+    }
+
+    /// The best guess, for display. A network relay that is out of reach usually carries on, a pin
+    /// that cannot be written does not start, and a thermostat may be idle by its own choice.
+    pub fn is_running(&self, id: RelayId) -> bool {
+        let relay = self.guard.relay(id);
+        let is_driven = relay.is_on() && (relay.spec.network.is_some() || !relay.link.is_offline);
+        let is_idle = self.thermostats.contains(&id) && !self.is_surely_on(id);
+        relay.is_stuck_on() || (is_driven && !is_idle)
     }
 
     pub fn request(&mut self, relay: RelayId, request: Request) -> Result<(), Hold> {
@@ -113,8 +135,7 @@ impl RelayBank {
             Unreachable(relay) => Hold::Unreachable { relay: name(relay) },
             Unconfirmed(relay) => Hold::Unconfirmed { relay: name(relay) },
             Power => Hold::Power { ahead: Vec::new() },
-            // The rest all keep a flow path, or wait for one.
-            _ => Hold::KeepsFlow,
+            NoFlowPath | Barred | Needed | OutOfUse => Hold::KeepsFlow,
         }
     }
 
@@ -124,25 +145,28 @@ impl RelayBank {
                 self.name(approved.relay()),
                 &self.relays[approved.relay().0],
             );
-            self.earlier.push((name.clone(), relay.clone(), approved));
+            let is_thermostat = self.thermostats.contains(&approved.relay());
+            (self.earlier).push((name.clone(), relay.clone(), approved, is_thermostat));
         }
     }
 
     pub fn take_commands(&mut self) -> Vec<RelayCommand> {
         let approved = self.guard.take_approved();
         self.keep(approved);
-        let command = |(id, relay, approved): (Id, Arc<Relay>, Approved)| RelayCommand {
-            id,
-            relay: Rc::new(Relay::clone(&relay)),
-            on: approved.setting() == Setting::Switch(true),
-            cause: match approved.cause() {
-                guard::Cause::Switching => Cause::Switching,
-                guard::Cause::Correction => Cause::Correction,
-                guard::Cause::Dropout => Cause::Dropout,
-                _ => Cause::Reminder,
-            },
-            approved,
-        };
+        let command =
+            |(id, relay, approved, is_thermostat): (Id, Arc<Relay>, Approved, _)| RelayCommand {
+                id,
+                relay: Rc::new(Relay::clone(&relay)),
+                on: approved.setting() != Setting::Switch(false),
+                cause: match approved.cause() {
+                    guard::Cause::Switching => Cause::Switching,
+                    guard::Cause::Correction => Cause::Correction,
+                    guard::Cause::Dropout => Cause::Dropout,
+                    guard::Cause::Reminder => Cause::Reminder,
+                },
+                approved,
+                is_thermostat,
+            };
         self.earlier.drain(..).map(command).collect()
     }
 }
@@ -163,6 +187,10 @@ pub(super) fn guard_time(time: Time) -> guard::Time {
 
 pub(super) fn agent_time(time: guard::Time) -> Time {
     Time::from_start(time.0)
+}
+
+pub(super) fn guard_temperature(temperature: Temperature) -> guard::Temperature {
+    guard::Temperature((temperature.celsius() * 1e6).round() as i64)
 }
 
 pub(super) fn to_guard(direction: Direction) -> guard::Direction {

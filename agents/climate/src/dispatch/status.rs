@@ -3,7 +3,7 @@
 use hearth_config::{Direction, PerDirection};
 
 use super::{
-    Changes, HvacStatus,
+    Changes, Hold, HvacStatus,
     circuit::Circuit,
     relays::{RelayBank, agent_time, from_guard, to_guard},
 };
@@ -11,7 +11,7 @@ use super::{
 impl Circuit {
     pub fn update_status(&mut self, bank: &RelayBank, changes: &mut Changes) {
         let view = self.view(bank);
-        let is_running = |relay| bank.guard.relay(relay).is_running();
+        let is_running = |relay| bank.is_running(relay);
         let stages = || view.spec.stages.iter().filter(|it| is_running(it.relay));
         let running = stages().next().map(|it| from_guard(view.direction_of(it)));
         let fan = view.spec.fan.is_some_and(is_running);
@@ -19,6 +19,7 @@ impl Circuit {
 
         for index in 0..self.zones.len() {
             let is_open = self.is_open(index, bank);
+            let awaited = self.awaited_thermostat(index, bank);
             let zone = &mut self.zones[index];
             let running = running.filter(|_| is_open);
             let is_as_ordered = running == self.direction.filter(|_| zone.is_served);
@@ -33,7 +34,7 @@ impl Circuit {
                 (false, false) => stop.or(valve),
                 // One stage must stop before the next may take over.
                 (true, true) if running.is_some() => start.and(stop),
-                (true, _) => valve.or(stop).or(start),
+                (true, _) => valve.or(stop).or(start).or(awaited.as_ref()),
             };
             let before = &zone.status;
             let heat_stops = before.running == Some(Direction::Heat) && running != before.running;
@@ -53,6 +54,14 @@ impl Circuit {
                 changes.rooms.insert(zone.room.clone());
             }
         }
+    }
+
+    /// A thermostat that is to call, and is not yet known to.
+    fn awaited_thermostat(&self, zone: usize, bank: &RelayBank) -> Option<Hold> {
+        let mut relays = self.zones[zone].thermostats.iter();
+        let relay = relays.find(|&&it| bank.is_on(it) && !bank.is_running(it))?;
+        let relay = bank.name(*relay).clone();
+        Some(Hold::Unconfirmed { relay })
     }
 
     /// Brings one room's vetoes and lockouts up to date, and says whether a veto has changed.

@@ -1,10 +1,13 @@
 //! A room as a zone of its circuit, and its limits in the house file's terms.
 
 use hearth_config::{Delta, Direction, Id, Room, Temperature};
-use hearth_guard::{self as guard, LimitSpec, RECOVERY_MILLIKELVIN, Reading};
+use hearth_guard::{self as guard, LimitSpec, RECOVERY_MILLIKELVIN, Reading, RelayId};
 use serde::{Deserialize, Serialize};
 
-use super::{Hold, HvacStatus, Veto, relays::to_guard};
+use super::{
+    Hold, HvacStatus, Veto,
+    relays::{guard_temperature, to_guard},
+};
 use crate::{Sensed, thermometer::Evidence};
 
 const RECOVERY: Delta = Delta::millikelvin(RECOVERY_MILLIKELVIN);
@@ -24,6 +27,8 @@ pub(super) struct Zone {
     sensors: Vec<Id>,
     /// In the order of the guard's limits.
     pub bounds: Vec<Bound>,
+    /// The relays that stand for its thermostats.
+    pub thermostats: Vec<RelayId>,
     /// The room is in the run that is ordered, and no limit bars it.
     pub is_served: bool,
     /// Why its valve is not as it should be.
@@ -49,6 +54,7 @@ impl Zone {
             room: id.clone(),
             sensors: room.sensors.clone(),
             bounds: bounds.collect(),
+            thermostats: Vec::new(),
             is_served: false,
             hold: None,
             status,
@@ -56,13 +62,10 @@ impl Zone {
     }
 
     pub fn limit_specs(&self) -> Vec<LimitSpec> {
-        let spec = |Bound { sensor, bars, at }: &Bound| {
-            let at = guard::Temperature::from_celsius(at.celsius());
-            LimitSpec::new(
-                sensor.as_ref().map(|it| it.as_str().into()),
-                to_guard(*bars),
-                at,
-            )
+        let spec = |Bound { sensor, bars, at }: &Bound| LimitSpec {
+            sensor: sensor.as_ref().map(|it| it.as_str().into()),
+            bars: to_guard(*bars),
+            at: guard_temperature(*at),
         };
         self.bounds.iter().map(spec).collect()
     }
@@ -82,10 +85,8 @@ impl Zone {
             },
         };
         match sensed {
-            Sensed::Known(it) if may_be_old => {
-                Reading::Cached(guard::Temperature::from_celsius(it.celsius()))
-            }
-            Sensed::Known(it) => Reading::Live(guard::Temperature::from_celsius(it.celsius())),
+            Sensed::Known(it) if may_be_old => Reading::Cached(guard_temperature(it)),
+            Sensed::Known(it) => Reading::Live(guard_temperature(it)),
             Sensed::NeverRead => Reading::NeverRead,
             Sensed::Lost => Reading::Lost,
         }
@@ -112,7 +113,7 @@ impl Zone {
             guard::Veto::SensorNotRead(limit) => {
                 sensor(limit).map(|sensor| Veto::LimitNotRead { sensor })
             }
-            _ => None,
+            guard::Veto::NoTemperature => None,
         };
         veto.unwrap_or(Veto::NoTemperature)
     }

@@ -8,7 +8,7 @@ mod starts;
 use std::time::Duration;
 
 use bdi::{Agent, Time};
-use hearth_config::{Direction, House, Id, Plant, Room};
+use hearth_config::{Config, Direction, House, Id, Plant, Room};
 
 pub(crate) use self::last_used::LastUsed;
 use self::{
@@ -38,7 +38,7 @@ pub(crate) struct PlantAgent {
     pub agent: Agent,
     valves: Vec<Id>,
     pump: Option<Id>,
-    /// Some room has no valve, so the pump always has a flow path.
+    /// The pump always has a flow path: a bypass, or a room with no valve.
     has_bypass: bool,
     exercise: Option<Duration>,
     starts: Starts,
@@ -57,10 +57,11 @@ impl PlantAgent {
         }
     }
 
-    pub fn configure(&mut self, now: Time, plant: &Plant, house: &House) {
+    pub fn configure(&mut self, now: Time, plant: &Plant, house: &Config) {
         let rooms = || rooms_of(&self.id, house);
-        self.valves = rooms().filter_map(|(_, room)| room.valve.clone()).collect();
-        self.has_bypass = rooms().any(|(_, room)| room.valve.is_none());
+        self.valves = (rooms().flat_map(|(id, _)| house.valves_of(id)).cloned()).collect();
+        self.has_bypass = house.bypassed_plants.contains(&self.id)
+            || rooms().any(|(id, _)| house.valves_of(id).next().is_none());
         (self.pump, self.exercise) = (plant.equipment.pump.clone(), plant.exercise);
         self.starts.configure(&plant.equipment, house);
         let served: Vec<_> = rooms().map(|(id, _)| id.clone()).collect();
@@ -117,7 +118,9 @@ impl PlantAgent {
         if let Some((Serve(direction), run)) =
             intentions.iter().find_map(|it| it.goal()).zip(order.run)
         {
-            format!("{direction} is wanted in {}", words.rooms(&run.rooms))
+            let flow = words.flow(&Owner::Plant(self.id.clone()));
+            let flow = flow.map_or(String::new(), |it| format!("; {it}"));
+            format!("{direction} is wanted in {}{flow}", words.rooms(&run.rooms))
         } else if intentions.iter().any(|it| it.goal::<Exercise>().is_some())
             && !order.exercise.is_empty()
         {

@@ -10,6 +10,8 @@ use hearth_learning::RoomModel;
 use super::{
     beliefs::Effort,
     desires::{self, Ask, HeatByFallback, KeepFromFrost, Reach, Rest},
+    modulation::{self, Drive},
+    regulator::Regulator,
     steady,
 };
 use crate::{
@@ -17,14 +19,30 @@ use crate::{
     dispatch::HvacStatus,
 };
 
-/// Only an adaptive room has a `model`. Others get no `Horizon`, so `steadiness` stays inactive.
-pub(super) fn room_agent(id: &Id, model: Option<RoomModel>) -> Agent {
-    let agent = Agent::builder(id.as_str())
+/// Only an adaptive room that pulses has a `model`. Without one, `steadiness` stays inactive.
+pub(super) fn room_agent(
+    id: &Id,
+    drive: Drive,
+    model: Option<RoomModel>,
+    regulator: Option<Regulator>,
+) -> Agent {
+    let mut agent = Agent::builder(id.as_str())
         .skill(Hvac::default())
         .desire("frost", desires::frost)
         .desire("fallback", desires::fallback)
-        .desire("pause", desires::pause)
-        .desire("steadiness", steady::steadiness)
+        .desire("pause", desires::pause);
+    if drive.has_thermostats {
+        agent = (agent.desire("own sensors", modulation::own_sensors))
+            .on_goal(modulation::leave_to_thermostats);
+    }
+    agent = match drive.modulates() {
+        true => (agent.desire("steadiness", modulation::modulation)).on_goal(modulation::modulate),
+        false => agent.desire("steadiness", steady::steadiness),
+    };
+    if let Some(regulator) = regulator {
+        agent = agent.skill(regulator);
+    }
+    let agent = agent
         .desire("warmth", |beliefs| desires::comfort(beliefs, Heat))
         .desire("coolness", |beliefs| desires::comfort(beliefs, Cool))
         .desire("rest", desires::rest)

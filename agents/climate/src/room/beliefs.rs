@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bdi::{Belief, beliefs};
-use hearth_config::{Delta, Direction, House, Id, Relay, Room, Temperature};
+use hearth_config::{Config, Delta, Direction, Id, Relay, Room, Temperature};
 
 use crate::{Sensed, Setpoint, dispatch::HvacStatus};
 
@@ -20,6 +20,8 @@ beliefs! {
     pub(super) Season(pub Direction),
     /// The model's predictions have stopped matching the readings.
     pub(super) Unreliable(pub bool),
+    /// One of the room's thermostats is known to be open.
+    pub(super) ValveOpen(pub bool),
 }
 
 /// What the house file says of how to run the room.
@@ -31,6 +33,7 @@ pub(super) struct RoomConfig {
     pub frost: Option<Temperature>,
     pub fallback: Option<Pulse>,
     pub priority: i32,
+    pub cools_by_thermostat: bool,
     /// The shortfalls at which a stage joins. A call's `gap` is rounded to these, to save messages.
     pub gaps: Vec<Delta>,
 }
@@ -45,7 +48,9 @@ pub(super) enum Effort {
     Hysteresis(Direction, Temperature),
     /// The on phase of the adaptive pulses that hold this target.
     Pwm(Direction, Temperature),
-    /// The on phase of `fallback_duty`, with no sensor.
+    /// Give the share of the output that holds this temperature.
+    Modulating(Direction, Temperature),
+    /// With no sensor: the on phase of `fallback_duty`, or a thermostat's own call.
     Fallback,
 }
 
@@ -55,11 +60,15 @@ impl Belief for Setpoint {}
 impl Belief for HvacStatus {}
 
 impl RoomConfig {
-    pub fn of(id: &Id, room: &Room, house: &House) -> Self {
+    pub fn of(id: &Id, room: &Room, house: &Config) -> Self {
         let stages = &room.equipment.stages;
-        let heater = stages
-            .heat
-            .first()
+        // Thermostats need no pulses: they have sensors of their own.
+        let has_valves = house
+            .valves_of(id)
+            .any(|it| house.thermostats.contains_key(it));
+        let heater = (stages.heat.iter()).find(|it| !house.thermostats.contains_key(&it.relay));
+        let heater = heater
+            .filter(|_| !has_valves)
             .and_then(|it| house.relays.get(&it.relay));
         let all_stages = stages.heat.iter().chain(&stages.cool);
         Self {
@@ -69,6 +78,7 @@ impl RoomConfig {
             frost: room.frost,
             fallback: heater.and_then(|heater| Pulse::with_duty(room.fallback_duty, heater)),
             priority: room.priority,
+            cools_by_thermostat: (house.thermostats_of(id)).any(|(_, it)| it.relays.cool.is_some()),
             gaps: all_stages.filter_map(|stage| stage.gap).collect(),
         }
     }
@@ -84,9 +94,9 @@ impl Effort {
         match self {
             Self::None | Self::Fallback => None,
             Self::Frost(frost) => Some((Direction::Heat, frost)),
-            Self::Hysteresis(direction, target) | Self::Pwm(direction, target) => {
-                Some((direction, target))
-            }
+            Self::Hysteresis(direction, target)
+            | Self::Pwm(direction, target)
+            | Self::Modulating(direction, target) => Some((direction, target)),
         }
     }
 }

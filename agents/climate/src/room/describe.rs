@@ -5,8 +5,10 @@ use hearth_learning::{DutyPlan, Horizon};
 
 use super::{
     RoomAgent,
-    beliefs::{Effort, Indoors, OpenWindow, Outdoors, RoomConfig, Season, Unreliable},
+    beliefs::{Effort, Indoors, OpenWindow, Outdoors, RoomConfig, Season, Unreliable, ValveOpen},
     desires::{Ask, HeatByFallback, KeepFromFrost, Reach, Rest},
+    modulation::{LeaveToThermostats, Modulate},
+    regulator::Advice,
     steady::{FollowDuty, HoldSteady},
 };
 use crate::{
@@ -68,6 +70,11 @@ fn add_beliefs<'a>(to: &mut Vocabulary<'a>, words: Wording<'a>, doubt: &'a str) 
         );
         Some(format!("the next target is {next}, at {from}"))
     });
+    to.belief(|advice: &Advice| {
+        let (percent, direction) = (advice.demand.percent, advice.direction);
+        format!("the room needs {percent}% of its {direction}")
+    });
+    to.belief(|it: &ValveOpen| it.0.then(|| "a thermostat is open".to_owned()));
     to.belief(|Season(direction): &_| format!("it is the season for {direction}"));
     to.belief(move |it: &Unreliable| it.0.then(|| doubt.to_owned()));
     to.belief(move |config: &RoomConfig| {
@@ -103,6 +110,8 @@ fn add_goals<'a>(to: &mut Vocabulary<'a>, words: Wording<'a>) {
         }
     });
     to.value(|HoldSteady(direction): &_| format!("hold the target by {direction}"));
+    to.value(|Modulate(direction): &_| format!("hold the target by steady {direction}"));
+    to.value(|_: &LeaveToThermostats| "leave the room to its thermostats".to_owned());
     to.value(|_: &FollowDuty| "pulse as the model advises".to_owned());
 }
 
@@ -134,6 +143,9 @@ fn effort(effort: Effort, words: Wording<'_>) -> String {
         Effort::Hysteresis(direction, to) => format!("it needs {direction} until {}", show(to)),
         Effort::Pwm(direction, at) => {
             format!("it needs a pulse of {direction} to hold {}", show(at))
+        }
+        Effort::Modulating(direction, at) => {
+            format!("it needs steady {direction} to hold {}", show(at))
         }
         Effort::Fallback => "it needs a pulse of heat, without a sensor".into(),
     }

@@ -3,11 +3,14 @@
 use bdi::{Beliefs, Desire, Goal, goals};
 use hearth_config::{Delta, Direction, Id, Mode, Temperature};
 
-use super::beliefs::{Effort, Indoors, OpenWindow, Outdoors, Overdue, Pulse, RoomConfig};
+use super::{
+    beliefs::{Effort, Indoors, OpenWindow, Outdoors, Overdue, Pulse, RoomConfig},
+    regulator::Advice,
+};
 use crate::{
     Sensed, Setpoint,
     call::Call,
-    dispatch::{HvacStatus, Rank},
+    dispatch::{Demand, HvacStatus, Rank},
     user_settings::above_frost,
 };
 
@@ -16,6 +19,8 @@ pub(super) const SERVICE: &str = "service";
 
 /// A pulse this far short of its target does not wait for the plant's next start.
 const URGENT_SHORTFALL: Delta = Delta::millikelvin(1000);
+/// The least demand of a room in frost.
+const FROST_PERCENT: u8 = 50;
 
 goals! {
     pub(super) KeepFromFrost(pub Temperature),
@@ -103,6 +108,15 @@ pub(super) fn service(beliefs: &Beliefs) -> Option<Ask> {
             frost,
             priority: config.priority,
         },
+        amount: beliefs.get::<Advice>().map(|advice| Demand {
+            // Frost outranks the regulator, and gets the valves wide open.
+            modulates: matches!(effort, Effort::Modulating(..)),
+            percent: advice
+                .demand
+                .percent
+                .max(if frost { FROST_PERCENT } else { 0 }),
+            ..advice.demand
+        }),
     };
     Some(Ask {
         plant: config.plant.clone(),

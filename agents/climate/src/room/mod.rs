@@ -4,22 +4,31 @@ mod agent;
 mod beliefs;
 mod describe;
 mod desires;
+mod modulation;
 mod no_effect;
 mod reason;
+mod regulator;
 mod steady;
 mod windows;
 
 use std::time::Duration;
 
 use bdi::{Agent, Time};
-use hearth_config::{Control, Direction, House, Id, PerDirection, Room, Stage};
+use hearth_config::{
+    Config, Control, Delta, Direction, Id, Load, PerDirection, Room, Stage, Temperature,
+};
 use hearth_learning::{DutyPlan, Horizon, Learned, RoomModel, SavedModel, Surroundings};
 
 use self::{
     agent::room_agent,
-    beliefs::{Effort, Indoors, OpenWindow, Outdoors, Overdue, RoomConfig, Unreliable},
+    beliefs::{Effort, Indoors, OpenWindow, Outdoors, Overdue, RoomConfig, Unreliable, ValveOpen},
     no_effect::NoEffectCheck,
+    regulator::Regulator,
     windows::Windows,
+};
+pub(crate) use self::{
+    modulation::{Drive, nearest_target, targets},
+    regulator::Curve,
 };
 use crate::{Sensed, Setpoint, call::OthersTurn, dispatch::HvacStatus};
 
@@ -34,6 +43,7 @@ pub(crate) struct Perception<'a> {
     pub setpoint: &'a Setpoint,
     pub hvac: &'a HvacStatus,
     pub has_relay_fault: bool,
+    pub has_open_thermostat: bool,
     /// The hour of the day, in UTC.
     pub hour: f64,
 }
@@ -45,6 +55,9 @@ pub(crate) struct RoomAgent {
     pub has_new_reading: bool,
     /// Empty unless the room is adaptive.
     pub horizon: Horizon,
+    pub drive: Drive,
+    /// As its thermostats last heard them.
+    last_targets: PerDirection<Option<Temperature>>,
     windows: Windows,
     window_delay: Duration,
     no_effect: NoEffectCheck,
@@ -60,13 +73,18 @@ impl RoomAgent {
         now: Time,
         id: &Id,
         room: &Room,
-        house: &House,
-        saved_model: Option<&SavedModel>,
+        house: &Config,
+        (saved_model, curve): (Option<&SavedModel>, Option<Curve>),
     ) -> Self {
-        let model = (room.control == Control::Adaptive)
+        let drive = Drive::of(id, room, house);
+        let model = (room.control == Control::Adaptive && !drive.modulates())
             .then(|| RoomModel::new(room, house, saved_model, now));
+        let regulator = (drive.has_boiler || drive.modulates())
+            .then(|| Regulator::new(emitter(id, room, house), curve));
         Self {
-            agent: room_agent(id, model),
+            agent: room_agent(id, drive, model, regulator),
+            drive,
+            last_targets: PerDirection::default(),
             has_new_reading: false,
             horizon: Horizon::default(),
             windows: Windows::default(),
@@ -78,13 +96,13 @@ impl RoomAgent {
         }
     }
 
-    /// Takes over from an agent with another `control`, without switching any relay.
+    /// Takes over from an agent with another [`Drive`], without switching any relay.
     pub fn take_over(&mut self, now: Time, old: Self) {
         self.agent.believe(now, old.effort());
         (self.windows, self.no_effect) = (old.windows, old.no_effect);
     }
 
-    pub fn configure(&mut self, now: Time, id: &Id, room: &Room, house: &House) {
+    pub fn configure(&mut self, now: Time, id: &Id, room: &Room, house: &Config) {
         self.agent.believe(now, RoomConfig::of(id, room, house));
         let plant = room.plant.clone();
         self.agent.update(now, |update| {
@@ -92,10 +110,7 @@ impl RoomAgent {
         });
         self.window_delay = room.window_delay;
         let stages = &room.equipment.stages;
-        let first_heater = stages.heat.first().map(|stage| &stage.relay);
-        let emitter = room.valve.as_ref().or(first_heater);
-        let emitter = emitter.and_then(|id| house.relays.get(id));
-        self.no_effect.configure(emitter.map(|relay| relay.load));
+        self.no_effect.configure(emitter(id, room, house));
         let is_base = |it: &&Stage| it.after.is_none() && it.gap.is_none() && !it.alone;
         self.base_stages = PerDirection::from_fn(|direction| {
             1 + stages[direction].iter().skip(1).filter(is_base).count()
@@ -118,6 +133,10 @@ impl RoomAgent {
             .believe(now, OpenWindow(self.windows.open.clone()));
         self.agent.believe(now, perception.setpoint.clone());
         self.agent.believe(now, perception.hvac.clone());
+        if self.drive.has_thermostats {
+            (self.agent).believe(now, ValveOpen(perception.has_open_thermostat));
+        }
+        let advice_due = self.feed_regulator(now, perception);
         let wakes_at = self.agent.run(now);
 
         // A room that a limit holds back is not meant to warm any further.
@@ -125,17 +144,22 @@ impl RoomAgent {
         let sought = self.effort().goal();
         let sought = sought.filter(|(direction, _)| *direction == Direction::Heat && is_free);
         let indoors = perception.indoors.known();
-        let below_target = indoors.filter(|it| sought.is_some_and(|(_, target)| *it < target));
+        // A room that modulates is heated all day, and is often a little under its target.
+        let slack = Delta::millikelvin(if self.drive.has_boiler || self.drive.modulates() {
+            1000
+        } else {
+            0
+        });
+        let below_target =
+            indoors.filter(|it| sought.is_some_and(|(_, target)| *it + slack < target));
         let is_heating = perception.hvac.running == Some(Direction::Heat);
         let effect_due = self.no_effect.observe(below_target, is_heating, now);
-        let deadlines = [wakes_at, window_due, effect_due];
+        let deadlines = [wakes_at, window_due, effect_due, advice_due];
         deadlines.into_iter().flatten().min()
     }
 
-    pub fn control(&self) -> Control {
-        self.agent
-            .skill::<RoomModel>()
-            .map_or(Control::Hysteresis, |_| Control::Adaptive)
+    pub fn curve(&self) -> Option<Curve> {
+        Some(self.agent.skill::<Regulator>()?.curve)
     }
 
     pub fn saved_model(&self) -> Option<SavedModel> {
@@ -162,6 +186,9 @@ impl RoomAgent {
     pub fn reset_model(&mut self) {
         if let Some(mut model) = self.agent.skill_mut::<RoomModel>() {
             model.forget();
+        }
+        if let Some(mut regulator) = self.agent.skill_mut::<Regulator>() {
+            regulator.forget();
         }
     }
 
@@ -214,4 +241,15 @@ impl RoomAgent {
         self.agent.believe(now, Unreliable(is_doubted));
         Some(())
     }
+}
+
+/// What gives the room its heat.
+fn emitter(id: &Id, room: &Room, house: &Config) -> Option<Load> {
+    let first_heater = room.equipment.stages.heat.first().map(|stage| &stage.relay);
+    Some(
+        house
+            .relays
+            .get(house.valves_of(id).next().or(first_heater)?)?
+            .load,
+    )
 }

@@ -8,6 +8,8 @@ use super::{
     RoomAgent,
     beliefs::{Effort, Indoors, Overdue, RoomConfig, Unreliable},
     desires::{self, HeatByFallback, KeepFromFrost, Reach, Rest},
+    modulation::{LeaveToThermostats, Modulate},
+    regulator::Advice,
     steady::HoldSteady,
 };
 use crate::{
@@ -121,6 +123,12 @@ fn describe(intention: &Intention, beliefs: &Beliefs, words: Wording<'_>) -> Opt
     if let Some(&HoldSteady(direction)) = intention.goal() {
         return steady(direction, indoors?, beliefs, words);
     }
+    if intention.goal::<Modulate>().is_some() {
+        return modulating(indoors?, beliefs, words);
+    }
+    if intention.goal::<LeaveToThermostats>().is_some() {
+        return Some("with no reading, the thermostats go by their own sensors".into());
+    }
     if let Some(HeatByFallback(pulse)) = intention.goal() {
         let percent = pulse.percent();
         let phase = match (intention.wakes_at, beliefs.get::<Effort>()?.direction()) {
@@ -188,6 +196,25 @@ fn steady(
             format!("holding {target} by {direction} about {percent}% of the time, now {indoors}")
         }
         None => format!("bringing {indoors} to {target}, {direction} {percent}% of the time"),
+    })
+}
+
+fn modulating(indoors: Temperature, beliefs: &Beliefs, words: Wording<'_>) -> Option<String> {
+    let advice = beliefs.get::<Advice>()?;
+    let (direction, percent) = (advice.direction, advice.demand.percent);
+    let target = desires::target(beliefs, direction)?;
+    let is_near = direction.shortfall(indoors, target) <= beliefs.get::<RoomConfig>()?.tolerance;
+    let (indoors, target) = (words.show(indoors), words.show(target));
+    Some(match advice.preparing {
+        _ if percent == 0 => format!("{indoors} needs no {direction} yet to hold {target}"),
+        Some((next, at)) => {
+            let (next, at) = (words.show(next), words.time(at));
+            format!("pre{direction} for {next} at {at}, now {indoors}")
+        }
+        None if is_near => {
+            format!("holding {target} with {percent}% of its {direction}, now {indoors}")
+        }
+        None => format!("bringing {indoors} to {target} with {percent}% of its {direction}"),
     })
 }
 

@@ -75,8 +75,19 @@ impl UserSettings {
         setpoint
     }
 
+    /// The setpoint without what would end, or be taken back, if Hearth ran on. A holiday stays.
+    pub fn lasting(mut self, programme: Programme<'_>, at: Timestamp) -> Setpoint {
+        (self.holds.0).retain(|it| it.kind == HoldKind::Holiday || it.until().is_none());
+        self.unshifted(programme, at, None)
+    }
+
     /// In `mode`, or else in the mode that is in force.
-    fn unshifted(&self, programme: Programme<'_>, at: Timestamp, mode: Option<Mode>) -> Setpoint {
+    pub fn unshifted(
+        &self,
+        programme: Programme<'_>,
+        at: Timestamp,
+        mode: Option<Mode>,
+    ) -> Setpoint {
         let layers = self.holds.layers(at);
         let top_down = || layers.iter().rev().map(|it| &it.sets);
         let mode = mode.or_else(|| top_down().find_map(|it| it.mode));

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 pub(crate) use self::step::Input;
 pub use self::{step::Report, trips::Trips};
-use crate::{RelaySpec, Time};
+use crate::{RelaySpec, Setting, Time};
 
 /// A report this soon after a switching may have been sent before the command arrived.
 const RACE: Duration = Duration::from_secs(10);
@@ -55,6 +55,7 @@ pub struct Relay {
     pub(crate) since: Time,
     /// How long it is proven to have been off before `since`.
     earlier_rest: Duration,
+    level: u8,
     pub link: Link,
     pub feedback: Feedback,
     pub trips: Trips,
@@ -118,19 +119,18 @@ impl Relay {
         matches!(self.known, Known::On(_))
     }
 
+    pub fn setting(&self) -> Setting {
+        let level = self.spec.max_level.map(|most| most.min(self.level));
+        (level.filter(|_| self.is_on())).map_or(Setting::Switch(self.is_on()), Setting::Level)
+    }
+
     /// Whether an interlock must take it for on.
     pub fn may_be_on(&self) -> bool {
         matches!(self.known, Known::On(_) | Known::Unknown(..))
     }
 
-    /// The best guess, for display. A network relay that is out of reach usually carries on, and a
-    /// pin that cannot be written does not start.
-    pub fn is_running(&self) -> bool {
-        self.is_stuck_on() || (self.is_on() && (self.is_networked() || !self.link.is_offline))
-    }
-
     /// It was commanded off, and still reports on.
-    pub(crate) fn is_stuck_on(&self) -> bool {
+    pub fn is_stuck_on(&self) -> bool {
         self.doubt() == Some(Doubt::StuckOn)
     }
 

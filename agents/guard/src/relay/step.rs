@@ -7,13 +7,14 @@ use crate::{Cause, RelaySpec, Time};
 
 /// What a relay's device or driver says of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Report {
     /// Whether the load is on.
     State(bool),
     /// The same from the broker's memory, which is no sign of life.
     RetainedState(bool),
     Online(bool),
+    /// A valve that regulates by itself is not known to be open. It stays commanded on.
+    Idle,
     /// The device has switched its load off to protect itself, and this is its word for why.
     Trip(&'static str),
 }
@@ -24,6 +25,7 @@ pub(crate) enum Input {
     Switch(bool),
     /// Off now, with a command even if the relay should be off already.
     ForceOff,
+    Level(u8),
     Report(Report),
     Broker(bool),
     Reconfigure(RelaySpec),
@@ -41,6 +43,7 @@ enum Event {
     Stop,
     SaysOn { retained: bool },
     SaysOff,
+    SaysIdle,
     Tripped(&'static str),
     LinkLost,
     LinkBack,
@@ -60,6 +63,7 @@ impl Relay {
             },
             since: now,
             earlier_rest: Duration::ZERO,
+            level: 0,
             link,
             feedback: Feedback::default(),
             trips: Trips::default(),
@@ -102,6 +106,11 @@ impl Relay {
                 self.remind_at = Some(now);
                 return self.apply(Input::Switch(false), now);
             }
+            Input::Level(level) => {
+                let is_new = std::mem::replace(&mut self.level, level) != level && self.is_on();
+                self.remind_at = is_new.then_some(now).or(self.remind_at);
+            }
+            Input::Report(Report::Idle) => return self.transition(Event::SaysIdle, now),
             Input::Report(Report::State(on)) => return self.hear_state(on, false, now),
             Input::Report(Report::RetainedState(on)) => return self.hear_state(on, true, now),
             Input::Report(Report::Trip(why)) => return self.transition(Event::Tripped(why), now),
@@ -172,7 +181,8 @@ impl Relay {
             (On(_), SaysOff) => return self.drop_out(None, now),
             (Unknown(..), SaysOff) if may_have_raced => self.known = Off,
             (Unknown(..), SaysOff) => self.enter(Off, now),
-            (Off | PresumedOff, SaysOff) => {}
+            (On(_), SaysIdle) => (self.known, self.feedback.reported) = (On(false), Some(false)),
+            (Off | PresumedOff, SaysOff) | (_, SaysIdle) => {}
 
             (On(_), Tripped(cause)) => {
                 (self.feedback.reported, self.feedback.unanswered_on) = (Some(false), None);

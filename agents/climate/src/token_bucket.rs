@@ -5,7 +5,7 @@ use std::time::Duration;
 use bdi::Time;
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct TokenBucket {
+pub struct TokenBucket {
     burst: u32,
     one_every: Duration,
     /// When the bucket will be full again.

@@ -1,0 +1,187 @@
+//! Steering one thermostat: what to write to it and when, and what its reports show.
+//!
+//! ```text
+//! guard's approval ─┐
+//! room's standby ───┴─▶ aim ─▶ setting ─▶ write, if the battery allows ─▶ device
+//! guard ◀─ open, shut or stuck ◀─ reports ◀───────────────────────────────────┘
+//! ```
+
+mod aim;
+mod knob;
+mod status;
+mod writes;
+
+use std::time::Duration;
+
+use bdi::Time;
+use hearth_config::{
+    Delta, Direction, PerDirection, Temperature, Thermostat, ThermostatDevice, ThermostatReport,
+    ThermostatSetting,
+};
+use hearth_guard::Setting;
+
+use self::{
+    aim::Aim,
+    knob::{Knob, is_same},
+    writes::WRITES,
+};
+pub(crate) use self::{aim::Standby, status::ThermostatFault};
+pub use self::{status::ThermostatView, writes::ThermostatCommand};
+use crate::TokenBucket;
+
+/// What a person did to a thermostat.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ByHand {
+    Turn(Delta),
+    /// A handset shows its own setpoint, which has nothing to do with the last that Hearth sent.
+    /// `None` is off.
+    Handset(Option<(Direction, Temperature)>),
+}
+
+/// What a room tells its thermostats.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct RoomInput {
+    pub standby: Standby,
+    pub air: Option<Temperature>,
+    /// Frost, or a new target: the next change does not wait for the battery.
+    pub is_urgent: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Write {
+    aim: Aim,
+    setting: ThermostatSetting,
+    at: Time,
+    /// Since when the device has not been known to have its setting.
+    unanswered_since: Option<Time>,
+    repeats: usize,
+}
+
+#[derive(Debug)]
+pub(crate) struct Steered {
+    pub thermostat: Thermostat,
+    pub is_online: bool,
+    has_broker: bool,
+    /// Each field as it was last reported.
+    report: ThermostatReport,
+    /// When it last spoke, if it has since it was last out of reach.
+    heard_at: Option<Time>,
+    approved: PerDirection<Option<u8>>,
+    room: Option<RoomInput>,
+    last: Option<Write>,
+    /// Since when a valve has reported the opposite of its aim.
+    contrary_since: Option<Time>,
+    pushes: u8,
+    /// The last write went by the room's temperature, for want of the device's own.
+    was_blind: bool,
+    budget: TokenBucket,
+    knob: Knob,
+}
+
+impl Steered {
+    pub fn new(thermostat: Thermostat, has_broker: bool) -> Self {
+        Self {
+            thermostat,
+            is_online: true,
+            has_broker,
+            report: ThermostatReport::default(),
+            heard_at: None,
+            approved: PerDirection::default(),
+            room: None,
+            last: None,
+            contrary_since: None,
+            pushes: 0,
+            was_blind: false,
+            budget: WRITES,
+            knob: Knob::default(),
+        }
+    }
+
+    pub fn set_link(&mut self, is_online: Option<bool>, has_broker: Option<bool>, now: Time) {
+        let was_reachable = self.is_reachable();
+        self.is_online = is_online.unwrap_or(self.is_online);
+        self.has_broker = has_broker.unwrap_or(self.has_broker);
+        if was_reachable == self.is_reachable() {
+            return;
+        }
+        self.knob.forget_position();
+        self.heard_at = None;
+        // It may have been reset, or have missed the last write.
+        if let Some(last) = &mut self.last {
+            last.unanswered_since = self.thermostat.can_answer().then_some(now);
+            last.repeats = 0;
+        }
+    }
+
+    pub fn approve(&mut self, direction: Direction, setting: Setting) {
+        self.approved[direction] = match setting {
+            Setting::Level(level) => Some(level),
+            _ => None,
+        };
+    }
+
+    pub fn follow_room(&mut self, room: RoomInput) {
+        let is_urgent = room.is_urgent || self.room.is_some_and(|it| it.is_urgent);
+        self.room = Some(RoomInput { is_urgent, ..room });
+    }
+
+    /// `is_cached` if a broker or a bridge may have kept the report.
+    pub fn hear(&mut self, report: ThermostatReport, is_cached: bool, now: Time) -> Option<ByHand> {
+        if matches!(self.thermostat.device, ThermostatDevice::TasmotaIr(_)) {
+            return self.hear_handset(report, now).filter(|_| !is_cached);
+        }
+        let known = &mut self.report;
+        known.setpoint = report.setpoint.or(known.setpoint);
+        known.temperature = report.temperature.or(known.temperature);
+        known.is_open = report.is_open.or(known.is_open);
+        known.direction = report.direction.or(known.direction);
+        known.is_manual = report.is_manual.or(known.is_manual);
+        // Devices on mains retain their state, and their last will says if it no longer holds.
+        if !is_cached || !self.is_zigbee() {
+            self.heard_at = Some(now);
+        }
+        let may_be_by_hand = !is_cached && !report.is_automatic && self.is_regulating();
+        let turn = (report.setpoint).and_then(|it| self.knob.turn(it, may_be_by_hand, now));
+        self.review_answer(now);
+        turn.filter(|_| self.thermostat.knob).map(ByHand::Turn)
+    }
+
+    /// The blaster's receiver also hears what Hearth sends.
+    fn hear_handset(&mut self, report: ThermostatReport, now: Time) -> Option<ByHand> {
+        let (direction, setpoint) = report.direction.zip(report.setpoint)?;
+        let last = self.last.as_mut()?;
+        let is_echo = now < last.at + Duration::from_secs(5);
+        if is_echo || direction == last.setting.direction && setpoint == last.setting.setpoint {
+            return None;
+        }
+        // The unit now has the handset's state, and is sent Hearth's again once that has settled.
+        last.unanswered_since = Some(now);
+        self.knob.note_turn(now);
+        (self.thermostat.knob).then_some(ByHand::Handset(direction.map(|it| (it, setpoint))))
+    }
+
+    fn review_answer(&mut self, now: Time) {
+        let Some(last) = self.last.filter(|_| self.thermostat.can_answer()) else {
+            return;
+        };
+        // Zigbee2MQTT reports after every write, but others may report only a change.
+        let is_fresh = |at: Time| at >= last.at || !self.is_zigbee();
+        let is_answered = self.heard_at.is_some_and(is_fresh) && self.has(last.setting);
+        if let Some(setpoint) = self.report.setpoint.filter(|_| is_answered) {
+            self.knob.note_answer(setpoint);
+        }
+        self.last = Some(Write {
+            unanswered_since: (last.unanswered_since.or(Some(now))).filter(|_| !is_answered),
+            repeats: if is_answered { 0 } else { last.repeats },
+            ..last
+        });
+    }
+
+    fn has(&self, setting: ThermostatSetting) -> bool {
+        let report = &self.report;
+        let has_setpoint = (report.setpoint).is_some_and(|it| is_same(it, setting.setpoint));
+        report.is_manual != Some(false)
+            && report.direction.is_none_or(|it| it == setting.direction)
+            && (has_setpoint || setting.direction.is_none())
+    }
+}
