@@ -4,6 +4,7 @@ mod equipment;
 mod hardware;
 mod notify;
 mod power;
+mod statestream;
 
 use std::collections::HashSet;
 
@@ -11,7 +12,7 @@ use indexmap::IndexMap;
 
 use crate::{
     Config, Direction, ExpanderChip, House, Id, Load, Mode, Output, Probe, Relay, Room, Sensor,
-    SensorSource, StepSetting, Temperature, WiredRelay, WiredSensor,
+    SensorSource, Statestream, StepSetting, Temperature, WiredRelay, WiredSensor,
     duration::minutes,
     sections::{CEILING, own_max, target_is_misplaced, zones_called},
     spelling::listed,
@@ -20,7 +21,8 @@ use crate::{
 impl Config {
     /// [`House::advice`], with that on notifiers, and none about a broker that the house does not use.
     pub fn advice(&self) -> Vec<String> {
-        let mut advice = self.house.concerns(self.uses_mqtt);
+        let mut advice = self.house.concerns(self.uses_mqtt, &self.statestream);
+        advice.extend(statestream::concerns(self));
         advice.extend(notify::concern(self));
         advice
     }
@@ -29,10 +31,10 @@ impl Config {
 impl House {
     /// One line for each concern, however many rooms share it.
     pub fn advice(&self) -> Vec<String> {
-        self.concerns(true)
+        self.concerns(true, &Statestream::default())
     }
 
-    fn concerns(&self, uses_mqtt: bool) -> Vec<String> {
+    fn concerns(&self, uses_mqtt: bool, stream: &Statestream) -> Vec<String> {
         let rooms = |test: fn(&Room) -> bool, concern| {
             about("room", &self.rooms, |_, room| test(room), concern)
         };
@@ -79,7 +81,7 @@ impl House {
             about(
                 "room",
                 &self.rooms,
-                |_, room| self.waits_for_the_network(room),
+                |_, room| self.waits_for_the_network(room, stream),
                 "after a restart there is no heat until a network sensor first reports, which \
                  can take an hour on batteries; have the device retain its readings",
             ),
@@ -136,11 +138,11 @@ impl House {
         heats(room) && targets.max().is_some_and(|it| is_over_limit(room, it))
     }
 
-    /// Whether the room cannot be heated before a message comes.
-    fn waits_for_the_network(&self, room: &Room) -> bool {
+    /// Whether the room cannot be heated before a message comes. Home Assistant retains its states.
+    fn waits_for_the_network(&self, room: &Room, stream: &Statestream) -> bool {
         let is_remote = |id: &Id| {
             let source = self.sensors.get(id).map(|sensor| &sensor.source);
-            matches!(source, Some(SensorSource::Network(_)))
+            matches!(source, Some(SensorSource::Network(_))) && !stream.sensors.contains_key(id)
         };
         let mut limits = room.limits.iter().filter(|limit| limit.max.is_some());
         heats(room)

@@ -1,6 +1,6 @@
 """A headless Home Assistant that answers one JSON line for each that it reads, until input ends.
 
-    headless.py CONFIG_DIR BROKER_PORT UNIT_SYSTEM
+    headless.py CONFIG_DIR BROKER_PORT UNIT_SYSTEM CONFIGURATION_AS_JSON
 
 The `hass` launcher would load the frontend, analytics and more, so this sets up components one by
 one. It listens on no port. It uses Home Assistant's internal API: check it with each new version.
@@ -55,6 +55,10 @@ async def start(folder: str, port: int, units: str, domains: list[str], config: 
             subentries_data=None,
         )
         await hass.config_entries.async_add(entry)
+    # It needs the entry above.
+    stream = "mqtt_statestream"
+    if stream in config and not await async_setup_component(hass, stream, config):
+        raise RuntimeError(f"could not set up {stream}")
     await hass.async_start()
     return hass
 
@@ -74,9 +78,10 @@ async def answer(hass: Any, request: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-async def main(folder: str, port: str, units: str) -> None:
+async def main(folder: str, port: str, units: str, configuration: str) -> None:
+    config = json.loads(configuration)
     domains = ["sensor", "binary_sensor", "select", "climate"]
-    hass = await start(folder, int(port), units, domains, {})
+    hass = await start(folder, int(port), units, domains, config)
     try:
         while line := await asyncio.to_thread(sys.stdin.readline):
             print(json.dumps(await answer(hass, json.loads(line)), default=str), flush=True)

@@ -103,11 +103,12 @@ class HomeAssistant:
         self.log = folder / "log"
         self.process: subprocess.Popen[str] | None = None
 
-    def start(self, units: str = "metric") -> None:
+    def start(self, units: str = "metric", **configuration: object) -> None:
         script = Path(__file__).with_name("headless.py")
+        arguments = [str(self.folder), str(self.port), units, json.dumps(configuration)]
         with open(self.log, "a") as log:
             self.process = subprocess.Popen(
-                [sys.executable, script, self.folder, str(self.port), units],
+                [sys.executable, script, *arguments],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,

@@ -116,6 +116,59 @@ class Discovery(unittest.TestCase):
         ha.shows("climate.den", temperature=24, target_temp_low=None, preset_mode="none")
         self.assertEqual(broker.latest["relay/furnace"], "OFF")
 
+    def test_its_own_entities_serve_as_a_sensor_and_a_window(self) -> None:
+        ha, broker = self.ha, self.broker
+        house = f"""{relay("heater")}
+            sensors.loft = {{ type = "home-assistant", entity = "sensor.air" }}
+            contacts.sash = {{ type = "home-assistant", entity = "binary_sensor.sash" }}
+            rooms.loft = {{ sensor = "loft", heat = "heater", windows = ["sash"] }}
+            room_defaults.window_delay = "0s"
+        """
+        air = {"device_class": "temperature", "unit_of_measurement": "°C"}
+        configuration = {
+            "mqtt": {
+                "sensor": [{"name": "Air", "state_topic": "own/air", **air}],
+                "binary_sensor": [{"name": "Sash", "state_topic": "own/sash"}],
+            },
+            "mqtt_statestream": {
+                "base_topic": "homeassistant/statestream",
+                "publish_attributes": True,
+            },
+        }
+
+        def loft_shows(key: str, value: object) -> None:
+            topic = "hearth/rooms/loft/state"
+            eventually(lambda: json.loads(broker.latest.get(topic, "{}")).get(key), value, key)
+
+        # Home Assistant streams °F to a house in °C.
+        self.hearth.start(house)
+        ha.start("us_customary", **configuration)
+        broker.carries("homeassistant/status", "online")
+        broker.publish("own/air", 10)
+        broker.carries("homeassistant/statestream/sensor/air/state", "50.0")
+        loft_shows("temperature", 10)
+        broker.carries("relay/heater", "ON")
+        broker.publish("own/sash", "ON")
+        loft_shows("reason", "paused for the open window sash")
+        broker.publish("own/sash", "OFF")
+        loft_shows("action", "heating")
+
+        # Hearth starts again with only what the broker has retained.
+        ha.stop()
+        broker.carries("homeassistant/status", "offline")
+        self.hearth.stop()
+        broker.carries("hearth/status", "offline")
+        del broker.latest["hearth/rooms/loft/state"]
+        self.hearth.start(house)
+        loft_shows("temperature", 10)
+        broker.carries("relay/heater", "ON")
+
+        ha.start("metric", **configuration)
+        broker.carries("homeassistant/status", "online")
+        broker.publish("own/air", 21.5)
+        loft_shows("temperature", 21.5)
+        broker.carries("relay/heater", "OFF")
+
     def test_usage_is_fit_for_the_energy_dashboard(self) -> None:
         ha, broker = self.ha, self.broker
         plant = f"""{sensor("den")}{relay("burner")}

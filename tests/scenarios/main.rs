@@ -60,6 +60,7 @@ mod sensor_loss;
 mod sensor_outages;
 mod simulate;
 mod stages;
+mod statestream;
 mod stray_readings;
 mod stuck_relays;
 mod timed_commands;

@@ -99,6 +99,8 @@ pub enum Rejection {
 #[derive(Debug, Clone)]
 pub(crate) struct Thermometer {
     pub sensor: Sensor,
+    /// The sensor reports only changes, so its `timeout` is only for its first reading.
+    pub keeps_reading: bool,
     state: State,
     /// When the last good reading came; before the first, when the wait began.
     alive_at: Time,
@@ -132,6 +134,7 @@ impl Thermometer {
     pub fn new(sensor: Sensor, now: Time) -> Self {
         Self {
             sensor,
+            keeps_reading: false,
             state: State::NeverRead,
             alive_at: now,
             delay: Duration::ZERO,
@@ -179,13 +182,17 @@ impl Thermometer {
 
     /// When the sensor will be lost, unless a good reading comes first.
     pub fn deadline(&self) -> Option<Time> {
-        (self.sensed() != Sensed::Lost).then(|| self.expiry())
+        self.expiry().filter(|_| self.sensed() != Sensed::Lost)
     }
 
-    fn expiry(&self) -> Time {
+    fn expiry(&self) -> Option<Time> {
         let timeout = self.alive_at + self.sensor.timeout.saturating_sub(self.delay);
-        self.failed_at
-            .map_or(timeout, |failed| timeout.min(failed + FAILURE_GRACE))
+        let times_out = !self.keeps_reading || matches!(self.state, State::NeverRead);
+        let failure = self.failed_at.map(|failed| failed + FAILURE_GRACE);
+        failure
+            .into_iter()
+            .chain(times_out.then_some(timeout))
+            .min()
     }
 
     /// `is_cached` if a broker or a bridge repeated the reading from its cache.
@@ -324,7 +331,7 @@ impl Thermometer {
 
     pub fn reconnect(&mut self, now: Time) {
         if let State::CutOff(reading) = self.state
-            && now < self.expiry()
+            && self.expiry().is_none_or(|end| now < end)
         {
             // Reports were missed while the bridge was down, so the reading may be old.
             (self.state, self.may_be_old) = (State::Reading(reading), true);

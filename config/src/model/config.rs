@@ -5,7 +5,7 @@ use std::{
 
 use indexmap::IndexMap;
 
-use crate::{House, Id, Notifier};
+use crate::{House, Id, Notifier, Statestream};
 
 /// All that a house file says: the [`House`], and the keys that its types have no field for.
 ///
@@ -18,6 +18,8 @@ pub struct Config {
     pub uses_mqtt: bool,
     /// The Tasmota sensors that are offline between their reports.
     pub sleeping_sensors: BTreeSet<Id>,
+    /// The sensors and contacts that are entities of Home Assistant.
+    pub statestream: Statestream,
     /// The `[notify.ID]` tables.
     pub notifiers: IndexMap<Id, Notifier>,
 }
@@ -29,6 +31,7 @@ impl From<House> for Config {
             house,
             uses_mqtt: true,
             sleeping_sensors: BTreeSet::new(),
+            statestream: Statestream::default(),
             notifiers: IndexMap::new(),
         }
     }

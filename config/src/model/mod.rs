@@ -12,6 +12,7 @@ mod relay;
 mod room;
 mod schedule;
 mod sensor;
+mod statestream;
 mod web;
 
 pub use self::config::*;
@@ -26,6 +27,7 @@ pub use relay::*;
 pub use room::*;
 pub use schedule::*;
 pub use sensor::*;
+pub use statestream::*;
 pub use web::*;
 
 use std::sync::Arc;

@@ -1,6 +1,6 @@
 //! `[contacts.ID]`.
 
-use super::{Context, claims::Claim, device, sensor::json_path, topic};
+use super::{Context, claims::Claim, device, sensor::json_path, statestream, topic};
 use crate::{
     Contact, MqttContact, NetworkContact, WiredContact,
     reader::{Table, Value},
@@ -8,7 +8,12 @@ use crate::{
 
 type ReadContact = fn(&Table, &Context) -> Option<Contact>;
 
-const KINDS: [(&str, ReadContact); 3] = [("gpio", gpio), ("zigbee2mqtt", zigbee), ("mqtt", mqtt)];
+const KINDS: [(&str, ReadContact); 4] = [
+    ("gpio", gpio),
+    ("zigbee2mqtt", zigbee),
+    ("mqtt", mqtt),
+    (statestream::KIND, statestream::contact),
+];
 
 pub(super) fn read(table: &Table, cx: &Context) -> Option<Contact> {
     table.kind(&KINDS)?(table, cx)
@@ -34,7 +39,19 @@ fn mqtt(table: &Table, cx: &Context) -> Option<Contact> {
     let field = table.optional("field", |value| json_path(value, value.line()?));
     let availability_topic =
         table.optional("availability_topic", |value| topic::report(value, base));
-    let [open, closed] = [("open", "ON"), ("closed", "OFF")]
+    let [open, closed] = words(table, ["ON", "OFF"]);
+    Some(Contact::Network(NetworkContact::Mqtt(MqttContact {
+        topic: topic?,
+        field,
+        open,
+        closed,
+        availability_topic,
+    })))
+}
+
+/// The keys `open` and `closed`, given their defaults.
+pub(super) fn words(table: &Table, [open, closed]: [&str; 2]) -> [String; 2] {
+    let [open, closed] = [("open", open), ("closed", closed)]
         .map(|(key, usual)| table.optional(key, word).unwrap_or_else(|| usual.into()));
     if open.to_lowercase() == closed.to_lowercase() {
         let key = if table.has("closed") {
@@ -47,13 +64,7 @@ fn mqtt(table: &Table, cx: &Context) -> Option<Contact> {
             "`open` and `closed` are the same, so they tell nothing",
         );
     }
-    Some(Contact::Network(NetworkContact::Mqtt(MqttContact {
-        topic: topic?,
-        field,
-        open,
-        closed,
-        availability_topic,
-    })))
+    [open, closed]
 }
 
 /// A field in JSON is as often `true` or `1` as it is text.

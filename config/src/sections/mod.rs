@@ -17,6 +17,7 @@ mod room;
 mod schedule;
 mod sensor;
 mod stages;
+mod statestream;
 mod targets;
 mod timezone;
 mod topic;
@@ -37,7 +38,7 @@ pub(crate) use self::{
     timezone::zones_called,
 };
 use crate::{
-    Config, GpioBackend, House, Id, Units,
+    Config, GpioBackend, House, Id, Statestream, Units,
     reader::{Table, Value},
 };
 
@@ -86,9 +87,11 @@ pub(crate) fn config(top: &Table) -> Config {
     };
 
     let mut sleeping_sensors = BTreeSet::new();
+    let mut statestream = Statestream::default();
     let sensors = each(&cx.sensors, |id, table| {
         let sensor = sensor::read(table, &cx)?;
         sleeping_sensors.extend(device::is_sleeping_tasmota(table, &sensor).then(|| id.clone()));
+        statestream.note_sensor(id, table, &cx);
         Some(sensor)
     });
     let schedules = schedule::read_all(top, units);
@@ -109,7 +112,9 @@ pub(crate) fn config(top: &Table) -> Config {
         relay::read(id, table, &cx)
     });
     let power_limit = budget.check(&relays);
-    let contacts = each(&cx.contacts, |_, table| contact::read(table, &cx));
+    let contacts = each(&cx.contacts, |id, table| {
+        contact::read(table, &cx).inspect(|_| statestream.note_contact(id, table, &cx))
+    });
     let house = House {
         agents: agent::read_all(top, &rooms, &cx.base_topic),
         units,
@@ -137,6 +142,7 @@ pub(crate) fn config(top: &Table) -> Config {
         house,
         uses_mqtt,
         sleeping_sensors,
+        statestream,
         notifiers: notify::read_all(top),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{ops::RangeInclusive, time::Duration};
 
-use super::{Context, UNITS, device, topic, wired};
+use super::{Context, UNITS, device, statestream, topic, wired};
 use crate::{
     Chip, Delta, MqttSensor, NetworkSensor, Probe, Sensor, SensorSource, Temperature, Units,
     WiredSensor,
@@ -23,6 +23,10 @@ const KINDS: &[(&str, Kind)] = &[
     (
         "shelly",
         Kind::Network(device::shelly_sensor, BATTERY_TIMEOUT),
+    ),
+    (
+        statestream::KIND,
+        Kind::Network(statestream::sensor, MAINS_TIMEOUT),
     ),
     i2c(Chip::Tmp102),
     i2c(Chip::Lm75),

@@ -14,6 +14,7 @@ mod no_mqtt;
 mod notify;
 mod power;
 mod schedules;
+mod statestream;
 mod timezone;
 mod units;
 mod values;

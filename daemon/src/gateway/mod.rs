@@ -120,6 +120,7 @@ impl Gateway {
     pub fn subscriptions(&self) -> Vec<String> {
         let devices = self.cx.registry.filters().cloned();
         (devices.chain(self.devices.removed.filters()))
+            .chain(devices::statestream::filters(self.config()))
             .chain(topics::filters(self.house()))
             .chain(Rules::filters(self.house()))
             .collect()
@@ -319,6 +320,7 @@ impl Gateway {
         cx.set_connected(connected);
         self.monitor.note_connection(cx);
         self.devices.removed.resend_all();
+        self.devices.follow_broker(cx);
         if connected {
             self.publisher.go_online(cx);
             self.usage.publish_again();

@@ -103,6 +103,7 @@ impl Climate {
             let mut thermometer =
                 kept.unwrap_or_else(|| Thermometer::new(sensor.clone(), self.now));
             thermometer.sensor = sensor.clone();
+            thermometer.keeps_reading = self.house.statestream.keeps_reading(id);
             self.timers
                 .set(Timer::Sensor(id.clone()), thermometer.deadline());
             self.thermometers.insert(id.clone(), thermometer);

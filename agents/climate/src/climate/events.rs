@@ -97,6 +97,10 @@ impl Climate {
         }
     }
 
+    pub fn is_sensor_lost(&self, sensor: &Id) -> bool {
+        self.sensed(sensor) == Sensed::Lost
+    }
+
     pub fn sensor_offline(&mut self, sensor: &Id) {
         self.with_thermometer(sensor, Thermometer::go_offline);
     }

@@ -10,6 +10,7 @@ mod polling;
 mod readings;
 mod registry;
 mod removed;
+pub(super) mod statestream;
 
 use std::{collections::BTreeMap, mem, time::Duration};
 
@@ -47,6 +48,7 @@ pub(super) struct Devices {
     reconnected_at: Option<Time>,
     poller: Poller,
     clocks: DeviceClocks,
+    stream: statestream::Stream,
     pub removed: RemovedRelays,
 }
 
@@ -69,6 +71,7 @@ impl Devices {
             ..Self::default()
         };
         devices.follow_registry(&cx.registry);
+        devices.stream.follow_house(cx);
         devices
     }
 
@@ -80,6 +83,8 @@ impl Devices {
             self.report_battery(cx, &device);
         }
         self.clocks.reload(cx);
+        self.stream.follow_house(cx);
+        self.review_stream(cx);
         self.poller.poll_all(cx);
     }
 
@@ -110,12 +115,14 @@ impl Devices {
             }
         }
         self.poller.poll_due(cx);
+        self.review_stream(cx);
     }
 
     pub fn deadline(&self, now: Time) -> Option<Time> {
         let losses = self.lost_at.values().copied();
         (losses
             .chain(self.poller.deadline())
+            .chain(self.stream.deadline(now))
             .chain(self.removed.deadline(now)))
         .min()
     }
@@ -125,6 +132,7 @@ impl Devices {
     }
 
     pub fn receive(&mut self, cx: &mut Context, message: Inbound<'_>) {
+        self.receive_streamed(cx, message);
         for (from, device) in cx.registry.clone().on_topic(message.topic) {
             if let Err(cause) = self.interpret(cx, from, device, message) {
                 self.reject(cx, from, "message", &cause);
@@ -141,6 +149,9 @@ impl Devices {
         message: Inbound<'_>,
     ) -> Result<(), String> {
         let (topic, text, retained) = (message.topic, message.text?, message.retained);
+        if self.stream.follows(from) {
+            return Ok(());
+        }
         let ((_, id), decoded) = (from.kind_and_id(), device.decode(topic, text));
         if let Some(is_low) = device.battery_is_low(topic, text) {
             self.state(from).battery_is_low = is_low;

@@ -90,7 +90,7 @@ impl Host {
             return Err("a variable in it has no value".into());
         }
         let (topic, payload) = (text(topic), text(payload));
-        if let Some(denial) = topic_access::denial(climate.house(), &self.registry, &topic) {
+        if let Some(denial) = topic_access::denial(climate.config(), &self.registry, &topic) {
             return Err(format!("no rule may publish on this topic: {denial}"));
         }
         let message = Publication::transient(topic, payload);

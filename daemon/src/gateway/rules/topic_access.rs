@@ -1,10 +1,13 @@
 //! The topics on which no rule may publish. On them a rule could switch a relay without the guard,
 //! forge the guard's inputs, or make the broker close the connection.
 
-use hearth_config::{House, Output};
+use hearth_config::{Config, House, Output};
 use hearth_drivers::network;
 
-use crate::gateway::{devices::Registry, publisher::discovery};
+use crate::gateway::{
+    devices::{Registry, statestream},
+    publisher::discovery,
+};
 
 const LONGEST_TOPIC: usize = 1024;
 /// Mosquitto disconnects past 200.
@@ -20,7 +23,7 @@ const OWN_LEVELS: [&str; 7] = [
 ];
 
 /// Why a rule may not publish on `topic`, if it may not.
-pub(super) fn denial(house: &House, registry: &Registry, topic: &str) -> Option<String> {
+pub(super) fn denial(house: &Config, registry: &Registry, topic: &str) -> Option<String> {
     if let Some(flaw) = flaw(topic) {
         return Some(flaw.into());
     }
@@ -29,6 +32,9 @@ pub(super) fn denial(house: &House, registry: &Registry, topic: &str) -> Option<
     }
     if let Some(device) = registry.on_topic(topic).keys().next() {
         return Some(format!("{device} reports there"));
+    }
+    if statestream::filters(house).any(|filter| network::topic_matches(&filter, topic)) {
+        return Some("Home Assistant reports there".into());
     }
     let (id, _) = house.relays.iter().find(|(_, relay)| match &relay.output {
         Output::Network(relay) => network::command_topics(&relay.device)
