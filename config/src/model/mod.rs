@@ -13,6 +13,7 @@ mod relay;
 mod room;
 mod schedule;
 mod sensor;
+mod statestream;
 mod thermostat;
 mod web;
 
@@ -29,6 +30,7 @@ pub use relay::*;
 pub use room::*;
 pub use schedule::*;
 pub use sensor::*;
+pub use statestream::*;
 pub use thermostat::*;
 pub use web::*;
 

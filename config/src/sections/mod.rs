@@ -18,6 +18,7 @@ mod room;
 mod schedule;
 mod sensor;
 mod stages;
+mod statestream;
 mod targets;
 mod thermostat;
 mod timezone;
@@ -40,7 +41,7 @@ pub(crate) use self::{
     timezone::zones_called,
 };
 use crate::{
-    Config, GpioBackend, House, Id, Units,
+    Config, GpioBackend, House, Id, Statestream, Units,
     reader::{Table, Value},
 };
 
@@ -105,9 +106,11 @@ pub(crate) fn config(top: &Table) -> Config {
     };
 
     let mut sleeping_sensors = BTreeSet::new();
+    let mut statestream = Statestream::default();
     let mut sensors = each(&cx.sensors, |id, table| {
         let sensor = sensor::read(table, &cx)?;
         sleeping_sensors.extend(device::is_sleeping_tasmota(table, &sensor).then(|| id.clone()));
+        statestream.note_sensor(id, table, &cx);
         Some(sensor)
     });
     let schedules = schedule::read_all(top, units);
@@ -126,9 +129,7 @@ pub(crate) fn config(top: &Table) -> Config {
     let mut rooms = IndexMap::new();
     for (id, (room, listed)) in room::read_all(top, &cx, &shared) {
         for thermostat in &listed {
-            let written = &mut thermostats[thermostat];
-            written.assign(&id, room.plant.is_some());
-            sensors.extend(written.sensor.take_if(|(id, _)| room.sensors.contains(id)));
+            sensors.extend(thermostats[thermostat].assign(&id, &room));
         }
         rooms.insert(id, room);
     }
@@ -149,7 +150,9 @@ pub(crate) fn config(top: &Table) -> Config {
     });
     let thermostats = thermostat::finish(thermostats, &mut relays);
     let power_limit = budget.check(&relays);
-    let contacts = each(&cx.contacts, |_, table| contact::read(table, &cx));
+    let contacts = each(&cx.contacts, |id, table| {
+        contact::read(table, &cx).inspect(|_| statestream.note_contact(id, table, &cx))
+    });
     let house = House {
         agents: agent::read_all(top, &rooms, &cx.base_topic),
         units,
@@ -174,6 +177,7 @@ pub(crate) fn config(top: &Table) -> Config {
         house,
         uses_mqtt,
         sleeping_sensors,
+        statestream,
         notifiers: notify::read_all(top),
         thermostats,
         boilers,

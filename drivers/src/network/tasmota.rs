@@ -88,7 +88,7 @@ fn pulse_time(lease: Duration) -> u64 {
 }
 
 /// `value` is given the topic's last level.
-fn read<T>(
+pub(super) fn read<T>(
     topics: &[String],
     topic: &str,
     message: &Value,
@@ -103,7 +103,7 @@ fn read<T>(
     }
 }
 
-fn will(device: &str) -> String {
+pub(super) fn will(device: &str) -> String {
     format!("tele/{device}/LWT")
 }
 

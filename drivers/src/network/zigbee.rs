@@ -69,11 +69,15 @@ impl Relay for Switch<'_> {
     }
 
     fn command_topics(&self) -> Vec<String> {
-        vec![self.0.topic(), format!("{}/bridge", self.0.base_topic)]
+        command_topics(self.0)
     }
 }
 
-fn topics(device: &ZigbeeDevice) -> [String; 3] {
+pub(super) fn command_topics(device: &ZigbeeDevice) -> Vec<String> {
+    vec![device.topic(), format!("{}/bridge", device.base_topic)]
+}
+
+pub(super) fn topics(device: &ZigbeeDevice) -> [String; 3] {
     let topic = device.topic();
     let availability = format!("{topic}/availability");
     let bridge = format!("{}/bridge/state", device.base_topic);
@@ -81,7 +85,7 @@ fn topics(device: &ZigbeeDevice) -> [String; 3] {
 }
 
 /// `value` decodes the message, if it is a JSON object on the device's own topic.
-fn read<T>(
+pub(super) fn read<T>(
     device: &ZigbeeDevice,
     topic: &str,
     message: &Value,
@@ -135,7 +139,7 @@ pub(super) fn may_be_fahrenheit(text: &str) -> bool {
     shows_fahrenheit(&message) && unit(&message) == Units::Celsius
 }
 
-fn battery_is_low(device: &ZigbeeDevice, topic: &str, message: &Value) -> Option<bool> {
+pub(super) fn battery_is_low(device: &ZigbeeDevice, topic: &str, message: &Value) -> Option<bool> {
     let percent = payload::number(&message["battery"]);
     payload::battery_is_low(message, percent).filter(|_| topic == device.topic())
 }

@@ -20,17 +20,21 @@ use std::{
 };
 
 use anyhow::ensure;
-use hearth_config::{House, Id};
+use hearth_config::{Config, House, Id};
 use hearth_drivers::Board;
 use indexmap::IndexSet;
+use jiff::Timestamp;
 use log::info;
 
 use self::known::Known;
 use crate::{
     adapters::{
         house_lock,
-        mqtt::{offs, one_shot::Identity},
-        store::state,
+        mqtt::{
+            offs::{self, Off},
+            one_shot::Identity,
+        },
+        store::{last_house, state},
     },
     gateway::SavedState,
 };
@@ -56,17 +60,34 @@ pub fn run(house_file: &Path, state_dir: &Path, board: Arc<dyn Board>) -> anyhow
     let state = fs::read(state_dir.join(state::FILE)).ok();
     let state = state.and_then(|bytes| SavedState::decode(&bytes).ok());
 
+    // Without a whole house, thermostats and boilers get what the state has stored for them.
+    let whole = last_house::without_rules(state_dir).or_else(|| Config::load(house_file).ok());
+    let last_messages = |house: &House| {
+        let whole = whole.clone().filter(|it| it.broker == house.broker);
+        whole.map(|it| SavedState::last_messages(state.as_ref(), it, Timestamp::now()))
+    };
+    let mut released = IndexSet::new();
+
     // One house at a time, as two connections with the daemon's client id would disconnect each
     // other.
-    let offs = houses
-        .iter()
-        .flat_map(|it| switch_off(it, state.as_ref(), identity, board.clone()));
+    let offs = houses.iter().flat_map(|house| {
+        let last = last_messages(house).unwrap_or_default();
+        released.extend(last.keys().cloned());
+        let owed = state.iter().flat_map(|state| state.owed_offs(house));
+        let owed = Vec::from_iter(owed.filter(|(id, _)| !last.contains_key(id)));
+        let offs = offs::of(house, last).into_iter().chain(owed);
+        switch_off(house, offs.collect(), identity, board.clone())
+    });
     let unconfirmed = Vec::from_iter(offs);
 
     let relays = houses.iter().flat_map(|house| house.relays.keys());
-    let done = names(relays.filter(|id| !unconfirmed.contains(id)));
+    let done = names(relays.filter(|id| !unconfirmed.contains(id) && !released.contains(*id)));
     if !done.is_empty() {
         info!("relays told off: {done}");
+    }
+    let done = names(released.iter().filter(|id| !unconfirmed.contains(id)));
+    if !done.is_empty() {
+        info!("thermostats left regulating, and boilers told off: {done}");
     }
     ensure!(
         unconfirmed.is_empty(),
@@ -85,16 +106,8 @@ pub fn run(house_file: &Path, state_dir: &Path, board: Arc<dyn Board>) -> anyhow
 }
 
 /// Gives the relays that may still be on.
-fn switch_off(
-    house: &House,
-    state: Option<&SavedState>,
-    identity: Identity,
-    board: Arc<dyn Board>,
-) -> Vec<Id> {
+fn switch_off(house: &House, offs: Vec<Off>, identity: Identity, board: Arc<dyn Board>) -> Vec<Id> {
     let deadline = Instant::now() + TIMEOUT;
-    let owed = state.into_iter().flat_map(|state| state.owed_offs(house));
-    let mut offs = offs::of(house);
-    offs.extend(owed);
     let on_network = Vec::from_iter(offs.iter().map(|(relay, _)| relay.clone()));
     // Side by side, so that neither a silent broker nor a hung bus uses up the other's time.
     thread::scope(|scope| {

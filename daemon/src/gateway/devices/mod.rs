@@ -10,6 +10,7 @@ mod polling;
 mod readings;
 mod registry;
 mod removed;
+pub(super) mod statestream;
 
 use std::{collections::BTreeMap, mem, time::Duration};
 
@@ -17,7 +18,6 @@ use bdi::Time;
 use hearth_climate::{ContactNews, ProblemKind};
 use hearth_drivers::network::{self, Junk, Sample};
 
-pub(crate) use self::coalescer::Coalescer;
 pub use self::registry::Listener;
 use self::{
     availability::{Availability, Presence},
@@ -25,9 +25,13 @@ use self::{
     polling::Poller,
     registry::{Decoded, Device},
 };
+pub(crate) use self::{
+    coalescer::Coalescer,
+    outputs::{Messages, last_messages},
+};
 pub(super) use self::{
     observation::{Observation, observe},
-    outputs::actuate,
+    outputs::{actuate, steer_thermostats},
     registry::Registry,
     removed::{RemovedRelays, StoredRelay},
 };
@@ -47,6 +51,7 @@ pub(super) struct Devices {
     reconnected_at: Option<Time>,
     poller: Poller,
     clocks: DeviceClocks,
+    stream: statestream::Stream,
     pub removed: RemovedRelays,
 }
 
@@ -69,6 +74,7 @@ impl Devices {
             ..Self::default()
         };
         devices.follow_registry(&cx.registry);
+        devices.stream.follow_house(cx);
         devices
     }
 
@@ -76,10 +82,13 @@ impl Devices {
         self.follow_registry(&cx.registry);
         let house = cx.config.clone();
         let sensors = house.sensors.keys().cloned().map(Listener::Sensor);
+        let sensors = sensors.chain(house.thermostats.keys().cloned().map(Listener::Relay));
         for device in sensors.chain(house.contacts.keys().cloned().map(Listener::Contact)) {
             self.report_battery(cx, &device);
         }
         self.clocks.reload(cx);
+        self.stream.follow_house(cx);
+        self.review_stream(cx);
         self.poller.poll_all(cx);
     }
 
@@ -110,12 +119,14 @@ impl Devices {
             }
         }
         self.poller.poll_due(cx);
+        self.review_stream(cx);
     }
 
     pub fn deadline(&self, now: Time) -> Option<Time> {
         let losses = self.lost_at.values().copied();
         (losses
             .chain(self.poller.deadline())
+            .chain(self.stream.deadline(now))
             .chain(self.removed.deadline(now)))
         .min()
     }
@@ -125,6 +136,7 @@ impl Devices {
     }
 
     pub fn receive(&mut self, cx: &mut Context, message: Inbound<'_>) {
+        self.receive_streamed(cx, message);
         for (from, device) in cx.registry.clone().on_topic(message.topic) {
             if let Err(cause) = self.interpret(cx, from, device, message) {
                 self.reject(cx, from, "message", &cause);
@@ -141,6 +153,9 @@ impl Devices {
         message: Inbound<'_>,
     ) -> Result<(), String> {
         let (topic, text, retained) = (message.topic, message.text?, message.retained);
+        if self.stream.follows(from) {
+            return Ok(());
+        }
         let ((_, id), decoded) = (from.kind_and_id(), device.decode(topic, text));
         if let Some(is_low) = device.battery_is_low(topic, text) {
             self.state(from).battery_is_low = is_low;
@@ -184,6 +199,16 @@ impl Devices {
                     observe(cx, id, Observation::RelayLoad { on, retained });
                 }
             }
+            Decoded::Thermostat(mut report) => {
+                // A bridge that has just started repeats its cache, which no hand has touched.
+                report.is_automatic |= self.state(from).presence.may_repeat(cx.now);
+                let is_cached = self.note_report(cx, from, retained);
+                observe(cx, id, Observation::Thermostat { report, is_cached });
+            }
+            Decoded::Boiler(report) => {
+                let retained = self.note_report(cx, from, retained);
+                observe(cx, id, Observation::Boiler { report, retained });
+            }
             // A sleeping sensor reports "offline" after every reading.
             Decoded::Availability(Availability::Device(_))
                 if matches!(from, Listener::Sensor(_))
@@ -192,6 +217,17 @@ impl Devices {
             Decoded::Open(_) | Decoded::Nothing => {}
         }
         Ok(())
+    }
+
+    /// A live report shows that the device is back. Says whether the report is from a cache.
+    fn note_report(&mut self, cx: &mut Context, from: &Listener, retained: bool) -> bool {
+        let presence = &mut self.state(from).presence;
+        let was_reachable = presence.is_reachable();
+        let is_live = presence.note_value(cx.now, retained) && !retained;
+        if is_live && !was_reachable {
+            observe(cx, from.kind_and_id().1, Observation::RelayReachable(true));
+        }
+        !is_live
     }
 
     fn note_availability(
@@ -262,13 +298,24 @@ impl Devices {
     }
 
     fn report_battery(&self, cx: &mut Context, device: &Listener) {
+        let mut name = device.to_string();
         let part = match device {
+            // A thermostat's own thermometer has no battery of its own.
+            Listener::Sensor(id) if cx.config.is_built_in(id) => return,
             Listener::Sensor(id) => Part::Sensor(id.clone()),
             Listener::Contact(id) => Part::Contact(id.clone()),
-            Listener::Relay(_) => return,
+            Listener::Relay(id) => {
+                let room = cx.config.thermostats.get(id).and_then(|it| it.room.clone());
+                let Some(room) = room else { return };
+                name = format!("thermostat {id}");
+                Part::Thermostat {
+                    id: id.clone(),
+                    room,
+                }
+            }
         };
         let is_low = self.states.get(device).is_some_and(|it| it.battery_is_low);
-        let text = is_low.then(|| format!("The battery of {device} is low. Replace it."));
+        let text = is_low.then(|| format!("The battery of {name} is low. Replace it."));
         cx.set_problem(part, ProblemKind::BatteryLow, text.as_deref());
     }
 

@@ -1,12 +1,12 @@
 //! Observations in: the one place where what a device reports reaches the climate.
 
-use hearth_climate::{ContactNews, Measurement, Rejection, RelayNews};
-use hearth_config::Id;
+use hearth_climate::{ContactNews, Instruction, Measurement, Refusal, Rejection, RelayNews};
+use hearth_config::{BoilerReport, Id, ThermostatReport};
 
-use crate::gateway::Context;
+use crate::gateway::{Context, HouseEvent};
 
 /// A fact about one device, wired or on the network.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub(in crate::gateway) enum Observation {
     Reading(Measurement),
     /// A reading that a broker or a bridge had cached.
@@ -27,6 +27,14 @@ pub(in crate::gateway) enum Observation {
     RelayReachable(bool),
     /// The relay has switched its load off to protect itself, with this cause.
     RelayTripped(&'static str),
+    Thermostat {
+        report: ThermostatReport,
+        is_cached: bool,
+    },
+    Boiler {
+        report: BoilerReport,
+        retained: bool,
+    },
 }
 
 impl Observation {
@@ -51,8 +59,28 @@ impl Observation {
             Self::RelayLoad { on, retained } => climate.hear(id, RelayNews::On { on, retained }),
             Self::RelayReachable(is_so) => climate.hear(id, RelayNews::Reachable(is_so)),
             Self::RelayTripped(cause) => climate.hear_trip(id, cause),
+            Self::Boiler { report, retained } => climate.hear_boiler(id, report, retained),
+            Self::Thermostat { report, is_cached } => {
+                let by_hand = climate.hear_thermostat(id, report, is_cached);
+                drop(climate);
+                by_hand
+                    .into_iter()
+                    .for_each(|(room, it)| obey_knob(cx, room, it));
+            }
         }
         Ok(())
+    }
+}
+
+fn obey_knob(cx: &mut Context, room: Id, instruction: Instruction) {
+    let outcome = (cx
+        .climate_mut()
+        .follow(std::slice::from_ref(&room), &instruction))
+    .pop();
+    match outcome {
+        Some(Ok(true)) => cx.emit(HouseEvent::CommandObeyed(room, instruction, None)),
+        Some(Err(Refusal(cause))) => cx.emit(HouseEvent::CommandRefused(Some(room), cause)),
+        Some(Ok(false)) | None => {}
     }
 }
 

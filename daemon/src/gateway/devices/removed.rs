@@ -10,6 +10,7 @@ use hearth_drivers::network::{self, Report};
 use log::Level;
 use serde::{Deserialize, Serialize};
 
+use super::{Messages, last_messages};
 use crate::gateway::{Context, Inbound, Part, Publication, event_log::Subject, problems};
 
 const RELAY_FAULT: ProblemKind = ProblemKind::Alarm(Alarm::RelayFault);
@@ -26,10 +27,17 @@ pub(in crate::gateway) struct StoredRelay {
     invert: bool,
     /// If not, the relay's name was probably mistyped, and its silence is no problem.
     has_answered: bool,
+    /// For a thermostat or a boiler, what takes the place of the OFF.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    last_messages: Option<Messages>,
 }
 
 impl StoredRelay {
-    pub fn messages(&self, on: bool) -> Vec<(String, String)> {
+    pub fn off(&self) -> Messages {
+        (self.last_messages.clone()).unwrap_or_else(|| self.messages(false))
+    }
+
+    fn messages(&self, on: bool) -> Messages {
         let relay = NetworkRelay {
             device: self.device.clone(),
             refresh: REPEAT_EVERY,
@@ -88,8 +96,17 @@ impl RemovedRelays {
 
     /// The guard is about to send the first OFF to the relays that `house` lacks.
     pub fn before_reload(&mut self, cx: &Context, house: &House) {
+        self.note_last_messages(cx);
         let is_surely_off = |id: &Id| cx.climate().is_surely_off(id);
         self.follow_house(house, cx.now, cx.connected.then_some(cx.now), is_surely_off);
+    }
+
+    /// A thermostat's release follows its room's target, so it is renewed before each use.
+    pub fn note_last_messages(&mut self, cx: &Context) {
+        let mut messages = last_messages(&cx.climate());
+        for relay in &mut self.running {
+            relay.last_messages = messages.remove(&relay.id);
+        }
     }
 
     fn follow_house(
@@ -109,16 +126,18 @@ impl RemovedRelays {
                     has_answered: before
                         .iter()
                         .any(|it| it.device == *device && it.has_answered),
+                    last_messages: None,
                 });
             }
         }
         self.unsaved |= self.running != before;
-        let may_be_on = before.into_iter().filter(|it| !is_surely_off(&it.id));
+        let may_be_on =
+            (before.into_iter()).filter(|it| it.last_messages.is_some() || !is_surely_off(&it.id));
         self.pending.extend(may_be_on.map(|relay| PendingOff {
+            sent_at: sent_at.filter(|_| relay.last_messages.is_none()),
             relay,
             since: now,
             given_up_at: now + GIVE_UP_AFTER,
-            sent_at,
             is_offline: false,
             was_off: false,
             is_confirmed: false,
@@ -182,6 +201,7 @@ impl RemovedRelays {
             .extract_if(.., |it| is_confirmed(it) || now >= it.given_up_at)
         {
             let (level, end) = match is_confirmed(&off) {
+                true if off.relay.last_messages.is_some() => (Level::Info, "is left to itself"),
                 true => (Level::Info, "is off"),
                 false => (Level::Warn, "has not answered for a week, and is forgotten"),
             };
@@ -193,7 +213,7 @@ impl RemovedRelays {
         for off in &mut self.pending {
             if cx.connected && off.sent_at.is_none_or(|at| at + REPEAT_EVERY <= now) {
                 off.sent_at = Some(now);
-                for (topic, payload) in off.relay.messages(false) {
+                for (topic, payload) in off.relay.off() {
                     cx.publish(Publication::transient(topic, payload));
                 }
             }
@@ -225,7 +245,8 @@ impl RemovedRelays {
 
     /// What to store. `stays_off` is true of a relay that nothing will switch on before the next start.
     pub fn to_save(&self, stays_off: impl Fn(&Id) -> bool) -> Vec<StoredRelay> {
-        let running = self.running.iter().filter(|it| !stays_off(&it.id));
+        let running =
+            (self.running.iter()).filter(|it| it.last_messages.is_some() || !stays_off(&it.id));
         running
             .chain(self.pending.iter().map(|off| &off.relay))
             .cloned()

@@ -37,6 +37,14 @@ impl Monitor {
             let of_room = |(kind, text): &(_, String)| (part.clone(), *kind, text.clone());
             let found = cx.climate().problems(room).iter().map(of_room).collect();
             super::replace(cx, |it| *it == part, found);
+            for id in cx.config.clone().boilers.keys() {
+                let text = cx.climate().boiler_problem(id);
+                cx.set_problem(
+                    Part::Boiler(id.clone()),
+                    ProblemKind::Boiler,
+                    text.as_deref(),
+                );
+            }
         }
     }
 

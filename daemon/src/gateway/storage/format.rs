@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use hearth_climate::Memory;
-use hearth_config::{House, Id};
+use hearth_climate::{Climate, Memory};
+use hearth_config::{Config, House, Id};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::gateway::{
-    devices::{RemovedRelays, StoredRelay},
+    devices::{Messages, RemovedRelays, StoredRelay, last_messages},
     notices::SavedIncident,
     publisher::Announced,
     usage::Counts,
@@ -76,8 +76,18 @@ impl SavedState {
         let removed = RemovedRelays::restore(self.network_relays.clone(), house);
         removed
             .relays()
-            .map(|it| (it.id.clone(), it.messages(false)))
+            .map(|it| (it.id.clone(), it.off()))
             .collect()
+    }
+
+    /// By relay, the messages that leave the thermostats of `house` regulating and its boilers off.
+    pub(crate) fn last_messages(
+        state: Option<&Self>,
+        house: Config,
+        wall: Timestamp,
+    ) -> BTreeMap<Id, Messages> {
+        let memory = state.map(|it| Memory::clone(&it.memory));
+        last_messages(&Climate::start(house, memory, wall))
     }
 
     pub fn encode(&self) -> Vec<u8> {

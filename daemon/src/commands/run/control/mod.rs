@@ -108,7 +108,7 @@ impl Control {
         // A crash or a power cut may have left relays on, at a broker that the file no longer names.
         let final_offs = last_house::relays_before(&house, &daemon.state_dir)
             .filter(|last| house.uses_mqtt && mqtt::connection_differs(&last.broker, &house.broker))
-            .and_then(|last| FinalOffs::of(&last));
+            .and_then(|last| FinalOffs::of(&last, Default::default()));
         let state = StateWriter::spawn(store, events.clone())?;
         let file = daemon.config_path.as_deref();
         let calls = web::spawn(&house.web, file, &daemon.state_dir, daemon.demo)
@@ -257,7 +257,7 @@ impl Control {
     }
 
     fn subscribe(&mut self) {
-        let coalescer = Coalescer::of(self.gateway.house());
+        let coalescer = Coalescer::of(self.gateway.config());
         self.link.subscribe(self.gateway.subscriptions(), coalescer);
     }
 

@@ -57,7 +57,9 @@ impl Control {
         let is_leaving = old.uses_mqtt != config.uses_mqtt
             || mqtt::connection_differs(&old.broker, &config.broker);
         let has_moved = is_leaving || old.broker != config.broker;
-        let final_offs = is_leaving.then(|| FinalOffs::of(old)).flatten();
+        let final_offs = is_leaving
+            .then(|| FinalOffs::of(old, self.gateway.last_messages()))
+            .flatten();
         if final_offs.is_some() {
             warn!(
                 "the broker's settings have changed, so every network relay is told off. None \
