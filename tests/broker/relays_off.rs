@@ -112,3 +112,44 @@ fn a_relay_that_a_reload_removed_and_that_never_answered_goes_off() {
     assert!(daemon.relays_off(&["broken = true"]).success());
     home.hears("r/hall", "OFF");
 }
+
+const STEERED: &str = "
+    sensors.hall = { type = 'mqtt', topic = 't/hall' }
+    thermostats.trv = { type = 'mqtt', target_topic = 'trv/set' }
+    boilers.gas = { type = 'otgw', device = 'gw', min_off = '0s' }
+    plants.boiler = { heat = 'gas', bypass = true }
+    rooms.hall = { sensor = 'hall', thermostats = 'trv', plant = 'boiler' }
+";
+
+/// The owner has set 22, and the thermostat is steered to call for it.
+fn steering(port: u16) -> (Home, Daemon) {
+    let (home, daemon) = (Home::connect(port), Daemon::start(port, &[STEERED]));
+    home.hears("hearth/status", "online");
+    home.publish("hearth/rooms/hall/set/target", "22");
+    home.sees("hall", serde_json::json!({"target": 22}));
+    home.publish("t/hall", "17");
+    home.hears("trv/set", "21");
+    home.hears("OTGW/set/gw/ctrlsetpt", "70");
+    (home, daemon)
+}
+
+#[test]
+fn a_thermostat_is_left_at_the_target_that_was_set_and_a_boiler_stops() {
+    let broker = Broker::start();
+    let (home, mut daemon) = steering(broker.port);
+    daemon.kill_once_recorded("trv/set");
+    assert!(daemon.relays_off(&["broken = true"]).success());
+    home.hears("trv/set", "22");
+    home.hears("OTGW/set/gw/ctrlsetpt", "10");
+    home.hears("OTGW/set/gw/chenable", "0");
+}
+
+#[test]
+fn a_thermostat_that_a_reload_removes_is_left_at_its_target() {
+    let broker = Broker::start();
+    let (home, daemon) = steering(broker.port);
+    daemon.reload(&[HALL]);
+    home.hears("trv/set", "22");
+    home.hears("OTGW/set/gw/chenable", "0");
+    assert!(!home.heard("trv/set").contains(&"16.0".into()));
+}

@@ -40,6 +40,7 @@ pub(crate) struct Burner {
     /// Since when it has been asked for heat, and has said nothing.
     silent_since: Option<Time>,
     unlit_since: Option<Time>,
+    /// `None` for a flame that has served the taps.
     lit_at: Option<Time>,
     /// The flame went out by itself, and is not wanted again before this.
     pub rests_until: Option<Time>,
@@ -55,7 +56,7 @@ impl Burner {
     }
 
     pub fn hear(&mut self, report: BoilerReport, retained: bool, now: Time) {
-        let was_heating = self.is_heating();
+        let was_lit = self.report.flame == Some(true);
         let known = &mut self.report;
         known.flame = report.flame.or(known.flame);
         known.hot_water = report.hot_water.or(known.hot_water);
@@ -65,9 +66,10 @@ impl Burner {
         if !retained {
             self.silent_since = self.asked.map(|_| now);
         }
-        match (was_heating, self.is_heating()) {
+        match (was_lit, self.report.flame == Some(true)) {
+            _ if self.report.hot_water == Some(true) => self.lit_at = None,
             (false, true) => (self.lit_at, self.rests_until) = (Some(now), None),
-            (true, false) if self.report.hot_water != Some(true) => {
+            (true, false) if self.lit_at.is_some() => {
                 self.rests_until = self.lit_at.map(|at| at + BETWEEN_BURNS);
             }
             _ => {}
@@ -101,10 +103,6 @@ impl Burner {
             flow: self.report.flow,
             flame: self.report.flame,
         }
-    }
-
-    fn is_heating(&self) -> bool {
-        self.report.flame == Some(true) && self.report.hot_water != Some(true)
     }
 
     fn review_flame(&mut self, now: Time) {

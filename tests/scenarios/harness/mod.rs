@@ -4,6 +4,7 @@ mod layers;
 mod observe;
 mod problems;
 mod replay;
+mod valve;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -19,6 +20,7 @@ use crate::common::house_file;
 pub use layers::*;
 use observe::Message;
 use replay::{Output, Replay};
+pub use valve::*;
 
 const FIRST_START: &str = "2027-01-11T12:00:00Z";
 

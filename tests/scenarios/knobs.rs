@@ -1,0 +1,82 @@
+//! A turn of a thermostat's knob moves the room's target, and nothing else does.
+
+use crate::{harness::*, thermostats::heating};
+
+#[test]
+fn a_turn_moves_the_target_by_as_much_and_nothing_is_written_under_the_hand() {
+    let (mut house, mut valve) = heating(&[]);
+    let writes = valve.writes(&house).len();
+    for by in [0.5, 0.5, -0.5, -0.5, -1.0] {
+        valve.turn(by);
+        valve.report(&mut house);
+    }
+    assert_eq!(valve.writes(&house).len(), writes);
+    house.play(&mut [&mut valve], 120);
+    house.shows(json!({"target": 19}));
+    assert_eq!(valve.setpoint(), 28.0);
+}
+
+#[test]
+fn a_turn_keeps_a_boosts_end_and_the_rooms_bounds() {
+    let (mut house, mut valve) = heating(&["rooms.room.max_target = 23"]);
+    house.command(json!({"target": 22, "for": "1h"}));
+    valve.turn(2.5);
+    house.play(&mut [&mut valve], 30);
+    house.shows(json!({"target": 23}));
+    house.play(&mut [&mut valve], 81);
+    house.shows(json!({"target": 20}));
+}
+
+#[test]
+fn with_the_knob_off_a_turn_is_undone() {
+    let (mut house, mut valve) = heating(&["thermostats.trv.knob = false"]);
+    valve.turn(-10.0);
+    house.play(&mut [&mut valve], 22);
+    house.shows(json!({"target": 20}));
+    assert!(valve.is_open());
+}
+
+#[test]
+fn a_late_echo_is_no_turn() {
+    let (mut house, mut valve) = heating(&[]);
+    let first = house.messages("zigbee2mqtt/trv/set")[0].payload.clone();
+    house.send("zigbee2mqtt/trv", first);
+    house.play(&mut [&mut valve], 40);
+    house.shows(json!({"target": 20}));
+    assert!(valve.is_open());
+}
+
+#[test]
+fn a_setpoint_that_the_valve_chose_is_no_turn_and_is_put_right() {
+    for (key, value) in [
+        ("preset", json!("schedule")),
+        ("window_open", json!(true)),
+        ("setpoint_change_source", json!("schedule")),
+    ] {
+        let (mut house, mut valve) = heating(&[]);
+        valve.state[key] = value;
+        valve.turn(-12.5);
+        house.play(&mut [&mut valve], 40);
+        house.shows(json!({"target": 20}));
+        assert!(
+            valve.is_open() && valve.state["preset"] == "manual",
+            "{key}"
+        );
+    }
+}
+
+#[test]
+fn new_batteries_and_a_bridges_cache_are_no_turn() {
+    for (topic, payloads) in [
+        ("zigbee2mqtt/trv/availability", &["offline", "online"][..]),
+        ("zigbee2mqtt/bridge/state", &["online"]),
+    ] {
+        let (mut house, mut valve) = heating(&[]);
+        payloads.iter().for_each(|it| house.send(topic, it));
+        valve.turn(-5.5);
+        valve.report(&mut house);
+        house.play(&mut [&mut valve], 40);
+        house.shows(json!({"target": 20}));
+        assert!(valve.is_open(), "{topic}");
+    }
+}
