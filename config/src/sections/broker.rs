@@ -1,6 +1,9 @@
 //! `[mqtt]`.
 
-use std::{net::IpAddr, path::PathBuf};
+use std::{
+    net::IpAddr,
+    path::{Path, PathBuf},
+};
 
 use super::topic;
 use crate::{
@@ -135,6 +138,9 @@ fn file(value: &Value) -> Option<(PathBuf, Vec<u8>)> {
     let path = value.path()?;
     match value.read_file(&path) {
         Ok(bytes) => Some((path, bytes)),
+        Err(cause) if Path::new(value.line()?).is_absolute() => {
+            value.refuse(format!("cannot read this file: {cause}"))
+        }
         Err(cause) => value.refuse(format!(
             "cannot read this file: {cause}; a relative path starts at the house file's folder"
         )),

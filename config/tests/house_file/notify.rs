@@ -86,6 +86,17 @@ fn a_wrong_address_is_explained_and_never_quoted() {
 }
 
 #[test]
+fn only_a_relative_path_to_a_missing_file_is_told_where_it_starts() {
+    let folder = TempDir::new().unwrap();
+    for (path, is_relative) in [(folder.path().join("token"), false), ("token".into(), true)] {
+        let line = format!("token_file = '{}'", path.display());
+        let error = parse(&table("ntfy", "https://pi/a", &line)).unwrap_err();
+        assert!(error.contains("cannot read this file"), "{error}");
+        assert_eq!(error.contains("relative"), is_relative, "{error}");
+    }
+}
+
+#[test]
 fn a_token_file_can_be_saved_as_people_save_it() {
     for contents in ["tk_1", "\u{feff}tk_1\r\n", " tk_1 \n\n", "Bearer tk_1\n"] {
         let (_folder, line) = token_file(contents);
