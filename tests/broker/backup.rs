@@ -44,6 +44,7 @@ impl Card<'_> {
     }
 
     fn backup(&self) -> Vec<u8> {
+        fs::create_dir_all(self.0.join("state")).expect("it is made");
         self.run("backup", &[BACKUP]).expect("a backup is made");
         fs::read(self.0.join(BACKUP)).expect("it is there")
     }
@@ -353,6 +354,7 @@ fn a_file_from_outside_the_houses_folder_is_restored_as_a_copy_inside_it() {
 fn a_backup_replaces_a_file_only_when_forced_and_names_itself_in_a_folder() {
     let old = folder();
     let card = Card(old.path());
+    fs::create_dir(card.0.join("state")).unwrap();
     assert!(card.run("backup", &[]).unwrap_err().contains("cannot read"));
     card.write("hearth.toml", HALL);
     card.write(BACKUP, "precious");
@@ -381,6 +383,23 @@ fn a_backup_replaces_a_file_only_when_forced_and_names_itself_in_a_folder() {
             .count(),
         2
     );
+}
+
+#[test]
+fn a_backup_from_or_to_a_folder_that_does_not_exist_is_refused() {
+    let folder = folder();
+    let card = Card(folder.path());
+    card.write("hearth.toml", released::HOUSE_FILE);
+    let refuses = |output: &str, cause: &str| {
+        let before = tree(card.0);
+        let refusal = card.run("backup", &[output]).unwrap_err();
+        assert!(refusal.contains(cause), "{refusal}");
+        assert!(tree(card.0) == before, "{output}: something was written");
+    };
+    refuses(BACKUP, "the state folder state does not exist");
+    fs::create_dir(card.0.join("state")).unwrap();
+    refuses("new/", "/new does not exist");
+    refuses("new/house.tar.gz", "/new does not exist");
 }
 
 #[test]

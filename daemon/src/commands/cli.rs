@@ -108,8 +108,9 @@ enum Command {
         force: bool,
         #[command(flatten)]
         file: HouseFile,
-        #[command(flatten)]
-        state: StateDir,
+        /// The state folder, which must exist if it is named [default: /var/lib/hearth]
+        #[arg(long, value_name = "DIR", env = STATE_VARIABLE)]
+        state: Option<PathBuf>,
     },
     /// Put a backup's house and state in place
     ///
@@ -204,7 +205,7 @@ fn execute(command: Command) -> anyhow::Result<()> {
             force,
             file,
             state,
-        } => backup::create(&file.config, &state.path, &output, force),
+        } => backup::create(&file.config, state.as_deref(), &output, force),
         Command::Restore {
             backup,
             file,

@@ -15,7 +15,21 @@ use super::{archive, collect, owners, report};
 use crate::adapters::house_file;
 
 /// `output` is a file, or a folder for one that is named after the time.
-pub fn run(house_file: &Path, state_dir: &Path, output: &Path, force: bool) -> anyhow::Result<()> {
+/// With no `state_dir` it is the usual one, which a house that has never run does not have.
+pub fn run(
+    house_file: &Path,
+    state_dir: Option<&Path>,
+    output: &Path,
+    force: bool,
+) -> anyhow::Result<()> {
+    if let Some(named) = state_dir {
+        ensure!(
+            !is_missing(named),
+            "no backup was made: the state folder {} does not exist",
+            named.display()
+        );
+    }
+    let state_dir = state_dir.unwrap_or(Path::new(house_file::USUAL_STATE_DIR));
     let output = file_in(output)?;
     let shown = output.display();
     if let Ok(existing) = output.symlink_metadata() {
@@ -54,12 +68,26 @@ pub fn run(house_file: &Path, state_dir: &Path, output: &Path, force: bool) -> a
     Ok(())
 }
 
-fn file_in(output: &Path) -> io::Result<PathBuf> {
+/// A path that may not be looked at is left to the error of reading or writing it.
+fn is_missing(path: &Path) -> bool {
+    matches!(path.try_exists(), Ok(false))
+}
+
+fn file_in(output: &Path) -> anyhow::Result<PathBuf> {
     let name = || Zoned::now().strftime("hearth-%Y-%m-%d-%H%M%S.tar.gz");
-    path::absolute(match output.is_dir() {
+    let is_folder = output.is_dir() || output.to_string_lossy().ends_with('/');
+    let file = path::absolute(match is_folder {
         true => output.join(name().to_string()),
         false => output.into(),
-    })
+    })?;
+    if let Some(folder) = file.parent() {
+        ensure!(
+            !is_missing(folder),
+            "no backup was made: the folder {} does not exist. Create it first",
+            folder.display()
+        );
+    }
+    Ok(file)
 }
 
 /// An older backup is replaced only by a whole one.
