@@ -68,7 +68,7 @@ test('a rule’s trace shows what it did, and an old line has its day', async (t
 
   const why = await api(url, 'rules/warm/why')
   link.answerWith('/api/rules/warm/why', JSON.stringify({ ...why, trace: [{ time: '2024-03-05T07:08:09+01:00', kind: 'print', text: 'long ago' }] }))
-  await trace.getByText('5 Mar 07:08:09').waitFor()
+  await trace.getByText('5 Mar 2024 07:08:09').waitFor()
   assert.deepEqual(errors, [])
 })
 

@@ -2,12 +2,14 @@
 
 /** @import {Hold, House, Room, View} from './types.js' */
 import { hashOf } from './address.js'
+import { awayGroups, endAwayAtHoliday } from './away.js'
+import { wall } from './clock.js'
 import { button, html, keyed, setText } from './dom.js'
 import { holdTerms } from './hold-words.js'
+import { coverageText, returnText } from './holiday-words.js'
 import { sendToHouse } from './house-commands.js'
 import { icon } from './icons.js'
 import { attempt } from './toast.js'
-import { isAway, list, nameOf } from './words.js'
 
 /** @typedef {{kind: keyof typeof WORDS, holds: Hold[], rooms: Room[]}} Absence */
 
@@ -36,47 +38,29 @@ function byCommand(house, kind, holdsOf) {
   return [...found.values()]
 }
 
-/**
- * A spare room that is left on Away is not the house being away.
- * @param {House} house
- * @returns {Absence[]}
- */
-function away(house) {
-  const all = byCommand(house, 'away', (room) => room.holds.filter(({ kind, sets }) => kind === 'preset' && isAway(sets.preset)))
-  const rooms = [...new Set(all.flatMap(({ rooms }) => rooms))]
-  const isWhole = rooms.length > 0 && house.rooms.every((room) => rooms.includes(room) || !room.presets.some(isAway))
-  return isWhole ? [{ kind: 'away', holds: all.flatMap(({ holds }) => holds), rooms }] : all.filter(({ rooms }) => rooms.length > 1)
-}
-
-/**
- * @param {Absence} absence
- * @param {House} house
- */
-function coverage({ rooms }, house) {
-  const others = house.rooms.filter((room) => !rooms.includes(room))
-  if (others.length === 0) return ''
-  return others.length <= rooms.length ? `Not in ${list(others.map(nameOf))}.` : `Only in ${list(rooms.map(nameOf))}.`
-}
-
 /** @returns {View} */
 export function absenceBanners() {
   /** @type {House} */
   let house
   const element = html('div', { class: 'absences' })
   const show = keyed(element, (/** @type {Absence} */ { kind, holds }) => `${kind} ${holds.map(({ id }) => id)}`, ({ kind, holds }) => {
-    const [terms, rooms] = [html('p'), html('p')]
+    const [terms, rooms, afterwards] = [html('p'), html('p'), html('p', { class: 'problem' })]
     const end = () =>
       attempt(async () => {
+        // A holiday that was not set on this page may have Away beneath it.
+        if (kind === 'holiday') await endAwayAtHoliday((room) => room.holds.some(({ id }) => id === holds[0].id))
         for (const { id } of holds) await sendToHouse({ end: id })
       })
     const change = kind === 'away' ? '' : html('a', { class: 'chip', href: hashOf('holiday', holds[0].id) }, 'Change')
     const tools = html('div', { class: 'chips' }, change, button({ class: 'chip' }, end, WORDS[kind].end))
-    const words = html('div', {}, html('h2', {}, icon('away'), WORDS[kind].heading), terms, rooms)
+    const words = html('div', {}, html('h2', {}, icon('away'), WORDS[kind].heading), terms, rooms, afterwards)
     return {
       element: html('section', { class: `absence ${kind}`, 'aria-label': WORDS[kind].heading }, words, tools),
       update(absence) {
         setText(terms, holdTerms(absence.holds[0], house.time))
-        setText(rooms, coverage(absence, house))
+        setText(rooms, coverageText(absence.rooms, house))
+        const { until } = absence.holds[0]
+        setText(afterwards, kind !== 'away' && until ? returnText(absence.rooms, wall(until)) : '')
       }
     }
   })
@@ -85,7 +69,8 @@ export function absenceBanners() {
     update(now) {
       house = now
       const holidays = byCommand(house, 'holiday', (room) => room.holds.filter(({ kind }) => kind === 'holiday'))
-      show([...holidays, ...away(house), ...byCommand(house, 'planned', (room) => room.planned)])
+      const away = awayGroups(house).map((group) => ({ kind: /** @type {const} */ ('away'), ...group }))
+      show([...holidays, ...away, ...byCommand(house, 'planned', (room) => room.planned)])
     }
   }
 }

@@ -3,6 +3,7 @@
 
 export const HOUR = 3_600_000
 export const DAY = 24 * HOUR
+const HALF_YEAR_DAYS = 182
 export const DAY_NAMES = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday']
 export const WEEKDAYS = DAY_NAMES.map((name) => name.slice(0, 3))
 
@@ -40,10 +41,10 @@ export const localText = (at) => new Date(at).toISOString().slice(0, 16)
 export const dateText = (at, style) => new Date(at).toLocaleDateString('en-GB', { ...style, timeZone: 'UTC' })
 
 /** @param {number} at */
-export const longDate = (at) => `${DAY_NAMES[weekday(at)]} ${dateText(at, { day: 'numeric', month: 'long' })} at ${hourAndMinute(at)}`
+export const longDate = (at) => `${DAY_NAMES[weekday(at)]} ${dateText(at, { day: 'numeric', month: 'long', year: 'numeric' })} at ${hourAndMinute(at)}`
 
 /**
- * As short as is clear from `now`: 07:30, Tue 07:30 or 24 Jan 07:30.
+ * As short as is clear from `now`: 07:30, Tue 07:30, 24 Jan 07:30 or 24 Jan 2029 07:30.
  * @param {string} time
  * @param {string} now
  */
@@ -51,5 +52,5 @@ export function when(time, now) {
   const days = Math.abs(Math.floor(wall(time) / DAY) - Math.floor(wall(now) / DAY))
   if (days === 0) return hourAndMinute(wall(time))
   if (days < 7) return dayAndTime(wall(time))
-  return `${dateText(wall(time), { day: 'numeric', month: 'short' })} ${hourAndMinute(wall(time))}`
+  return `${dateText(wall(time), { day: 'numeric', month: 'short', ...(days > HALF_YEAR_DAYS && { year: 'numeric' }) })} ${hourAndMinute(wall(time))}`
 }

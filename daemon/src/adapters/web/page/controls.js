@@ -2,6 +2,7 @@
 
 /** @import {Orders} from './orders.js' */
 /** @import {House, Room, TargetKey, Units} from './types.js' */
+import { isOnHoliday } from './away.js'
 import { assign, button, html, keyed, rows, setPressed, setText } from './dom.js'
 import { targetsText } from './hold-words.js'
 import { icon } from './icons.js'
@@ -73,7 +74,8 @@ export function presets(orders) {
   const choose = (preset) =>
     orders.send((room) => {
       const last = room.holds.find(({ kind }) => kind === 'preset')
-      return { ...presetCommand(preset), ...(last && { end: last.id }) }
+      const holidayStart = isOnHoliday(room) ? null : room.planned.at(0)?.from
+      return { ...presetCommand(preset, holidayStart), ...(last && { end: last.id }) }
     })
 
   const show = keyed(element, String, (/** @type {string} */ preset) => {

@@ -3,6 +3,7 @@
 /** @import {House, View} from './types.js' */
 import { pathOf } from './address.js'
 import { get, post } from './api.js'
+import { endAwayAtHoliday, isOnHoliday } from './away.js'
 import { button, html, rows } from './dom.js'
 import { refusalsText, sendToHouse } from './house-commands.js'
 import { presetCommand } from './targets.js'
@@ -35,6 +36,8 @@ export function everyRoom(house) {
     for (const room of house.rooms) if (!room.presets.includes(preset) && Object.hasOwn(refused, room.id)) refused[room.id] = `no ${title(preset)} is set up there`
     tell(refusalsText(refused, house))
     await endOlderPresets(refused)
+    // During a holiday, the daemon itself ends Away within hours.
+    if (isAway(preset)) await endAwayAtHoliday((room) => !isOnHoliday(room))
   }
 
   const resume = async () => tell(refusalsText(await sendToHouse({ schedule: 'resume' }), house))

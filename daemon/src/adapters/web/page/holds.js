@@ -3,6 +3,7 @@
 /** @import {Orders} from './orders.js' */
 /** @import {Command, Hold, House, Room} from './types.js' */
 import { hashOf } from './address.js'
+import { isOnHoliday } from './away.js'
 import { assign, button, html, keyed, setText } from './dom.js'
 import { holdTerms, holdTitle, nextText } from './hold-words.js'
 import { TARGET_KEYS, targetHold } from './targets.js'
@@ -26,7 +27,7 @@ function keep({ id, sets }) {
  * @param {Room} room
  */
 const canKeep = (hold, room) =>
-  hold.id === targetHold(room)?.id && hold.until !== null && ['preset', 'target'].includes(hold.kind) && room.holds.every(({ kind }) => kind !== 'holiday')
+  hold.id === targetHold(room)?.id && hold.until !== null && ['preset', 'target'].includes(hold.kind) && !isOnHoliday(room)
 
 /** @param {Room} room */
 function standing(room) {

@@ -1,12 +1,14 @@
 // The form that plans a holiday for the whole house, or changes one.
 
 /** @import {Hold, House, Target, View} from './types.js' */
+import { awayIds, endAwayAtHoliday } from './away.js'
 import { DAY, HOUR, localText, longDate, wall } from './clock.js'
 import { assign, button, html, setPressed, setText } from './dom.js'
-import { refusalsText, sendToHouse } from './house-commands.js'
+import { coverageText, lengthText, overlapText, returnText } from './holiday-words.js'
+import { refusalsText, sendHoliday } from './house-commands.js'
 import { page } from './page.js'
 import { targetField } from './target-field.js'
-import { allowed } from './targets.js'
+import { allowed, holidaysOf } from './targets.js'
 import { attempt, tell } from './toast.js'
 import { count } from './words.js'
 
@@ -54,7 +56,17 @@ const limitsOf = ({ rooms }) => ({ min_target: Math.min(...rooms.map((room) => r
  * @param {House} house
  * @param {string} [id] of the holiday to change
  */
-const holdsOf = (house, id) => house.rooms.flatMap((room) => [...room.holds, ...room.planned]).filter((hold) => hold.kind === 'holiday' && String(hold.id) === id)
+const holdsOf = (house, id) => house.rooms.flatMap(holidaysOf).filter((hold) => String(hold.id) === id)
+
+/**
+ * A room that was taken out of a holiday stays out when that is changed.
+ * @param {House} house
+ * @param {string} [id] of the holiday to change
+ */
+function roomsOf(house, id) {
+  const rooms = house.rooms.filter((room) => holidaysOf(room).some((hold) => String(hold.id) === id))
+  return rooms.length > 0 ? rooms : house.rooms
+}
 
 /**
  * @param {House} house
@@ -71,23 +83,26 @@ export function holidayPage(house, id) {
   let sending = false
 
   const leaving = moment('Leaving', oldStart ?? today + DAY + 8 * HOUR)
-  const returning = moment('Coming back', old?.until ? wall(old.until) : today + 7 * DAY + 18 * HOUR)
+  // Only the end is stored, with the head start in it, so a holiday that is being changed has no time of return.
+  const endName = old ? 'Holiday ends' : 'Coming back'
+  const returning = moment(endName, old?.until ? wall(old.until) : today + 7 * DAY + 18 * HOUR)
   const starts = [false, true].map((choice) => button({}, () => change(() => (later = choice)), choice ? 'Later' : 'Now'))
   const targets = targetField(house.units, (to) => change(() => (target = to)))
   const options = HEAD_STARTS.map((hours) => html('option', { value: hours }, hours ? `${count(hours, 'hour')} before that` : 'At that time'))
   const headStart = html('select', { 'aria-label': 'Start warming' }, ...options)
-  // A holiday that is being changed has its head start in its end already.
   headStart.value = String(old || house.rooms.every((room) => room.control === 'adaptive') ? 0 : USUAL_HEAD_START)
   const summary = html('p', { 'aria-live': 'polite' })
+  const warnings = html('p', { class: 'problem', 'aria-live': 'polite' })
   const submit = html('button', { class: 'chip primary' })
   const form = html(
     'form',
     { class: 'panel form', novalidate: '' },
     field('Leaving', html('div', { class: 'segments' }, ...starts), leaving.element),
-    field('Coming back', returning.element),
-    field('Start warming', headStart),
-    field('Keep every room at', targets.element),
+    field(endName, returning.element),
+    old ? html('p', { class: 'note' }, 'To come back to a warm house, end it a few hours before you arrive.') : field('Start warming', headStart),
+    field('Keep the rooms at', targets.element),
     summary,
+    warnings,
     submit
   )
 
@@ -96,15 +111,35 @@ export function holidayPage(house, id) {
     const [now, back] = [wall(house.time), returning.read()]
     const from = later ? leaving.read() : now
     const until = back - Number(headStart.value) * HOUR
+    const ends = old ? 'the holiday ends' : 'you come back'
     /** @type {[boolean, string][]} */
     const faults = [
       [Number.isNaN(from), 'Give the day and the time that you leave.'],
-      [Number.isNaN(back), 'Give the day and the time that you come back.'],
-      [back <= now, 'The time that you come back has passed.'],
-      [back <= from, 'You would come back before you leave.'],
+      [Number.isNaN(back), `Give the day and the time that ${ends}.`],
+      [back <= now, `The time that ${ends} has passed.`],
+      [back <= from, `${old ? 'The holiday would end' : 'You would come back'} before you leave.`],
       [until <= Math.max(from, now), 'Warming would start before you leave. Start it later.']
     ]
     return { from, until, fault: faults.find(([isSo]) => isSo)?.[1] ?? '' }
+  }
+
+  /**
+   * @param {number} from
+   * @param {number} until
+   */
+  function describe(from, until) {
+    const [now, rooms, away] = [wall(house.time), roomsOf(house, id), awayIds(house)]
+    const goesOn = holdsOf(house, id).some((hold) => !hold.from)
+    const start = from > now ? `starts on ${longDate(from)} and lasts` : goesOn ? 'goes on for' : 'starts now and lasts'
+    const exceptions = returnText(rooms, until, away)
+    const others = house.rooms.flatMap(holidaysOf).filter((hold) => hold.id !== old?.id)
+    const plan = [
+      `The holiday ${start} ${lengthText(until - Math.max(from, now))}.`,
+      coverageText(rooms, house),
+      away.length > 0 ? 'It takes the place of Away.' : '',
+      exceptions ? `It ends on ${longDate(until)}.` : `The rooms go back to their usual settings on ${longDate(until)}.`
+    ]
+    return [plan, [overlapText(others, { from, until }, now), exceptions]].map((sentences) => sentences.filter(Boolean).join(' '))
   }
 
   function draw() {
@@ -113,7 +148,9 @@ export function holidayPage(house, id) {
     starts.forEach((start, index) => setPressed(start, later === Boolean(index)))
     targets.update(target, limitsOf(house), 'the holiday')
     summary.className = fault ? 'problem' : 'summary'
-    setText(summary, fault || `The holiday starts ${later ? `on ${longDate(from)}` : 'now'}. Every room goes back to its usual settings on ${longDate(until)}.`)
+    const [plan, warning] = fault ? [fault, ''] : describe(from, until)
+    setText(summary, plan)
+    setText(warnings, warning)
     setText(submit, old ? 'Save the holiday' : later ? 'Plan the holiday' : 'Start the holiday')
     assign(submit, { 'aria-disabled': String(sending || fault !== '') })
   }
@@ -127,9 +164,13 @@ export function holidayPage(house, id) {
   async function save() {
     const { from, until } = read()
     const holiday = { ...(from > wall(house.time) && { from: localText(from) }), until: localText(until), target }
-    const refused = await sendToHouse({ ...(old && holdsOf(house, id).length > 0 && { end: old.id }), holiday })
-    if (house.rooms.some((room) => !Object.hasOwn(refused, room.id))) location.hash = '#/'
+    const rooms = roomsOf(house, id)
+    const leftOut = house.rooms.filter((room) => !rooms.includes(room))
+    const refused = await sendHoliday({ ...(old && holdsOf(house, id).length > 0 && { end: old.id }), holiday }, leftOut)
+    const following = rooms.map((room) => room.id).filter((id) => !Object.hasOwn(refused, id))
+    if (following.length > 0) location.hash = '#/'
     tell(refusalsText(refused, house))
+    await endAwayAtHoliday((room) => following.includes(room.id), old?.from)
   }
 
   form.addEventListener('input', draw)

@@ -1,8 +1,10 @@
 // Commands for every room at once.
 
-/** @import {Command, House} from './types.js' */
-import { post } from './api.js'
+/** @import {Command, House, Room} from './types.js' */
+import { pathOf } from './address.js'
+import { get, post } from './api.js'
 import { flushAll } from './orders.js'
+import { holidaysOf } from './targets.js'
 import { list, nameOf } from './words.js'
 
 /**
@@ -12,6 +14,26 @@ import { list, nameOf } from './words.js'
 export async function sendToHouse(command) {
   flushAll()
   return (await post('set', command)).refused
+}
+
+/**
+ * Sends a holiday to the house, and takes rooms out of it again. Only a command for the house gives its rooms one hold, and
+ * fits the target to each.
+ * @param {Command} command
+ * @param {Room[]} leftOut as they were before
+ */
+export async function sendHoliday(command, leftOut) {
+  const refused = await sendToHouse(command)
+  if (leftOut.length === 0) return refused
+  const known = leftOut.flatMap(holidaysOf).map(({ id }) => id)
+  /** @type {House} */
+  const { rooms } = await get('house')
+  for (const room of rooms.filter((room) => leftOut.some(({ id }) => id === room.id))) {
+    delete refused[room.id]
+    const added = holidaysOf(room).find(({ id }) => !known.includes(id))
+    if (added) await post(pathOf('rooms', room.id, 'set'), { end: added.id })
+  }
+  return refused
 }
 
 /**

@@ -21,7 +21,7 @@ import { degrees, nameOf, title } from './words.js'
 const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector))
 
 const [problems, absences] = [problemsPanel(), absenceBanners()]
-find('#top').append(toast)
+document.body.append(toast)
 find('#problems').append(problems.element, absences.element)
 find('footer').append(signOutButton())
 

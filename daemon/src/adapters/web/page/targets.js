@@ -53,6 +53,12 @@ export const baseTargets = (room) => room.targets[shownMode(room)] ?? { target: 
 export const targetHold = (room) => room.holds.find(({ sets }) => ['preset', ...TARGET_KEYS].some((key) => key in sets))
 
 /**
+ * The one in force, and those that are planned.
+ * @param {Room} room
+ */
+export const holidaysOf = (room) => [...room.holds, ...room.planned].filter(({ kind }) => kind === 'holiday')
+
+/**
  * One step up or down. A bound that meets the other pushes it along, and a hold keeps its end.
  * @param {Room} room
  * @param {TargetKey} key
@@ -90,11 +96,12 @@ export function boost(room, units) {
 }
 
 /**
- * Away lasts until it is ended. Any other preset gives way to the schedule's next step.
+ * Away lasts until it is ended, or a holiday starts. Any other preset gives way to the schedule's next step.
  * @param {string} preset
+ * @param {string | null} [holidayStart]
  * @returns {Command}
  */
-export const presetCommand = (preset) => (isAway(preset) ? { preset } : { preset, until: 'next' })
+export const presetCommand = (preset, holidayStart) => (isAway(preset) ? { preset, ...(holidayStart && { until: holidayStart }) } : { preset, until: 'next' })
 
 /**
  * A guess, shown until the daemon answers. Only the daemon knows a preset's targets, or what lies beneath a hold.
