@@ -7,7 +7,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{Climate, Outcome, Timer};
 use crate::{
-    Age, Measurement, Rejection, RelayNews, Sensed, clock::Clock, thermometer::Thermometer,
+    Age, Measurement, PriceSlot, Rejection, RelayNews, Sensed, clock::Clock,
+    thermometer::Thermometer,
 };
 
 const SAVE_LOSSES_AFTER: Duration = Duration::from_secs(10 * 60);
@@ -147,6 +148,13 @@ impl Climate {
     /// A relay's device has switched its load off to protect itself, and reports this `cause`.
     pub fn hear_trip(&mut self, relay: &Id, cause: &'static str) {
         self.dispatch.hear_trip(relay, cause);
+    }
+
+    /// All the prices that are known, in order and without overlaps. There may be gaps.
+    pub fn set_prices(&mut self, prices: Vec<PriceSlot>) {
+        if std::mem::replace(&mut self.prices, prices) != self.prices {
+            self.unsettle_all();
+        }
     }
 
     pub fn set_storage_alarm(&mut self, raised: bool) {

@@ -30,7 +30,7 @@ use jiff::Timestamp;
 pub use self::events::ContactNews;
 use self::monitor::Monitor;
 use crate::{
-    Alarm, Memory, Outlook, Owner, ProblemKind, RelayCommand, RoomView, Setpoint,
+    Alarm, Memory, Outlook, Owner, PriceSlot, ProblemKind, RelayCommand, RoomView, Setpoint,
     ThermostatCommand, ThermostatView,
     burner::Burner,
     clock::Clock,
@@ -122,6 +122,7 @@ pub struct Climate {
     thermostat_commands: Vec<ThermostatCommand>,
     burners: BTreeMap<Id, Burner>,
     has_broker: bool,
+    prices: Vec<PriceSlot>,
     settings: BTreeMap<Id, UserSettings>,
     last_hold: u64,
     schedule_edits: BTreeMap<Id, ScheduleEdit>,
@@ -164,6 +165,7 @@ impl Climate {
             thermostat_commands: Vec::new(),
             burners: BTreeMap::new(),
             has_broker: false,
+            prices: Vec::new(),
             settings: memory.rooms,
             last_hold: memory.last_hold,
             schedule_edits: memory.schedules,

@@ -69,6 +69,8 @@ pub(crate) struct Run {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Rank {
     pub frost: bool,
+    /// A tank's legionella cycle is overdue.
+    pub overdue: bool,
     pub priority: i32,
 }
 

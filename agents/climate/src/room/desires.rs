@@ -106,6 +106,7 @@ pub(super) fn service(beliefs: &Beliefs) -> Option<Ask> {
         fan: setpoint.fan,
         rank: Rank {
             frost,
+            overdue: false,
             priority: config.priority,
         },
         amount: beliefs.get::<Advice>().map(|advice| Demand {
