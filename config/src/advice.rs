@@ -6,6 +6,7 @@ mod notify;
 mod power;
 mod statestream;
 mod steered;
+mod tank;
 
 use std::collections::HashSet;
 
@@ -40,7 +41,12 @@ impl Config {
             about(
                 "room",
                 &self.rooms,
-                |id, room| heats(room) && room.fallback_duty == 0.0 && !self.has_thermostats(id),
+                |id, room| {
+                    heats(room)
+                        && room.fallback_duty == 0.0
+                        && !self.has_thermostats(id)
+                        && !self.tanks.contains_key(id)
+                },
                 "`fallback_duty` is 0%, so there is no heat while every sensor is lost, and pipes \
                  can freeze; set a share such as \"20%\" where that matters",
             ),
@@ -114,6 +120,7 @@ impl Config {
         .chain(statestream::concerns(self))
         .chain(notify::concern(self))
         .chain(steered::concerns(self))
+        .chain(tank::scalding(self))
         .collect()
     }
 
@@ -166,6 +173,8 @@ impl Config {
             sensors.extend(&room.sensors);
             sensors.extend(room.limits.iter().map(|limit| &limit.sensor));
             relays.extend(room.equipment.relays().chain(self.valves_of(id)));
+            relays.extend(self.second_heater(id));
+            sensors.extend(self.tanks.get(id).into_iter().flat_map(|it| &it.sensors));
             contacts.extend(&room.windows);
             schedules.extend(&room.schedule);
             plants.extend(&room.plant);

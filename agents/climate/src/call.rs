@@ -24,6 +24,9 @@ pub(crate) struct Call {
     pub rank: Rank,
     /// Only from a room with thermostats or a modulating boiler.
     pub amount: Option<Demand>,
+    pub is_tank: bool,
+    /// The rooms are to wait for this tank.
+    pub goes_first: bool,
 }
 
 impl Belief for Call {

@@ -42,6 +42,7 @@ pub use memory::Memory;
 pub use names::readable_name;
 pub use prices::PriceSlot;
 pub use problem::ProblemKind;
+pub use room::TankView;
 pub use thermometer::{Age, Measurement, Rejection, Sensed};
 pub use thermostat::{ThermostatCommand, ThermostatView};
 pub use token_bucket::TokenBucket;

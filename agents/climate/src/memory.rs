@@ -8,7 +8,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    dispatch::GuardMemory, room::Curve, schedule_edit::ScheduleEdit, user_settings::UserSettings,
+    dispatch::GuardMemory,
+    room::{Curve, TankMemory},
+    schedule_edit::ScheduleEdit,
+    user_settings::UserSettings,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -35,6 +38,9 @@ pub struct Memory {
     /// What the rooms with thermostats or a modulating boiler have learned.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) curves: BTreeMap<Id, Curve>,
+    /// Each tank's last legionella cycle, and the draws that it has learned.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) tanks: BTreeMap<Id, TankMemory>,
     pub(crate) guard: GuardMemory,
     /// The network sensors that were lost, with their probes.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]

@@ -11,6 +11,8 @@ pub enum ProblemKind {
     Alarm(Alarm),
     /// A modulating boiler reports a fault, is silent, or does not light.
     Boiler,
+    /// A tank's cycle is a day overdue.
+    Legionella,
     SensorStuck,
     WindowOpen,
     BatteryLow,
@@ -30,6 +32,7 @@ impl ProblemKind {
             Self::Hot => "hot",
             Self::Alarm(alarm) => alarm.code(),
             Self::Boiler => "boiler",
+            Self::Legionella => "legionella",
             Self::SensorStuck => "sensor_stuck",
             Self::WindowOpen => "window_open",
             Self::BatteryLow => "battery_low",

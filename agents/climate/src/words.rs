@@ -65,6 +65,15 @@ impl Wording<'_> {
         let owner = self.dispatch.user_of(relay)?;
         match (self.house.thermostat_behind(relay), &owner) {
             (Some(_), Owner::Room(room)) => Some(format!("thermostat of {}", self.room(room))),
+            (_, Owner::Room(id))
+                if self
+                    .house
+                    .tanks
+                    .get(id)
+                    .is_some_and(|it| it.heater.as_ref() == Some(relay)) =>
+            {
+                Some(format!("heater of {}", self.room(id)))
+            }
             _ => names::job(self.house, &owner, relay),
         }
     }

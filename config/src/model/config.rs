@@ -5,7 +5,7 @@ use std::{
 
 use indexmap::IndexMap;
 
-use crate::{Boiler, Equipment, House, Id, Notifier, Statestream, Thermostat};
+use crate::{Boiler, Equipment, House, Id, Notifier, Statestream, Tank, Thermostat};
 
 /// All that a house file says: the [`House`], and the keys that its types have no field for.
 ///
@@ -24,6 +24,8 @@ pub struct Config {
     pub notifiers: IndexMap<Id, Notifier>,
     pub thermostats: IndexMap<Id, Thermostat>,
     pub boilers: IndexMap<Id, Boiler>,
+    /// Each is also one of the house's `rooms`.
+    pub tanks: IndexMap<Id, Tank>,
     /// The plants that always have a flow path.
     pub bypassed_plants: BTreeSet<Id>,
 }
@@ -53,6 +55,20 @@ impl Config {
         own.into_iter().chain(thermostats.map(|(id, _)| id))
     }
 
+    /// `"tanks"` or `"rooms"`: the table of the house file, and the level of its topics.
+    pub fn table_of(&self, room: &str) -> &'static str {
+        match self.tanks.contains_key(room) {
+            true => "tanks",
+            false => "rooms",
+        }
+    }
+
+    /// The heater of a tank that also has a coil on a plant. Its room's equipment is the plant's.
+    pub fn second_heater(&self, room: &Id) -> Option<&Id> {
+        let tank = self.tanks.get(room)?;
+        tank.beside_plant.as_ref().and(tank.heater.as_ref())
+    }
+
     /// Whether the sensor is a thermostat's own thermometer.
     pub fn is_built_in(&self, sensor: &Id) -> bool {
         (self.thermostats.values()).any(|it| it.sensor.as_ref() == Some(sensor))
@@ -78,6 +94,7 @@ impl From<House> for Config {
             notifiers: IndexMap::new(),
             thermostats: IndexMap::new(),
             boilers: IndexMap::new(),
+            tanks: IndexMap::new(),
             bypassed_plants: BTreeSet::new(),
         }
     }

@@ -96,6 +96,17 @@ impl<'a> Value<'a> {
         Some(number).filter(|number| number.is_finite())
     }
 
+    /// The value of `key`, if this is a table that has it.
+    pub fn peek(&self, key: &str) -> Option<Self> {
+        let Raw::Toml(DeValue::Table(entries)) = self.raw else {
+            return None;
+        };
+        Some(Self {
+            location: self.location.clone(),
+            raw: Raw::Toml(entries.get(key)?.get_ref()),
+        })
+    }
+
     /// A date or time without quotes.
     pub fn as_bare_time(&self) -> Option<String> {
         match self.raw {

@@ -19,6 +19,7 @@ mod schedule;
 mod sensor;
 mod stages;
 mod statestream;
+mod tank;
 mod targets;
 mod thermostat;
 mod timezone;
@@ -86,7 +87,8 @@ pub(crate) fn config(top: &Table) -> Config {
     let backend = |gpio: &Table| gpio.optional("backend", |value| value.choice(&BACKENDS));
     let gpio = top.section("gpio", backend).unwrap_or_default();
     let sensors = top.by_id("sensors");
-    let mut relays = top.by_id("relays");
+    let relay_tables = top.by_id("relays");
+    let mut relays = relay_tables.clone();
     let (boilers, thermostats) = (top.by_id("boilers"), top.by_id("thermostats"));
     refuse_taken(&relays, &boilers);
     relays.extend(boilers.clone());
@@ -113,6 +115,8 @@ pub(crate) fn config(top: &Table) -> Config {
         statestream.note_sensor(id, table, &cx);
         Some(sensor)
     });
+    let tank_tables = top.by_id("tanks");
+    tank::widen_ranges(&tank_tables, &cx, &mut sensors);
     let schedules = schedule::read_all(top, units);
     // Plants and rooms come before relays, because a relay's defaults follow from its job.
     let plant_tables = top.by_id("plants");
@@ -126,28 +130,45 @@ pub(crate) fn config(top: &Table) -> Config {
         plants: &plants,
         schedules: &schedules,
     };
+    let written_rooms = room::read_all(top, &cx, &shared);
+    // The relays that stand for boilers and their hot-water circuits.
+    let (mut stand_ins, mut boiler_powers) = (IndexMap::new(), Vec::new());
+    let boilers = each(&cx.boilers, |id, table| {
+        let (boiler, relay) = boiler::read(table, &cx)?;
+        let power = top.has("power_limit").then(|| power::required(table));
+        boiler_powers.extend(power.flatten().map(|it| (id.clone(), it)));
+        stand_ins.insert(id.clone(), relay);
+        Some(boiler)
+    });
+    let written_tanks = each(&tank_tables, |id, table| {
+        tank::read(id, table, &cx, &shared, &boilers)
+    });
     let mut rooms = IndexMap::new();
-    for (id, (room, listed)) in room::read_all(top, &cx, &shared) {
+    for (id, (room, listed)) in written_rooms {
         for thermostat in &listed {
             sensors.extend(thermostats[thermostat].assign(&id, &room));
         }
         rooms.insert(id, room);
     }
+    let mut tanks = IndexMap::new();
+    for (id, written) in written_tanks {
+        if rooms.insert(id.clone(), written.room).is_some() {
+            tank_tables[&id].refuse::<()>(format!("a room is called `{id}` too; rename one"));
+        }
+        stand_ins.extend(written.circuit);
+        tanks.insert(id, written.tank);
+    }
     plant::refuse_without_flow(&plant_tables, &plants, &cx);
     let bypassed = plants.iter().filter(|(_, it)| it.bypass);
     let bypassed_plants = bypassed.map(|(id, _)| id.clone()).collect();
     let plants = plants.into_iter().map(|(id, it)| (id, it.plant)).collect();
-    let mut budget = PowerCheck::read(top, &plants, &rooms);
-    let mut boilers = IndexMap::new();
-    let mut relays = each(&cx.relays, |id, table| {
+    let mut budget = PowerCheck::read(top, &plants, &rooms, &tanks);
+    budget.written.extend(boiler_powers);
+    let mut relays = each(&relay_tables, |id, table| {
         budget.note(id, table);
-        if !cx.boilers.contains_key(id) {
-            return relay::read(id, table, &cx);
-        }
-        let (boiler, relay) = boiler::read(table, &cx)?;
-        boilers.insert(id.clone(), boiler);
-        Some(relay)
+        relay::read(id, table, &cx)
     });
+    relays.extend(stand_ins);
     let thermostats = thermostat::finish(thermostats, &mut relays);
     let power_limit = budget.check(&relays);
     let contacts = each(&cx.contacts, |id, table| {
@@ -181,6 +202,7 @@ pub(crate) fn config(top: &Table) -> Config {
         notifiers: notify::read_all(top),
         thermostats,
         boilers,
+        tanks,
         bypassed_plants,
     };
     if !uses_mqtt {

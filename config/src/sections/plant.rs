@@ -33,9 +33,15 @@ const PLANT_AND_OWN: &str = "a room on a `plant` has no equipment of its own but
 pub(super) struct Written {
     pub plant: Plant,
     pub bypass: bool,
-    /// Some room names it, whether or not that room has mistakes.
+    /// Some room or tank names it, whether or not that has mistakes.
     has_room: Cell<bool>,
-    can: PerDirection<bool>,
+    pub can: PerDirection<bool>,
+}
+
+impl Written {
+    pub fn note_room(&self) {
+        self.has_room.set(true);
+    }
 }
 
 /// Where a room gets its heating and cooling.
@@ -121,9 +127,8 @@ pub(super) fn supply(
     }
     let mut own = equipment::read(room, cx, &IN_A_ROOM);
     let plant = room.optional("plant", |value| value.reference("plants", plants));
-    if let Some(written) = plant.as_ref().and_then(|id| plants.get(id)) {
-        written.has_room.update(|it| it || !room.is_template());
-    }
+    let named = plant.iter().filter(|_| !room.is_template());
+    (named.filter_map(|id| plants.get(id))).for_each(Written::note_room);
     let valve = equipment::relay(room, "valve", Load::Radiator, cx);
     let mut own_can = equipment::abilities(room);
     let has_bypass = (plant.as_ref()).is_none_or(|id| plants.get(id).is_none_or(|it| it.bypass));

@@ -8,7 +8,7 @@ use std::{
 use indexmap::IndexMap;
 
 use crate::{
-    Equipment, Id, Plant, Relay, Room,
+    Equipment, Id, Plant, Relay, Room, Tank,
     reader::{Table, Value},
     spelling::listed,
 };
@@ -22,7 +22,7 @@ pub(super) struct PowerCheck<'a, 'h> {
     circuits: Vec<(&'h Equipment, Vec<&'h Id>)>,
     stages: HashSet<&'h Id>,
     /// The `power` key of each stage.
-    written: HashMap<Id, Value<'a>>,
+    pub written: HashMap<Id, Value<'a>>,
 }
 
 impl<'a, 'h> PowerCheck<'a, 'h> {
@@ -30,6 +30,7 @@ impl<'a, 'h> PowerCheck<'a, 'h> {
         top: &Table,
         plants: &'h IndexMap<Id, Plant>,
         rooms: &'h IndexMap<Id, Room>,
+        tanks: &'h IndexMap<Id, Tank>,
     ) -> Self {
         let mut circuits: Vec<_> = plants
             .values()
@@ -41,6 +42,8 @@ impl<'a, 'h> PowerCheck<'a, 'h> {
                 None => circuits.push((&room.equipment, Vec::new())),
             }
         }
+        let heaters = tanks.values().filter_map(|it| it.beside_plant.as_deref());
+        circuits.extend(heaters.map(|it| (it, Vec::new())));
         Self {
             limit: top.optional("power_limit", limit),
             stages: circuits
@@ -57,14 +60,8 @@ impl<'a, 'h> PowerCheck<'a, 'h> {
         if self.limit.is_none() || !self.stages.contains(id) {
             return;
         }
-        match relay.get("power") {
-            Some(power) => drop(self.written.insert(id.clone(), power)),
-            None => relay.refuse(
-                "power",
-                "`power_limit` needs the watts of everything that heats or cools; add a key such as \
-                 `power = 2000`, or `power = 0` if this one does not count",
-            ),
-        }
+        self.written
+            .extend(required(relay).map(|it| (id.clone(), it)));
     }
 
     /// Refuses each stage that could never run under the limit, and returns the limit.
@@ -87,6 +84,18 @@ impl<'a, 'h> PowerCheck<'a, 'h> {
         }
         Some(limit)
     }
+}
+
+/// The `power` key of a stage under a `power_limit`.
+pub(super) fn required<'a>(stage: &Table<'a>) -> Option<Value<'a>> {
+    if !stage.has("power") {
+        stage.refuse(
+            "power",
+            "`power_limit` needs the watts of everything that heats or cools; add a key such as \
+             `power = 2000`, or `power = 0` if this one does not count",
+        );
+    }
+    stage.get("power")
 }
 
 /// Loads round up and the limit down, so that what fits in whole watts fits in truth.

@@ -82,11 +82,7 @@ fn read(id: &str, table: &Table, cx: &Context, shared: &Shared) -> Option<(Room,
     });
     let window_delay = table.optional("window_delay", Value::up_to_a_day);
     let presets = presets::read(table, cx.units);
-    let schedule = table.optional("schedule", |value| match value.as_bool() {
-        Some(false) => None,
-        _ => value.reference("schedules", shared.schedules),
-    });
-    let priority = table.optional("priority", |value| value.integer(PRIORITIES));
+    let (schedule, priority) = (followed_schedule(table, shared), priority(table));
 
     if fallback_duty > 0.0 && !can.heat {
         table.refuse("fallback_duty", "the room has no `heat` to fall back on");
@@ -123,21 +119,7 @@ fn read(id: &str, table: &Table, cx: &Context, shared: &Shared) -> Option<(Room,
                     .or_else(|| unreadable(it))
             })
     };
-    for preset in presets.values() {
-        if let Some(problem) = preset.aim.and_then(unreachable) {
-            table.refuse_at(&preset.at, problem);
-        }
-    }
-    let followed = schedule.as_ref().and_then(|id| shared.schedules.get(id));
-    for (setting, at) in followed.iter().flat_map(|it| &it.settings) {
-        let problem = match setting {
-            StepSetting::Target(aim) => unreachable(*aim),
-            StepSetting::Preset(name) => missing_preset(name, &presets),
-        };
-        if let Some(problem) = problem {
-            table.refuse_at(&table.borrowed(at), problem);
-        }
-    }
+    refuse_unreachable_aims(table, &presets, schedule.as_ref(), shared, unreachable);
 
     let room = Room {
         name: name.into(),
@@ -160,14 +142,54 @@ fn read(id: &str, table: &Table, cx: &Context, shared: &Shared) -> Option<(Room,
         fallback_duty,
         windows: windows.unwrap_or_default(),
         window_delay: window_delay.unwrap_or(WINDOW_DELAY),
-        presets: presets
-            .into_iter()
-            .filter_map(|(id, it)| Some((id, it.aim?)))
-            .collect(),
+        presets: aims(presets),
         schedule,
-        priority: priority.unwrap_or(0),
+        priority,
     };
     Some((room, thermostats.iter().map(|it| it.0.clone()).collect()))
+}
+
+/// Refuses each preset, and each step of the `schedule`, for which `unreachable` names a problem.
+pub(super) fn refuse_unreachable_aims(
+    table: &Table,
+    presets: &IndexMap<Id, presets::Written>,
+    schedule: Option<&Id>,
+    shared: &Shared,
+    unreachable: impl Fn(Aim) -> Option<String>,
+) {
+    for preset in presets.values() {
+        if let Some(problem) = preset.aim.and_then(&unreachable) {
+            table.refuse_at(&preset.at, problem);
+        }
+    }
+    let followed = schedule.and_then(|id| shared.schedules.get(id));
+    for (setting, at) in followed.iter().flat_map(|it| &it.settings) {
+        let problem = match setting {
+            StepSetting::Target(aim) => unreachable(*aim),
+            StepSetting::Preset(name) => missing_preset(name, presets),
+        };
+        if let Some(problem) = problem {
+            table.refuse_at(&table.borrowed(at), problem);
+        }
+    }
+}
+
+pub(super) fn aims(presets: IndexMap<Id, presets::Written>) -> IndexMap<Id, Aim> {
+    (presets
+        .into_iter()
+        .filter_map(|(id, it)| Some((id, it.aim?))))
+    .collect()
+}
+
+pub(super) fn followed_schedule(table: &Table, shared: &Shared) -> Option<Id> {
+    table.optional("schedule", |value| match value.as_bool() {
+        Some(false) => None,
+        _ => value.reference("schedules", shared.schedules),
+    })
+}
+
+pub(super) fn priority(table: &Table) -> i32 {
+    (table.optional("priority", |value| value.integer(PRIORITIES))).unwrap_or(0)
 }
 
 fn thermostats<'h>(
@@ -191,7 +213,11 @@ fn thermostats<'h>(
         .collect()
 }
 
-fn references(items: &[Value], section: &str, declared: &IndexMap<Id, Value>) -> Option<Vec<Id>> {
+pub(super) fn references(
+    items: &[Value],
+    section: &str,
+    declared: &IndexMap<Id, Value>,
+) -> Option<Vec<Id>> {
     let mut ids = IndexSet::new();
     for item in items {
         if let Some(twice) = item

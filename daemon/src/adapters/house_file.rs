@@ -84,12 +84,13 @@ pub(crate) fn summary(house: &Config) -> String {
     let is_plain =
         |id: &&Id| house.thermostat_behind(id).is_none() && !house.boilers.contains_key(*id);
     let others = [
+        (house.tanks.len(), "tank"),
         (house.thermostats.len(), "thermostat"),
         (house.boilers.len(), "boiler"),
         (house.agents.len(), "rule"),
     ];
     [
-        (house.rooms.len(), "room"),
+        (house.rooms.len() - house.tanks.len(), "room"),
         (house.sensors.len(), "sensor"),
         (house.relays.keys().filter(is_plain).count(), "relay"),
     ]

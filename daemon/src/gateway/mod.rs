@@ -122,7 +122,7 @@ impl Gateway {
         let devices = self.cx.registry.filters().cloned();
         (devices.chain(self.devices.removed.filters()))
             .chain(devices::statestream::filters(self.config()))
-            .chain(topics::filters(self.house()))
+            .chain(topics::filters(self.config()))
             .chain(Rules::filters(self.house()))
             .collect()
     }

@@ -24,6 +24,9 @@ impl Climate {
             if let Some(saved_model) = room.agent.saved_model() {
                 is_new |= self.models.insert(id.clone(), saved_model.clone()) != Some(saved_model);
             }
+            if let Some(memory) = room.agent.tank_memory() {
+                is_new |= self.tanks.insert(id.clone(), memory.clone()) != Some(memory);
+            }
             if let Some(curve) = room.agent.curve() {
                 is_new |= self.curves.insert(id.clone(), curve) != Some(curve);
             }
@@ -33,7 +36,10 @@ impl Climate {
 
     pub(super) fn schedule_model_save(&mut self) {
         let mut rooms = self.house.rooms.values();
-        if rooms.any(|room| room.control == Control::Adaptive) || !self.house.boilers.is_empty() {
+        if rooms.any(|room| room.control == Control::Adaptive)
+            || !self.house.boilers.is_empty()
+            || !self.house.tanks.is_empty()
+        {
             self.timers
                 .advance_to(Timer::SaveModels, Some(self.now + SAVE_EVERY));
         }

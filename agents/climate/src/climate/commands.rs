@@ -67,7 +67,8 @@ impl Climate {
     fn follow_in(&mut self, room: &Id, instruction: &Instruction) -> Result<bool, Refusal> {
         let (settings, forgets) = (
             self.settings_after(room, instruction)?,
-            instruction.command.forget,
+            instruction.command.forget
+                && !(instruction.is_for_house && self.house.tanks.contains_key(room)),
         );
         let is_change = settings.is_some() || forgets;
         self.settings.extend(settings.map(|it| (room.clone(), it)));
@@ -101,7 +102,14 @@ impl Climate {
         let config = config.ok_or_else(|| Refusal(format!("there is no room {room}")))?;
         let before = self.settings.get(room).cloned().unwrap_or_default();
         let mut after = before.clone();
-        let programme = Programme::of(config, &self.house);
+        let is_tank = self.house.tanks.contains_key(room);
+        let programme = Programme {
+            is_tank,
+            ..Programme::of(config, &self.house)
+        };
+        let for_tank = (is_tank && instruction.is_for_house)
+            .then(|| instruction.for_tank(|id| before.has_holiday(id)));
+        let instruction = for_tank.as_ref().unwrap_or(instruction);
         after.obey(instruction, self.last_hold + 1, programme, self.wall_now())?;
         Ok(Some(after).filter(|it| !it.is_same_as(&before)))
     }

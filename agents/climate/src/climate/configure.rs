@@ -1,6 +1,6 @@
 //! Applying a house file, at startup or at a reload.
 
-use hearth_config::{Config, House, Id, Room};
+use hearth_config::{Config, Id, Room};
 
 use super::{Climate, RoomState, Timer, monitor::Monitor};
 use crate::{
@@ -58,7 +58,11 @@ impl Climate {
         self.rooms.retain(|id, _| self.house.rooms.contains_key(id));
         self.dependents.clear();
         for (index, (id, room)) in self.house.rooms.iter().enumerate() {
-            let learned = (self.models.get(id), self.curves.get(id).copied());
+            let learned = (
+                self.models.get(id),
+                self.curves.get(id).copied(),
+                self.tanks.get(id),
+            );
             let new_agent = || RoomAgent::new(self.now, id, room, &self.house, learned);
             let state = self.rooms.entry(id.clone());
             let state = state.or_insert_with(|| RoomState {
@@ -71,6 +75,7 @@ impl Climate {
                 problems: Vec::new(),
                 thermostats: Vec::new(),
                 thermostat_views: Vec::new(),
+                tank_view: None,
             });
             state.thermostats = (self.house.thermostats_of(id).map(|it| it.0.clone())).collect();
             if state.agent.drive != Drive::of(id, room, &self.house) {
@@ -79,7 +84,7 @@ impl Climate {
             }
             state.agent.configure(self.now, id, room, &self.house);
             // A sensor and a contact may share an id, which at worst runs a room needlessly.
-            for input in sensors(room, &self.house).chain(&room.windows) {
+            for input in sensors(id, room, &self.house).chain(&room.windows) {
                 self.dependents
                     .entry(input.clone())
                     .or_default()
@@ -122,7 +127,15 @@ impl Climate {
 }
 
 /// Every sensor that a room depends on.
-pub(super) fn sensors<'a>(room: &'a Room, house: &'a House) -> impl Iterator<Item = &'a Id> {
+pub(super) fn sensors<'a>(
+    id: &Id,
+    room: &'a Room,
+    house: &'a Config,
+) -> impl Iterator<Item = &'a Id> + use<'a> {
     let limits = room.limits.iter().map(|limit| &limit.sensor);
-    room.sensors.iter().chain(limits).chain(&house.outdoor)
+    let others = house
+        .tanks
+        .get(id)
+        .map_or(house.outdoor.as_slice(), |it| &it.sensors[1..]);
+    room.sensors.iter().chain(limits).chain(others)
 }

@@ -153,6 +153,9 @@ impl Climate {
     /// All the prices that are known, in order and without overlaps. There may be gaps.
     pub fn set_prices(&mut self, prices: Vec<PriceSlot>) {
         if std::mem::replace(&mut self.prices, prices) != self.prices {
+            self.rooms
+                .values_mut()
+                .for_each(|it| it.agent.replan_tank());
             self.unsettle_all();
         }
     }

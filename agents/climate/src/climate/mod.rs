@@ -14,6 +14,7 @@ mod problems;
 mod schedules;
 mod settle;
 mod shortfall;
+mod tanks;
 mod thermostats;
 mod update_view;
 
@@ -31,13 +32,13 @@ pub use self::events::ContactNews;
 use self::monitor::Monitor;
 use crate::{
     Alarm, Memory, Outlook, Owner, PriceSlot, ProblemKind, RelayCommand, RoomView, Setpoint,
-    ThermostatCommand, ThermostatView,
+    TankView, ThermostatCommand, ThermostatView,
     burner::Burner,
     clock::Clock,
     deadlines::Deadlines,
     dispatch::{Dispatch, GuardMemory},
     plant::{LastUsed, PlantAgent},
-    room::{Curve, RoomAgent},
+    room::{Curve, RoomAgent, TankMemory},
     schedule_edit::ScheduleEdit,
     thermometer::Thermometer,
     thermostat::Steered,
@@ -103,6 +104,7 @@ struct RoomState {
     problems: Vec<(ProblemKind, String)>,
     thermostats: Vec<Id>,
     thermostat_views: Vec<(Id, ThermostatView)>,
+    tank_view: Option<TankView>,
 }
 
 /// The control of a whole house. Call [`advance`](Self::advance) with the time, report what
@@ -128,6 +130,7 @@ pub struct Climate {
     schedule_edits: BTreeMap<Id, ScheduleEdit>,
     models: BTreeMap<Id, SavedModel>,
     curves: BTreeMap<Id, Curve>,
+    tanks: BTreeMap<Id, TankMemory>,
     last_used: LastUsed,
     dispatch: Dispatch,
     /// The rooms that use each sensor or contact, by index in the house file.
@@ -171,6 +174,7 @@ impl Climate {
             schedule_edits: memory.schedules,
             models: memory.learned,
             curves: memory.curves,
+            tanks: memory.tanks,
             last_used: LastUsed::recall(memory.used),
             dispatch: Dispatch::new(Time::ZERO),
             dependents: BTreeMap::new(),
@@ -235,6 +239,7 @@ impl Climate {
             schedules: self.schedule_edits.clone(),
             learned: self.models.clone(),
             curves: self.curves.clone(),
+            tanks: self.tanks.clone(),
             open_windows: self.open_windows.clone(),
             cold_rooms: self.cold_rooms.clone(),
             used: self.last_used.used.clone(),

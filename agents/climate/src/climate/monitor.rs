@@ -51,7 +51,14 @@ pub(super) struct Monitor {
 }
 
 impl Monitor {
-    pub fn observe(&mut self, room: &Room, view: &RoomView, now: Time) {
+    /// No target counts for more than `enough`.
+    pub fn observe(
+        &mut self,
+        room: &Room,
+        view: &RoomView,
+        enough: Option<Temperature>,
+        now: Time,
+    ) {
         if view.temperature != self.indoors {
             self.unchanged = Sustained::default();
         }
@@ -79,7 +86,7 @@ impl Monitor {
             self.shortfall[direction].observe(
                 direction,
                 indoors,
-                view.setpoint.towards(direction),
+                (view.setpoint.towards(direction)).map(|it| it.min(enough.unwrap_or(it))),
                 now,
             );
         }

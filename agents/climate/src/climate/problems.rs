@@ -52,6 +52,7 @@ impl Climate {
                     .or_else(|| diagnosis.overheated())
                     .or_else(|| diagnosis.short(Direction::Cool)),
             ),
+            (ProblemKind::Legionella, diagnosis.legionella()),
             (ProblemKind::SensorStuck, diagnosis.stuck()),
             (ProblemKind::WindowOpen, diagnosis.window()),
         ];
@@ -102,6 +103,23 @@ impl Diagnosis<'_> {
         let state = self.state().filter(|_| self.state.monitor.overheats)?;
         Some(format!(
             "{state}, and has gone on warming past its limit. Check that its heater is off."
+        ))
+    }
+
+    fn legionella(&self) -> Option<String> {
+        let tank = self.climate.house.tanks.get(self.id)?;
+        let rule = tank
+            .legionella
+            .filter(|_| self.state.agent.legionella_is_overdue())?;
+        let bottom = tank.sensors.last()?;
+        let cause = match self.climate.sensed(bottom).known() {
+            Some(_) => self.cause(),
+            None => format!("Sensor {bottom} has no reading."),
+        };
+        Some(format!(
+            "{} is over a day late for its legionella cycle at {}. {cause}",
+            self.room.name,
+            self.words.show(rule.temperature)
         ))
     }
 
@@ -199,7 +217,7 @@ impl Diagnosis<'_> {
             house, contacts, ..
         } = self.climate;
         let sensors =
-            sensors(self.room, house).filter(|id| self.climate.sensed(id) == Sensed::Lost);
+            sensors(self.id, self.room, house).filter(|id| self.climate.sensed(id) == Sensed::Lost);
         let is_offline = |id: &&Id| contacts.get(*id) == Some(&ContactNews::Offline);
         let windows = self.room.windows.iter().filter(is_offline);
         (sensors.map(|id| format!("sensor {id}")))

@@ -77,12 +77,13 @@ impl Climate {
         must_save
     }
 
-    /// Runs a room's agent, and passes on its output. Returns whether a user setting expired.
+    /// Runs a room's agent, and passes on its output. Returns whether there is something to save.
     fn run_room(&mut self, index: usize) -> Option<bool> {
         let expired = self.refresh_setpoint(index)?;
         if self.stopped {
             return Some(expired);
         }
+        let must_save = self.feed_tank(index).unwrap_or_default() || expired;
         let has_open_thermostat = self.report_thermostats(index)?;
         let (id, room) = self.house.rooms.get_index(index)?;
         let has_relay_fault = self.has_fault(id) || self.boiler_faults(room).next().is_some();
@@ -103,7 +104,11 @@ impl Climate {
             outdoors,
             open_window: room.windows.iter().find(is_open),
             setpoint: state.setpoint.as_ref()?,
-            hvac: self.dispatch.status(id)?,
+            hvac: (self
+                .dispatch
+                .heater_status(id)
+                .filter(|_| state.agent.uses_heater()))
+            .or(self.dispatch.status(id))?,
             has_relay_fault,
             has_open_thermostat,
             hour: self.clock.hour_in_utc(self.now),
@@ -125,7 +130,7 @@ impl Climate {
                 self.unsettled_plants.insert(id.clone());
             }
         }
-        Some(expired)
+        Some(must_save)
     }
 
     fn run_plant(&mut self, id: &Id) -> Option<()> {
@@ -163,7 +168,8 @@ impl Climate {
         state.setpoint = Some(settings.setpoint(programme, wall));
         let outlook = settings.outlook(programme, wall);
         state.has_new_outlook |= std::mem::replace(&mut state.outlook, outlook) != state.outlook;
-        if room.control == Control::Adaptive {
+        state.agent.replan_tank();
+        if room.control == Control::Adaptive || self.house.tanks.contains_key(id) {
             state.agent.horizon = horizon(settings, programme, &self.clock, self.now);
         }
         let change = settings

@@ -17,7 +17,9 @@ impl Climate {
         let monitor = &mut self.rooms.get_mut(id)?.monitor;
         let stored = |it: &Monitor| (it.periods_short(), it.temperature_to_save().is_some());
         let before = stored(monitor);
-        monitor.observe(room, &view, self.now);
+        // A tank that waits for cheap power is not cold until it is under its minimum.
+        let minimum = self.house.tanks.get(id).map(|it| it.minimum);
+        monitor.observe(room, &view, minimum, self.now);
         news.extend((stored(monitor) != before).then_some(Outcome::Remember));
         self.timers
             .set(Timer::Monitor(id.clone()), monitor.deadline(self.now));
@@ -30,6 +32,9 @@ impl Climate {
         let is_news = std::mem::replace(&mut state.thermostat_views, views)
             != state.thermostat_views
             || is_news;
+        let tank_view = state.agent.tank_view(&self.clock);
+        let is_news =
+            std::mem::replace(&mut state.tank_view, tank_view) != state.tank_view || is_news;
         let is_news = std::mem::take(&mut state.has_new_outlook) || is_news;
         let is_news = state.agent.take_learning_news() || is_news;
         let shown = &mut state.view;
@@ -52,10 +57,13 @@ impl Climate {
 
     fn build_view(&self, id: &Id, room: &Room) -> Option<RoomView> {
         let (state, hvac) = (self.rooms.get(id)?, self.dispatch.status(id)?);
-        let setpoint = state.setpoint.clone()?;
+        let (setpoint, heater) = (state.setpoint.clone()?, self.dispatch.heater_status(id));
 
         Some(RoomView {
-            activity: match (hvac.running, setpoint.mode) {
+            activity: match (
+                hvac.running.or(heater.and_then(|it| it.running)),
+                setpoint.mode,
+            ) {
                 (Some(Direction::Heat), _) => Activity::Heating,
                 (Some(Direction::Cool), _) => Activity::Cooling,
                 (None, _) if hvac.fan => Activity::Fan,
@@ -132,7 +140,8 @@ impl Climate {
             (Alarm::SensorLost, has_no_sensor),
             (
                 Alarm::Degraded,
-                sensors(room, &self.house).any(is_missed) || room.windows.iter().any(is_offline),
+                sensors(id, room, &self.house).any(is_missed)
+                    || room.windows.iter().any(is_offline),
             ),
             (Alarm::RelayFault, self.has_fault(id)),
             (Alarm::Frost, agent.is_in_frost()),

@@ -21,7 +21,7 @@ impl Dispatch {
             .map(|(id, it)| self.relay_spec(id, it, house))
             .collect();
         let mut circuits = Vec::new();
-        let mut zones = BTreeMap::new();
+        let (mut zones, mut heaters) = (BTreeMap::new(), BTreeMap::new());
         for (owner, (equipment, rooms)) in owners(house) {
             let id = CircuitId(circuits.len());
             let mut spec = circuit_spec(equipment, house);
@@ -42,20 +42,28 @@ impl Dispatch {
                 (spec.valve_time, circuit.idle_open) = (plant.valve_time, plant.idle_open);
             }
             for name in rooms {
-                let (room, was) = (&house.rooms[name], self.zones.get(name).copied());
+                let room = &house.rooms[name];
+                let (old, new) = match circuit.owner == Owner::of(name, room) {
+                    true => (&self.zones, &mut zones),
+                    false => (&self.heaters, &mut heaters),
+                };
+                let was = old.get(name).copied();
                 let status =
                     was.map(|ZoneId(id, zone)| self.circuits[id.0].zones[zone].status.clone());
                 let mut zone = Zone::new(name, room, status.unwrap_or_default());
                 zone.thermostats = thermostat_relays(name, house);
                 let mut zone_spec = ZoneSpec::default();
                 zone_spec.was = was;
-                zone_spec.valves =
-                    (house.valves_of(name).filter_map(|it| relay_id(it, house))).collect();
+                zone_spec.valves = (house
+                    .valves_of(name)
+                    .filter(|_| matches!(circuit.owner, Owner::Plant(_)))
+                    .filter_map(|it| relay_id(it, house)))
+                .collect();
                 zone_spec.limits = zone.limit_specs();
                 // With the room's sensor lost, its valves go by their own.
                 let regulates_itself = room.plant.is_some() && !zone.thermostats.is_empty();
                 zone_spec.has_fallback = room.fallback_duty > 0.0 || regulates_itself;
-                zones.insert(name.clone(), ZoneId(id, spec.zones.len()));
+                new.insert(name.clone(), ZoneId(id, spec.zones.len()));
                 spec.zones.push(zone_spec);
                 circuit.zones.push(zone);
             }
@@ -76,7 +84,7 @@ impl Dispatch {
             .iter()
             .map(|it| (it.owner.clone(), it.id))
             .collect();
-        (self.circuits, self.zones) = (circuits, zones);
+        (self.circuits, self.zones, self.heaters) = (circuits, zones, heaters);
         (self.timers, self.health_timers) = (Deadlines::new(), Deadlines::new());
         self.scheduler
             .configure(house.power_limit, |owner| self.owners.contains_key(owner));
@@ -104,13 +112,17 @@ impl Dispatch {
 }
 
 /// Each set of equipment, with the rooms that it serves.
-fn owners(house: &House) -> BTreeMap<Owner, (&Arc<Equipment>, Vec<&Id>)> {
+fn owners(house: &Config) -> BTreeMap<Owner, (&Arc<Equipment>, Vec<&Id>)> {
     let plants = house.plants.iter();
     let plants = plants.map(|(id, it)| (Owner::Plant(id.clone()), (&it.equipment, Vec::new())));
     let mut owners = BTreeMap::from_iter(plants);
     for (id, room) in &house.rooms {
         let owner = owners.entry(Owner::of(id, room));
         owner.or_insert((&room.equipment, Vec::new())).1.push(id);
+    }
+    for (id, tank) in &house.tanks {
+        let heater = tank.beside_plant.as_ref();
+        owners.extend(heater.map(|it| (Owner::Room(id.clone()), (it, vec![id]))));
     }
     owners
 }

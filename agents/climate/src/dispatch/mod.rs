@@ -72,6 +72,8 @@ pub(crate) struct Dispatch {
     owners: BTreeMap<Owner, CircuitId>,
     /// By room.
     zones: BTreeMap<Id, ZoneId>,
+    /// By tank: the zone of a heater beside a coil on a plant.
+    heaters: BTreeMap<Id, ZoneId>,
     /// When each circuit's requests must be made again, and when its relays' health may change.
     timers: Deadlines<CircuitId>,
     health_timers: Deadlines<CircuitId>,
@@ -95,6 +97,7 @@ impl Dispatch {
             circuits: Vec::new(),
             owners: BTreeMap::new(),
             zones: BTreeMap::new(),
+            heaters: BTreeMap::new(),
             timers: Deadlines::new(),
             health_timers: Deadlines::new(),
             unsettled: BTreeSet::new(),
@@ -121,9 +124,22 @@ impl Dispatch {
         outdoors: Sensed,
         evidence: impl Fn(&Id) -> Evidence,
     ) {
-        let Some(&zone @ ZoneId(id, index)) = self.zones.get(room) else {
-            return;
-        };
+        for zone in [self.zones.get(room), self.heaters.get(room)]
+            .map(Option::<&_>::copied)
+            .into_iter()
+            .flatten()
+        {
+            self.observe_zone(zone, own, outdoors, &evidence);
+        }
+    }
+
+    fn observe_zone(
+        &mut self,
+        zone @ ZoneId(id, index): ZoneId,
+        own: Sensed,
+        outdoors: Sensed,
+        evidence: impl Fn(&Id) -> Evidence,
+    ) {
         let circuit = &mut self.circuits[id.0];
         let is_new_weather = circuit.staging.outdoors != outdoors.known();
         if is_new_weather {
@@ -330,6 +346,12 @@ impl Dispatch {
         Some(&circuit.zones[zone].status)
     }
 
+    /// Of a tank's heater beside a coil on a plant.
+    pub fn heater_status(&self, tank: &Id) -> Option<&HvacStatus> {
+        let ZoneId(id, zone) = self.heaters.get(tank)?;
+        Some(&self.circuits[id.0].zones[*zone].status)
+    }
+
     pub fn flow(&self, owner: &Owner) -> Option<&Flow> {
         self.circuits[self.owners.get(owner)?.0].flow.as_ref()
     }
@@ -345,7 +367,7 @@ impl Dispatch {
 
     /// The relays at fault, of those that a room depends on. Thermostats have faults of their own.
     pub fn faults(&self, room: &Id) -> impl Iterator<Item = (&Id, Fault)> + use<'_> {
-        let relays = self.zone(room).into_iter().flat_map(|(circuit, zone)| {
+        let relays = self.zones_of(room).flat_map(|(circuit, zone)| {
             let valves = circuit.valves(zone, &self.bank).iter();
             (circuit.equipment.relays()).chain(valves.map(|&it| self.bank.name(it)))
         });
@@ -358,12 +380,12 @@ impl Dispatch {
 
     /// A relay that may be heating the room although it was commanded off.
     pub fn runaway_heater(&self, room: &Id) -> Option<&Id> {
-        let (circuit, zone) = self.zone(room)?;
-        let stages = circuit.equipment.stages.heat.iter().map(|it| &it.relay);
-        let valves = circuit.valves(zone, &self.bank).iter();
-        let mut relays = stages
-            .filter(|_| circuit.is_open(zone, &self.bank))
-            .chain(valves.map(|&it| self.bank.name(it)));
+        let mut relays = self.zones_of(room).flat_map(|(circuit, zone)| {
+            let stages = circuit.equipment.stages.heat.iter().map(|it| &it.relay);
+            let valves = circuit.valves(zone, &self.bank).iter();
+            (stages.filter(move |_| circuit.is_open(zone, &self.bank)))
+                .chain(valves.map(|&it| self.bank.name(it)))
+        });
         relays.find(|id| {
             self.bank
                 .get(id)
@@ -410,6 +432,15 @@ impl Dispatch {
             || circuit.owner.clone(),
             |it| Owner::Room(circuit.zones[it].room.clone()),
         ))
+    }
+
+    fn zones_of(&self, room: &Id) -> impl Iterator<Item = (&Circuit, usize)> + use<'_> {
+        let zones = self
+            .zones
+            .get(room)
+            .into_iter()
+            .chain(self.heaters.get(room));
+        zones.map(|ZoneId(id, index)| (&self.circuits[id.0], *index))
     }
 
     fn zone(&self, room: &Id) -> Option<(&Circuit, usize)> {

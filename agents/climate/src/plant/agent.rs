@@ -27,6 +27,8 @@ beliefs! {
     pub(super) Unavailable(pub Vec<Direction>),
     /// When a call that can wait may next start the plant.
     pub(super) NextStart(pub Time),
+    /// Until when the rooms wait for the tanks, if they do.
+    pub(super) TanksFirst(pub Option<Time>),
     /// The answer that was last sent, and the waiting rooms that it went to.
     pub(super) Answer { pub turn: OthersTurn, pub rooms: Vec<Id> },
 }
@@ -101,8 +103,11 @@ pub(super) fn plant_agent(id: &Id) -> Agent {
 /// Keeps the order in step with the calls, and tells each waiting room whose turn it is.
 async fn answer_calls(cx: &Cx, direction: Option<Direction>) -> bdi::Result {
     let wanted = |beliefs: &Beliefs| {
-        let order = call::order(beliefs.all(), direction);
-        let waits = |call: &&Call| call.direction.is_some() && call.direction != direction;
+        let yields = |call: &Call| !call.is_tank && tanks_first(beliefs).is_some();
+        let order = call::order(beliefs.all().filter(|it| !yields(it)), direction);
+        let waits = |call: &&Call| {
+            call.direction.is_some() && (call.direction != direction || yields(call))
+        };
         let rooms: Vec<_> = beliefs
             .all()
             .filter(waits)
@@ -145,9 +150,30 @@ fn others_turn(beliefs: &Beliefs, order: &Order) -> Option<OthersTurn> {
         direction: run.direction,
         rooms: run.rooms.iter().cloned().collect(),
         is_for_frost: run.rank.frost,
-        until: Some(turn.since + config.turn)
-            .filter(|end| !run.rank.frost && !beliefs.has_passed(*end)),
+        until: tanks_first(beliefs).or_else(|| {
+            Some(turn.since + config.turn)
+                .filter(|end| !run.rank.frost && !beliefs.has_passed(*end))
+        }),
     })
+}
+
+fn tanks_first(beliefs: &Beliefs) -> Option<Time> {
+    beliefs.get::<TanksFirst>()?.0
+}
+
+/// Whether a tank that goes first calls while the plant heats rooms, none of them in frost.
+pub(super) fn wants_tanks_first(beliefs: &Beliefs) -> bool {
+    let calls = || {
+        beliefs
+            .all()
+            .filter(|it: &&Call| it.direction == Some(Direction::Heat))
+    };
+    beliefs
+        .get()
+        .is_some_and(|it: &Turn| it.direction == Direction::Heat)
+        && calls().any(|it| it.goes_first)
+        && calls().any(|it| !it.is_tank)
+        && !has_frost_call(beliefs)
 }
 
 fn has_frost_call(beliefs: &Beliefs) -> bool {

@@ -4,7 +4,10 @@ use bdi::Time;
 
 use super::{
     PlantAgent,
-    agent::{Exercise, ExerciseDue, Idle, NextStart, PlantConfig, Rest, Serve, Turn, Unavailable},
+    agent::{
+        Exercise, ExerciseDue, Idle, NextStart, PlantConfig, Rest, Serve, TanksFirst, Turn,
+        Unavailable,
+    },
 };
 use crate::{
     call::Call,
@@ -61,6 +64,14 @@ fn vocabulary(words: Wording<'_>) -> Vocabulary<'_> {
     let mut all = Vocabulary::default();
     all.belief(move |Turn { direction, since }: &_| {
         format!("{direction} has had its turn since {}", words.time(*since))
+    });
+    all.belief(move |TanksFirst(until): &_| {
+        until.map(|it| {
+            format!(
+                "hot water goes first, until {} at the latest",
+                words.time(it)
+            )
+        })
     });
     all.belief(|it: &Idle| {
         let state = if it.0 { "at rest" } else { "at work" };

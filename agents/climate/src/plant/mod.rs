@@ -3,6 +3,7 @@
 mod agent;
 mod describe;
 mod last_used;
+mod priority;
 mod starts;
 
 use std::time::Duration;
@@ -12,7 +13,11 @@ use hearth_config::{Config, Direction, House, Id, Plant, Room};
 
 pub(crate) use self::last_used::LastUsed;
 use self::{
-    agent::{Exercise, ExerciseDue, Idle, NextStart, PlantConfig, Serve, Unavailable, plant_agent},
+    agent::{
+        Exercise, ExerciseDue, Idle, NextStart, PlantConfig, Serve, TanksFirst, Unavailable,
+        plant_agent, wants_tanks_first,
+    },
+    priority::Priority,
     starts::Starts,
 };
 use crate::{
@@ -42,6 +47,7 @@ pub(crate) struct PlantAgent {
     has_bypass: bool,
     exercise: Option<Duration>,
     starts: Starts,
+    priority: Priority,
 }
 
 impl PlantAgent {
@@ -54,6 +60,7 @@ impl PlantAgent {
             has_bypass: false,
             exercise: None,
             starts: Starts::default(),
+            priority: Priority::default(),
         }
     }
 
@@ -104,11 +111,22 @@ impl PlantAgent {
         self.agent.believe(now, Idle(dispatch.is_quiet(&owner)));
         let next_start = self.starts.observe(now, |relay| dispatch.is_on(relay));
         self.agent.believe(now, NextStart(next_start));
-        let wakes_at = self.agent.run(now);
+        let mut wakes_at = self.agent.run(now);
+        // The calls are believed only once the agent has read its messages.
+        let is_wanted = wants_tanks_first(&self.agent.beliefs());
+        let first = TanksFirst(self.priority.observe(is_wanted, now));
+        if self.agent.belief().unwrap_or(TanksFirst(None)) != first {
+            self.agent.believe(now, first);
+            wakes_at = self.agent.run(now);
+        }
         if let Some(hvac) = self.agent.skill::<Hvac>() {
             dispatch.order(owner, &hvac.order);
         }
-        wakes_at.into_iter().chain(next_due).min()
+        wakes_at
+            .into_iter()
+            .chain(next_due)
+            .chain(self.priority.deadline(now))
+            .min()
     }
 
     pub fn reason(&self, words: Wording<'_>) -> String {

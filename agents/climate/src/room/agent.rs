@@ -78,7 +78,7 @@ async fn run_own_equipment(cx: &Cx, Ask { call, .. }: Ask) -> bdi::Result {
 }
 
 /// Holds `effort` until the desire lapses.
-async fn maintain(cx: &Cx, effort: Effort) -> bdi::Result {
+pub(super) async fn maintain(cx: &Cx, effort: Effort) -> bdi::Result {
     cx.believe(effort)?;
     cx.hold().await
 }

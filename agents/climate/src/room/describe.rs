@@ -25,6 +25,7 @@ impl RoomAgent {
         let mut vocabulary = Vocabulary::default();
         add_beliefs(&mut vocabulary, words, self.doubt());
         add_goals(&mut vocabulary, words);
+        super::tank::add_words(&mut vocabulary, words);
         Why {
             blocked: self.block(words),
             ..vocabulary.explain(&self.agent, words, readable_name)

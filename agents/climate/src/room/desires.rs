@@ -109,6 +109,8 @@ pub(super) fn service(beliefs: &Beliefs) -> Option<Ask> {
             overdue: false,
             priority: config.priority,
         },
+        is_tank: false,
+        goes_first: false,
         amount: beliefs.get::<Advice>().map(|advice| Demand {
             // Frost outranks the regulator, and gets the valves wide open.
             modulates: matches!(effort, Effort::Modulating(..)),

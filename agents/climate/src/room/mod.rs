@@ -9,6 +9,7 @@ mod no_effect;
 mod reason;
 mod regulator;
 mod steady;
+mod tank;
 mod windows;
 
 use std::time::Duration;
@@ -19,16 +20,19 @@ use hearth_config::{
 };
 use hearth_learning::{DutyPlan, Horizon, Learned, RoomModel, SavedModel, Surroundings};
 
+pub use self::tank::TankView;
 use self::{
     agent::room_agent,
     beliefs::{Effort, Indoors, OpenWindow, Outdoors, Overdue, RoomConfig, Unreliable, ValveOpen},
     no_effect::NoEffectCheck,
     regulator::Regulator,
+    tank::{Cylinder, tank_agent},
     windows::Windows,
 };
 pub(crate) use self::{
     modulation::{Drive, nearest_target, targets},
     regulator::Curve,
+    tank::{TankMemory, TankPerception},
 };
 use crate::{Sensed, Setpoint, call::OthersTurn, dispatch::HvacStatus};
 
@@ -53,9 +57,12 @@ pub(crate) struct RoomAgent {
     pub agent: Agent,
     /// One of the room's own sensors has reported since the agent last ran.
     pub has_new_reading: bool,
-    /// Empty unless the room is adaptive.
+    /// Empty unless the room is adaptive, or a tank.
     pub horizon: Horizon,
     pub drive: Drive,
+    cylinder: Option<Box<Cylinder>>,
+    /// When the cylinder next has news.
+    tank_due: Option<Time>,
     /// As its thermostats last heard them.
     last_targets: PerDirection<Option<Temperature>>,
     windows: Windows,
@@ -74,15 +81,24 @@ impl RoomAgent {
         id: &Id,
         room: &Room,
         house: &Config,
-        (saved_model, curve): (Option<&SavedModel>, Option<Curve>),
+        (saved_model, curve, tank_memory): (
+            Option<&SavedModel>,
+            Option<Curve>,
+            Option<&TankMemory>,
+        ),
     ) -> Self {
-        let drive = Drive::of(id, room, house);
+        let (drive, tank) = (Drive::of(id, room, house), house.tanks.get(id));
         let model = (room.control == Control::Adaptive && !drive.modulates())
             .then(|| RoomModel::new(room, house, saved_model, now));
         let regulator = (drive.has_boiler || drive.modulates())
             .then(|| Regulator::new(emitter(id, room, house), curve));
         Self {
-            agent: room_agent(id, drive, model, regulator),
+            agent: match tank {
+                Some(_) => tank_agent(id),
+                None => room_agent(id, drive, model, regulator),
+            },
+            cylinder: tank.map(|it| Cylinder::new(it, room, tank_memory).into()),
+            tank_due: None,
             drive,
             last_targets: PerDirection::default(),
             has_new_reading: false,
@@ -109,6 +125,9 @@ impl RoomAgent {
             update.forget_if(move |turn: &OthersTurn| Some(&turn.plant) != plant.as_ref());
         });
         self.window_delay = room.window_delay;
+        if let Some((cylinder, tank)) = self.cylinder.as_mut().zip(house.tanks.get(id)) {
+            cylinder.configure(tank, room, house);
+        }
         let stages = &room.equipment.stages;
         self.no_effect.configure(emitter(id, room, house));
         let is_base = |it: &&Stage| it.after.is_none() && it.gap.is_none() && !it.alone;
@@ -154,7 +173,7 @@ impl RoomAgent {
             indoors.filter(|it| sought.is_some_and(|(_, target)| *it + slack < target));
         let is_heating = perception.hvac.running == Some(Direction::Heat);
         let effect_due = self.no_effect.observe(below_target, is_heating, now);
-        let deadlines = [wakes_at, window_due, effect_due, advice_due];
+        let deadlines = [wakes_at, window_due, effect_due, advice_due, self.tank_due];
         deadlines.into_iter().flatten().min()
     }
 
@@ -190,6 +209,7 @@ impl RoomAgent {
         if let Some(mut regulator) = self.agent.skill_mut::<Regulator>() {
             regulator.forget();
         }
+        self.cylinder.iter_mut().for_each(|it| it.forget());
     }
 
     pub fn open_window(&self) -> Option<&Id> {

@@ -30,6 +30,7 @@ pub(crate) struct Drive {
     pub has_thermostats: bool,
     pub has_boiler: bool,
     has_relay_valve: bool,
+    is_tank: bool,
 }
 
 impl Drive {
@@ -39,6 +40,7 @@ impl Drive {
             has_thermostats: house.thermostats_of(id).next().is_some(),
             has_boiler: house.boilers_in(&room.equipment).next().is_some(),
             has_relay_valve: room.valve.is_some(),
+            is_tank: house.tanks.contains_key(id),
         }
     }
 

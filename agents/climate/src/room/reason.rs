@@ -11,6 +11,7 @@ use super::{
     modulation::{LeaveToThermostats, Modulate},
     regulator::Advice,
     steady::HoldSteady,
+    tank,
 };
 use crate::{
     call::OthersTurn,
@@ -23,9 +24,9 @@ impl RoomAgent {
     /// The goal that won.
     pub fn goal(&self, words: Wording<'_>) -> String {
         let (beliefs, intentions) = (self.agent.beliefs(), self.agent.intentions());
-        let goal = intentions
-            .iter()
-            .find_map(|it| describe(it, &beliefs, words));
+        let goal = intentions.iter().find_map(|it| {
+            tank::reason(it, &beliefs, words).or_else(|| describe(it, &beliefs, words))
+        });
         let goal = goal.unwrap_or_else(|| "the agent has no plan".into());
         match beliefs.contains(&Unreliable(true)) {
             true => format!(
@@ -65,7 +66,7 @@ impl RoomAgent {
             return Some(Obstacle::LockedOut);
         }
         match beliefs.get::<OthersTurn>() {
-            Some(turn) if wanted == Some(turn.direction.opposite()) && !hvac.is_served => {
+            Some(turn) if wanted.is_some() && !hvac.is_served => {
                 Some(Obstacle::OthersTurn(turn.clone()))
             }
             _ if wanted.is_some() && !hvac.is_served => {

@@ -14,6 +14,8 @@ use super::{
 pub(super) const NO_PRESET: &str = "none";
 /// For so long after a start or a step forward, the clock may yet be put back.
 const CLOCK_DOUBT: SignedDuration = SignedDuration::from_hours(1);
+/// Time enough to heat a cold tank and run its legionella cycle before the return.
+const TANK_STARTS_BEFORE: SignedDuration = SignedDuration::from_hours(12);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -154,6 +156,15 @@ impl Hold {
 
     pub fn until(&self) -> Option<Timestamp> {
         self.end.map(End::due)
+    }
+
+    /// When a tank starts again, if this is a tank's holiday.
+    pub fn tank_starts_at(&self) -> Option<Timestamp> {
+        let is_tanks = self.is_holiday() && self.sets.mode.is_some();
+        Some(moved(
+            self.until().filter(|_| is_tanks)?,
+            -TANK_STARTS_BEFORE,
+        ))
     }
 
     pub fn has_ended(&self, at: Timestamp) -> bool {

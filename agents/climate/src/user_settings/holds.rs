@@ -49,7 +49,14 @@ impl Holds {
 
     /// The next start or end.
     pub fn next_change(&self, after: Timestamp) -> Option<Timestamp> {
-        let moments = |it: &Hold| [it.from, it.until(), it.doubts_clock_until];
+        let moments = |it: &Hold| {
+            [
+                it.from,
+                it.until(),
+                it.doubts_clock_until,
+                it.tank_starts_at(),
+            ]
+        };
         let moments = self.0.iter().flat_map(moments).flatten();
         moments.filter(|&at| at > after).min()
     }

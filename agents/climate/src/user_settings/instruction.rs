@@ -1,6 +1,6 @@
 //! A command with its sender, and what it asks of the room's holds.
 
-use hearth_config::{Aim, Delta, Direction, Units};
+use hearth_config::{Aim, Delta, Direction, Mode, Units};
 use jiff::Timestamp;
 
 use super::{
@@ -77,6 +77,17 @@ impl Instruction {
         Vec::from_iter(parts.into_iter().flatten()).join(", ")
     }
 
+    /// What a tank takes from a command for every room: only what concerns a holiday.
+    pub(crate) fn for_tank(&self, is_holiday: impl Fn(u64) -> bool) -> Self {
+        Self {
+            by: self.by.clone(),
+            end: self.end.filter(|id| is_holiday(*id)),
+            ends_holiday: self.ends_holiday,
+            hold: (self.hold.clone()).filter(|it| matches!(it, HoldCommand::Holiday(_))),
+            ..Self::default()
+        }
+    }
+
     /// The hold that the room must have.
     pub(crate) fn named_hold(&self) -> Option<u64> {
         match self.hold {
@@ -117,11 +128,18 @@ impl Holiday {
         Lasts::Until(until).end(now, zone)?;
         let mut sets = HoldSettings::default();
         let aim = match (self.target, &self.preset) {
-            (Some(aim), None) => aim,
-            (None, Some(name)) => room.presets[&*sets.preset.insert(find_preset(name, room)?)],
+            // A holiday's target is for the rooms.
+            _ if programme.is_tank => None,
+            (Some(aim), None) => Some(aim),
+            (None, Some(name)) => {
+                Some(room.presets[&*sets.preset.insert(find_preset(name, room)?)])
+            }
             _ => return Err(Refusal("a holiday needs a `target` or a `preset`".into())),
         };
-        sets.targets = targets(aim, is_for_house, programme)?;
+        match aim {
+            Some(aim) => sets.targets = targets(aim, is_for_house, programme)?,
+            None => sets.mode = Some(Mode::Off),
+        }
         let mut hold = Hold::new(origin, sets, Some(End::new(until, false)));
         (hold.kind, hold.from) = (HoldKind::Holiday, from);
         Ok(hold)

@@ -88,7 +88,8 @@ impl UserSettings {
         at: Timestamp,
         mode: Option<Mode>,
     ) -> Setpoint {
-        let layers = self.holds.layers(at);
+        let mut layers = self.holds.layers(at);
+        layers.retain(|it| it.tank_starts_at().is_none_or(|start| at < start));
         let top_down = || layers.iter().rev().map(|it| &it.sets);
         let mode = mode.or_else(|| top_down().find_map(|it| it.mode));
         let lasting = self.mode.map_or(programme.room.mode, |mode| mode.value);
@@ -136,6 +137,15 @@ impl UserSettings {
 
     pub fn end_shifts(&mut self, is_gone: impl Fn(&str) -> bool) {
         (self.holds).end(|it| it.kind == HoldKind::Shift && is_gone(&it.origin.by));
+    }
+
+    /// When a tank started again for the end of the holiday that is in force, if it has.
+    pub fn returning_since(&self, now: Timestamp) -> Option<Timestamp> {
+        (self.holds.holiday_at(now)?.tank_starts_at()).filter(|it| *it <= now)
+    }
+
+    pub fn has_holiday(&self, id: u64) -> bool {
+        (self.holds.0.iter()).any(|it| it.is_holiday() && it.origin.id == id)
     }
 
     pub fn has_hold(&self, id: u64) -> bool {

@@ -94,6 +94,7 @@ pub(crate) struct Programme<'a> {
     pub schedule: Option<&'a Schedule>,
     pub zone: &'a TimeZone,
     pub units: Units,
+    pub is_tank: bool,
 }
 
 impl<'a> Programme<'a> {
@@ -104,6 +105,7 @@ impl<'a> Programme<'a> {
             schedule: schedule.and_then(|id| house.schedules.get(id)),
             zone: &house.timezone,
             units: house.units,
+            is_tank: false,
         }
     }
 

@@ -119,7 +119,7 @@ fn modes(value: &Value) -> Option<PerDirection<bool>> {
 }
 
 /// Such as `lounge_cool`, with a number if that `is_taken`.
-fn suffixed(id: &Id, suffix: &str, is_taken: impl Fn(&Id) -> bool) -> Option<Id> {
+pub(super) fn suffixed(id: &Id, suffix: &str, is_taken: impl Fn(&Id) -> bool) -> Option<Id> {
     let stem = String::from_iter(id.as_str().chars().take(56));
     let numbers = [String::new()].into_iter();
     let numbers = numbers.chain((2..100).map(|it: u8| it.to_string()));

@@ -10,7 +10,7 @@ impl BaseTopic {
         let mut levels = self.levels(topic);
         matches!(
             (levels.next(), levels.nth(1)),
-            (Some("set"), _) | (Some("rooms"), Some("set"))
+            (Some("set"), _) | (Some("rooms" | "tanks"), Some("set"))
         ) || is_inbox(topic)
     }
 

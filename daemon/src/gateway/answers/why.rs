@@ -79,7 +79,12 @@ impl Explanation {
         let (id, why, relays) = match about {
             About::Room(name) => {
                 let (id, room) = find("room", name, &house.rooms)?;
-                let relays = room.equipment.relays().chain(house.valves_of(id)).cloned();
+                let relays = room
+                    .equipment
+                    .relays()
+                    .chain(house.valves_of(id))
+                    .chain(house.second_heater(id))
+                    .cloned();
                 let why = cx.climate_mut().why(&Owner::Room(id.clone()), now);
                 (id, why, relays.collect())
             }

@@ -64,7 +64,7 @@ impl Key {
     }
 
     pub fn room(&self) -> Option<&str> {
-        self.subject.strip_prefix("rooms.")
+        (self.subject.strip_prefix("rooms.")).or(self.subject.strip_prefix("tanks."))
     }
 
     /// People or pipes are in danger.

@@ -17,6 +17,7 @@ use super::Context;
 pub(super) enum Part {
     House,
     Room(Id),
+    Tank(Id),
     Sensor(Id),
     Contact(Id),
     Thermostat {
@@ -31,10 +32,19 @@ pub(super) enum Part {
 }
 
 impl Part {
+    fn of_room(id: &Id, house: &Config) -> Self {
+        match house.tanks.contains_key(id) {
+            true => Self::Tank(id.clone()),
+            false => Self::Room(id.clone()),
+        }
+    }
+
     fn is_in(&self, house: &Config) -> bool {
         match self {
             Self::House | Self::RemovedRelay(_) => true,
-            Self::Room(id) => house.rooms.contains_key(id),
+            Self::Room(id) | Self::Tank(id) => {
+                house.rooms.contains_key(id) && *self == Self::of_room(id, house)
+            }
             Self::Sensor(id) => house.sensors.contains_key(id),
             Self::Contact(id) => house.contacts.contains_key(id),
             Self::Thermostat { id, room } => {
@@ -49,7 +59,7 @@ impl Part {
     /// Whether this part is the room `id`, or one of that room's own devices.
     pub fn belongs_to(&self, id: &Id, room: &Room) -> bool {
         match self {
-            Self::Room(own) => own == id,
+            Self::Room(own) | Self::Tank(own) => own == id,
             Self::Sensor(sensor) => {
                 room.sensors.contains(sensor) || room.limits.iter().any(|it| it.sensor == *sensor)
             }
@@ -67,6 +77,7 @@ impl fmt::Display for Part {
         match self {
             Self::House => write!(f, "house"),
             Self::Room(id) => write!(f, "rooms.{id}"),
+            Self::Tank(id) => write!(f, "tanks.{id}"),
             Self::Sensor(id) => write!(f, "sensors.{id}"),
             Self::Contact(id) => write!(f, "contacts.{id}"),
             Self::Thermostat { id, .. } => write!(f, "thermostats.{id}"),

@@ -33,7 +33,7 @@ impl Monitor {
 
     pub fn on_event(&self, cx: &mut Context, event: &HouseEvent) {
         if let HouseEvent::Climate(Outcome::Room(room)) = event {
-            let part = Part::Room(room.clone());
+            let part = Part::of_room(room, &cx.config);
             let of_room = |(kind, text): &(_, String)| (part.clone(), *kind, text.clone());
             let found = cx.climate().problems(room).iter().map(of_room).collect();
             super::replace(cx, |it| *it == part, found);

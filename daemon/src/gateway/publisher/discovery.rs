@@ -4,7 +4,7 @@
 
 use std::fmt::Write;
 
-use hearth_config::{House, Id, Mode, Room, Units};
+use hearth_config::{Config, House, Id, Mode, Room, Units};
 use serde_json::{Value, json};
 
 use super::topics;
@@ -43,7 +43,7 @@ pub fn plant_topic(house: &House, plant: &Id) -> String {
 
 /// `had_backup` says that Home Assistant may still have the room's `heat_source`.
 pub(super) fn config(
-    house: &House,
+    house: &Config,
     id: &Id,
     room: &Room,
     had_backup: bool,

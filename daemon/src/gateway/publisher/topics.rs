@@ -1,6 +1,6 @@
 //! Hearth's own topics.
 
-use hearth_config::House;
+use hearth_config::{Config, House};
 
 use super::discovery::BIRTH_TOPIC;
 use crate::gateway::{
@@ -11,7 +11,7 @@ use crate::gateway::{
 };
 
 /// The filters for commands, and for Home Assistant's birth message.
-pub(crate) fn filters(house: &House) -> impl Iterator<Item = String> {
+pub(crate) fn filters(house: &Config) -> impl Iterator<Item = String> {
     let commands = [
         "set",
         "set/+",
@@ -20,13 +20,20 @@ pub(crate) fn filters(house: &House) -> impl Iterator<Item = String> {
         "schedules/+/set",
     ];
     let birth = house.broker.discovery.then(|| BIRTH_TOPIC.into());
-    (commands.map(|leaf| own(house, leaf)).into_iter()).chain(birth)
+    let of_tanks = ["tanks/+/set", "tanks/+/set/+"].into_iter();
+    let commands = commands
+        .into_iter()
+        .chain(of_tanks.filter(|_| !house.tanks.is_empty()));
+    commands.map(|leaf| own(house, leaf)).chain(birth)
 }
 
 /// `None` if the message is not on a command topic.
-pub(in crate::gateway) fn request<'a>(house: &House, message: Inbound<'a>) -> Option<Request<'a>> {
+pub(in crate::gateway) fn request<'a>(house: &Config, message: Inbound<'a>) -> Option<Request<'a>> {
     let (rest, text, by) = (leaf(house, message.topic)?, message.text, "mqtt");
-    let (room, rest) = match rest.strip_prefix("rooms/") {
+    let of_tank = rest
+        .strip_prefix("tanks/")
+        .filter(|_| !house.tanks.is_empty());
+    let (room, rest) = match rest.strip_prefix("rooms/").or(of_tank) {
         Some(rest) => rest.split_once('/').map(|(it, rest)| (Some(it), rest))?,
         None => (None, rest),
     };
@@ -61,8 +68,8 @@ pub(super) fn status(house: &House, word: &str) -> Publication {
     Publication::retained(own(house, "status"), word.into())
 }
 
-pub(crate) fn error(house: &House, room: Option<&str>, cause: &str) -> Publication {
-    error_of(house, "rooms", room, cause)
+pub(crate) fn error(house: &Config, room: Option<&str>, cause: &str) -> Publication {
+    error_of(house, house.table_of(room.unwrap_or_default()), room, cause)
 }
 
 pub(crate) fn schedule_error(house: &House, schedule: Option<&str>, cause: &str) -> Publication {
@@ -79,12 +86,12 @@ pub(super) fn problems_topic(house: &House) -> String {
     own(house, "problems")
 }
 
-pub(super) fn set_topic(house: &House, room: &str) -> String {
-    own(house, &format!("rooms/{room}/set"))
+pub(super) fn set_topic(house: &Config, room: &str) -> String {
+    own(house, &format!("{}/{room}/set", house.table_of(room)))
 }
 
-pub(super) fn state_topic(house: &House, room: &str) -> String {
-    own(house, &format!("rooms/{room}/state"))
+pub(super) fn state_topic(house: &Config, room: &str) -> String {
+    own(house, &format!("{}/{room}/state", house.table_of(room)))
 }
 
 pub(super) fn schedule_topic(house: &House, schedule: &str) -> String {

@@ -88,7 +88,8 @@ impl Rules {
         let recipients = match message.recipient() {
             None => {
                 let is_for_rooms = Speech::of(&message).is_some_and(rooms::is_command);
-                let rooms = house.rooms.keys().filter(|_| is_for_rooms);
+                let rooms = (house.rooms.keys())
+                    .filter(|id| is_for_rooms && !house.tanks.contains_key(*id));
                 let others = house.agents.keys().filter(|id| *id != from);
                 others.chain(rooms).cloned().collect()
             }

@@ -1,7 +1,7 @@
 //! The topics on which no rule may publish. On them a rule could switch a relay without the guard,
 //! forge the guard's inputs, or make the broker close the connection.
 
-use hearth_config::{Config, House, Output};
+use hearth_config::{Config, Output};
 use hearth_drivers::network;
 
 use crate::gateway::{
@@ -70,11 +70,12 @@ pub(super) fn flaw(topic: &str) -> Option<&'static str> {
     .find_map(|(has_it, flaw)| has_it.then_some(flaw))
 }
 
-fn is_own(house: &House, topic: &str) -> bool {
+fn is_own(house: &Config, topic: &str) -> bool {
     let broker = &house.broker;
     let own = OWN_LEVELS.map(|level| format!("{}/{level}", broker.base_topic));
     own.iter().any(|tree| is_within(topic, tree))
         || is_within(topic, &format!("{}/agents", broker.agents_base))
+        || (!house.tanks.is_empty() && is_within(topic, &format!("{}/tanks", broker.base_topic)))
         || topic == discovery::BIRTH_TOPIC
         || topic == discovery::house_topic(house)
         || (house.rooms.keys()).any(|room| topic == discovery::topic(house, room))
