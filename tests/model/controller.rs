@@ -7,7 +7,7 @@ use std::{
 };
 
 use bdi::Time;
-use hearth_config::{Delta, Direction, House, Id, Temperature};
+use hearth_config::{Config, Delta, Direction, Id, Temperature};
 use hearth_guard::{self as guard, Approved, Guard, RelayId, ZoneId};
 
 use super::{houses::Shown, world::Scene};
@@ -35,14 +35,14 @@ pub fn name(prefix: &str, index: usize) -> Id {
     format!("{prefix}{index}").parse().unwrap()
 }
 
-fn start(house: &House, now: Time) -> Dispatch {
+fn start(house: &Config, now: Time) -> Dispatch {
     let mut dispatch = Dispatch::new(now);
-    dispatch.configure(&house.clone().into());
+    dispatch.configure(house);
     dispatch
 }
 
 /// Each room's place in the guard, and its limits.
-pub fn zones(house: &House) -> BTreeMap<Id, (ZoneId, Zone)> {
+pub fn zones(house: &Config) -> BTreeMap<Id, (ZoneId, Zone)> {
     let Dispatch {
         zones, circuits, ..
     } = start(house, Time::ZERO);
@@ -51,7 +51,7 @@ pub fn zones(house: &House) -> BTreeMap<Id, (ZoneId, Zone)> {
 }
 
 impl Controller {
-    pub fn new(driver: Driver, house: &House, now: Time) -> Self {
+    pub fn new(driver: Driver, house: &Config, now: Time) -> Self {
         Self::of(driver, start(house, now))
     }
 
@@ -63,7 +63,7 @@ impl Controller {
     }
 
     /// A crash: only what is stored is left.
-    pub fn restart(&mut self, house: &House, now: Time) {
+    pub fn restart(&mut self, house: &Config, now: Time) {
         let (driver, memory) = match self {
             Self::Dispatch(dispatch) => (Driver::Dispatch, dispatch.memory()),
             Self::Guard(guard) => {
@@ -145,8 +145,14 @@ impl Controller {
         }
     }
 
+    pub fn set_level(&mut self, relay: usize, level: u8) {
+        if let Self::Guard(guard) = self {
+            guard.set_level(RelayId(relay), level);
+        }
+    }
+
     /// Orders what the rooms call for. A room that calls for heat is freezing.
-    pub fn order(&mut self, house: &House, calls: &[Option<Direction>]) {
+    pub fn order(&mut self, house: &Config, calls: &[Option<Direction>]) {
         let Self::Dispatch(dispatch) = self else {
             return;
         };

@@ -2,7 +2,10 @@
 
 use std::{fmt::Write, path::Path};
 
-use hearth_config::{Direction, House};
+use hearth_config::{Config, Direction};
+
+const OTGW: &str = "type = 'otgw', device = 'b'";
+const TUYA: &str = "type = 'zigbee2mqtt', model = 'TS0601_thermostat'";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Job {
@@ -43,6 +46,11 @@ pub struct Layout {
     /// The readings are those of a limit's own sensor, and the room stays cold.
     pub has_floor_limit: bool,
     pub has_alone_stage: bool,
+    /// The only stage is a boiler that modulates up to this.
+    pub max_flow: Option<u8>,
+    /// The valves are radiator valves: they have no minimum times, and may shut by themselves.
+    pub has_thermostats: bool,
+    pub has_bypass: bool,
     toml: &'static str,
 }
 
@@ -55,6 +63,9 @@ const PLAIN: Layout = Layout {
     has_lease: false,
     has_floor_limit: false,
     has_alone_stage: false,
+    max_flow: None,
+    has_thermostats: false,
+    has_bypass: false,
     toml: "",
 };
 
@@ -138,6 +149,55 @@ pub const TWO_LOADS: Layout = Layout {
     ..PLAIN
 };
 
+pub const MODULATING: Layout = Layout {
+    name: "modulating boiler",
+    readings: &[Shown::Cold, Shown::AtLimit],
+    max_flow: Some(60),
+    ..ONE_HEATER
+};
+
+pub const ONE_RADIATOR: Layout = Layout {
+    name: "burner and a radiator valve",
+    jobs: &[Job::Heater { room: None }, Job::Valve { room: 0 }],
+    has_thermostats: true,
+    toml: "
+        plants.p = { heat = 'r0', overrun = '30m', valve_time = '30m' }
+        rooms.z0 = { sensor = 'z0', plant = 'p', thermostats = 'r1' }
+    ",
+    ..PLAIN
+};
+
+pub const TWO_RADIATORS: Layout = Layout {
+    name: "burner and two radiator valves in a room",
+    jobs: &[
+        Job::Heater { room: None },
+        Job::Valve { room: 0 },
+        Job::Valve { room: 0 },
+    ],
+    readings: &[Shown::Cold, Shown::AtLimit],
+    toml: "
+        plants.p = { heat = 'r0', overrun = '30m', valve_time = '30m' }
+        rooms.z0 = { sensor = 'z0', plant = 'p', thermostats = ['r1', 'r2'] }
+    ",
+    ..ONE_RADIATOR
+};
+
+pub const BYPASS: Layout = Layout {
+    name: "burner, pump, radiator valve and bypass",
+    jobs: &[
+        Job::Heater { room: None },
+        Job::Pump,
+        Job::Valve { room: 0 },
+    ],
+    readings: &[Shown::Cold, Shown::AtLimit],
+    has_bypass: true,
+    toml: "
+        plants.p = { heat = 'r0', pump = 'r1', bypass = true, overrun = '30m', valve_time = '30m' }
+        rooms.z0 = { sensor = 'z0', plant = 'p', thermostats = 'r2' }
+    ",
+    ..ONE_RADIATOR
+};
+
 impl Job {
     pub fn is_stage(self) -> bool {
         matches!(self, Self::Heater { .. } | Self::Compressor)
@@ -145,9 +205,10 @@ impl Job {
 }
 
 impl Layout {
-    /// The relay `remote` is on the network and reports its state. The others are wired.
-    pub fn house(&self, remote: usize) -> House {
-        let mut file = String::from("timezone = 'UTC'\n");
+    /// The relay `remote` is on the network and reports its state. The others are wired, even those
+    /// that stand for a boiler or a thermostat.
+    pub fn house(&self, remote: usize) -> Config {
+        let (mut wiring, mut devices) = (String::new(), String::new());
         for (index, job) in self.jobs.iter().enumerate() {
             let lease = if self.has_lease { "'1h'" } else { "false" };
             let output = match index == remote {
@@ -155,13 +216,27 @@ impl Layout {
                 false => format!("type = 'gpio', pin = {}", index + 5),
             };
             let power = if job.is_stage() { 2000 } else { 0 };
-            let times = "min_on = '30m', min_off = '30m'";
-            writeln!(
-                file,
-                "relays.r{index} = {{ {output}, {times}, power = {power} }}"
-            )
-            .unwrap();
+            let times = match self.is_thermostat(index) {
+                true => "min_on = '0s', min_off = '0s'",
+                false => "min_on = '30m', min_off = '30m'",
+            };
+            let relay = format!("relays.r{index} = {{ {output}, {times}, power = {power} }}\n");
+            wiring += &relay;
+            devices += &match self.max_flow.filter(|_| job.is_stage()) {
+                Some(most) => format!("boilers.r{index} = {{ {OTGW}, max_flow = {most} }}\n"),
+                None if self.is_thermostat(index) => {
+                    format!("thermostats.r{index} = {{ {TUYA}, device = 'v{index}' }}\n")
+                }
+                None => relay,
+            };
         }
+        let mut house = self.parse(&(devices + self.toml));
+        house.relays = self.parse(&(wiring + ONE_HEATER.toml)).house.relays;
+        house
+    }
+
+    fn parse(&self, toml: &str) -> Config {
+        let mut file = String::from("timezone = 'UTC'\n");
         for room in 0..self.rooms {
             writeln!(
                 file,
@@ -169,8 +244,20 @@ impl Layout {
             )
             .unwrap();
         }
-        House::parse(&(file + self.toml), Path::new("model.toml"))
-            .unwrap_or_else(|it| panic!("{it}"))
+        Config::parse(&(file + toml), Path::new("model.toml")).unwrap_or_else(|it| panic!("{it}"))
+    }
+
+    pub fn is_thermostat(&self, relay: usize) -> bool {
+        self.has_thermostats && matches!(self.jobs[relay], Job::Valve { .. })
+    }
+
+    pub fn valves(&self, room: usize) -> impl Iterator<Item = usize> + use<'_> {
+        (0..self.jobs.len()).filter(move |&it| self.jobs[it] == Job::Valve { room })
+    }
+
+    /// Whether the room has no valve, or one that `is_open`.
+    pub fn passes(&self, room: usize, is_open: impl Fn(usize) -> bool) -> bool {
+        self.valves(room).next().is_none() || self.valves(room).any(is_open)
     }
 
     pub fn find(&self, job: Job) -> Option<usize> {

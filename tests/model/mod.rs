@@ -10,7 +10,10 @@ mod world;
 use self::{
     checker::check,
     controller::Driver::{AnyRequests, Dispatch},
-    houses::{BOILER, DUAL_FUEL, HEAT_PUMP, ONE_HEATER, TWO_LOADS},
+    houses::{
+        BOILER, BYPASS, DUAL_FUEL, HEAT_PUMP, MODULATING, ONE_HEATER, ONE_RADIATOR, TWO_LOADS,
+        TWO_RADIATORS,
+    },
 };
 
 #[test]
@@ -36,6 +39,25 @@ fn two_loads_are_safe_under_any_requests() {
 #[test]
 fn exclusive_stages_with_a_floor_limit_are_safe_under_any_requests() {
     check(&DUAL_FUEL, AnyRequests, 1);
+}
+
+#[test]
+fn a_modulating_boiler_is_safe_under_any_requests_and_levels() {
+    check(&MODULATING, AnyRequests, 1);
+}
+
+#[test]
+fn radiator_valves_are_safe_under_any_requests() {
+    check(&ONE_RADIATOR, AnyRequests, 2);
+    check(&TWO_RADIATORS, AnyRequests, 1);
+    check(&BYPASS, AnyRequests, 1);
+}
+
+#[test]
+fn dispatch_heats_through_any_radiator_valve_that_works() {
+    for house in [&MODULATING, &ONE_RADIATOR, &TWO_RADIATORS, &BYPASS] {
+        check(house, Dispatch, 1);
+    }
 }
 
 #[test]
@@ -66,4 +88,12 @@ fn more_faults_in_the_small_houses() {
 #[ignore = "slow: see docs/guard.md"]
 fn more_faults_in_a_plant() {
     check(&BOILER, AnyRequests, 2);
+}
+
+#[test]
+#[ignore = "slow: see docs/guard.md"]
+fn more_faults_with_levels_and_thermostats() {
+    check(&MODULATING, AnyRequests, 2);
+    check(&TWO_RADIATORS, AnyRequests, 2);
+    check(&BYPASS, AnyRequests, 2);
 }

@@ -3,8 +3,10 @@
 //! The rules excuse only what `docs/guard.md` lists as assumed.
 
 use hearth_config::Direction;
+use hearth_guard::{Approved, Cause, Setting};
 
 use super::{
+    controller::Driver,
     houses::{Job, Shown},
     world::{Scene, TICKS_TO_AN_HOUR, World},
 };
@@ -25,7 +27,28 @@ impl World {
     /// When a command is about to close a contact.
     pub fn check_rest(&self, scene: &Scene, relay: usize) -> Verdict {
         let is_unseen = relay == scene.remote && self.remote.moved_unseen;
-        require(!self.contacts[relay].has_just_moved || is_unseen, "min_off")
+        let needs_rest = !is_unseen && !scene.layout.is_thermostat(relay);
+        require(
+            !(self.contacts[relay].has_just_moved && needs_rest),
+            "min_off",
+        )
+    }
+
+    /// When Hearth sends any command. Only a switching may bring a level to a relay that is off.
+    pub fn check_setting(&self, scene: &Scene, command: &Approved) -> Verdict {
+        let (layout, relay) = (scene.layout, command.relay().0);
+        let most = match layout.is_thermostat(relay) {
+            true => Some(100),
+            false => layout.max_flow.filter(|_| layout.jobs[relay].is_stage()),
+        };
+        match command.setting() {
+            Setting::Level(level) => {
+                require(Some(level) <= most, "max_flow")?;
+                let is_on = self.contacts[relay].is_commanded_on;
+                require(is_on || command.cause() == Cause::Switching, "level")
+            }
+            setting => require(most.is_none() || setting == Setting::Switch(false), "level"),
+        }
     }
 
     /// When Hearth sends a command that changes a relay's state.
@@ -66,7 +89,9 @@ impl World {
             let may_be_barred =
                 self.is_barred() && job != Job::Reversing && job != Job::Valve { room: 1 };
             require(
-                !self.contacts[relay].has_just_moved || may_be_barred,
+                !self.contacts[relay].has_just_moved
+                    || may_be_barred
+                    || layout.is_thermostat(relay),
                 "min_on",
             )?;
             let is_hot = self.has_just_stopped[0] || others().any(|it| self.contacts[it].is_closed);
@@ -82,11 +107,23 @@ impl World {
         // A report within 10 s of a command proves nothing, so each fault may cost a tick.
         let is_stuck = |it: usize| it == scene.remote && self.stuck_ticks >= self.faults.max(1);
         let has_flow = || {
-            let mut valves = (0..layout.rooms).map(|room| layout.find(Job::Valve { room }));
             let is_open =
                 |it: usize| self.contacts[it].is_closed && !self.contacts[it].has_just_moved;
-            valves.any(|valve| valve.is_none_or(|it| is_open(it) || self.may_seem_on(scene, it)))
+            let passes =
+                |room| layout.passes(room, |it| is_open(it) || self.may_seem_on(scene, it));
+            layout.has_bypass || (0..layout.rooms).any(passes)
         };
+        // A boiler that is back from a fault may rest before its next command.
+        if scene.driver == Driver::AnyRequests && self.faults == 0 {
+            let due = layout.max_flow.map(|it| it.min(self.asked_level));
+            require(self.sent_level.is_none() || self.sent_level == due, "level")?;
+        }
+        if layout.has_bypass && self.is_barred() && layout.stages().any(is_stuck) {
+            require(
+                !layout.valves(0).any(|it| self.is_held(scene, it)),
+                "bypass",
+            )?;
+        }
         if let Some(pump) = pump {
             require(!self.is_held(scene, pump) || has_flow(), "flow path")?;
             let job = layout.jobs[scene.remote];
@@ -108,9 +145,8 @@ impl World {
                 pump.is_none_or(|it| self.contacts[it].is_closed || self.may_seem_on(scene, it)),
                 "pump",
             )?;
-            let valve = layout.find(Job::Valve { room: 0 });
             let heats_first_room = layout.jobs[stage] != Job::Heater { room: Some(1) }
-                && valve.is_none_or(|it| self.is_held(scene, it) || is_stuck(it));
+                && layout.passes(0, |it| self.is_held(scene, it) || is_stuck(it));
             require(!(heats_first_room && self.is_barred()), "limit")?;
             require(
                 !layout.has_power_limit || others().next().is_none(),
@@ -157,23 +193,22 @@ impl World {
         let is_away = self.remote.is_gone || !self.is_connected;
         // Nothing may start against a relay that is stuck on and says so.
         let is_stuck = remote.is_closed && self.remote.is_welded && !is_away;
-        let works = |relay: usize| relay != scene.remote || !(is_away || self.remote.is_welded);
+        let has_failed = is_away || self.remote.is_welded || self.remote.is_idle;
+        let works = |relay: usize| relay != scene.remote || !has_failed;
         let own = || {
             layout
                 .stages()
                 .filter(|&it| layout.jobs[it] != Job::Heater { room: Some(1) })
         };
-        let supports = || {
-            [Job::Pump, Job::Valve { room: 0 }]
-                .into_iter()
-                .filter_map(|it| layout.find(it))
+        let is_supported_by = |is_sound: &dyn Fn(usize) -> bool| {
+            layout.find(Job::Pump).is_none_or(is_sound) && layout.passes(0, is_sound)
         };
         let is_usable = |stage: usize| {
             let reversing = layout
                 .find(Job::Reversing)
                 .filter(|_| layout.jobs[stage] == Job::Compressor);
             let is_blocked = is_stuck && layout.jobs[scene.remote].is_stage();
-            works(stage) && supports().chain(reversing).all(works) && !is_blocked
+            works(stage) && reversing.is_none_or(works) && is_supported_by(&works) && !is_blocked
         };
         let is_reversed_unseen = layout.jobs[scene.remote] == Job::Reversing
             && self.remote.is_hidden
@@ -182,7 +217,7 @@ impl World {
             self.contacts[it].is_closed
                 && (self.direction_of(scene, it) == Direction::Heat || is_reversed_unseen)
         };
-        let is_heated = own().any(heats) && supports().all(|it| self.contacts[it].is_closed);
+        let is_heated = own().any(heats) && is_supported_by(&|it| self.contacts[it].is_closed);
         self.calls[0] == Some(Direction::Heat)
             && !self.is_barred()
             && own().any(is_usable)

@@ -7,7 +7,7 @@ use std::{
 };
 
 use bdi::Time;
-use hearth_config::{Direction, House, Id};
+use hearth_config::{Config, Direction, Id};
 use hearth_guard::{Cause, Report, Request, Setting, ZoneId};
 
 use super::{
@@ -21,11 +21,15 @@ use crate::dispatch::zone::Zone;
 /// Time passes in these steps. Each minimum time, overrun, changeover and valve's travel is one.
 pub const TICK: Duration = Duration::from_secs(30 * 60);
 pub const TICKS_TO_AN_HOUR: u8 = 2;
+/// Under `max_flow`, just over it, and the most that can be asked for.
+const LEVELS: [u8; 3] = [0, 61, u8::MAX];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Action {
     Tick,
     Request(usize, Request),
+    /// For the boiler.
+    SetLevel(u8),
     Call(usize, Option<Direction>),
     Show(Shown),
     DeliverCommand,
@@ -33,6 +37,8 @@ pub enum Action {
     Connect,
     /// The remote relay is back on the network.
     Return,
+    /// The radiator valve that had shut by itself follows its last command again.
+    Reopen,
     ShutDown,
     Fault(Fault),
 }
@@ -42,6 +48,8 @@ pub enum Fault {
     Weld,
     /// The contact moves by itself: a reset, or a hand on its button.
     Flip,
+    /// A radiator valve shuts by its own sensor, and an "on" does not open it.
+    Idle,
     Vanish {
         loses_power: bool,
     },
@@ -76,6 +84,9 @@ pub struct Remote {
     reports: VecDeque<Message>,
     pub is_welded: bool,
     pub is_gone: bool,
+    pub is_idle: bool,
+    /// It would be open, if it were not idle.
+    has_heard_on: bool,
     /// Its contact has moved unasked, or Hearth has restarted, and no word of its state has arrived.
     pub is_hidden: bool,
     /// Its contact last moved at a moment that Hearth could not know.
@@ -93,7 +104,7 @@ pub struct Remote {
 #[derive(Debug)]
 pub struct Scene {
     pub layout: &'static Layout,
-    pub house: House,
+    pub house: Config,
     pub driver: Driver,
     pub remote: usize,
     pub zones: BTreeMap<Id, (ZoneId, Zone)>,
@@ -114,6 +125,9 @@ pub struct World {
     pub started_reversed: bool,
     /// Whether heating, and cooling, has stopped since the last tick at a moment that Hearth knew.
     pub has_just_stopped: [bool; 2],
+    /// The boiler's level as it was last set, and as it was last sent.
+    pub asked_level: u8,
+    pub sent_level: Option<u8>,
     pub faults: u8,
     pub unheated_ticks: u8,
     /// For how long the remote relay has stayed on, against a command that it could obey.
@@ -138,6 +152,8 @@ impl World {
             calls: vec![None; scene.layout.rooms],
             started_reversed: false,
             has_just_stopped: [false; 2],
+            asked_level: 0,
+            sent_level: None,
             faults: 0,
             unheated_ticks: 0,
             uncorrected_ticks: 0,
@@ -160,6 +176,7 @@ impl World {
             reports,
             is_gone,
             is_welded,
+            is_idle,
             ..
         } = &self.remote;
         let possible = [
@@ -169,6 +186,7 @@ impl World {
             (!self.is_connected, Action::Connect),
             (scene.driver == Driver::AnyRequests, Action::ShutDown),
             (*is_gone && self.is_quiet(), Action::Return),
+            (*is_idle, Action::Reopen),
         ];
         actions.extend(
             possible
@@ -190,6 +208,9 @@ impl World {
                     };
                     actions.extend(requests.iter().map(|it| Action::Request(relay, *it)));
                 }
+                if scene.layout.max_flow.is_some() {
+                    actions.extend(LEVELS.map(Action::SetLevel));
+                }
             }
             Driver::Dispatch => {
                 for (room, call) in self.calls.iter().enumerate() {
@@ -209,8 +230,10 @@ impl World {
             }
         }
         let is_closed = self.contacts[scene.remote].is_closed;
-        let is_state = |it: &Message| matches!(it.report, Report::State(_));
+        let is_state = |it: &Message| matches!(it.report, Report::State(_) | Report::Idle);
+        let may_idle = scene.layout.is_thermostat(scene.remote) && !is_welded && !is_idle;
         let faults = [
+            (may_idle, Fault::Idle),
             (is_closed && !is_welded, Fault::Weld),
             (!is_welded, Fault::Flip),
             (!is_gone, Fault::Vanish { loses_power: false }),
@@ -239,6 +262,17 @@ impl World {
                 self.breach = (0..self.contacts.len()).any(is_left_on).then_some("exit");
             }
             Action::Request(relay, request) => self.controller.request(relay, request),
+            Action::SetLevel(level) => {
+                self.asked_level = level;
+                self.controller.set_level(0, level);
+            }
+            Action::Reopen => {
+                self.remote.is_idle = false;
+                if self.remote.has_heard_on {
+                    self.move_unasked(scene, true);
+                    self.report_state(scene, true);
+                }
+            }
             Action::Call(room, call) => {
                 (self.calls[room], self.unheated_ticks) = (call, 0);
                 self.controller.order(&scene.house, &self.calls);
@@ -285,6 +319,13 @@ impl World {
                 self.move_unasked(scene, on);
                 self.report_state(scene, true);
             }
+            Fault::Idle => {
+                self.remote.is_idle = true;
+                if self.contacts[scene.remote].is_closed {
+                    self.move_unasked(scene, false);
+                    self.report_state(scene, true);
+                }
+            }
             Fault::Vanish { loses_power } => {
                 self.remote.commands.clear();
                 if loses_power {
@@ -306,7 +347,7 @@ impl World {
             Fault::Restart => {
                 self.disconnect();
                 self.remote.is_hidden |= self.contacts[scene.remote].is_closed;
-                self.remote.has_reported = false;
+                (self.remote.has_reported, self.asked_level) = (false, 0);
                 for relay in 0..self.contacts.len() {
                     self.contacts[relay].is_commanded_on = false;
                     if relay != scene.remote {
@@ -357,8 +398,15 @@ impl World {
         for command in self.controller.take_commands() {
             let (relay, on) = (
                 command.relay().0,
-                command.setting() == Setting::Switch(true),
+                command.setting() != Setting::Switch(false),
             );
+            self.breach = self.breach.or(self.check_setting(scene, &command).err());
+            if relay == 0 && scene.layout.max_flow.is_some() {
+                self.sent_level = match command.setting() {
+                    Setting::Level(level) => Some(level),
+                    _ => None,
+                };
+            }
             if command.cause() == Cause::Switching && !is_start {
                 self.breach = self.breach.or(self.check_switching(scene, relay, on).err());
             }
@@ -380,6 +428,8 @@ impl World {
     fn deliver_command(&mut self, scene: &Scene) {
         let on = self.remote.commands.pop_front().expect("a command");
         let is_late = std::mem::take(&mut self.remote.is_late);
+        self.remote.has_heard_on = on && scene.layout.is_thermostat(scene.remote);
+        let on = on && !self.remote.is_idle;
         if on != self.contacts[scene.remote].is_closed {
             // Nothing can be promised about the timing of a command that was half an hour late.
             let is_unseen = is_late || self.remote.is_hidden || self.is_given_up();
@@ -398,7 +448,7 @@ impl World {
         if is_news && self.is_quiet() {
             self.remote.is_hidden = false;
         }
-        if matches!(report, Report::State(_)) {
+        if matches!(report, Report::State(_) | Report::Idle) {
             (self.remote.silent_ticks, self.remote.has_reported) = (0, true);
         }
         self.controller.hear(scene.remote, report);
@@ -406,8 +456,12 @@ impl World {
 
     fn report_state(&mut self, scene: &Scene, is_news: bool) {
         let on = self.contacts[scene.remote].is_closed;
+        let report = match !on && self.remote.is_idle && self.remote.has_heard_on {
+            true => Report::Idle,
+            false => Report::State(on),
+        };
         if !self.remote.is_gone {
-            self.send(Report::State(on), is_news);
+            self.send(report, is_news);
         }
     }
 
