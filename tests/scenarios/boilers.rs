@@ -146,6 +146,9 @@ fn a_fault_silence_and_a_burner_that_never_lights_are_problems() {
     says(&mut house, "fault_indication", "ON");
     says(&mut house, "OEMFaultCode", "28");
     house.problem("boiler", "boilers.gas", &["reports fault 28"]);
+    says(&mut house, "flame", "OFF");
+    house.shows(json!({"action": "idle"}));
+    assert_eq!(flow(&house), 55);
 }
 
 #[test]

@@ -80,3 +80,43 @@ fn new_batteries_and_a_bridges_cache_are_no_turn() {
         assert!(valve.is_open(), "{topic}");
     }
 }
+
+#[test]
+fn a_long_turn_chooses_the_number_on_the_display() {
+    for (mode, setpoint) in [("heat", 28.0), ("off", 7.0)] {
+        let (mut house, mut valve) = heating(&[]);
+        house.set("mode", mode);
+        house.play(&mut [&mut valve], 40);
+        assert_eq!(valve.setpoint(), setpoint);
+        valve.turn(22.5 - setpoint);
+        house.play(&mut [&mut valve], 42);
+        house.shows(json!({"target": 22.5, "mode": mode}));
+    }
+}
+
+#[test]
+fn a_report_in_pieces_and_a_dropped_write_are_no_turn() {
+    let (mut house, mut valve) = heating(&[]);
+    valve.turn(-2.5);
+    valve.report(&mut house);
+    valve.state["preset"] = json!("schedule");
+    house.play(&mut [&mut valve], 200);
+    house.set("target", 16);
+    house.play(&mut [&mut valve], 215);
+    assert_eq!(valve.setpoint(), 13.0);
+    valve.turn(15.0);
+    house.play(&mut [&mut valve], 230);
+    house.shows(json!({"target": 16}));
+}
+
+#[test]
+fn a_valve_that_says_it_was_turned_may_be_turned_to_a_recent_setpoint() {
+    let (mut house, mut valve) = heating(&[]);
+    valve.state["setpoint_change_source"] = json!("externally");
+    valve.report(&mut house);
+    valve.state["setpoint_change_source"] = json!("manual");
+    house.set("target", 23);
+    valve.turn(-8.0);
+    house.play(&mut [&mut valve], 22);
+    house.shows(json!({"target": 20}));
+}

@@ -135,3 +135,71 @@ fn no_rule_may_set_a_thermostat_or_a_boiler() {
         assert_eq!(rules::notes(&house), ["denied"], "{topic}");
     }
 }
+
+#[test]
+fn a_radiator_stays_shut_while_its_room_is_cooled() {
+    let mixed = "
+        thermostats.trv = { type = 'zigbee2mqtt', device = 'trv', model = 'TS0601_thermostat' }
+        rooms.room.thermostats = ['unit', 'trv']
+    ";
+    for (mode, setpoint) in [(HEAT_COOL, 17.0), (COOL, 7.0)] {
+        let (mut house, mut valve) = (
+            House::start(&[ROOM, INFRARED, mixed, mode]),
+            Valve::tuya("trv"),
+        );
+        house.feel("room", 27);
+        house.play(&mut [&mut valve], 90);
+        assert_eq!(valve.setpoint(), setpoint);
+        house.shows(json!({"action": "cooling", "alarms": []}));
+    }
+}
+
+#[test]
+fn a_unit_that_is_off_is_left_against_frost_unless_it_is_summer() {
+    for (degrees, power) in [(15, "On"), (28, "Off")] {
+        let mut house = House::start(&[ROOM, INFRARED, OFF]);
+        house.feel("room", degrees);
+        house.shut_down();
+        assert_eq!(last_infrared(&house)["Power"], power);
+    }
+}
+
+#[test]
+fn a_restart_sends_a_unit_nothing_until_the_room_is_read() {
+    let mut house = House::start(&[ROOM, INFRARED]);
+    house.until(20);
+    assert!(house.messages("cmnd/ir/IRhvac").is_empty());
+    house.until(31);
+    assert_eq!(last_infrared(&house)["Temp"], 20.0);
+}
+
+#[test]
+fn a_unit_that_is_switched_off_by_hand_switches_its_room_off() {
+    let mut house = House::start(&[ROOM, ESPHOME]);
+    house.feel("room", 18);
+    echo(&mut house);
+    house.until(5);
+    house.send("ac/climate/hall/mode/state", "off");
+    house.until(10);
+    house.shows(json!({"mode": "off"}));
+    assert!(
+        !house
+            .payloads_since("ac/climate/hall/mode/command", 5)
+            .contains(&"heat")
+    );
+}
+
+#[test]
+fn a_vendor_that_the_blaster_refuses_is_a_problem() {
+    let mut house = House::start(&[ROOM, INFRARED]);
+    house.feel("room", 18);
+    house.send(
+        "stat/ir/RESULT",
+        json!({"IRHVAC": "Wrong Vendor (DAIKIN|LG)"}),
+    );
+    house.problem(
+        "relay_fault",
+        "rooms.room",
+        &["unit does not take its setting"],
+    );
+}

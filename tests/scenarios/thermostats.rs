@@ -251,3 +251,11 @@ fn an_adaptive_room_opens_its_valve_before_its_target_rises() {
     assert!(valve.is_open());
     house.reason_mentions(&["preheating for 21 °C"]);
 }
+
+#[test]
+fn a_valve_whose_sensor_reads_past_its_range_is_not_called_stuck() {
+    let (mut house, mut valve) = heating(&[]);
+    valve.reading = 35.5;
+    house.play(&mut [&mut valve], 90);
+    house.problem("relay_fault", "rooms.room", &["trv cannot open"]);
+}

@@ -190,7 +190,10 @@ impl Wording<'_> {
             ThermostatFault::NeverAnswered => "has never answered: check its name",
             ThermostatFault::Unanswered => "has stopped answering: check its battery",
             ThermostatFault::Disobeys => {
-                "does not take its setting: check its mode, and its own limits"
+                "does not take its setting: check its mode, its own limits, and its table in the house file"
+            }
+            ThermostatFault::ReadsTooHigh => {
+                "cannot open, as its own sensor reads more than its highest setpoint"
             }
             ThermostatFault::StaysShut => "stays shut, and may be stuck",
             ThermostatFault::StaysOpen => "stays open, and may be stuck",

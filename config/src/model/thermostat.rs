@@ -100,8 +100,8 @@ pub struct ThermostatReport {
     pub direction: Option<Option<Direction>>,
     /// False while it follows its own schedule, an outside sensor or a forced position.
     pub is_manual: Option<bool>,
-    /// The device says that no person chose this setpoint.
-    pub is_automatic: bool,
+    /// Whether a person chose this setpoint, if the device says.
+    pub is_by_hand: Option<bool>,
 }
 
 impl Thermostat {

@@ -16,6 +16,7 @@ const FLOWS: RangeInclusive<Temperature> =
     Temperature::whole_celsius(20)..=Temperature::whole_celsius(90);
 const MIN_FLOW: u8 = 25;
 const MAX_FLOW: u8 = 70;
+const LEAST_MAX_FLOW: u8 = 28;
 const REFRESH: Duration = Duration::from_secs(30);
 /// An OpenTherm Gateway drops a control setpoint that is this old.
 const OTGW_LEASE: Duration = Duration::from_secs(60);
@@ -27,7 +28,15 @@ pub(super) fn read(table: &Table, cx: &Context) -> Option<(Boiler, Relay)> {
     let max = table.optional("max_flow", |it| Some(flow(it, cx.units)?.floor() as u8));
     let max_flow = max.unwrap_or(MAX_FLOW);
     let min_flow = min.unwrap_or(MIN_FLOW.min(max_flow));
-    if min_flow > max_flow {
+    if max_flow < LEAST_MAX_FLOW {
+        let (max, least) = [max_flow, LEAST_MAX_FLOW]
+            .map(|it| cx.units.show(Temperature::whole_celsius(it.into())))
+            .into();
+        table.refuse(
+            "max_flow",
+            format!("water at {max} heats no room; write {least} or more"),
+        );
+    } else if min_flow > max_flow {
         let max = cx.units.show(Temperature::whole_celsius(max_flow.into()));
         table.refuse("min_flow", format!("this is above `max_flow` ({max})"));
     }

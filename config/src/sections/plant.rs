@@ -190,11 +190,16 @@ fn thermostat_clash(
              valves is their plant's `heat`",
         );
     }
+    let has_valve = all.clone().any(|it| !it.thermostat.has_modes());
     all.find_map(|it| match it.thermostat.relays.heat {
         None => Some("a thermostat on a plant must be able to heat"),
         Some(_) if it.is_infrared() && !has_bypass => Some(
             "an infrared unit opens no flow path for the plant; give it a room with no `plant`, or \
              set the plant's `bypass = true`",
+        ),
+        Some(_) if it.thermostat.relays.cool.is_some() && has_valve && !has_bypass => Some(
+            "a unit that can cool would count as an open valve; set the plant's `bypass = true`, or \
+             write `modes = \"heat\"` if it does open a flow path",
         ),
         Some(_) => None,
     })

@@ -88,6 +88,10 @@ fn stage<'a>(item: &Value<'a>, direction: Direction, cx: &Context) -> Option<Wri
     if item.as_str().is_none() {
         return item.expected(r#"a relay's id in quotes, or a table such as { relay = "strips" }"#);
     }
+    let is_thermostat = |id: &str| cx.thermostats.contains_key(id) && !cx.relays.contains_key(id);
+    if item.as_str().is_some_and(is_thermostat) {
+        return item.refuse("this is a thermostat; list it in the room's `thermostats`");
+    }
     Some(Written {
         stage: Stage::plain(item.reference("relays", &cx.relays)?),
         relay: item.clone(),

@@ -64,7 +64,7 @@ fn a_mistake_in_a_thermostat_is_named_once_with_its_line() {
             "no mode for cooling",
         ),
         (
-            &format!("{VALVE}, min_setpoint = 31"),
+            &format!("{VALVE}, min_setpoint = 30"),
             "min_setpoint",
             "below `max_setpoint`",
         ),
@@ -141,6 +141,31 @@ fn a_mistake_in_a_boiler_or_its_use_is_named() {
         &file(VALVE, "", "fan = 'gas'"),
         "7: rooms.hall.fan",
         "is a boiler",
+    );
+}
+
+#[test]
+fn a_slip_that_would_leave_a_room_cold_is_refused() {
+    let hot = format!("{VALVE}, max_setpoint = 60");
+    refused(
+        &file(&hot, "", ""),
+        "1: thermostats.t.max_setpoint",
+        "from 5 °C to 30 °C",
+    );
+    let fahrenheit = format!("units = 'F'\n{}", file(VALVE, ", max_flow = 70", ""));
+    refused(&fahrenheit, "3: boilers.gas.max_flow", "heats no room");
+    refused(
+        &file(VALVE, "", "heat = 't'"),
+        "7: rooms.hall.heat",
+        "`thermostats`",
+    );
+    let unit = "thermostats.u = { type = 'esphome', device = 'ac', climate = 'c' }";
+    let mixed =
+        file(VALVE, "", "plant = 'p'\n[plants.p]\nheat = 'r'").replace("= 't'", "= ['t', 'u']");
+    refused(
+        &format!("{unit}\n{mixed}"),
+        "7: rooms.hall.thermostats",
+        "count as an open valve",
     );
 }
 

@@ -354,6 +354,7 @@ impl Gateway {
 
     /// The rooms decide, then the rules.
     fn settle(&mut self) {
+        devices::obey_knobs(&mut self.cx);
         self.flush();
         self.run_rules();
     }

@@ -7,13 +7,19 @@ use super::{Device, Heard, Relay, Thermostat, payload, tasmota};
 
 impl Device<ThermostatReport> for &TasmotaIr {
     fn topics(&self) -> Vec<String> {
-        let received = format!("tele/{}/RESULT", self.device);
-        vec![received, tasmota::will(&self.device)]
+        let [received, answers] = ["tele", "stat"].map(|it| format!("{it}/{}/RESULT", self.device));
+        vec![received, answers, tasmota::will(&self.device)]
     }
 
-    /// What the blaster's receiver, if it has one, hears of the unit's handset.
+    /// What the blaster's receiver, if it has one, hears of the unit's handset; and whether the
+    /// blaster took the last command, which it answers with text if it did not.
     fn read(&self, topic: &str, message: &Value) -> Heard<ThermostatReport> {
         tasmota::read(&self.topics(), topic, message, |_| {
+            let mut report = ThermostatReport::default();
+            if let Some(answer) = message.get("IRHVAC") {
+                report.is_manual = Some(answer.is_object());
+                return Ok(Some(report));
+            }
             let state = &message["IrReceived"]["IRHVAC"];
             if payload::word(&state["Vendor"]) != Some(self.vendor.to_lowercase()) {
                 return Ok(None);
@@ -26,7 +32,6 @@ impl Device<ThermostatReport> for &TasmotaIr {
             } else {
                 Units::Fahrenheit
             };
-            let mut report = ThermostatReport::default();
             // Drying and the fan are the handset's business.
             report.direction = (direction.is_some() || !is_on).then_some(direction);
             report.setpoint = payload::temperature(&state["Temp"], unit)?;

@@ -62,15 +62,16 @@ fn report(thermostat: &ZigbeeThermostat, message: &Value) -> Result<ThermostatRe
     report.is_open = (thermostat.position_field.as_deref().and_then(field)).and_then(is_open);
     report.is_manual = manual.reduce(|all, it| all && it);
     // A valve that detects an open window, or boosts, moves its own setpoint.
-    report.is_automatic = word("setpoint_change_source").is_some_and(|it| it != "manual")
-        || [
-            "window_open",
-            "window",
-            "boost_heating",
-            "window_open_internal",
-        ]
-        .into_iter()
-        .any(|key| matches!(word(key).as_deref(), Some("true" | "open" | "on")));
+    let is_automatic = [
+        "window_open",
+        "window",
+        "boost_heating",
+        "window_open_internal",
+    ]
+    .into_iter()
+    .any(|key| matches!(word(key).as_deref(), Some("true" | "open" | "on")));
+    let source = word("setpoint_change_source").map(|it| it == "manual");
+    report.is_by_hand = is_automatic.then_some(false).or(source);
     Ok(report)
 }
 

@@ -50,7 +50,11 @@ impl Climate {
         let burner = self.burners.get(id)?;
         self.timers
             .set(Timer::Boiler(id.clone()), burner.deadline(self.now));
-        self.dispatch.rest_burner(id, burner.rests_until);
+        // A flame that a fault has put out did not cycle.
+        let rests_until = burner
+            .rests_until
+            .filter(|_| self.boiler_fault(id).is_none());
+        self.dispatch.rest_burner(id, rests_until);
         let owner = self.dispatch.user_of(id)?;
         let rooms = self.house.rooms.iter().enumerate();
         let served = rooms.filter(|(_, (id, room))| Owner::of(id, room) == owner);
@@ -61,6 +65,14 @@ impl Climate {
     pub(super) fn boiler_faults(&self, room: &Room) -> impl Iterator<Item = (&Id, BoilerFault)> {
         let boilers = self.house.boilers_in(&room.equipment);
         boilers.filter_map(|(id, _)| Some((id, self.boiler_fault(id)?)))
+    }
+
+    /// Whether the room's only heat is a boiler that is known not to burn.
+    pub(super) fn is_locked_out(&self, room: &Room) -> bool {
+        let failed = self
+            .boiler_faults(room)
+            .filter(|(_, it)| *it != BoilerFault::Silent);
+        failed.count() == room.equipment.stages.heat.len()
     }
 
     /// What is wrong with a boiler, in whole sentences. A change is an

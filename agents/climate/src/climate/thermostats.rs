@@ -7,25 +7,31 @@ use crate::{
     Command, HoldCommand, HoldKind, Instruction, RelayCommand, Targets, ThermostatCommand,
     ThermostatView,
     dispatch::ValveState,
-    room::{nearest_target, targets},
-    thermostat::{ByHand, Steered, ThermostatFault},
+    room::targets,
+    thermostat::{ByHand, RoomTargets, Steered, ThermostatFault},
     user_settings::Programme,
 };
 
 impl Climate {
-    /// Takes in a report, which `is_cached` if a broker or a bridge may have kept it. If a person
-    /// has set the device, this gives its room, and the command to [follow](Self::follow).
-    pub fn hear_thermostat(
-        &mut self,
-        id: &Id,
-        report: ThermostatReport,
-        is_cached: bool,
-    ) -> Option<(Id, Instruction)> {
-        let steered = self.thermostats.get_mut(id)?;
-        let by_hand = steered.hear(report, is_cached, self.now);
-        let room = steered.thermostat.room.clone()?;
-        self.unsettle(&room);
-        Some((room.clone(), self.instruction(&room, by_hand?)?))
+    /// Takes in a report, which `is_cached` if a broker or a bridge may have kept it.
+    pub fn hear_thermostat(&mut self, id: &Id, report: ThermostatReport, is_cached: bool) {
+        if let Some(steered) = self.thermostats.get_mut(id) {
+            steered.hear(report, is_cached, self.now);
+            (steered.thermostat.room.clone()).inspect(|room| self.unsettle(room));
+        }
+    }
+
+    /// What people have done to the thermostats themselves: each room, and the command to
+    /// [follow](Self::follow).
+    pub fn take_knob_commands(&mut self) -> Vec<(Id, Instruction)> {
+        let take = |it: &mut Steered| it.take_by_hand(self.now).zip(it.thermostat.room.clone());
+        let taken = Vec::from_iter(self.thermostats.values_mut().filter_map(take));
+        let command = |(by_hand, room)| Some((self.instruction(&room, by_hand)?, room));
+        (taken
+            .into_iter()
+            .filter_map(command)
+            .map(|(it, room)| (room, it)))
+        .collect()
     }
 
     /// What to send, once [`poll`](Self::poll) has returned `None`. The
@@ -37,7 +43,12 @@ impl Climate {
     /// The commands that leave each thermostat regulating by itself.
     pub fn releases(&self) -> Vec<ThermostatCommand> {
         let release = |(id, steered): (&Id, &Steered)| {
-            Some(steered.release(id, self.lasting_target(steered.thermostat.room.as_ref()?)))
+            let room = steered.thermostat.room.as_ref()?;
+            Some(steered.release(
+                id,
+                self.lasting_targets(room)?,
+                self.house.rooms.get(room)?.frost,
+            ))
         };
         self.thermostats.iter().filter_map(release).collect()
     }
@@ -117,7 +128,7 @@ impl Climate {
             .thermostats
             .first()
             .filter(|_| !self.stopped)?;
-        let lasting = self.lasting_target(room);
+        let lasting = self.lasting_targets(room)?;
         let state = self.rooms.get_mut(room)?;
         let input = state.agent.thermostat_input(lasting)?;
         for id in &state.thermostats {
@@ -146,16 +157,14 @@ impl Climate {
     }
 
     /// What a thermostat may be left at, with nobody to watch a limit or to end a boost.
-    fn lasting_target(&self, id: &Id) -> Option<(Direction, Temperature)> {
+    fn lasting_targets(&self, id: &Id) -> Option<RoomTargets> {
         let room = self.house.rooms.get(id)?;
         let settings = self.settings.get(id).cloned().unwrap_or_default();
         let setpoint = settings.lasting(Programme::of(room, &self.house), self.wall_now());
-        let mut targets = targets(&setpoint, room.frost);
-        let mut thermostats = self.house.thermostats_of(id);
-        (targets.cool).take_if(|_| !thermostats.any(|(_, it)| it.relays.cool.is_some()));
-        let indoors = self.rooms.get(id).and_then(|it| it.monitor.indoors);
-        let target = nearest_target(targets, indoors).filter(|_| room.limits.is_empty());
-        target.or(room.frost.map(|frost| (Direction::Heat, frost)))
+        Some(match room.limits.is_empty() {
+            true => targets(&setpoint, room.frost),
+            false => RoomTargets::default(),
+        })
     }
 
     /// A boost keeps its end, as it does when the page's dial is turned.
@@ -166,12 +175,21 @@ impl Climate {
         let fit = |it: Temperature| Some(it.clamp(room.min_target, room.max_target));
         let (mut command, mut targets) = (Command::default(), Targets::default());
         match (by_hand, now.mode) {
-            (ByHand::Turn(by), Mode::HeatCool) => {
+            (ByHand::Chose(target), Mode::HeatCool) => {
+                let is_high = now.high - target < target - now.low;
+                *if is_high {
+                    &mut targets.high
+                } else {
+                    &mut targets.low
+                } = fit(target);
+            }
+            (ByHand::Chose(target), _) => targets.target = fit(target),
+            (ByHand::Nudge(by), Mode::HeatCool) => {
                 (targets.low, targets.high) = (fit(now.low + by), fit(now.high + by));
             }
-            (ByHand::Turn(by), _) => targets.target = fit(now.target + by),
-            (ByHand::Handset(None), _) => command.mode = Some(Mode::Off),
-            (ByHand::Handset(Some((direction, target))), _) => {
+            (ByHand::Nudge(by), _) => targets.target = fit(now.target + by),
+            (ByHand::Switched(None), _) => command.mode = Some(Mode::Off),
+            (ByHand::Switched(Some((direction, target))), _) => {
                 let mode = if direction == Direction::Heat {
                     Mode::Heat
                 } else {

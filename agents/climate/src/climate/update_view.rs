@@ -56,6 +56,7 @@ impl Climate {
 
         Some(RoomView {
             activity: match (hvac.running, setpoint.mode) {
+                (Some(Direction::Heat), _) if self.is_locked_out(room) => Activity::Idle,
                 (Some(Direction::Heat), _) => Activity::Heating,
                 (Some(Direction::Cool), _) => Activity::Cooling,
                 (None, _) if hvac.fan => Activity::Fan,

@@ -27,7 +27,7 @@ use self::{
     windows::Windows,
 };
 pub(crate) use self::{
-    modulation::{Drive, nearest_target, targets},
+    modulation::{Drive, targets},
     regulator::Curve,
 };
 use crate::{Sensed, Setpoint, call::OthersTurn, dispatch::HvacStatus};

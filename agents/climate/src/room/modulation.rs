@@ -2,7 +2,7 @@
 //! they do not call.
 
 use bdi::{Beliefs, Cx, Time, goals};
-use hearth_config::{Config, Control, Direction, Id, PerDirection, Room, Temperature};
+use hearth_config::{Config, Control, Delta, Direction, Id, PerDirection, Room, Temperature};
 
 use super::{
     Perception, RoomAgent,
@@ -12,9 +12,11 @@ use super::{
 use crate::{
     Sensed, Setpoint,
     dispatch::{HvacStatus, Veto},
-    thermostat::{RoomInput, Standby},
+    thermostat::{RoomInput, RoomTargets},
     user_settings::above_frost,
 };
+
+const SHORT: Delta = Delta::millikelvin(100);
 
 goals! {
     /// Follow the regulator's advice.
@@ -125,34 +127,34 @@ impl RoomAgent {
     }
 
     /// `lasting` is what the thermostats would be left at.
-    pub fn thermostat_input(
-        &mut self,
-        lasting: Option<(Direction, Temperature)>,
-    ) -> Option<RoomInput> {
-        let beliefs = self.agent.beliefs();
+    pub fn thermostat_input(&mut self, lasting: RoomTargets) -> Option<RoomInput> {
+        let (beliefs, goal) = (self.agent.beliefs(), self.effort().goal());
         let (setpoint, hvac) = (beliefs.get::<Setpoint>()?, beliefs.get::<HvacStatus>()?);
-        let (frost, Indoors(indoors)) = (beliefs.get::<RoomConfig>()?.frost, beliefs.get()?);
-        let targets = targets(setpoint, frost);
-        let nearest = nearest_target(targets, indoors.known());
-        let is_barred = |direction: Direction| {
-            (hvac.barred[direction].as_ref()).is_some_and(|it| *it != Veto::NoTemperature)
+        let (frost, &Indoors(indoors)) = (beliefs.get::<RoomConfig>()?.frost, beliefs.get()?);
+        let (wanted, is_open) = (
+            targets(setpoint, frost),
+            !beliefs.contains(&OpenWindow(None)),
+        );
+        let is_free = |direction: Direction| {
+            !is_open
+                && (hvac.barred[direction].as_ref()).is_none_or(|it| *it == Veto::NoTemperature)
         };
-        let standby = match (*indoors, nearest) {
-            _ if !beliefs.contains(&OpenWindow(None)) => Standby::Shut(frost),
-            (Sensed::Lost, _) | (Sensed::NeverRead, Some(_)) => Standby::Release(lasting),
-            (_, Some((direction, target))) if !is_barred(direction) => {
-                Standby::Rest(direction, target)
-            }
-            _ => Standby::Shut(frost),
+        let is_unread = indoors == Sensed::NeverRead && !beliefs.contains(&Overdue(true));
+        let is_off = wanted == RoomTargets::default();
+        let is_left_alone = indoors.known().is_none() && !is_open && !(is_unread && is_off);
+        let shortfall = (goal.zip(indoors.known())).map(|((it, aim), air)| it.shortfall(air, aim));
+        let input = RoomInput {
+            targets: PerDirection::from_fn(|it| wanted[it].filter(|_| is_free(it))),
+            release: is_left_alone.then_some(lasting),
+            is_unread,
+            frost,
+            air: indoors.known(),
+            is_short: shortfall.is_some_and(|it| it > SHORT),
+            is_urgent: wanted != self.last_targets || self.is_in_frost(),
         };
-        let air = indoors.known();
         drop(beliefs);
-        let is_new_target = std::mem::replace(&mut self.last_targets, targets) != targets;
-        Some(RoomInput {
-            standby,
-            air,
-            is_urgent: is_new_target || self.is_in_frost(),
-        })
+        self.last_targets = wanted;
+        Some(input)
     }
 }
 
@@ -161,14 +163,4 @@ pub(crate) fn targets(
     frost: Option<Temperature>,
 ) -> PerDirection<Option<Temperature>> {
     PerDirection::from_fn(|it| Some(above_frost(setpoint.towards(it)?, frost)))
-}
-
-/// Of two targets, the one that the room would need first.
-pub(crate) fn nearest_target(
-    targets: PerDirection<Option<Temperature>>,
-    indoors: Option<Temperature>,
-) -> Option<(Direction, Temperature)> {
-    let both = [Direction::Cool, Direction::Heat].into_iter();
-    let both = both.filter_map(|it| Some((it, targets[it]?)));
-    both.max_by_key(|&(direction, target)| indoors.map(|it| direction.shortfall(it, target)))
 }

@@ -26,6 +26,8 @@ const USUAL_LIFT: f64 = 15.0;
 const LEAST_SHARE: f64 = 0.02;
 /// Preheating aims to be done this long before the target is due.
 const SPARE_HOURS: f64 = 1.0;
+/// In kelvin. With no reading, the water must be warm enough whatever the room has done.
+const BLIND_ERROR: f64 = 1.5;
 const LATE: f64 = 0.5;
 /// The error that a resting room is booked with, in a room that only switches. It makes the flow
 /// settle where the room calls for about two thirds of the time.
@@ -153,7 +155,7 @@ impl Regulator {
         let aims = Direction::BOTH.into_iter().filter_map(|direction| {
             let (aim, preparing) = self.aim(direction, now, room)?;
             let error = room.indoors.map(|it| direction.shortfall(it, aim).kelvin());
-            Some((direction, aim, preparing, error.unwrap_or(0.0)))
+            Some((direction, aim, preparing, error.unwrap_or(BLIND_ERROR)))
         });
         let (direction, aim, preparing, error) =
             aims.reduce(|a, b| if b.3 > a.3 { b } else { a })?;

@@ -26,7 +26,7 @@ const NEARLY_FULL: u8 = 90;
 
 /// What a room wants of its thermostats while they do not call.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Standby {
+pub(super) enum Standby {
     /// The room has had enough, at this target.
     Rest(Direction, Temperature),
     /// For a window, a limit, or a room that is off. The frost line, if any, still holds.
@@ -83,6 +83,7 @@ pub(super) struct Steering<'a> {
     pub reading: Option<Temperature>,
     /// In kelvin, for a valve that has stayed shut at the usual setpoint.
     pub push: f64,
+    pub room_is_short: bool,
 }
 
 impl Steering<'_> {
@@ -109,9 +110,7 @@ impl Steering<'_> {
             Aim::Standby(Standby::Shut(Some(frost))) if !has_modes => {
                 self.steer(Direction::Heat, frost.celsius())
             }
-            Aim::Standby(Standby::Release(Some((direction, target))))
-                if thermostat.relays[direction].is_some() =>
-            {
+            Aim::Standby(Standby::Release(Some((direction, target)))) => {
                 let (least, most) = (*thermostat.range.start(), *thermostat.range.end());
                 let setpoint = self.rounded(target.celsius()).clamp(least, most);
                 ThermostatSetting::new(Some(direction), setpoint)
@@ -130,7 +129,11 @@ impl Steering<'_> {
             Aim::Call(_, level) if self.takes_opening() || level >= NEARLY_FULL => {
                 !(PROPORTIONAL_BAND + self.push..2.0 * CALL_WITH_OPENING).contains(&margin)
             }
-            Aim::Call(_, level) => margin <= 0.0 || (margin - self.margin(level)).abs() >= DRIFT,
+            // A valve that its own radiator has shut is right, unless the room is short.
+            Aim::Call(_, level) => {
+                let is_too_low = margin <= 0.0 || margin <= self.margin(level) - DRIFT;
+                (is_too_low && self.room_is_short) || margin >= self.margin(level) + DRIFT
+            }
             Aim::Standby(Standby::Rest(..)) => margin > -DRIFT,
             Aim::Standby(_) => false,
         };

@@ -3,24 +3,53 @@
 use std::{collections::VecDeque, time::Duration};
 
 use bdi::Time;
-use hearth_config::{Delta, Temperature};
+use hearth_config::{Delta, Direction, Temperature};
 
 const ECHOES_FOR: Duration = Duration::from_hours(1);
 const MOST_WRITES: usize = 64;
 /// A device that cannot take a setpoint answers with another, within this.
 const ANSWERS_WITHIN: Duration = Duration::from_mins(1);
+/// A device that is back in reach may report its old state first, and its new one within this.
+const REJOINS_WITHIN: Duration = Duration::from_mins(2);
+/// A turn counts once the knob has stood for this long, since a report may come in pieces.
+const SETTLES_IN: Duration = Duration::from_secs(3);
 /// The hand may still be on the knob for this long, and nothing is written under it.
 const TURNS_FOR: Duration = Duration::from_secs(20);
+/// Whoever turns further than this is not nudging the room, but choosing the number on the display.
+const LARGEST_NUDGE: Delta = Delta::millikelvin(4000);
 /// Devices round in their own ways.
 const SAME: Delta = Delta::millikelvin(100);
 
+/// What a person did to a thermostat.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ByHand {
+    Nudge(Delta),
+    Chose(Temperature),
+    /// With a handset or a button. `None` is off.
+    Switched(Option<(Direction, Temperature)>),
+}
+
+/// Who a report says has changed the setpoint.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Author {
+    Device,
+    Unknown,
+    Person,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Knob {
+    /// The setpoints that were written, and those that they replaced.
     writes: VecDeque<(Time, Temperature)>,
-    awaits_answer_until: Option<Time>,
+    /// Until then, a change is the device's own doing.
+    deaf_until: Option<Time>,
+    rejoins_until: Option<Time>,
     /// The last setpoint that the device reported. `None` until it has obeyed since it was last out
     /// of reach: with new batteries, a valve starts at its maker's setpoint.
     position: Option<Temperature>,
+    /// Where a turn that has yet to count began, and when it will count.
+    turn: Option<(Temperature, Time)>,
+    switched: Option<ByHand>,
     pub turns_until: Option<Time>,
 }
 
@@ -31,40 +60,61 @@ pub(super) fn is_same(one: Temperature, other: Temperature) -> bool {
 impl Knob {
     pub fn note_write(&mut self, setpoint: Temperature, now: Time) {
         self.writes.truncate(MOST_WRITES);
-        self.writes.push_front((now, setpoint));
-        self.awaits_answer_until = Some(now + ANSWERS_WITHIN);
+        // A device that drops the write goes back to where it was.
+        for setpoint in self.position.into_iter().chain([setpoint]) {
+            self.writes.push_front((now, setpoint));
+        }
+        (self.deaf_until, self.turn) = (Some(now + ANSWERS_WITHIN), None);
     }
 
-    pub fn note_answer(&mut self, setpoint: Temperature) {
-        (self.position, self.awaits_answer_until) = (Some(setpoint), None);
+    pub fn note_answer(&mut self, setpoint: Option<Temperature>) {
+        (self.position, self.deaf_until) = (setpoint.or(self.position), None);
     }
 
-    pub fn note_turn(&mut self, now: Time) {
+    pub fn note_outage(&mut self, has_ended: bool, now: Time) {
+        let has_been_used = !self.writes.is_empty();
+        (self.position, self.turn) = (None, None);
+        self.rejoins_until = (has_ended && has_been_used).then_some(now + REJOINS_WITHIN);
+    }
+
+    /// Whether a change that is reported now can be a person's.
+    pub fn listens(&self, now: Time) -> bool {
+        self.position.is_some() && self.deaf_until.max(self.rejoins_until) <= Some(now)
+    }
+
+    pub fn note_switch(&mut self, state: Option<(Direction, Temperature)>, now: Time) {
+        (self.switched, self.turn) = (Some(ByHand::Switched(state)), None);
         self.turns_until = Some(now + TURNS_FOR);
     }
 
-    pub fn forget_position(&mut self) {
-        self.position = None;
-    }
-
-    /// Takes in a reported setpoint, and gives the turn that it shows.
-    pub fn turn(
-        &mut self,
-        setpoint: Temperature,
-        may_be_by_hand: bool,
-        now: Time,
-    ) -> Option<Delta> {
-        let before = self.position.filter(|it| !is_same(*it, setpoint))?;
-        let lasts = |until: Option<Time>| until.is_some_and(|it| now < it);
-        let mut recent = self.writes.iter().take_while(|it| now < it.0 + ECHOES_FOR);
-        let is_echo = recent.any(|it| is_same(it.1, setpoint)) || lasts(self.awaits_answer_until);
-        if !may_be_by_hand {
+    pub fn hear(&mut self, setpoint: Option<Temperature>, author: Author, now: Time) -> Option<()> {
+        if author == Author::Device {
+            self.turn = None;
             return None;
         }
+        let before = self.position?;
+        let setpoint = setpoint.filter(|it| !is_same(*it, before))?;
+        let mut recent = self.writes.iter().take_while(|it| now < it.0 + ECHOES_FOR);
+        let is_echo = author != Author::Person && recent.any(|it| is_same(it.1, setpoint));
+        let is_turning = self.turns_until.is_some_and(|until| now < until);
+        if is_turning || (self.listens(now) && !is_echo) {
+            self.turn = Some((self.turn.map_or(before, |it| it.0), now + SETTLES_IN));
+            self.turns_until = Some(now + TURNS_FOR);
+        }
         self.position = Some(setpoint);
-        (lasts(self.turns_until) || !is_echo).then(|| {
-            self.note_turn(now);
-            setpoint - before
-        })
+        Some(())
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        self.turn.map(|it| it.1)
+    }
+
+    pub fn take(&mut self, now: Time) -> Option<ByHand> {
+        let turn = (self.turn.take_if(|it| it.1 <= now)).zip(self.position);
+        let turn = turn.map(|((from, _), to)| match to - from {
+            by if by.max(-by) > LARGEST_NUDGE => ByHand::Chose(to),
+            by => ByHand::Nudge(by),
+        });
+        self.switched.take().or(turn)
     }
 }

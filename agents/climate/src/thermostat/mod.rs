@@ -8,6 +8,7 @@
 
 mod aim;
 mod knob;
+mod standby;
 mod status;
 mod writes;
 
@@ -15,34 +16,38 @@ use std::time::Duration;
 
 use bdi::Time;
 use hearth_config::{
-    Delta, Direction, PerDirection, Temperature, Thermostat, ThermostatDevice, ThermostatReport,
+    Direction, PerDirection, Temperature, Thermostat, ThermostatDevice, ThermostatReport,
     ThermostatSetting,
 };
 use hearth_guard::Setting;
 
 use self::{
     aim::Aim,
-    knob::{Knob, is_same},
+    knob::{Author, Knob, is_same},
     writes::WRITES,
 };
-pub(crate) use self::{aim::Standby, status::ThermostatFault};
+pub(crate) use self::{knob::ByHand, status::ThermostatFault};
 pub use self::{status::ThermostatView, writes::ThermostatCommand};
 use crate::TokenBucket;
 
-/// What a person did to a thermostat.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum ByHand {
-    Turn(Delta),
-    /// A handset shows its own setpoint, which has nothing to do with the last that Hearth sent.
-    /// `None` is off.
-    Handset(Option<(Direction, Temperature)>),
-}
+const INFRARED_ECHO: Duration = Duration::from_secs(5);
+
+/// A target for each direction in which the room may be driven.
+pub(crate) type RoomTargets = PerDirection<Option<Temperature>>;
 
 /// What a room tells its thermostats.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct RoomInput {
-    pub standby: Standby,
+    /// With none, they are shut: for a window, a limit, or a room that is off.
+    pub targets: RoomTargets,
+    /// With no reading, they regulate by themselves at these.
+    pub release: Option<RoomTargets>,
+    /// The room has had no reading since the start, and may yet get one.
+    pub is_unread: bool,
+    pub frost: Option<Temperature>,
     pub air: Option<Temperature>,
+    /// It is clearly short of what it works towards.
+    pub is_short: bool,
     /// Frost, or a new target: the next change does not wait for the battery.
     pub is_urgent: bool,
 }
@@ -68,6 +73,8 @@ pub(crate) struct Steered {
     heard_at: Option<Time>,
     approved: PerDirection<Option<u8>>,
     room: Option<RoomInput>,
+    /// The room's last known temperature.
+    last_air: Option<Temperature>,
     last: Option<Write>,
     /// Since when a valve has reported the opposite of its aim.
     contrary_since: Option<Time>,
@@ -88,6 +95,7 @@ impl Steered {
             heard_at: None,
             approved: PerDirection::default(),
             room: None,
+            last_air: None,
             last: None,
             contrary_since: None,
             pushes: 0,
@@ -104,7 +112,7 @@ impl Steered {
         if was_reachable == self.is_reachable() {
             return;
         }
-        self.knob.forget_position();
+        self.knob.note_outage(self.is_reachable(), now);
         self.heard_at = None;
         // It may have been reset, or have missed the last write.
         if let Some(last) = &mut self.last {
@@ -122,42 +130,58 @@ impl Steered {
 
     pub fn follow_room(&mut self, room: RoomInput) {
         let is_urgent = room.is_urgent || self.room.is_some_and(|it| it.is_urgent);
+        self.last_air = room.air.or(self.last_air);
         self.room = Some(RoomInput { is_urgent, ..room });
     }
 
     /// `is_cached` if a broker or a bridge may have kept the report.
-    pub fn hear(&mut self, report: ThermostatReport, is_cached: bool, now: Time) -> Option<ByHand> {
-        if matches!(self.thermostat.device, ThermostatDevice::TasmotaIr(_)) {
-            return self.hear_handset(report, now).filter(|_| !is_cached);
-        }
+    pub fn hear(&mut self, report: ThermostatReport, is_cached: bool, now: Time) {
+        let before = self.report;
         let known = &mut self.report;
+        known.is_manual = report.is_manual.or(known.is_manual);
+        if matches!(self.thermostat.device, ThermostatDevice::TasmotaIr(_)) {
+            return drop(self.hear_handset(report, is_cached, now));
+        }
         known.setpoint = report.setpoint.or(known.setpoint);
         known.temperature = report.temperature.or(known.temperature);
         known.is_open = report.is_open.or(known.is_open);
         known.direction = report.direction.or(known.direction);
-        known.is_manual = report.is_manual.or(known.is_manual);
+        known.is_by_hand = report.is_by_hand;
         // Devices on mains retain their state, and their last will says if it no longer holds.
         if !is_cached || !self.is_zigbee() {
             self.heard_at = Some(now);
         }
-        let may_be_by_hand = !is_cached && !report.is_automatic && self.is_regulating();
-        let turn = (report.setpoint).and_then(|it| self.knob.turn(it, may_be_by_hand, now));
+        let author = match report.is_by_hand {
+            _ if is_cached || !self.is_regulating() => Author::Device,
+            Some(false) => Author::Device,
+            Some(true) if before.is_by_hand == Some(false) => Author::Person,
+            _ => Author::Unknown,
+        };
+        self.knob.hear(report.setpoint, author, now);
+        let is_switched = |it: &Option<Direction>| {
+            before.direction.is_some_and(|old| old != *it)
+                && self.last.is_some_and(|last| last.setting.direction != *it)
+        };
+        if let Some(direction) = report.direction.filter(is_switched)
+            && !is_cached
+            && self.knob.listens(now)
+        {
+            self.knob
+                .note_switch(direction.zip(self.report.setpoint), now);
+        }
         self.review_answer(now);
-        turn.filter(|_| self.thermostat.knob).map(ByHand::Turn)
+    }
+
+    /// What a person has done to the device, once that is sure.
+    pub fn take_by_hand(&mut self, now: Time) -> Option<ByHand> {
+        self.knob.take(now).filter(|_| self.thermostat.knob)
     }
 
     /// The blaster's receiver also hears what Hearth sends.
-    fn hear_handset(&mut self, report: ThermostatReport, now: Time) -> Option<ByHand> {
+    fn hear_handset(&mut self, report: ThermostatReport, is_cached: bool, now: Time) -> Option<()> {
         let (direction, setpoint) = report.direction.zip(report.setpoint)?;
-        let last = self.last.as_mut()?;
-        let is_echo = now < last.at + Duration::from_secs(5);
-        if is_echo || direction == last.setting.direction && setpoint == last.setting.setpoint {
-            return None;
-        }
-        // The unit now has the handset's state, and is sent Hearth's again once that has settled.
-        last.unanswered_since = Some(now);
-        self.knob.note_turn(now);
-        (self.thermostat.knob).then_some(ByHand::Handset(direction.map(|it| (it, setpoint))))
+        let is_echo = self.last.is_some_and(|it| now < it.at + INFRARED_ECHO);
+        (!is_cached && !is_echo).then(|| self.knob.note_switch(direction.zip(Some(setpoint)), now))
     }
 
     fn review_answer(&mut self, now: Time) {
@@ -167,8 +191,8 @@ impl Steered {
         // Zigbee2MQTT reports after every write, but others may report only a change.
         let is_fresh = |at: Time| at >= last.at || !self.is_zigbee();
         let is_answered = self.heard_at.is_some_and(is_fresh) && self.has(last.setting);
-        if let Some(setpoint) = self.report.setpoint.filter(|_| is_answered) {
-            self.knob.note_answer(setpoint);
+        if is_answered {
+            self.knob.note_answer(self.report.setpoint);
         }
         self.last = Some(Write {
             unanswered_since: (last.unanswered_since.or(Some(now))).filter(|_| !is_answered),

@@ -34,6 +34,8 @@ pub(crate) enum ThermostatFault {
     Unanswered,
     /// It answers, and keeps another setpoint or mode.
     Disobeys,
+    /// Its own sensor reads more than its highest setpoint.
+    ReadsTooHigh,
     StaysShut,
     StaysOpen,
 }
@@ -62,6 +64,10 @@ impl Steered {
             _ if !self.is_online => ThermostatFault::Offline,
             // The lost broker is a problem of its own.
             _ if !self.has_broker => return None,
+            // An infrared blaster has refused its command.
+            _ if !self.thermostat.can_answer() && self.report.is_manual == Some(false) => {
+                ThermostatFault::Disobeys
+            }
             _ if has_lasted(unanswered_since, ANSWERS_WITHIN) => match self.heard_at {
                 _ if self.report == ThermostatReport::default() => ThermostatFault::NeverAnswered,
                 heard_at if heard_at >= unanswered_since => ThermostatFault::Disobeys,
@@ -69,6 +75,7 @@ impl Steered {
             },
             _ if !has_lasted(self.contrary_since, MOVES_WITHIN) => return None,
             Some(true) => ThermostatFault::StaysOpen,
+            _ if self.is_past_range() => ThermostatFault::ReadsTooHigh,
             _ => ThermostatFault::StaysShut,
         })
     }
@@ -94,6 +101,10 @@ impl Steered {
         let direction = self.last?.setting.direction.unwrap_or(Direction::Heat);
         let gap = self.report.setpoint? - self.steering().reading?;
         Some(self.is_regulating() && sign(direction) * gap.kelvin() > 0.0)
+    }
+
+    pub(super) fn is_past_range(&self) -> bool {
+        self.report.temperature >= Some(*self.thermostat.working_range.end())
     }
 
     pub(super) fn is_regulating(&self) -> bool {

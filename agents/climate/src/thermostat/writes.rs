@@ -6,8 +6,8 @@ use bdi::Time;
 use hearth_config::{Direction, Id, Temperature, ThermostatSetting};
 
 use super::{
-    Steered, Write,
-    aim::{Aim, Standby, Steering},
+    RoomTargets, Steered, Write,
+    aim::{Aim, Steering},
     status::{ANSWERS_WITHIN, MOVES_WITHIN},
 };
 use crate::TokenBucket;
@@ -22,6 +22,8 @@ const BETWEEN_ADJUSTMENTS: Duration = Duration::from_mins(10);
 const RETRIES: [u32; 4] = [2, 5, 15, 30];
 /// Zigbee2MQTT takes a day to call a battery device offline, so silence is tested sooner.
 const SILENCE: Duration = Duration::from_hours(2);
+/// Most valves report at least hourly.
+const SILENCE_IN_A_CALL: Duration = Duration::from_mins(65);
 /// A valve that stays shut gets a kelvin more after each of these.
 const PUSH_EVERY: Duration = Duration::from_mins(10);
 const MOST_PUSHES: u8 = 3;
@@ -49,10 +51,15 @@ impl Steered {
     }
 
     /// The last write, which leaves the device to regulate by itself.
-    pub fn release(&self, id: &Id, target: Option<(Direction, Temperature)>) -> ThermostatCommand {
+    pub fn release(
+        &self,
+        id: &Id,
+        lasting: RoomTargets,
+        frost: Option<Temperature>,
+    ) -> ThermostatCommand {
         ThermostatCommand {
             id: id.clone(),
-            setting: (self.steering()).setting(Aim::Standby(Standby::Release(target))),
+            setting: (self.steering()).setting(Aim::Standby(self.released(lasting, frost))),
             known: None,
         }
     }
@@ -62,6 +69,7 @@ impl Steered {
         let push = PUSH_EVERY * u32::from(self.pushes + 1);
         let timers = [
             self.due_at(now),
+            self.knob.deadline(),
             unanswered.map(|at| at + ANSWERS_WITHIN),
             self.contrary_since.map(|at| at + MOVES_WITHIN),
             self.contrary_since.map(|at| at + push),
@@ -70,7 +78,7 @@ impl Steered {
     }
 
     fn aim(&self) -> Option<Aim> {
-        let standby = Aim::Standby(self.room?.standby);
+        let standby = Aim::Standby(self.standby(self.room?)?);
         let call = |it| Some(Aim::Call(it, self.approved[it]?));
         let call = Direction::BOTH.into_iter().find_map(call);
         let aim = call.filter(|_| !standby.is_release()).unwrap_or(standby);
@@ -111,7 +119,15 @@ impl Steered {
             // It is back in reach.
             Some(since) if since > last.at && self.heard_at.is_none() => Some(since),
             Some(_) => Some(last.at + MINUTE * RETRIES[last.repeats.min(RETRIES.len() - 1)]),
-            None if self.is_zigbee() => Some(self.heard_at?.max(last.at) + SILENCE),
+            None if self.is_zigbee() => {
+                let is_calling = matches!(last.aim, Aim::Call(..));
+                let silence = if is_calling {
+                    SILENCE_IN_A_CALL
+                } else {
+                    SILENCE
+                };
+                Some(self.heard_at?.max(last.at) + silence)
+            }
             None if self.thermostat.can_answer() => None,
             // Nothing shows that the write arrived, but many units beep at each one.
             None if matches!(last.aim, Aim::Call(..)) => Some(last.at + 60 * MINUTE),
@@ -165,6 +181,7 @@ impl Steered {
             thermostat: &self.thermostat,
             reading: (self.report.temperature).or(self.room.and_then(|it| it.air)),
             push: self.pushes.into(),
+            room_is_short: self.room.is_some_and(|it| it.is_short),
         }
     }
 
@@ -174,7 +191,8 @@ impl Steered {
             let should_be_open = matches!(last.aim, Aim::Call(..));
             !last.aim.is_release()
                 && self.report.is_open == Some(!should_be_open)
-                && (should_be_open || self.setpoint_calls() == Some(false))
+                && (self.setpoint_calls() == Some(should_be_open)
+                    || (should_be_open && self.is_past_range()))
                 && self.answers(now)
         });
         self.contrary_since = is_contrary.then(|| self.contrary_since.unwrap_or(now));

@@ -51,6 +51,20 @@ pub(super) fn read(id: &Id, table: &Table, cx: &Context) -> Option<Written> {
     cx.claims
         .reserve(Claim::topic(&parts::command_topic(device)), table, "device");
 
+    for (key, written) in [("min_setpoint", least), ("max_setpoint", most)] {
+        if let Some((range, _)) = range
+            .as_ref()
+            .zip(written)
+            .filter(|(range, it)| !range.contains(it))
+        {
+            let (least, most) = (cx.units.show(*range.start()), cx.units.show(*range.end()));
+            table.refuse(
+                key,
+                format!("this model takes setpoints from {least} to {most}"),
+            );
+            return None;
+        }
+    }
     let within = |usual: RangeInclusive<Temperature>| {
         let usual = range.clone().unwrap_or(usual);
         least.unwrap_or(*usual.start())..=most.unwrap_or(*usual.end())

@@ -30,7 +30,7 @@ pub(crate) use self::{
     outputs::{Messages, last_messages},
 };
 pub(super) use self::{
-    observation::{Observation, observe},
+    observation::{Observation, obey_knobs, observe},
     outputs::{actuate, steer_thermostats},
     registry::Registry,
     removed::{RemovedRelays, StoredRelay},
@@ -201,7 +201,9 @@ impl Devices {
             }
             Decoded::Thermostat(mut report) => {
                 // A bridge that has just started repeats its cache, which no hand has touched.
-                report.is_automatic |= self.state(from).presence.may_repeat(cx.now);
+                if self.state(from).presence.may_repeat(cx.now) {
+                    report.is_by_hand = Some(false);
+                }
                 let is_cached = self.note_report(cx, from, retained);
                 observe(cx, id, Observation::Thermostat { report, is_cached });
             }

@@ -1,6 +1,6 @@
 //! Observations in: the one place where what a device reports reaches the climate.
 
-use hearth_climate::{ContactNews, Instruction, Measurement, Refusal, Rejection, RelayNews};
+use hearth_climate::{ContactNews, Measurement, Refusal, Rejection, RelayNews};
 use hearth_config::{BoilerReport, Id, ThermostatReport};
 
 use crate::gateway::{Context, HouseEvent};
@@ -61,26 +61,26 @@ impl Observation {
             Self::RelayTripped(cause) => climate.hear_trip(id, cause),
             Self::Boiler { report, retained } => climate.hear_boiler(id, report, retained),
             Self::Thermostat { report, is_cached } => {
-                let by_hand = climate.hear_thermostat(id, report, is_cached);
-                drop(climate);
-                by_hand
-                    .into_iter()
-                    .for_each(|(room, it)| obey_knob(cx, room, it));
+                climate.hear_thermostat(id, report, is_cached)
             }
         }
         Ok(())
     }
 }
 
-fn obey_knob(cx: &mut Context, room: Id, instruction: Instruction) {
-    let outcome = (cx
-        .climate_mut()
-        .follow(std::slice::from_ref(&room), &instruction))
-    .pop();
-    match outcome {
-        Some(Ok(true)) => cx.emit(HouseEvent::CommandObeyed(room, instruction, None)),
-        Some(Err(Refusal(cause))) => cx.emit(HouseEvent::CommandRefused(Some(room), cause)),
-        Some(Ok(false)) | None => {}
+/// Obeys what people have done to the thermostats themselves.
+pub(in crate::gateway) fn obey_knobs(cx: &mut Context) {
+    let commands = cx.climate_mut().take_knob_commands();
+    for (room, instruction) in commands {
+        let outcome = (cx
+            .climate_mut()
+            .follow(std::slice::from_ref(&room), &instruction))
+        .pop();
+        match outcome {
+            Some(Ok(true)) => cx.emit(HouseEvent::CommandObeyed(room, instruction, None)),
+            Some(Err(Refusal(cause))) => cx.emit(HouseEvent::CommandRefused(Some(room), cause)),
+            Some(Ok(false)) | None => {}
+        }
     }
 }
 
