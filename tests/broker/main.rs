@@ -25,6 +25,7 @@ mod released;
 mod reload;
 mod replay_log;
 mod rules;
+mod scan;
 mod second_daemon;
 mod security;
 mod sign_in;

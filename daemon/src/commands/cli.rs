@@ -74,14 +74,17 @@ enum Command {
         #[command(flatten)]
         options: simulate::Options,
     },
-    /// List the thermometers that are connected, as TOML to paste
+    /// List the devices on the Pi's buses and on the broker, as TOML to paste
     ///
-    /// Searches every I2C bus and the 1-Wire bus, and writes nothing at a relay board's address.
-    /// Exits with 1 if no thermometer is identified.
+    /// Searches every I2C bus and the 1-Wire bus for thermometers, and writes nothing at a relay
+    /// board's address. Then listens to the house file's broker for Zigbee2MQTT, Tasmota, Shelly and
+    /// ESPHome devices. It switches nothing, and the daemon may be running. Exits with 1 if no
+    /// device is identified.
     Scan {
-        /// Search only /dev/i2c-N; may be repeated
-        #[arg(long = "bus", value_name = "N")]
-        buses: Vec<u8>,
+        #[command(flatten)]
+        file: HouseFile,
+        #[command(flatten)]
+        options: scan::Options,
     },
     /// Force every relay off, even if the house file has been broken
     ///
@@ -187,7 +190,7 @@ fn execute(command: Command) -> anyhow::Result<()> {
         Command::Remote(command) => remote::run(command),
         Command::Check { file } => check::run(&file.config),
         Command::Notify(command) => notify::run(command),
-        Command::Scan { buses } => scan::run(&LinuxBoard, &buses, io::stdout(), io::stderr()),
+        Command::Scan { file, options } => scan::run(&LinuxBoard, &file.config, &options),
         Command::Replay { file, state } => {
             logging::start_on_stderr(Level::Info)?;
             let startup = last_house::load_or_recall(&file.config, &state.path)?;

@@ -8,6 +8,7 @@ mod burst;
 mod connection;
 mod failure;
 mod inbox;
+pub mod listener;
 pub mod offs;
 pub mod one_shot;
 mod options;

@@ -1,7 +1,5 @@
 //! Short connections for one job, when the daemon's own connection is gone.
 
-use std::hash::{BuildHasher, RandomState};
-
 use anyhow::{Context, anyhow};
 use hearth_config::Broker;
 use rumqttc::{AsyncClient, Event, Packet, Publish, QoS, SubscribeFilter};
@@ -81,8 +79,7 @@ async fn open(
 ) -> anyhow::Result<(AsyncClient, Socket)> {
     let mut options = options::prepare(broker, will).await?;
     if identity == Identity::Guest {
-        let id = format!("hearthoff{:014x}", RandomState::new().hash_one(()) >> 8);
-        options.set_client_id(id).set_clean_session(true);
+        options::make_guest(&mut options, "hearthoff");
     }
     let opened = Socket::open(&options, requests).await;
     opened.map_err(|error| anyhow!(Failure::of(&error).1))

@@ -1,6 +1,12 @@
 //! From the `[mqtt]` table to rumqttc's options.
 
-use std::{fs, path::Path, sync::Arc, time::Duration};
+use std::{
+    fs,
+    hash::{BuildHasher, RandomState},
+    path::Path,
+    sync::Arc,
+    time::Duration,
+};
 
 use anyhow::{Context, ensure};
 use hearth_config::{Broker, Secret};
@@ -19,6 +25,13 @@ const KEEP_ALIVE: Duration = Duration::from_secs(15);
 pub async fn prepare(broker: &Broker, will: Option<&Publication>) -> anyhow::Result<MqttOptions> {
     let (broker, will) = (broker.clone(), will.cloned());
     task::spawn_blocking(move || options(&broker, will)).await?
+}
+
+/// Sets a random client id, which leaves a running daemon's connection alone, and keeps no session.
+/// `prefix` has at most 9 letters.
+pub fn make_guest(options: &mut MqttOptions, prefix: &str) {
+    let id = format!("{prefix}{:014x}", RandomState::new().hash_one(()) >> 8);
+    options.set_client_id(id).set_clean_session(true);
 }
 
 /// Reads files, so it may block.

@@ -8,19 +8,35 @@ use rumqttc::{Error, FixedHeader, Packet, PacketType, Publish};
 
 use crate::gateway::LARGEST_PAYLOAD;
 
-/// The longest topic, its length, a packet id, and a payload that the gateway refuses for its size.
-const LARGEST_KEPT: usize = u16::MAX as usize + 2 + 2 + LARGEST_PAYLOAD + 1;
+/// The longest topic, its length, a packet id, and a byte that shows a payload to be too large.
+const OVERHEAD: usize = u16::MAX as usize + 2 + 2 + 1;
+const LARGEST_KEPT: usize = LARGEST_PAYLOAD + OVERHEAD;
 /// Set in each byte of a packet's length but the last.
 const MORE_LENGTH: u8 = 0x80;
 
-#[derive(Default)]
 pub struct Packets {
     bytes: BytesMut,
+    largest_kept: usize,
     /// What is still to come of a message that was cut.
     to_discard: usize,
 }
 
+impl Default for Packets {
+    fn default() -> Self {
+        Self {
+            bytes: BytesMut::new(),
+            largest_kept: LARGEST_KEPT,
+            to_discard: 0,
+        }
+    }
+}
+
 impl Packets {
+    /// A payload that is cut is still longer than `bytes`.
+    pub fn set_largest_payload(&mut self, bytes: usize) {
+        self.largest_kept = bytes + OVERHEAD;
+    }
+
     pub fn feed(&mut self, bytes: &[u8]) {
         self.bytes.extend_from_slice(bytes);
     }
@@ -34,7 +50,7 @@ impl Packets {
         let discarded = self.to_discard.min(self.bytes.len());
         self.bytes.advance(discarded);
         self.to_discard -= discarded;
-        match Packet::read(&mut self.bytes, LARGEST_KEPT) {
+        match Packet::read(&mut self.bytes, self.largest_kept) {
             Err(Error::InsufficientBytes(_)) => Ok(None),
             Err(Error::PayloadSizeLimitExceeded(length)) => self.cut(length),
             packet => packet.map(Some),
@@ -47,14 +63,14 @@ impl Packets {
             return Ok(None);
         };
         let length_bytes = 1 + rest.iter().take_while(|it| *it & MORE_LENGTH != 0).count();
-        let header = FixedHeader::new(kind, length_bytes, LARGEST_KEPT);
+        let header = FixedHeader::new(kind, length_bytes, self.largest_kept);
         if header.packet_type()? != PacketType::Publish {
             return Err(Error::PayloadSizeLimitExceeded(length));
         }
         if self.bytes.len() < header.frame_length() {
             return Ok(None);
         }
-        self.to_discard = length - LARGEST_KEPT;
+        self.to_discard = length - self.largest_kept;
         let start = self.bytes.split_to(header.frame_length()).freeze();
         Ok(Some(Packet::Publish(Publish::read(header, start)?)))
     }

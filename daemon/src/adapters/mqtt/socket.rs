@@ -107,6 +107,11 @@ impl Socket {
         }
     }
 
+    /// In place of the gateway's limit.
+    pub fn set_largest_payload(&mut self, bytes: usize) {
+        self.packets.set_largest_payload(bytes);
+    }
+
     /// Does one piece of reading or writing, and may be cancelled.
     ///
     /// A message is acknowledged in the same call that passes it to `on_incoming`, with no wait between.

@@ -1,23 +1,23 @@
-//! `hearth scan`: the thermometers that are connected, as TOML to paste.
+//! The thermometers on the I2C and 1-Wire buses.
 
-use std::io::Write;
+use std::io::{self, Write};
 
-use anyhow::ensure;
 use hearth_config::{Probe, Units};
 use hearth_drivers::{Board, Fault, Finding, Reading, survey};
 
 /// Whatever goes to `out` is a valid house file. Errors from the search go to `notes`.
-pub(crate) fn run(
+/// Returns the ids of the thermometers.
+pub(super) fn list(
     board: &dyn Board,
     buses: &[u8],
     mut out: impl Write,
     mut notes: impl Write,
-) -> anyhow::Result<()> {
-    let mut found = false;
+) -> io::Result<Vec<String>> {
+    let mut found = Vec::new();
     for finding in survey(board, buses) {
         let paragraph = match finding {
             Finding::Thermometer(probe, reading) => {
-                found = true;
+                found.push(id(&probe));
                 format!("# {}\n{}", caption(reading), table(&probe))
             }
             Finding::Ambiguous { chip, bus, address } => format!(
@@ -45,11 +45,7 @@ pub(crate) fn run(
         };
         writeln!(out, "{paragraph}\n")?;
     }
-    ensure!(
-        found,
-        "no thermometer was identified; an I2C chip needs 3.3 V, ground, SDA and SCL on pins 1, 6, 3 and 5 of the header"
-    );
-    Ok(())
+    Ok(found)
 }
 
 fn chip_at(bus: u8, address: u8) -> String {
@@ -71,15 +67,21 @@ fn caption(reading: Result<Reading, Fault>) -> String {
     }
 }
 
+fn id(probe: &Probe) -> String {
+    match probe {
+        Probe::I2c { chip, bus, address } => format!("{}-{bus}-{address:02x}", chip.name()),
+        Probe::Ds18b20 { id } => format!("probe-{id}"),
+    }
+}
+
 fn table(probe: &Probe) -> String {
+    let heading = format!("[sensors.{}]", id(probe));
     match probe {
         Probe::I2c { chip, bus, address } => {
             let kind = chip.name();
-            format!(
-                "[sensors.{kind}-{bus}-{address:02x}]\ntype = \"{kind}\"\nbus = {bus}\naddress = {address:#04x}"
-            )
+            format!("{heading}\ntype = \"{kind}\"\nbus = {bus}\naddress = {address:#04x}")
         }
-        Probe::Ds18b20 { id } => format!("[sensors.probe-{id}]\ntype = \"ds18b20\"\nid = \"{id}\""),
+        Probe::Ds18b20 { id } => format!("{heading}\ntype = \"ds18b20\"\nid = \"{id}\""),
     }
 }
 
@@ -93,7 +95,7 @@ mod tests {
 
     fn scan(board: &MockBoard, buses: &[u8]) -> (bool, String, String) {
         let (mut out, mut notes) = (Vec::new(), Vec::new());
-        let found = run(board, buses, &mut out, &mut notes).is_ok();
+        let found = !list(board, buses, &mut out, &mut notes).unwrap().is_empty();
         (
             found,
             String::from_utf8(out).unwrap(),
