@@ -112,6 +112,7 @@ export class Radio extends Adapter {
 
     if (header.isGlobal && command.name === 'read') {
       const stored = records.map((it) => this.attributes.get(`${device.name}/${endpoint}/${cluster.ID}/${it.attrId}`))
+      if (!stored.some(Boolean)) return answer('readRsp', records.map(({ attrId }) => ({ attrId, status: Zcl.Status.UNSUPPORTED_ATTRIBUTE })))
       const reply = answer('readRsp', stored.filter(Boolean).map((it) => ({ status: 0, ...it })))
       soon(() => this.emit('zclPayload', reply))
       return reply
