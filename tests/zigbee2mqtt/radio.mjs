@@ -93,7 +93,7 @@ export class Radio extends Adapter {
         const { ID, type } = cluster.attributes[key]
         return { attrId: ID, dataType: type, attrData }
       })
-      this.report(device, act.endpoint ?? 1, cluster, records)
+      this.report(device, act.endpoint ?? 1, cluster, records, cluster.attributes[Object.keys(act.values)[0]].manufacturerCode)
     }
   }
 
@@ -134,6 +134,8 @@ export class Radio extends Adapter {
       if (cluster.name === 'genOnOff' && ['on', 'off'].includes(command.name)) {
         const onOff = { attrId: 0, dataType: Zcl.DataType.BOOLEAN, attrData: Number(command.name === 'on') }
         soon(() => this.report(device, endpoint, cluster, [onOff]))
+      } else if (command.name === 'danfossSetpointCommand') {
+        soon(() => this.play(device.name, { cluster: cluster.name, values: { occupiedHeatingSetpoint: payload.setpoint } }))
       }
     }
     return answer('defaultRsp', { cmdId: command.ID, statusCode: 0 })

@@ -143,7 +143,7 @@ fn any_name_stays_text_and_gets_an_id_of_its_own() {
         "🔥",
         "it's \"hot\" \\",
         &long,
-        &format!("{long}y"),
+        &format!("{long:.60}y"),
     ];
     let refused = [
         "a+b",

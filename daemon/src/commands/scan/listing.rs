@@ -93,9 +93,6 @@ impl<'a> Listing<'a> {
 
     /// Has the house file's own reader judge the table, so that none is printed that it refuses.
     fn check(&self, entry: &Entry) -> Result<(), String> {
-        if entry.section == Section::Thermostats {
-            return Ok(());
-        } // UNTIL-MERGE
         let units = match self.house.units {
             Units::Celsius => "C",
             Units::Fahrenheit => "F",

@@ -1,6 +1,6 @@
 //! A Zigbee thermostat's keys, from its `climate` expose and the settings beside it.
 
-use hearth_config::Units;
+use hearth_config::{Units, has_thermostat_profile};
 use serde_json::Value;
 use toml::Table;
 
@@ -43,20 +43,6 @@ const SWITCHES: [(&str, &str); 3] = [
 
 /// One `climate`'s features, and the device's other exposes on the same endpoint.
 struct Features<'a>(Vec<&'a Value>);
-
-fn has_thermostat_profile(model: &str) -> bool {
-    // UNTIL-MERGE
-    [
-        "TRVZB",
-        "014G2461",
-        "BTH-RA",
-        "SRTS-A01",
-        "SPZB0001",
-        "TS0601_thermostat",
-        "BRT-100-TRV",
-    ]
-    .contains(&model)
-}
 
 /// Hearth steers one thermostat of a device, so of several this is the first.
 pub(super) fn finding(device: &Device, units: Units) -> Option<Finding> {
