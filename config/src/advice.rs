@@ -4,6 +4,7 @@ mod equipment;
 mod hardware;
 mod notify;
 mod power;
+mod statestream;
 mod steered;
 
 use std::collections::HashSet;
@@ -12,7 +13,7 @@ use indexmap::IndexMap;
 
 use crate::{
     Config, Direction, ExpanderChip, House, Id, Load, Mode, Output, Probe, Relay, Room, Sensor,
-    SensorSource, StepSetting, Temperature, WiredRelay, WiredSensor,
+    SensorSource, Statestream, StepSetting, Temperature, WiredRelay, WiredSensor,
     duration::minutes,
     sections::{CEILING, own_max, target_is_misplaced, zones_called},
     spelling::listed,
@@ -76,7 +77,9 @@ impl Config {
             about(
                 "room",
                 &self.rooms,
-                |id, room| self.waits_for_the_network(room) && !self.has_thermostats(id),
+                |id, room| {
+                    self.waits_for_the_network(room, &self.statestream) && !self.has_thermostats(id)
+                },
                 "after a restart there is no heat until a network sensor first reports, which \
                  can take an hour on batteries; have the device retain its readings",
             ),
@@ -108,6 +111,7 @@ impl Config {
         .chain(power::concerns(self))
         .chain(self.unused())
         .flatten()
+        .chain(statestream::concerns(self))
         .chain(notify::concern(self))
         .chain(steered::concerns(self))
         .collect()
@@ -140,11 +144,11 @@ impl Config {
         heats(room) && targets.max().is_some_and(|it| is_over_limit(room, it))
     }
 
-    /// Whether the room cannot be heated before a message comes.
-    fn waits_for_the_network(&self, room: &Room) -> bool {
+    /// Whether the room cannot be heated before a message comes. Home Assistant retains its states.
+    fn waits_for_the_network(&self, room: &Room, stream: &Statestream) -> bool {
         let is_remote = |id: &Id| {
             let source = self.sensors.get(id).map(|sensor| &sensor.source);
-            matches!(source, Some(SensorSource::Network(_)))
+            matches!(source, Some(SensorSource::Network(_))) && !stream.sensors.contains_key(id)
         };
         let mut limits = room.limits.iter().filter(|limit| limit.max.is_some());
         heats(room)

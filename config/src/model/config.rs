@@ -5,7 +5,7 @@ use std::{
 
 use indexmap::IndexMap;
 
-use crate::{Boiler, Equipment, House, Id, Notifier, Thermostat};
+use crate::{Boiler, Equipment, House, Id, Notifier, Statestream, Thermostat};
 
 /// All that a house file says: the [`House`], and the keys that its types have no field for.
 ///
@@ -18,6 +18,8 @@ pub struct Config {
     pub uses_mqtt: bool,
     /// The Tasmota sensors that are offline between their reports.
     pub sleeping_sensors: BTreeSet<Id>,
+    /// The sensors and contacts that are entities of Home Assistant.
+    pub statestream: Statestream,
     /// The `[notify.ID]` tables.
     pub notifiers: IndexMap<Id, Notifier>,
     pub thermostats: IndexMap<Id, Thermostat>,
@@ -51,6 +53,11 @@ impl Config {
         own.into_iter().chain(thermostats.map(|(id, _)| id))
     }
 
+    /// Whether the sensor is a thermostat's own thermometer.
+    pub fn is_built_in(&self, sensor: &Id) -> bool {
+        (self.thermostats.values()).any(|it| it.sensor.as_ref() == Some(sensor))
+    }
+
     /// The stages that take a flow temperature.
     pub fn boilers_in<'a>(
         &'a self,
@@ -67,6 +74,7 @@ impl From<House> for Config {
             house,
             uses_mqtt: true,
             sleeping_sensors: BTreeSet::new(),
+            statestream: Statestream::default(),
             notifiers: IndexMap::new(),
             thermostats: IndexMap::new(),
             boilers: IndexMap::new(),

@@ -15,6 +15,8 @@ pub struct Thermostat {
     /// `None` if no room lists it. Then it has no relay, and is left alone.
     pub room: Option<Id>,
     pub relays: PerDirection<Option<Id>>,
+    /// Its own thermometer, if its room has no other sensor.
+    pub sensor: Option<Id>,
     /// The setpoints that it takes, as far as they are known.
     pub range: RangeInclusive<Temperature>,
     /// The setpoints that are used to steer it. Many air conditioners ignore the others.

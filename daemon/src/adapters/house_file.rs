@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use hearth_config::{Config, House};
+use hearth_config::{Config, House, Id};
 
 use crate::gateway::{LARGEST_RULE, compile_rule};
 
@@ -80,14 +80,21 @@ pub(crate) fn with_rules(
 }
 
 /// "1 room, 2 sensors, 1 relay".
-pub(crate) fn summary(house: &House) -> String {
+pub(crate) fn summary(house: &Config) -> String {
+    let is_plain =
+        |id: &&Id| house.thermostat_behind(id).is_none() && !house.boilers.contains_key(*id);
+    let others = [
+        (house.thermostats.len(), "thermostat"),
+        (house.boilers.len(), "boiler"),
+        (house.agents.len(), "rule"),
+    ];
     [
         (house.rooms.len(), "room"),
         (house.sensors.len(), "sensor"),
-        (house.relays.len(), "relay"),
+        (house.relays.keys().filter(is_plain).count(), "relay"),
     ]
     .into_iter()
-    .chain((!house.agents.is_empty()).then_some((house.agents.len(), "rule")))
+    .chain(others.into_iter().filter(|(count, _)| *count > 0))
     .map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }))
     .collect::<Vec<_>>()
     .join(", ")

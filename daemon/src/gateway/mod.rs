@@ -25,6 +25,8 @@ mod storage;
 pub(crate) mod text;
 mod usage;
 
+use std::collections::BTreeMap;
+
 use bdi::Time;
 pub(crate) use hearth_climate::TokenBucket;
 use hearth_climate::{Memory, Outcome, ProblemKind};
@@ -47,11 +49,6 @@ use self::{
     storage::SaveTracker,
     usage::Usage,
 };
-pub(crate) use self::{
-    devices::Coalescer,
-    notices::{Delivery, Message, Receipt, Tone},
-    usage::UsageReport,
-};
 pub use self::{
     devices::Listener,
     history::{Archive, Stretch},
@@ -59,6 +56,11 @@ pub use self::{
     publisher::topics::last_will,
     rules::{LARGEST_RULE, compile_rule},
     storage::{Restored, SavedState, Unreadable},
+};
+pub(crate) use self::{
+    devices::{Coalescer, Messages},
+    notices::{Delivery, Message, Receipt, Tone},
+    usage::UsageReport,
 };
 
 /// Once rules have had this many turns, the round is finished and control returns to the shell.
@@ -119,6 +121,7 @@ impl Gateway {
     pub fn subscriptions(&self) -> Vec<String> {
         let devices = self.cx.registry.filters().cloned();
         (devices.chain(self.devices.removed.filters()))
+            .chain(devices::statestream::filters(self.config()))
             .chain(topics::filters(self.house()))
             .chain(Rules::filters(self.house()))
             .collect()
@@ -265,6 +268,11 @@ impl Gateway {
         self.cx.publish(last_will(self.house()));
     }
 
+    /// See [`SavedState::last_messages`].
+    pub(crate) fn last_messages(&self) -> BTreeMap<Id, Messages> {
+        devices::last_messages(&self.cx.climate())
+    }
+
     /// The shell leaves the broker, and itself switches every network relay off. So each of those
     /// relays waits out its `min_off`, and equipment that depends on one stops.
     pub(crate) fn leave_broker(&mut self, now: Time) {
@@ -318,6 +326,7 @@ impl Gateway {
         cx.set_connected(connected);
         self.monitor.note_connection(cx);
         self.devices.removed.resend_all();
+        self.devices.follow_broker(cx);
         if connected {
             self.publisher.go_online(cx);
             self.usage.publish_again();
@@ -375,6 +384,7 @@ impl Gateway {
             self.dispatch();
         }
         let cx = &mut self.cx;
+        devices::steer_thermostats(cx);
         cx.check_outdoors();
         self.usage.observe(cx);
         self.publisher.advance(cx);
@@ -411,6 +421,7 @@ impl Gateway {
             | self.notices.take_unsaved();
         let is_changed = is_changed || self.usage.must_save(cx.now);
         if let Some(revision) = self.saves.take_due(cx.now, is_changed) {
+            removed.note_last_messages(cx);
             let stays_off = |id: &Id| self.saves.is_stopped() && cx.climate().is_surely_off(id);
             let mut state = SavedState::new(
                 cx.climate().memory(),

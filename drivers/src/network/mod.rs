@@ -2,13 +2,22 @@
 //!
 //! Nothing here does I/O. A dialect is one file that implements `Device`, and `Relay` for its
 //! relays. This file picks the dialect, and documents each method on the function that calls it.
+//! `steered` does the same for thermostats and boilers.
 
+mod ems_esp;
+mod esphome;
 mod mqtt;
+mod mqtt_boiler;
+mod mqtt_thermostat;
+mod otgw;
 mod payload;
 mod shelly;
+mod steered;
 mod tasmota;
+mod tasmota_ir;
 mod topic;
 mod zigbee;
+mod zigbee_thermostat;
 
 use std::time::Duration;
 
@@ -17,8 +26,10 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 pub use payload::Junk;
+pub use steered::*;
 pub use topic::topic_matches;
 
+use self::steered::{Boiler, Thermostat};
 use crate::Reading;
 
 /// What a message says about a device.

@@ -70,7 +70,7 @@ impl Relay for &MqttRelay {
     }
 }
 
-fn distinct(filters: [Option<String>; 2]) -> Vec<String> {
+pub(super) fn distinct(filters: [Option<String>; 2]) -> Vec<String> {
     let mut filters = Vec::from_iter(filters.into_iter().flatten());
     filters.dedup();
     filters
@@ -84,7 +84,7 @@ fn input_topics(values: &str, availability: Option<String>) -> Vec<String> {
 }
 
 /// `value` decodes the message, if it came on the topic for values.
-fn read<T>(
+pub(super) fn read<T>(
     [values, availability]: [Option<&String>; 2],
     topic: &str,
     message: &Value,

@@ -1,6 +1,6 @@
 //! The pieces that every dialect's payloads are made of.
 
-use hearth_config::Units;
+use hearth_config::{Direction, Temperature, Units};
 use jiff::Timestamp;
 use serde_json::Value;
 
@@ -25,6 +25,8 @@ const FAILURES: [&str; 12] = [
     "failed",
     "n/a",
 ];
+/// For a setpoint, a room or a boiler's water.
+const PLAUSIBLE_CELSIUS: std::ops::RangeInclusive<f64> = -40.0..=120.0;
 const LOW_BATTERY_PERCENT: f64 = 15.0;
 /// A cell's level moves with its temperature, so a low battery is cleared only well above "low".
 const GOOD_BATTERY_PERCENT: f64 = 25.0;
@@ -146,6 +148,25 @@ pub(super) fn sample(
     };
     let taken = time.and_then(timestamp);
     Ok(Sample { reading, taken })
+}
+
+/// `None` if the device says that it has no such value.
+pub(super) fn temperature(value: &Value, unit: Units) -> Result<Option<Temperature>, Junk> {
+    let temperature = number(value).and_then(|it| unit.temperature(it));
+    let junk = Junk::of(value, "is not a temperature");
+    match temperature.filter(|it| PLAUSIBLE_CELSIUS.contains(&it.celsius())) {
+        None if !junk.is_failure() => Err(junk),
+        temperature => Ok(temperature),
+    }
+}
+
+/// The direction of a thermostat's mode. `None` for off, and for a mode that Hearth never sets.
+pub(super) fn direction(mode: &Value) -> Option<Direction> {
+    match word(mode)?.as_str() {
+        "heat" => Some(Direction::Heat),
+        "cool" => Some(Direction::Cool),
+        _ => None,
+    }
 }
 
 /// ISO 8601 with an offset, or seconds or milliseconds since 1970.

@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 pub use self::profiles::has_thermostat_profile;
 use super::{Context, claims::Claim, equipment::DIRECTIONS, power, relay, sensor};
 use crate::{
-    Delta, Direction, Id, Load, PerDirection, Relay, Sensor, Temperature, Thermostat,
+    Delta, Direction, Id, Load, PerDirection, Relay, Room, Sensor, Temperature, Thermostat,
     ThermostatDevice, Units,
     reader::{Table, Value},
 };
@@ -92,6 +92,7 @@ pub(super) fn read(id: &Id, table: &Table, cx: &Context) -> Option<Written> {
         sensor: sensor_id.zip(parts::thermometer(device).map(sensor::built_in)),
         thermostat: Thermostat {
             room: None,
+            sensor: None,
             relays: PerDirection {
                 heat: can.heat.then(|| id.clone()),
                 cool: cooler.filter(|_| can.cool),
@@ -143,10 +144,17 @@ impl Written {
         matches!(self.thermostat.device, ThermostatDevice::TasmotaIr(_))
     }
 
-    /// Gives it to a room. On a plant it is a valve, which has no direction of its own.
-    pub fn assign(&mut self, room: &Id, is_on_plant: bool) {
-        self.thermostat.room = Some(room.clone());
-        self.thermostat.relays.cool.take_if(|_| is_on_plant);
+    /// Gives it to a room, and returns its thermometer if the room goes by that. On a plant it is a
+    /// valve, which has no direction of its own.
+    pub fn assign(&mut self, id: &Id, room: &Room) -> Option<(Id, Sensor)> {
+        self.thermostat.room = Some(id.clone());
+        self.thermostat
+            .relays
+            .cool
+            .take_if(|_| room.plant.is_some());
+        let sensor = self.sensor.take_if(|(id, _)| room.sensors.contains(id))?;
+        self.thermostat.sensor = Some(sensor.0.clone());
+        Some(sensor)
     }
 }
 

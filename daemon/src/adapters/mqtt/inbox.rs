@@ -202,7 +202,7 @@ mod tests {
     ) -> Vec<(String, Vec<u8>)> {
         let inbox = Inbox::new(BaseTopic("hearth".into()));
         let house = House::parse(DEVICES, "hearth.toml".as_ref()).unwrap();
-        inbox.coalescer.replace(Coalescer::of(&house));
+        inbox.coalescer.replace(Coalescer::of(&house.into()));
         for (topic, payload) in messages {
             inbox.push_message(Publish::new(topic, QoS::AtMostOnce, payload));
         }

@@ -2,6 +2,7 @@
 
 use std::{
     cell::{Cell, RefCell},
+    collections::BTreeMap,
     rc::Rc,
     time::Duration,
 };
@@ -13,23 +14,29 @@ use log::{info, warn};
 use tokio::time::timeout;
 
 use super::one_shot::{self, Identity};
-use crate::gateway::{self, Publication};
+use crate::gateway::{self, Messages, Publication};
 
 /// The limit on each try. The connection to the new broker waits meanwhile.
 const DELIVERY_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// A relay, and the topics and payloads that switch its load off.
-pub type Off = (Id, Vec<(String, String)>);
+pub type Off = (Id, Messages);
 
-/// The OFF of each network relay in the house.
-pub fn of(house: &House) -> Vec<Off> {
+/// The OFF of each network relay in the house, and the `last` messages of its thermostats and boilers.
+pub fn of(house: &House, last: BTreeMap<Id, Messages>) -> Vec<Off> {
     let off = |(id, relay): (&Id, &Relay)| match &relay.output {
         Output::Network(output) => {
             Some((id.clone(), network::command(output, relay.invert, false)))
         }
         Output::Wired(_) => None,
     };
-    house.relays.iter().filter_map(off).collect()
+    let plain = house
+        .relays
+        .iter()
+        .filter(|(id, _)| !last.contains_key(*id));
+    let mut offs = Vec::from_iter(plain.filter_map(off));
+    offs.extend(last);
+    offs
 }
 
 pub fn publications(offs: Vec<Off>) -> Vec<Publication> {
@@ -50,8 +57,8 @@ pub struct FinalOffs {
 
 impl FinalOffs {
     /// `None` if the house has no network relay.
-    pub fn of(house: &House) -> Option<Self> {
-        let mut messages = publications(of(house));
+    pub fn of(house: &House, last: BTreeMap<Id, Messages>) -> Option<Self> {
+        let mut messages = publications(of(house, last));
         messages.first()?;
         messages.push(gateway::last_will(house));
         Some(Self {

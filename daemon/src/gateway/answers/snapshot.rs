@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use bdi::Time;
 use hearth_climate::{Activity, ProblemKind, RoomView, readable_name};
-use hearth_config::{Control, Direction, House, Id, Mode, Units};
+use hearth_config::{Config, Control, Direction, House, Id, Mode, Units};
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
@@ -193,9 +193,9 @@ pub(super) fn relay_job(cx: &Context, relay: &Id) -> String {
 }
 
 /// The plant's own relays, then the valves of its rooms.
-pub(super) fn plant_relays(house: &House, plant: &Id) -> Vec<Id> {
+pub(super) fn plant_relays(house: &Config, plant: &Id) -> Vec<Id> {
     let own = house.plants.get(plant).map(|it| it.equipment.relays());
-    let valves = served_by(house, plant).filter_map(|(_, room)| room.valve.as_ref());
+    let valves = served_by(house, plant).flat_map(|(id, _)| house.valves_of(id));
     own.into_iter().flatten().chain(valves).cloned().collect()
 }
 

@@ -2,7 +2,7 @@
 //!
 //! The topic is not enough: devices share topics, and a payload may be junk or hold only some values.
 
-use hearth_config::House;
+use hearth_config::Config;
 
 use super::{
     availability::Availability,
@@ -14,7 +14,7 @@ use crate::gateway::text;
 pub(crate) struct Coalescer(Registry);
 
 impl Coalescer {
-    pub fn of(house: &House) -> Self {
+    pub fn of(house: &Config) -> Self {
         Self(Registry::of(house))
     }
 
@@ -40,6 +40,7 @@ fn class(device: &Device, topic: &str, text: &str) -> u8 {
             3
         }
         (Ok(Decoded::Sample(_) | Decoded::Load(_) | Decoded::Open(_)), _) => 4,
+        (Ok(Decoded::Thermostat(_) | Decoded::Boiler(_)), _) => 4,
         (Ok(Decoded::Availability(Availability::Device(_))), _) => 5,
         (Ok(Decoded::Availability(Availability::Bridge(_))), _) => 6,
     }

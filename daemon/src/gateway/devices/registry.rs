@@ -3,8 +3,8 @@
 use std::{collections::BTreeMap, fmt, ops::RangeInclusive};
 
 use hearth_config::{
-    Contact, House, Id, NetworkContact, NetworkSensor, Output, RelayDevice, SensorSource,
-    Temperature,
+    BoilerDevice, BoilerReport, Config, Contact, Id, NetworkContact, NetworkSensor, Output,
+    RelayDevice, SensorSource, Temperature, ThermostatDevice, ThermostatReport,
 };
 use hearth_drivers::network::{self, Heard, Junk, Report, Sample};
 
@@ -14,6 +14,7 @@ use super::availability::Availability;
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Listener {
     Sensor(Id),
+    /// A relay, a thermostat or a boiler.
     Relay(Id),
     Contact(Id),
 }
@@ -41,6 +42,8 @@ pub(in crate::gateway) enum Device {
     Sensor(NetworkSensor, RangeInclusive<Temperature>),
     Relay { device: RelayDevice, invert: bool },
     Contact(NetworkContact),
+    Thermostat(ThermostatDevice),
+    Boiler(BoilerDevice),
 }
 
 /// What a message says of one device, before its age and the device's availability are considered.
@@ -50,6 +53,8 @@ pub(super) enum Decoded {
     /// Whether a relay's load is on.
     Load(bool),
     Open(bool),
+    Thermostat(ThermostatReport),
+    Boiler(BoilerReport),
     Availability(Availability),
 }
 
@@ -59,6 +64,8 @@ impl Device {
             Self::Sensor(sensor, _) => network::sensor_topics(sensor),
             Self::Relay { device, .. } => network::relay_topics(device),
             Self::Contact(contact) => network::contact_topics(contact),
+            Self::Thermostat(device) => network::thermostat_topics(device),
+            Self::Boiler(device) => network::boiler_topics(device),
         }
     }
 
@@ -78,6 +85,11 @@ impl Device {
                 map(network::read_relay(device, topic, text), load)
             }
             Self::Contact(it) => map(network::read_contact(it, topic, text), Decoded::Open),
+            Self::Thermostat(it) => map(
+                network::read_thermostat(it, topic, text),
+                Decoded::Thermostat,
+            ),
+            Self::Boiler(it) => map(network::read_boiler(it, topic, text), Decoded::Boiler),
         }
     }
 
@@ -85,7 +97,8 @@ impl Device {
     pub(super) fn battery_is_low(&self, topic: &str, text: &str) -> Option<bool> {
         match self {
             Self::Sensor(sensor, _) => network::sensor_battery_is_low(sensor, topic, text),
-            Self::Relay { .. } => None,
+            Self::Relay { .. } | Self::Boiler(_) => None,
+            Self::Thermostat(device) => network::thermostat_battery_is_low(device, topic, text),
             Self::Contact(contact) => network::contact_battery_is_low(contact, topic, text),
         }
     }
@@ -100,7 +113,7 @@ pub(in crate::gateway) struct Registry {
 }
 
 impl Registry {
-    pub fn of(house: &House) -> Self {
+    pub fn of(house: &Config) -> Self {
         let mut registry = Self::default();
         for (id, sensor) in &house.sensors {
             if let SensorSource::Network(source) = &sensor.source {
@@ -109,13 +122,20 @@ impl Registry {
             }
         }
         for (id, relay) in &house.relays {
-            if let Output::Network(output) = &relay.output {
-                let (device, invert) = (output.device.clone(), relay.invert);
-                registry.add(
-                    Listener::Relay(id.clone()),
-                    Device::Relay { device, invert },
-                );
-            }
+            let device = match (
+                house.thermostat_behind(id),
+                house.boilers.get(id),
+                &relay.output,
+            ) {
+                (Some((own, it)), ..) if own == id => Device::Thermostat(it.device.clone()),
+                (_, Some(it), _) => Device::Boiler(it.device.clone()),
+                (None, None, Output::Network(output)) => Device::Relay {
+                    device: output.device.clone(),
+                    invert: relay.invert,
+                },
+                _ => continue,
+            };
+            registry.add(Listener::Relay(id.clone()), device);
         }
         for (id, contact) in &house.contacts {
             if let Contact::Network(contact) = contact {

@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, fmt};
 
 use bdi::Time;
 use hearth_climate::ProblemKind;
-use hearth_config::{Config, Id, Room};
+use hearth_config::{Config, Direction, Id, Room};
 
 pub(super) use self::monitor::Monitor;
 use super::Context;
@@ -19,6 +19,11 @@ pub(super) enum Part {
     Room(Id),
     Sensor(Id),
     Contact(Id),
+    Thermostat {
+        id: Id,
+        room: Id,
+    },
+    Boiler(Id),
     /// A relay that the house file had.
     RemovedRelay(Id),
     Rule(Id),
@@ -32,6 +37,10 @@ impl Part {
             Self::Room(id) => house.rooms.contains_key(id),
             Self::Sensor(id) => house.sensors.contains_key(id),
             Self::Contact(id) => house.contacts.contains_key(id),
+            Self::Thermostat { id, room } => {
+                (house.thermostats.get(id)).is_some_and(|it| it.room.as_ref() == Some(room))
+            }
+            Self::Boiler(id) => house.boilers.contains_key(id),
             Self::Rule(id) => house.agents.contains_key(id),
             Self::Notifier(id) => house.notifiers.contains_key(id),
         }
@@ -45,6 +54,8 @@ impl Part {
                 room.sensors.contains(sensor) || room.limits.iter().any(|it| it.sensor == *sensor)
             }
             Self::Contact(contact) => room.windows.contains(contact),
+            Self::Thermostat { room, .. } => room == id,
+            Self::Boiler(boiler) => room.equipment.has_stage(Direction::Heat, boiler),
             Self::House | Self::RemovedRelay(_) | Self::Rule(_) | Self::Notifier(_) => false,
         }
     }
@@ -58,6 +69,8 @@ impl fmt::Display for Part {
             Self::Room(id) => write!(f, "rooms.{id}"),
             Self::Sensor(id) => write!(f, "sensors.{id}"),
             Self::Contact(id) => write!(f, "contacts.{id}"),
+            Self::Thermostat { id, .. } => write!(f, "thermostats.{id}"),
+            Self::Boiler(id) => write!(f, "boilers.{id}"),
             Self::RemovedRelay(id) => write!(f, "relays.{id}"),
             Self::Rule(id) => write!(f, "agents.{id}"),
             Self::Notifier(id) => write!(f, "notify.{id}"),

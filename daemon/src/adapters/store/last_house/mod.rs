@@ -136,6 +136,11 @@ pub fn relays(state_dir: &Path) -> anyhow::Result<Option<House>> {
     Ok(Some(House::recall(source)?))
 }
 
+/// All of the last house but its rules. `None` if there is none that this version can read.
+pub fn without_rules(state_dir: &Path) -> Option<Config> {
+    Config::recall(Arc::unwrap_or_clone(read(state_dir).ok()??.house)).ok()
+}
+
 /// The [`relays`] of the last run, if that ran the same file as `house`.
 pub fn relays_before(house: &House, state_dir: &Path) -> Option<House> {
     let last = relays(state_dir).ok()??;
