@@ -20,6 +20,8 @@ const { Device } = installed('zigbee-herdsman/dist/controller/model/device')
 export const COORDINATOR = '0x00124b0000000000'
 const { GLOBAL, SPECIFIC } = Zcl.FrameType
 const ANSWER_MS = 20
+/** A bit of Eurotronic's `hostFlags`. Written, it ends the mode "off"; reported, it means "off". */
+const END_OFF = 0x10
 
 export class Radio extends Adapter {
   sequence = 0
@@ -120,7 +122,8 @@ export class Radio extends Adapter {
     if (header.isGlobal && command.name === 'write') {
       const nameOf = (/** @type {number} */ id) => Object.values(cluster.attributes).find((it) => it.ID === id)?.name ?? id
       heard(Object.fromEntries(records.map((it) => [nameOf(it.attrId), it.attrData])))
-      soon(() => this.report(device, endpoint, cluster, records, maker))
+      const kept = records.map((it) => (nameOf(it.attrId) === 'hostFlags' ? { ...it, attrData: it.attrData & ~END_OFF } : it))
+      soon(() => this.report(device, endpoint, cluster, kept, maker))
       return answer('writeRsp', [{ status: 0 }])
     }
     if (header.isGlobal && command.name === 'configReport') return answer('configReportRsp', [{ status: 0 }])

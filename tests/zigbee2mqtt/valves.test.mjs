@@ -22,10 +22,17 @@ async function startHouse(t, more = '') {
   /** Waits until no valve's setpoint fails `isRight`. @param {(celsius: number) => boolean} isRight */
   const setpointsAre = (isRight, makes = MAKES) =>
     eventually(() => assert.deepEqual(makes.filter((it) => !isRight(setpoint(it))).map((it) => `${it} has ${setpoint(it)}`), []))
+  let humidity = 40
+  /** Waits until Hearth has heard all that was played so far. */
+  const caughtUp = () => {
+    bridge.play('thermometer', { cluster: 'msRelativeHumidity', values: { measuredValue: ++humidity * 100 } })
+    return hearth.shows(MAKES[0], { humidity })
+  }
   /** Waits for setpoints that open or shut the valves, and then has them move. @param {boolean} isOpen */
   const move = async (isOpen, makes = MAKES) => {
     await setpointsAre((it) => (isOpen ? it >= READING + 2 : it <= TARGET - 2), makes)
     for (const make of makes) for (const act of DIALECTS[make].position(isOpen)) bridge.play(`${make} valve`, act)
+    await caughtUp()
   }
 
   for (const make of MAKES) for (const act of DIALECTS[make].powerUp ?? []) bridge.play(`${make} valve`, act)
@@ -36,7 +43,7 @@ async function startHouse(t, more = '') {
   for (const make of MAKES) await site.broker.carries(`zigbee2mqtt/${make} valve`, { local_temperature: READING })
   bridge.measure('thermometer', 22)
   await move(false)
-  return { ...site, held, setpoint, setpointsAre, move }
+  return { ...site, held, setpoint, setpointsAre, move, caughtUp }
 }
 
 test('every valve opens and shuts for its room, and is left at the target', async (t) => {
@@ -63,10 +70,11 @@ test('every valve is taken off its schedule', async (t) => {
 })
 
 test('a turn of a knob moves the target of its room by as much', async (t) => {
-  const { broker, bridge, hearth, setpoint } = await startHouse(t)
+  const { broker, bridge, hearth, setpoint, caughtUp } = await startHouse(t)
   for (const make of MAKES) {
     const field = DIALECTS[make].setpoint.startsWith('dp') ? 'current_heating_setpoint' : 'occupied_heating_setpoint'
     await broker.carries(`zigbee2mqtt/${make} valve`, { [field]: setpoint(make) })
+    await caughtUp()
     await hearth.shows(make, { target: TARGET })
     for (const act of DIALECTS[make].knob(setpoint(make) + 1)) bridge.play(`${make} valve`, act)
     await hearth.shows(make, { target: TARGET + 1 })
@@ -74,13 +82,14 @@ test('a turn of a knob moves the target of its room by as much', async (t) => {
 })
 
 test('a boiler on a plug runs only while a valve is open', async (t) => {
-  const { bridge, hearth, setpointsAre, move } = await startHouse(t, 'room_defaults.plant = "boiler"\nplants.boiler.heat = "plug"')
+  const { bridge, hearth, setpointsAre, move, caughtUp } = await startHouse(t, 'room_defaults.plant = "boiler"\nplants.boiler = { heat = "plug", valve_time = "0s", overrun = "0s" }')
   const commands = () => bridge.frames.filter((it) => it.device === 'plug').map((it) => it.command)
   for (const make of MAKES) {
     const from = commands().length
     await hearth.command('set', make, '25')
     if (DIALECTS[make].position(true).length > 0) {
       await setpointsAre((it) => it > READING, [make])
+      await caughtUp()
       await hearth.shows(make, { target: 25, action: 'idle' })
       assert.ok(!commands().slice(from).includes('on'), `the boiler fired before the ${make} valve had opened`)
     }
