@@ -22,12 +22,15 @@ async function startHouse(t, more = '') {
   /** Waits until no valve's setpoint fails `isRight`. @param {(celsius: number) => boolean} isRight */
   const setpointsAre = (isRight, makes = MAKES) =>
     eventually(() => assert.deepEqual(makes.filter((it) => !isRight(setpoint(it))).map((it) => `${it} has ${setpoint(it)}`), []))
-  let humidity = 40
-  /** Waits until Hearth has heard all that was played so far. */
-  const caughtUp = () => {
-    bridge.play('thermometer', { cluster: 'msRelativeHumidity', values: { measuredValue: ++humidity * 100 } })
-    return hearth.shows(MAKES[0], { humidity })
+  let hundredths = 0
+  /** Makes the rooms' thermometer report, and waits until Hearth has heard it. @param {number} celsius */
+  const feel = (celsius) => {
+    hundredths = Math.round(celsius * 100)
+    bridge.measure('thermometer', celsius)
+    return hearth.shows(MAKES[0], { temperature: hundredths / 100 })
   }
+  /** Waits until Hearth has heard all that was played so far. An unchanged reading could pass for a cached one. */
+  const caughtUp = () => feel((hundredths + 1) / 100)
   /** Waits for setpoints that open or shut the valves, and then has them move. @param {boolean} isOpen */
   const move = async (isOpen, makes = MAKES) => {
     await setpointsAre((it) => (isOpen ? it >= READING + 2 : it <= TARGET - 2), makes)
@@ -41,18 +44,18 @@ async function startHouse(t, more = '') {
   await hearth.start([more, devices, ...rooms].join('\n'))
   for (const make of MAKES) bridge.play(`${make} valve`, DIALECTS[make].reading(READING))
   for (const make of MAKES) await site.broker.carries(`zigbee2mqtt/${make} valve`, { local_temperature: READING })
-  bridge.measure('thermometer', 22)
+  await feel(22)
   await move(false)
-  return { ...site, held, setpoint, setpointsAre, move, caughtUp }
+  return { ...site, held, setpoint, setpointsAre, move, feel, caughtUp }
 }
 
 test('every valve opens and shuts for its room, and is left at the target', async (t) => {
-  const { broker, bridge, hearth, held, setpointsAre, move } = await startHouse(t)
-  bridge.measure('thermometer', 17)
+  const { broker, bridge, hearth, held, setpointsAre, move, feel } = await startHouse(t)
+  await feel(17)
   await move(true)
   assert.equal(held('sonoff').valveOpeningDegree, 100)
-  for (const make of MAKES) await hearth.shows(make, { temperature: 17, target: TARGET, action: 'heating', alarms: [] })
-  bridge.measure('thermometer', 21)
+  for (const make of MAKES) await hearth.shows(make, { target: TARGET, action: 'heating', alarms: [] })
+  await feel(21)
   await move(false)
   for (const make of MAKES) await hearth.shows(make, { target: TARGET, action: 'idle', alarms: [] })
   assert.deepEqual(broker.latest('hearth/problems'), [])
@@ -121,8 +124,8 @@ test('after a restart of the broker, valves hear what was decided meanwhile, and
 })
 
 test('`relays-off` leaves the valves of a daemon that was killed at the target', async (t) => {
-  const { bridge, hearth, setpointsAre, move } = await startHouse(t)
-  bridge.measure('thermometer', 17)
+  const { hearth, setpointsAre, move, feel } = await startHouse(t)
+  await feel(17)
   await move(true)
   await hearth.stop('SIGKILL')
   await hearth.command('relays-off', '--state', hearth.state)
