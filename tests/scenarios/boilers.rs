@@ -15,10 +15,10 @@ fn flow(house: &House) -> u8 {
     house
         .messages(SETPOINT)
         .pop()
-        .unwrap()
+        .expect("a valid command")
         .payload
         .parse()
-        .unwrap()
+        .expect("a valid command")
 }
 
 fn says(house: &mut House, key: &str, value: &str) {

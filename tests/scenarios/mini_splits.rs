@@ -19,7 +19,7 @@ fn echo(house: &mut House) -> [String; 2] {
         let last = house
             .messages(&format!("{topic}/command"))
             .pop()
-            .unwrap()
+            .expect("a valid command")
             .payload
             .clone();
         house.send(&format!("{topic}/state"), &last);
@@ -28,7 +28,14 @@ fn echo(house: &mut House) -> [String; 2] {
 }
 
 fn last_infrared(house: &House) -> Value {
-    serde_json::from_str(&house.messages("cmnd/ir/IRhvac").pop().unwrap().payload).unwrap()
+    serde_json::from_str(
+        &house
+            .messages("cmnd/ir/IRhvac")
+            .pop()
+            .expect("a valid command")
+            .payload,
+    )
+    .expect("a valid command")
 }
 
 #[test]

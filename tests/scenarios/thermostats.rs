@@ -259,3 +259,30 @@ fn a_valve_whose_sensor_reads_past_its_range_is_not_called_stuck() {
     house.play(&mut [&mut valve], 90);
     house.problem("relay_fault", "rooms.room", &["trv cannot open"]);
 }
+
+#[test]
+fn what_is_sent_as_a_bridge_comes_online_is_repeated_once_it_listens() {
+    let (mut house, valve) = heating(&[]);
+    for state in ["offline", "online"] {
+        house.send("zigbee2mqtt/bridge/state", state);
+    }
+    house.until(21);
+    let seconds = valve
+        .writes(&house)
+        .into_iter()
+        .map(|it| ((it - 20.0) * 60.0).round());
+    assert_eq!(Vec::from_iter(seconds.filter(|it| *it >= 0.0)), [0.0, 5.0]);
+}
+
+#[test]
+fn an_aqara_gets_one_field_a_message_and_a_silent_one_few() {
+    let mut house = House::start(&[RADIATOR, SECOND]);
+    house.feel("room", 17);
+    house.until(1440);
+    let sent = house.payloads_since("zigbee2mqtt/second/set", 0);
+    assert!(
+        sent.contains(&r#"{"preset":"manual"}"#) && sent.len() < 100,
+        "{}",
+        sent.len()
+    );
+}

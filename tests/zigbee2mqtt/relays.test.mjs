@@ -23,9 +23,6 @@ target = 16
 `
 const RELAYS = /** @type {const} */ ([['plug', 1], ['two gangs', 1], ['two gangs', 2]])
 
-/** The bridge says `online` before it listens, so the commands that answer that are lost, and only their repeats arrive. */
-const QUICK_REPEATS = 'refresh = "3s"'
-
 /** A house at 23 °C with its window shut. @param {TestContext} t @param {{lastSeen?: string, relayKeys?: string}} options */
 async function startHouse(t, { lastSeen, relayKeys = '' } = {}) {
   const site = await startSite(t, BASICS, lastSeen)
@@ -85,7 +82,7 @@ test('a flat battery is a problem with the name of its device', async (t) => {
 
 for (const lastSeen of ['disable', 'ISO_8601']) {
   test(`a restart of the bridge keeps readings and windows, with last_seen ${lastSeen}`, async (t) => {
-    const { broker, bridge, hearth, switched } = await startHouse(t, { lastSeen, relayKeys: QUICK_REPEATS })
+    const { broker, bridge, hearth, switched } = await startHouse(t, { lastSeen })
     bridge.measure('thermometer', 17)
     await switched('off on', 'off on', 'off')
     bridge.play('window', { zone: 1 })
@@ -105,7 +102,7 @@ for (const lastSeen of ['disable', 'ISO_8601']) {
 }
 
 test('after a restart of the broker, relays hear what was decided meanwhile', async (t) => {
-  const { broker, bridge, hearth, switched } = await startHouse(t, { relayKeys: QUICK_REPEATS })
+  const { broker, bridge, hearth, switched } = await startHouse(t)
   bridge.measure('thermometer', 17)
   await switched('off on', 'off on', 'off')
   await broker.stop()

@@ -47,6 +47,8 @@ pub struct ZigbeeThermostat {
     pub opening_field: Option<String>,
     /// The values that make it regulate at its setpoint, by its own sensor.
     pub manual: Vec<(String, Value)>,
+    /// The bridge would drop all but one of the `manual` fields of a message.
+    pub takes_fields_singly: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -110,6 +112,16 @@ impl Thermostat {
             ThermostatDevice::Zigbee(_) | ThermostatDevice::Esphome(_) => true,
             ThermostatDevice::TasmotaIr(_) => false,
             ThermostatDevice::Mqtt(device) => device.state_topic.is_some(),
+        }
+    }
+
+    /// How many messages a setting costs its battery, if its last `is_known` or not.
+    pub fn messages(&self, is_known: bool) -> u32 {
+        match &self.device {
+            ThermostatDevice::Zigbee(it) if it.takes_fields_singly && !is_known => {
+                1 + it.manual.len() as u32
+            }
+            _ => 1,
         }
     }
 

@@ -25,8 +25,8 @@ pub(super) enum Claim {
     },
     ExpanderPin(Expander, u8),
     OneWire(String),
-    /// One output of a network device, in words.
-    Channel(String),
+    /// One output of a network device: its whole name, and the output in words.
+    Channel(String, String),
     Message {
         topic: String,
         payload: String,
@@ -46,7 +46,7 @@ pub(super) struct Claims {
 impl Claim {
     /// A topic whose every payload is for one device.
     pub fn topic(topic: &str) -> Self {
-        Self::Channel(format!("the topic `{}`", printable(topic)))
+        Self::Channel(topic.into(), format!("the topic `{}`", printable(topic)))
     }
 
     /// The header's chip goes by several names, and any chip by both its name and its path.
@@ -149,7 +149,7 @@ impl fmt::Display for Claim {
             Self::ExpanderPin(Expander { address, .. }, pin) => {
                 write!(f, "pin {pin} of the board at {address:#04x}")
             }
-            Self::Channel(output) => f.write_str(output),
+            Self::Channel(_, output) => f.write_str(output),
             Self::OneWire(id) => write!(f, "probe {id}"),
             Self::Message { topic, payload } => {
                 write!(

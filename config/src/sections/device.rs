@@ -177,5 +177,6 @@ fn claim(table: &Table, cx: &Context, make: &str, device: &str, channel: &str) -
         "device"
     };
     let output = format!("channel {channel} of {make} `{}`", printable(device));
-    cx.claims.reserve(Claim::Channel(output), table, key)
+    cx.claims
+        .reserve(Claim::Channel(device.into(), output), table, key)
 }

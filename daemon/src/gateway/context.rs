@@ -14,7 +14,7 @@ use log::Level;
 
 use super::{
     Action, Publication,
-    devices::Registry,
+    devices::{BridgeRepeats, Registry},
     event_log::{self, Subject, Throttle},
     events::HouseEvent,
     problems::{Part, Problems},
@@ -30,6 +30,7 @@ pub(super) struct Context {
     pub outdoors: Option<Temperature>,
     pub connected: bool,
     pub problems: Problems,
+    pub repeats: BridgeRepeats,
     throttle: Throttle,
     /// See [`Gateway::changes`](super::Gateway::changes).
     pub changes: u64,
@@ -47,6 +48,7 @@ impl Context {
             outdoors: None,
             connected: false,
             problems: Problems::default(),
+            repeats: BridgeRepeats::default(),
             throttle: Throttle::default(),
             changes: 0,
             events: VecDeque::new(),
@@ -58,6 +60,7 @@ impl Context {
         self.changes += 1;
         self.registry = Rc::new(Registry::of(&config));
         self.throttle = Throttle::default();
+        self.repeats = BridgeRepeats::default();
         self.problems.reload(&config);
         self.climate_mut().reload(config.clone());
         self.config = Rc::new(config);

@@ -200,6 +200,7 @@ impl Gateway {
     pub fn deadline(&self) -> Option<Time> {
         let deadlines = [
             self.cx.climate().deadline(),
+            self.cx.repeats.due,
             self.saves.deadline(),
             self.usage.deadline(),
             self.publisher.deadline(),
@@ -386,6 +387,7 @@ impl Gateway {
         }
         let cx = &mut self.cx;
         devices::steer_thermostats(cx);
+        devices::repeat_for_bridges(cx);
         cx.check_outdoors();
         self.usage.observe(cx);
         self.publisher.advance(cx);

@@ -37,10 +37,20 @@ impl Thermostat for &ZigbeeThermostat {
             self.setpoint_field.clone(),
             json!(setting.setpoint.celsius()),
         );
-        let fields = manual.chain(opening).chain([setpoint]);
-        let fields = Vec::from_iter(fields.map(|(key, value)| format!("{}:{value}", json!(key))));
+        let field = |(key, value): (String, Value)| format!("{}:{value}", json!(key));
+        let (manual, rest) = (
+            manual.map(field),
+            opening.into_iter().chain([setpoint]).map(field),
+        );
+        let messages = match self.takes_fields_singly {
+            true => manual.chain([Vec::from_iter(rest).join(",")]).collect(),
+            false => vec![Vec::from_iter(manual.chain(rest)).join(",")],
+        };
         let topic = format!("{}/set", self.device.topic());
-        vec![(topic, format!("{{{}}}", fields.join(",")))]
+        (messages
+            .iter()
+            .map(|it| (topic.clone(), format!("{{{it}}}"))))
+        .collect()
     }
 
     fn command_topics(&self) -> Vec<String> {

@@ -140,7 +140,8 @@ impl Steered {
         let known = &mut self.report;
         known.is_manual = report.is_manual.or(known.is_manual);
         if matches!(self.thermostat.device, ThermostatDevice::TasmotaIr(_)) {
-            return drop(self.hear_handset(report, is_cached, now));
+            self.hear_handset(report, is_cached, now);
+            return;
         }
         known.setpoint = report.setpoint.or(known.setpoint);
         known.temperature = report.temperature.or(known.temperature);

@@ -156,6 +156,11 @@ impl Steered {
         let unanswered_since = self.last.and_then(|it| it.unanswered_since);
         let is_answered = |_: &Write| unanswered_since.is_none() && self.thermostat.can_answer();
         let known = self.last.filter(is_answered).map(|it| it.setting);
+        // A valve that stays silent is only asked for its setpoint, which is one message.
+        let is_gone = |it: &Write| it.repeats >= RETRIES.len() && self.heard_at < Some(it.at);
+        let assumed = same_aim
+            .filter(|it| self.is_zigbee() && is_gone(it))
+            .map(|_| setting);
         self.last = Some(Write {
             aim,
             setting,
@@ -167,12 +172,14 @@ impl Steered {
                 .map_or(0, |it| it.repeats + 1),
         });
         self.was_blind = self.report.temperature.is_none() && self.thermostat.can_answer();
-        self.budget.spend(now, 1);
+        self.budget
+            .spend(now, self.thermostat.messages(known.or(assumed).is_some()));
         self.knob.note_write(setting.setpoint, now);
         if !self.is_zigbee() {
             self.review_answer(now);
         }
         let id = id.clone();
+        let known = known.or(assumed);
         ThermostatCommand { id, setting, known }
     }
 

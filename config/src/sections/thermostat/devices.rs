@@ -70,6 +70,7 @@ fn zigbee(table: &Table, cx: &Context) -> Option<Make> {
         position_field: position.or_else(|| profile?.position_field.map(Into::into)),
         opening_field: profile.and_then(|it| it.opening_field.map(Into::into)),
         manual: manual.unwrap_or_default(),
+        takes_fields_singly: profile.is_some_and(|it| it.takes_fields_singly),
     };
     let celsius = Temperature::whole_celsius;
     Some(Make {

@@ -8,6 +8,7 @@ pub(super) struct Profile {
     pub opening_field: Option<&'static str>,
     /// Each value is JSON.
     pub manual: &'static [(&'static str, &'static str)],
+    pub takes_fields_singly: bool,
     pub celsius: (i16, i16),
     pub step_millikelvin: i16,
 }
@@ -18,6 +19,7 @@ const USUAL: Profile = Profile {
     position_field: Some("pi_heating_demand"),
     opening_field: None,
     manual: &[],
+    takes_fields_singly: false,
     celsius: (5, 30),
     step_millikelvin: 500,
 };
@@ -52,10 +54,11 @@ pub(super) const PROFILES: &[Profile] = &[
         manual: &[("operating_mode", r#""manual""#)],
         ..USUAL
     },
-    // Aqara.
+    // Aqara. Its fields share a converter, which the bridge runs once for a message.
     Profile {
         models: &["SRTS-A01"],
         position_field: None,
+        takes_fields_singly: true,
         manual: &[
             ("system_mode", r#""heat""#),
             ("preset", r#""manual""#),

@@ -10,6 +10,7 @@ mod polling;
 mod readings;
 mod registry;
 mod removed;
+mod repeats;
 pub(super) mod statestream;
 
 use std::{collections::BTreeMap, mem, time::Duration};
@@ -31,9 +32,10 @@ pub(crate) use self::{
 };
 pub(super) use self::{
     observation::{Observation, obey_knobs, observe},
-    outputs::{actuate, steer_thermostats},
+    outputs::{actuate, repeat_for_bridges, steer_thermostats},
     registry::Registry,
     removed::{RemovedRelays, StoredRelay},
+    repeats::BridgeRepeats,
 };
 use super::{Context, Inbound, Part, event_log::Subject};
 
@@ -215,7 +217,12 @@ impl Devices {
             Decoded::Availability(Availability::Device(_))
                 if matches!(from, Listener::Sensor(_))
                     && cx.config.sleeping_sensors.contains(id) => {}
-            Decoded::Availability(report) => self.note_availability(cx, from, report, retained),
+            Decoded::Availability(report) => {
+                if report == Availability::Bridge(true) && !retained {
+                    cx.repeats.note_online(topic, cx.now);
+                }
+                self.note_availability(cx, from, report, retained);
+            }
             Decoded::Open(_) | Decoded::Nothing => {}
         }
         Ok(())

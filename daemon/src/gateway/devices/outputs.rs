@@ -28,14 +28,19 @@ pub(in crate::gateway) fn actuate(cx: &mut Context, command: &RelayCommand) {
             return cx.actions.push_back(Action::Switch { relay, on });
         }
     };
-    publish(cx, messages);
+    send(cx, &command.id, messages);
 }
 
 pub(in crate::gateway) fn steer_thermostats(cx: &mut Context) {
     let commands = cx.climate_mut().take_thermostat_commands();
     for command in commands {
-        publish(cx, messages(&cx.config, &command));
+        send(cx, &command.id, messages(&cx.config, &command));
     }
+}
+
+pub(in crate::gateway) fn repeat_for_bridges(cx: &mut Context) {
+    let repeats = cx.repeats.take_due(cx.now);
+    publish(cx, repeats);
 }
 
 /// By relay, what takes the place of "off": a thermostat's release, and all that stops a boiler.
@@ -57,6 +62,11 @@ fn messages(house: &Config, command: &ThermostatCommand) -> Messages {
     (house.thermostats.get(&command.id)).map_or_else(Vec::new, |it| {
         network::thermostat_command(&it.device, command.setting, command.known)
     })
+}
+
+fn send(cx: &mut Context, output: &Id, messages: Messages) {
+    cx.repeats.note_command(output, &messages);
+    publish(cx, messages);
 }
 
 fn publish(cx: &mut Context, messages: Messages) {
