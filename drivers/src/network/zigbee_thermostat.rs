@@ -37,10 +37,20 @@ impl Thermostat for &ZigbeeThermostat {
             self.setpoint_field.clone(),
             json!(setting.setpoint.celsius()),
         );
-        let fields = manual.chain(opening).chain([setpoint]);
-        let fields = Vec::from_iter(fields.map(|(key, value)| format!("{}:{value}", json!(key))));
+        let field = |(key, value): (String, Value)| format!("{}:{value}", json!(key));
+        let (manual, rest) = (
+            manual.map(field),
+            opening.into_iter().chain([setpoint]).map(field),
+        );
+        let messages = match self.takes_fields_singly {
+            true => manual.chain([Vec::from_iter(rest).join(",")]).collect(),
+            false => vec![Vec::from_iter(manual.chain(rest)).join(",")],
+        };
         let topic = format!("{}/set", self.device.topic());
-        vec![(topic, format!("{{{}}}", fields.join(",")))]
+        (messages
+            .iter()
+            .map(|it| (topic.clone(), format!("{{{it}}}"))))
+        .collect()
     }
 
     fn command_topics(&self) -> Vec<String> {
@@ -62,15 +72,16 @@ fn report(thermostat: &ZigbeeThermostat, message: &Value) -> Result<ThermostatRe
     report.is_open = (thermostat.position_field.as_deref().and_then(field)).and_then(is_open);
     report.is_manual = manual.reduce(|all, it| all && it);
     // A valve that detects an open window, or boosts, moves its own setpoint.
-    report.is_automatic = word("setpoint_change_source").is_some_and(|it| it != "manual")
-        || [
-            "window_open",
-            "window",
-            "boost_heating",
-            "window_open_internal",
-        ]
-        .into_iter()
-        .any(|key| matches!(word(key).as_deref(), Some("true" | "open" | "on")));
+    let is_automatic = [
+        "window_open",
+        "window",
+        "boost_heating",
+        "window_open_internal",
+    ]
+    .into_iter()
+    .any(|key| matches!(word(key).as_deref(), Some("true" | "open" | "on")));
+    let source = word("setpoint_change_source").map(|it| it == "manual");
+    report.is_by_hand = is_automatic.then_some(false).or(source);
     Ok(report)
 }
 

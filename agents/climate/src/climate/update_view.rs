@@ -58,12 +58,10 @@ impl Climate {
     fn build_view(&self, id: &Id, room: &Room) -> Option<RoomView> {
         let (state, hvac) = (self.rooms.get(id)?, self.dispatch.status(id)?);
         let (setpoint, heater) = (state.setpoint.clone()?, self.dispatch.heater_status(id));
+        let running = (hvac.running).filter(|it| *it != Direction::Heat || !self.is_locked_out(room));
 
         Some(RoomView {
-            activity: match (
-                hvac.running.or(heater.and_then(|it| it.running)),
-                setpoint.mode,
-            ) {
+            activity: match (heater.and_then(|it| it.running).or(running), setpoint.mode) {
                 (Some(Direction::Heat), _) => Activity::Heating,
                 (Some(Direction::Cool), _) => Activity::Cooling,
                 (None, _) if hvac.fan => Activity::Fan,

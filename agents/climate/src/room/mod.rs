@@ -30,7 +30,7 @@ use self::{
     windows::Windows,
 };
 pub(crate) use self::{
-    modulation::{Drive, nearest_target, targets},
+    modulation::{Drive, targets},
     regulator::Curve,
     tank::{TankMemory, TankPerception},
 };

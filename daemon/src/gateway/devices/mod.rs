@@ -10,6 +10,7 @@ mod polling;
 mod readings;
 mod registry;
 mod removed;
+mod repeats;
 pub(super) mod statestream;
 
 use std::{collections::BTreeMap, mem, time::Duration};
@@ -30,10 +31,11 @@ pub(crate) use self::{
     outputs::{Messages, last_messages},
 };
 pub(super) use self::{
-    observation::{Observation, observe},
-    outputs::{actuate, steer_thermostats},
+    observation::{Observation, obey_knobs, observe},
+    outputs::{actuate, repeat_for_bridges, steer_thermostats},
     registry::Registry,
     removed::{RemovedRelays, StoredRelay},
+    repeats::BridgeRepeats,
 };
 use super::{Context, Inbound, Part, event_log::Subject};
 
@@ -201,7 +203,9 @@ impl Devices {
             }
             Decoded::Thermostat(mut report) => {
                 // A bridge that has just started repeats its cache, which no hand has touched.
-                report.is_automatic |= self.state(from).presence.may_repeat(cx.now);
+                if self.state(from).presence.may_repeat(cx.now) {
+                    report.is_by_hand = Some(false);
+                }
                 let is_cached = self.note_report(cx, from, retained);
                 observe(cx, id, Observation::Thermostat { report, is_cached });
             }
@@ -213,7 +217,12 @@ impl Devices {
             Decoded::Availability(Availability::Device(_))
                 if matches!(from, Listener::Sensor(_))
                     && cx.config.sleeping_sensors.contains(id) => {}
-            Decoded::Availability(report) => self.note_availability(cx, from, report, retained),
+            Decoded::Availability(report) => {
+                if report == Availability::Bridge(true) && !retained {
+                    cx.repeats.note_online(topic, cx.now);
+                }
+                self.note_availability(cx, from, report, retained);
+            }
             Decoded::Open(_) | Decoded::Nothing => {}
         }
         Ok(())
