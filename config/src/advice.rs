@@ -6,6 +6,7 @@ mod notify;
 mod power;
 mod statestream;
 mod steered;
+mod tariff;
 
 use std::collections::HashSet;
 
@@ -113,6 +114,7 @@ impl Config {
         .flatten()
         .chain(statestream::concerns(self))
         .chain(notify::concern(self))
+        .chain(tariff::concerns(self))
         .chain(steered::concerns(self))
         .collect()
     }

@@ -3,6 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use http::{Uri, uri::Authority};
+use jiff::civil::Date;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
 use crate::Secret;
@@ -34,6 +35,14 @@ pub enum BadUrl {
 }
 
 impl Url {
+    /// What may stand between braces in a path or a query, and how each is written.
+    pub(crate) const DATE_FIELDS: [(&str, &str); 4] = [
+        ("date", "%Y-%m-%d"),
+        ("year", "%Y"),
+        ("month", "%m"),
+        ("day", "%d"),
+    ];
+
     /// The address to request, without its `user:password@`.
     pub fn reveal(&self) -> &Uri {
         &self.uri
@@ -46,6 +55,47 @@ impl Url {
 
     pub fn is_https(&self) -> bool {
         self.uri.scheme_str() == Some("https")
+    }
+
+    /// Whether it holds `{date}`, `{year}`, `{month}` or `{day}`.
+    pub fn needs_date(&self) -> bool {
+        (Self::DATE_FIELDS.iter())
+            .any(|(it, _)| self.path_and_query().contains(&format!("{{{it}}}")))
+    }
+
+    /// The address with that date filled in.
+    pub fn on(&self, date: Date) -> Option<Self> {
+        let fill = |path: String, (name, format): &(&str, &str)| {
+            path.replace(&format!("{{{name}}}"), &date.strftime(format).to_string())
+        };
+        self.with_path(&(Self::DATE_FIELDS.iter()).fold(self.path_and_query().into(), fill))
+    }
+
+    /// The address of a link in this address's reply. `None` unless it has the same scheme, host
+    /// and port, so that neither a request nor a login goes anywhere else.
+    pub fn follow(&self, link: &str) -> Option<Self> {
+        if link.starts_with('/') && !link.starts_with("//") {
+            return self.with_path(link);
+        }
+        let other: Self = link.parse().ok()?;
+        let origin = |it: &Self| {
+            let port = (it.uri.port_u16()).unwrap_or(if it.is_https() { 443 } else { 80 });
+            (it.is_https(), it.uri.host().map(str::to_lowercase), port)
+        };
+        (self.with_path(other.path_and_query())).filter(|_| origin(self) == origin(&other))
+    }
+
+    pub(crate) fn path_and_query(&self) -> &str {
+        self.uri.path_and_query().map_or("/", |it| it.as_str())
+    }
+
+    fn with_path(&self, path_and_query: &str) -> Option<Self> {
+        let mut parts = self.uri.clone().into_parts();
+        parts.path_and_query = Some(path_and_query.parse().ok()?);
+        Some(Self {
+            uri: Uri::from_parts(parts).ok()?,
+            login: self.login.clone(),
+        })
     }
 }
 

@@ -19,6 +19,7 @@ mod deadlines;
 mod dispatch;
 mod memory;
 mod names;
+mod periods;
 mod plant;
 mod prices;
 mod problem;

@@ -20,6 +20,8 @@ pub enum ProblemKind {
     Rule,
     /// Notices or heartbeats cannot be delivered.
     Notify,
+    /// A tariff's feed has no price for the present.
+    Prices,
 }
 
 impl ProblemKind {
@@ -38,6 +40,7 @@ impl ProblemKind {
             Self::Clock => "clock",
             Self::Rule => "rule",
             Self::Notify => "notify",
+            Self::Prices => "prices",
         }
     }
 }

@@ -3,18 +3,21 @@
 use std::net::IpAddr;
 
 use super::about;
-use crate::{Config, Notifier};
+use crate::{Config, Secret, Url};
+
+pub(super) const UNENCRYPTED: &str =
+    "the token or password crosses the network unencrypted; use an https:// address";
 
 pub(super) fn concern(config: &Config) -> Option<String> {
     about(
         "notifier",
         &config.notifiers,
-        |_, notifier| exposes_credentials(notifier),
-        "the token or password crosses the network unencrypted; use an https:// address",
+        |_, it| exposes_credentials(&it.url, it.token.as_ref()),
+        UNENCRYPTED,
     )
 }
 
-fn exposes_credentials(Notifier { url, token, .. }: &Notifier) -> bool {
+pub(super) fn exposes_credentials(url: &Url, token: Option<&Secret>) -> bool {
     let host = url.reveal().host().unwrap_or_default();
     let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
     let is_local = host == "localhost" || address.is_ok_and(|it| it.is_loopback());

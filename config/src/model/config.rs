@@ -1,11 +1,11 @@
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     ops::{Deref, DerefMut},
 };
 
 use indexmap::IndexMap;
 
-use crate::{Boiler, Equipment, House, Id, Notifier, Statestream, Thermostat};
+use crate::{Boiler, Equipment, House, Id, Notifier, Statestream, Tariff, Thermostat};
 
 /// All that a house file says: the [`House`], and the keys that its types have no field for.
 ///
@@ -22,6 +22,9 @@ pub struct Config {
     pub statestream: Statestream,
     /// The `[notify.ID]` tables.
     pub notifiers: IndexMap<Id, Notifier>,
+    pub tariff: Option<Tariff>,
+    /// By relay. See [`Config::fuel_price`].
+    pub(crate) fuel_prices: BTreeMap<Id, f64>,
     pub thermostats: IndexMap<Id, Thermostat>,
     pub boilers: IndexMap<Id, Boiler>,
     /// The plants that always have a flow path.
@@ -34,6 +37,12 @@ impl Config {
         room: &Id,
     ) -> impl Iterator<Item = (&'a Id, &'a Thermostat)> {
         (self.thermostats.iter()).filter(move |(_, it)| it.room.as_ref() == Some(room))
+    }
+
+    /// What a kWh of the relay's `power` costs, if the tariff does not price it: the relay's own
+    /// `fuel_price`, or else its plant's.
+    pub fn fuel_price(&self, relay: &Id) -> Option<f64> {
+        self.fuel_prices.get(relay).copied()
     }
 
     /// The thermostat that a relay stands for.
@@ -76,6 +85,8 @@ impl From<House> for Config {
             sleeping_sensors: BTreeSet::new(),
             statestream: Statestream::default(),
             notifiers: IndexMap::new(),
+            tariff: None,
+            fuel_prices: BTreeMap::new(),
             thermostats: IndexMap::new(),
             boilers: IndexMap::new(),
             bypassed_plants: BTreeSet::new(),

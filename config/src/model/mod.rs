@@ -14,6 +14,7 @@ mod room;
 mod schedule;
 mod sensor;
 mod statestream;
+mod tariff;
 mod thermostat;
 mod web;
 
@@ -31,6 +32,7 @@ pub use room::*;
 pub use schedule::*;
 pub use sensor::*;
 pub use statestream::*;
+pub use tariff::*;
 pub use thermostat::*;
 pub use web::*;
 

@@ -43,6 +43,11 @@ pub(super) fn refuse_if_needed(top: &Table, house: &Config) {
             "mqtt",
             format!("{table}.{id} needs a broker; remove it, or this key"),
         );
+    } else if house.tariff.as_ref().is_some_and(|it| it.topic().is_some()) {
+        top.refuse(
+            "mqtt",
+            "tariff.topic needs a broker; remove it, or this key",
+        );
     }
 }
 

@@ -20,6 +20,7 @@ mod sensor;
 mod stages;
 mod statestream;
 mod targets;
+mod tariff;
 mod thermostat;
 mod timezone;
 mod topic;
@@ -27,7 +28,7 @@ mod web;
 mod when;
 mod wired;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 use jiff::tz::TimeZone;
@@ -116,7 +117,14 @@ pub(crate) fn config(top: &Table) -> Config {
     let schedules = schedule::read_all(top, units);
     // Plants and rooms come before relays, because a relay's defaults follow from its job.
     let plant_tables = top.by_id("plants");
-    let plants = each(&plant_tables, |_, table| Some(plant::read(table, &cx)));
+    let mut fuel_prices = BTreeMap::new();
+    let plants = each(&plant_tables, |_, table| {
+        let written = plant::read(table, &cx);
+        if let Some(price) = tariff::fuel_price(table) {
+            fuel_prices.extend((written.plant.equipment.relays()).map(|id| (id.clone(), price)));
+        }
+        Some(written)
+    });
     let mut thermostats = each(&cx.thermostats, |id, table| {
         thermostat::read(id, table, &cx)
     });
@@ -141,6 +149,7 @@ pub(crate) fn config(top: &Table) -> Config {
     let mut boilers = IndexMap::new();
     let mut relays = each(&cx.relays, |id, table| {
         budget.note(id, table);
+        fuel_prices.extend(tariff::fuel_price(table).map(|price| (id.clone(), price)));
         if !cx.boilers.contains_key(id) {
             return relay::read(id, table, &cx);
         }
@@ -179,6 +188,8 @@ pub(crate) fn config(top: &Table) -> Config {
         sleeping_sensors,
         statestream,
         notifiers: notify::read_all(top),
+        tariff: tariff::read(top, &cx.base_topic),
+        fuel_prices,
         thermostats,
         boilers,
         bypassed_plants,

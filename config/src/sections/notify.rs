@@ -41,18 +41,23 @@ fn read(table: &Table) -> Option<Notifier> {
         NotifierKind::Ntfy => table.required("url", r#""https://ntfy.sh/TOPIC""#, topic_url),
         _ => table.required("url", r#""https://example.org/hearth""#, url),
     };
+    let token = token_for(table, url.as_ref());
+    url.map(|url| Notifier { kind, url, token })
+}
+
+/// The `token_file` beside a `url`.
+pub(super) fn token_for(table: &Table, url: Option<&Url>) -> Option<Secret> {
     let token = table.optional("token_file", token);
-    let url = url?;
-    if url.login().is_some() && token.is_some() {
+    if url.and_then(Url::login).is_some() && token.is_some() {
         table.refuse(
             "token_file",
             "`url` has a user and a password too; keep one of the two",
         );
     }
-    Some(Notifier { kind, url, token })
+    token
 }
 
-fn url(value: &Value) -> Option<Url> {
+pub(super) fn url(value: &Value) -> Option<Url> {
     parse(value, value.text()?)
 }
 

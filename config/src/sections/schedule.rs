@@ -68,7 +68,7 @@ fn read<'a>(value: &Value<'a>, units: Units) -> Written<'a> {
     }
 }
 
-fn clash(day: Weekday, at: Time) -> String {
+pub(super) fn clash(day: Weekday, at: Time) -> String {
     let alias = match at == Time::midnight() {
         true => format!(", which is also 24:00 on {:?}", day.previous()),
         false => String::new(),
@@ -79,10 +79,7 @@ fn clash(day: Weekday, at: Time) -> String {
 
 /// Reads a step, and returns it with the value of its target or preset, for later mistakes.
 fn step<'a>(table: &Table<'a>, units: Units) -> Option<(Step, Value<'a>)> {
-    let days = match table.get("days") {
-        Some(days) => when::days(&days),
-        None => Some(Weekday::Monday.cycle_forward().take(7).collect()),
-    };
+    let days = when::days_of(table);
     let at = table.required("at", r#""06:30""#, when::time);
     let (sets, setting) = match (table.get("target"), table.get("preset")) {
         (Some(target), None) => (StepSetting::Target(presets::aim(&target, units)?), target),

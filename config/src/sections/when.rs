@@ -4,7 +4,11 @@ use std::collections::HashSet;
 
 use jiff::civil::{Time, Weekday};
 
-use crate::{nearest, reader::Value, spelling::printable};
+use crate::{
+    nearest,
+    reader::{Table, Value},
+    spelling::printable,
+};
 
 /// Each name, with the first and the last day that it stands for.
 const NAMES: [(&str, Weekday, Weekday); 10] = [
@@ -41,8 +45,16 @@ impl At {
     }
 }
 
+/// A step's `days`, or else every day.
+pub(super) fn days_of(step: &Table) -> Option<Vec<Weekday>> {
+    match step.get("days") {
+        Some(value) => days(&value),
+        None => Some(Weekday::Monday.cycle_forward().take(7).collect()),
+    }
+}
+
 /// From Monday on, and never empty.
-pub(super) fn days(value: &Value) -> Option<Vec<Weekday>> {
+fn days(value: &Value) -> Option<Vec<Weekday>> {
     let mut days = HashSet::new();
     for item in value.one_or_more()? {
         match days_in(item.text()?) {

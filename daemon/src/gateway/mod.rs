@@ -16,6 +16,7 @@ mod history;
 mod io;
 mod metrics;
 mod notices;
+mod prices;
 mod problems;
 mod publisher;
 pub(crate) mod records;
@@ -42,6 +43,7 @@ use self::{
     io::Inbound,
     metrics::Metrics,
     notices::Notices,
+    prices::Prices,
     problems::{Monitor, Part},
     publisher::{Publisher, topics},
     requests::PendingReplies,
@@ -60,6 +62,7 @@ pub use self::{
 pub(crate) use self::{
     devices::{Coalescer, Messages},
     notices::{Delivery, Message, Receipt, Tone},
+    prices::{FetchFailure, FetchedPrices, PriceReport, PriceRequest, read_page},
     usage::UsageReport,
 };
 
@@ -78,6 +81,7 @@ pub struct Gateway {
     notices: Notices,
     history: History,
     metrics: Metrics,
+    prices: Prices,
     usage: Usage,
 }
 
@@ -101,6 +105,7 @@ impl Gateway {
             notices: Notices::new(saved.notices),
             history: History::default(),
             metrics: Metrics::default(),
+            prices: Prices::new(&cx, saved.prices),
             usage: Usage::new(&cx, saved.usage),
             cx,
         };
@@ -123,6 +128,7 @@ impl Gateway {
         (devices.chain(self.devices.removed.filters()))
             .chain(devices::statestream::filters(self.config()))
             .chain(topics::filters(self.house()))
+            .chain(Prices::filter(self.config()))
             .chain(Rules::filters(self.house()))
             .collect()
     }
@@ -137,6 +143,7 @@ impl Gateway {
                 self.usage.count(cx);
                 self.monitor.clock.note_step(cx.wall(), wall);
                 cx.climate_mut().set_clock(wall);
+                self.prices.review_soon(cx);
                 self.rules.set_clock(cx.now, wall);
             }
             Event::Connected(connected) => self.set_connected(connected),
@@ -201,6 +208,7 @@ impl Gateway {
         let deadlines = [
             self.cx.climate().deadline(),
             self.saves.deadline(),
+            self.prices.deadline(&self.cx),
             self.usage.deadline(),
             self.publisher.deadline(),
             self.devices.deadline(self.cx.now),
@@ -231,7 +239,9 @@ impl Gateway {
                 Answer::History(self.history.chart(cx, now, room, *week)?)
             }
             Question::Schedule { room } => Answer::Schedule(Schedule::of(cx, room)?),
-            Question::Metrics => Answer::Metrics(self.metrics.render(cx, &self.devices, now)),
+            Question::Metrics => {
+                Answer::Metrics(self.metrics.render(cx, &self.devices, &self.prices, now))
+            }
         })
     }
 
@@ -309,6 +319,7 @@ impl Gateway {
         };
         self.rules.perceive_message(cx, topic, payload);
         self.devices.removed.receive(cx.now, message);
+        self.prices.receive(cx, message);
         if self.rules.receive_mail(cx, message) {
             return;
         }
@@ -329,6 +340,7 @@ impl Gateway {
         self.devices.follow_broker(cx);
         if connected {
             self.publisher.go_online(cx);
+            self.prices.publish_again(cx);
             self.usage.publish_again();
             self.rules.publish_unsent(cx);
             self.devices.note_connection(cx);
@@ -344,6 +356,7 @@ impl Gateway {
         self.devices.removed.before_reload(cx, &config);
         cx.reload(config);
         self.metrics.reload(&cx.config);
+        self.prices.reload(cx);
         self.usage.reload(cx);
         self.devices.reload(cx);
         self.notices.reload(cx);
@@ -374,6 +387,7 @@ impl Gateway {
 
     /// Turns all decisions into actions: relays first, then the disk, then states and replies.
     fn flush(&mut self) {
+        self.prices.review(&mut self.cx);
         self.dispatch();
         (self.cx.climate_mut()).set_storage_alarm(self.saves.problem().is_some());
         while let Some(outcome) = self.cx.poll_climate() {
@@ -386,7 +400,7 @@ impl Gateway {
         let cx = &mut self.cx;
         devices::steer_thermostats(cx);
         cx.check_outdoors();
-        self.usage.observe(cx);
+        self.usage.observe(cx, self.prices.price());
         self.publisher.advance(cx);
         self.devices.removed.advance(cx);
         self.monitor.review(cx, &self.saves, &self.publisher);
@@ -418,6 +432,7 @@ impl Gateway {
         let (cx, removed) = (&mut self.cx, &mut self.devices.removed);
         let is_changed = self.publisher.take_unsaved(cx.now)
             | removed.take_unsaved()
+            | self.prices.must_save(cx.now)
             | self.notices.take_unsaved();
         let is_changed = is_changed || self.usage.must_save(cx.now);
         if let Some(revision) = self.saves.take_due(cx.now, is_changed) {
@@ -430,6 +445,7 @@ impl Gateway {
                 self.monitor.clock.note_save(cx.wall()),
             );
             state.notices = self.notices.to_save();
+            state.prices = self.prices.note_save();
             state.usage = self.usage.note_save(cx, revision);
             cx.actions.push_back(Action::Save { revision, state });
         }

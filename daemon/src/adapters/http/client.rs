@@ -12,7 +12,7 @@ use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
 use hyper::{
     Request,
     body::Incoming,
-    header::{AUTHORIZATION, HeaderValue, USER_AGENT},
+    header::{AUTHORIZATION, DATE, HeaderMap, HeaderValue, RETRY_AFTER, USER_AGENT},
     http::request::Builder,
 };
 use hyper_rustls::HttpsConnectorBuilder;
@@ -20,6 +20,7 @@ use hyper_util::{
     client::legacy::{self, ResponseFuture, connect::Connect},
     rt::TokioExecutor,
 };
+use jiff::{Timestamp, fmt::rfc2822::DateTimeParser};
 use rustls::{ClientConfig, RootCertStore};
 use tokio::{
     sync::OnceCell,
@@ -74,7 +75,8 @@ impl Client {
         });
         let response = response.await.map_err(|_| Failure::Timeout)??;
         if !response.status().is_success() {
-            return Err(Failure::Status(response.status()));
+            let pause = retry_after(response.headers());
+            return Err(Failure::Status(response.status(), pause));
         }
         let body = response.into_body();
         Ok(Reply { body, deadline })
@@ -115,6 +117,17 @@ fn authorization(url: &Url, token: Option<&Secret>) -> Result<Option<HeaderValue
     let mut value = HeaderValue::try_from(text).map_err(|_| Failure::Request)?;
     value.set_sensitive(true);
     Ok(Some(value))
+}
+
+/// Seconds, or a date. A date goes by the server's own clock, if the reply has that.
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let text = |name| Some(headers.get(name)?.to_str().ok()?.trim());
+    let date = |name| DateTimeParser::new().parse_timestamp(text(name)?).ok();
+    if let Ok(seconds) = text(RETRY_AFTER)?.parse() {
+        return Some(Duration::from_secs(seconds));
+    }
+    let now = date(DATE).unwrap_or_else(Timestamp::now);
+    date(RETRY_AFTER)?.duration_since(now).try_into().ok()
 }
 
 async fn tls_config() -> Result<ClientConfig, Failure> {

@@ -1,10 +1,13 @@
 //! Why a request failed, in words of our own: a library's or a server's may quote the address.
 
-use std::{error::Error, io, iter};
+use std::{error::Error, io, iter, time::Duration};
 
 use hyper::StatusCode;
 use hyper_util::client::legacy;
 use rustls::CertificateError;
+
+/// For a 429 that names no time.
+const USUAL_RETRY_AFTER: Duration = Duration::from_hours(1);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum Failure {
@@ -26,11 +29,21 @@ pub enum Failure {
     BadReply,
     #[error("the server's answer is too large")]
     TooLarge,
+    /// With its `Retry-After`.
     #[error("the server answered {}{}", .0.as_u16(), explain(*.0))]
-    Status(StatusCode),
+    Status(StatusCode, Option<Duration>),
 }
 
 impl Failure {
+    /// How long the server asks to be left alone.
+    pub(super) fn retry_after(self) -> Option<Duration> {
+        match self {
+            Self::Status(StatusCode::TOO_MANY_REQUESTS, None) => Some(USUAL_RETRY_AFTER),
+            Self::Status(_, pause) => pause,
+            _ => None,
+        }
+    }
+
     pub(super) fn of(error: &legacy::Error) -> Self {
         if !error.is_connect() {
             return Self::BadReply;

@@ -2,7 +2,9 @@
 
 mod client;
 mod failure;
+mod fetcher;
 mod notice;
+mod prices;
 mod sender;
 
-pub use self::{client::Client, notice::deliver, sender::NoticeSender};
+pub use self::{client::Client, fetcher::PriceFetcher, notice::deliver, sender::NoticeSender};

@@ -10,7 +10,7 @@ use tokio::{
 };
 
 use super::{Retiming, reply::HttpError};
-use crate::gateway::{Event, Question, Rejection, UsageReport, answers::Answer};
+use crate::gateway::{Event, PriceReport, Question, Rejection, UsageReport, answers::Answer};
 
 const MOST_WAITING_CALLS: usize = 8;
 /// Longer than the control loop waits for a silent disk.
@@ -24,6 +24,7 @@ pub enum Call {
     /// The command is for the schedule with this id.
     Schedule(String, PendingCommand),
     Usage(oneshot::Sender<UsageReport>),
+    Prices(oneshot::Sender<PriceReport>),
     Retime(Retiming),
 }
 
@@ -134,6 +135,10 @@ impl QueueClient {
 
     pub async fn usage(&self) -> Result<UsageReport, HttpError> {
         self.call(Call::Usage).await
+    }
+
+    pub async fn prices(&self) -> Result<PriceReport, HttpError> {
+        self.call(Call::Prices).await
     }
 
     pub async fn command(&self, room: Option<&str>, payload: Vec<u8>) -> Result<String, HttpError> {

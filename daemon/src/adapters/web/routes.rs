@@ -19,6 +19,7 @@ use crate::gateway::{
 
 const LARGEST_SCHEDULE: usize = 16 * 1024;
 const USAGE: [&str; 2] = ["api", "usage"];
+const PRICES: [&str; 2] = ["api", "prices"];
 const METRICS: &str = "text/plain; version=0.0.4; charset=utf-8";
 
 pub struct Site {
@@ -55,10 +56,12 @@ impl Site {
                 self.change_demo(&**demo, &posted(request).await?).await
             }
             _ if request.method().is_safe() => return self.get(&steps, uri.query()).await,
-            _ => Err(match steps == USAGE || question(&steps, None).is_ok() {
-                true => wrong_method("GET"),
-                false => not_found(),
-            }),
+            _ => Err(
+                match steps == USAGE || steps == PRICES || question(&steps, None).is_ok() {
+                    true => wrong_method("GET"),
+                    false => not_found(),
+                },
+            ),
         };
         answer.map(reply::json)
     }
@@ -72,6 +75,9 @@ impl Site {
         }
         if steps == USAGE {
             return Ok(reply::json(to_json(&self.client.usage().await?)));
+        }
+        if steps == PRICES {
+            return Ok(reply::json(to_json(&self.client.prices().await?)));
         }
         Ok(match question(steps, query)? {
             Question::House => reply::json(to_json(&self.snapshot().await?)),

@@ -7,7 +7,7 @@ use hearth_climate::{Alarm, RoomView};
 use hearth_config::{Direction, Id, Mode};
 
 use super::Metrics;
-use crate::gateway::{Context, Devices, answers::ACTIONS};
+use crate::gateway::{Context, Devices, Prices, answers::ACTIONS};
 
 /// A name, after `hearth_`, and its help. A counter's name ends in `_total`.
 type Metric = (&'static str, &'static str);
@@ -20,6 +20,7 @@ const PROBLEM: Metric = ("problem", "1 for each problem, and absent otherwise.")
 const REFUSED: Metric = ("commands_refused_total", "Commands that were refused.");
 const DROPPED: Metric = ("payloads_dropped_total", "Unusable payloads of a device.");
 const OUTDOORS: Metric = ("outdoor_temperature_celsius", "Absent while unknown.");
+const PRICE: Metric = ("price_per_kwh", "The tariff's price. Absent while unknown.");
 const ROOM: Metric = ("room_info", "A room's name.");
 const TEMPERATURE: Metric = ("room_temperature_celsius", "Absent while unknown.");
 const HUMIDITY: Metric = ("room_humidity_percent", "Absent while unknown.");
@@ -86,7 +87,7 @@ impl Exposition {
 }
 
 impl Metrics {
-    pub fn render(&self, cx: &Context, devices: &Devices, now: Time) -> String {
+    pub fn render(&self, cx: &Context, devices: &Devices, prices: &Prices, now: Time) -> String {
         let mut all = Exposition::default();
         all.add(BUILD, &[("version", env!("CARGO_PKG_VERSION"))], 1);
         all.add(UPTIME, &[], now.since_start().as_secs());
@@ -118,6 +119,16 @@ impl Metrics {
         for (device, count) in devices.dropped() {
             let (kind, id) = device.kind_and_id();
             all.add(DROPPED, &[("kind", kind), ("device", id.as_str())], count);
+        }
+        if let Some(tariff) = &cx.config.tariff {
+            all.add(
+                DROPPED,
+                &[("kind", "tariff"), ("device", "tariff")],
+                prices.dropped(),
+            );
+            if let Some(price) = prices.price() {
+                all.add(PRICE, &[("currency", &tariff.currency)], price);
+            }
         }
         all.0.into_values().collect()
     }

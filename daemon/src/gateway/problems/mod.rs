@@ -28,6 +28,7 @@ pub(super) enum Part {
     RemovedRelay(Id),
     Rule(Id),
     Notifier(Id),
+    Tariff,
 }
 
 impl Part {
@@ -43,6 +44,7 @@ impl Part {
             Self::Boiler(id) => house.boilers.contains_key(id),
             Self::Rule(id) => house.agents.contains_key(id),
             Self::Notifier(id) => house.notifiers.contains_key(id),
+            Self::Tariff => house.tariff.is_some(),
         }
     }
 
@@ -57,6 +59,7 @@ impl Part {
             Self::Thermostat { room, .. } => room == id,
             Self::Boiler(boiler) => room.equipment.has_stage(Direction::Heat, boiler),
             Self::House | Self::RemovedRelay(_) | Self::Rule(_) | Self::Notifier(_) => false,
+            Self::Tariff => false,
         }
     }
 }
@@ -74,6 +77,7 @@ impl fmt::Display for Part {
             Self::RemovedRelay(id) => write!(f, "relays.{id}"),
             Self::Rule(id) => write!(f, "agents.{id}"),
             Self::Notifier(id) => write!(f, "notify.{id}"),
+            Self::Tariff => write!(f, "tariff"),
         }
     }
 }

@@ -4,7 +4,7 @@
 
 use std::fmt::Write;
 
-use hearth_config::{House, Id, Mode, Room, Units};
+use hearth_config::{Config, House, Id, Mode, Room, Units};
 use serde_json::{Value, json};
 
 use super::topics;
@@ -43,7 +43,7 @@ pub fn plant_topic(house: &House, plant: &Id) -> String {
 
 /// `had_backup` says that Home Assistant may still have the room's `heat_source`.
 pub(super) fn config(
-    house: &House,
+    house: &Config,
     id: &Id,
     room: &Room,
     had_backup: bool,
@@ -69,7 +69,7 @@ pub(super) fn config(
     describe(house, &device.id, &room.name, "Room", components)
 }
 
-pub(super) fn plant_config(house: &House, plant: &Id, meter: Meter<'_>) -> Publication {
+pub(super) fn plant_config(house: &Config, plant: &Id, meter: Meter<'_>) -> Publication {
     let (id, mut components) = (plant_id(house, plant), json!({}));
     meter.add_to(&mut components, house, &id);
     describe(house, &id, &meter.subject.name, "Plant", components)
@@ -81,10 +81,12 @@ pub(super) struct Meter<'a> {
     pub subject: &'a Subject,
     /// Home Assistant may still have its `energy`.
     pub had_power: bool,
+    /// Home Assistant may still have its `cost`.
+    pub had_tariff: bool,
 }
 
 impl Meter<'_> {
-    fn add_to(self, components: &mut Value, house: &House, device: &str) {
+    fn add_to(self, components: &mut Value, house: &Config, device: &str) {
         let sensor = |entity: &str, name, class, key, unit| {
             json!({
                 "platform": "sensor",
@@ -103,13 +105,20 @@ impl Meter<'_> {
         } else if self.had_power {
             components["energy"] = json!({ "platform": "sensor" });
         }
+        if let Some(tariff) = house.tariff.as_ref().filter(|_| self.subject.has_power()) {
+            components["cost"] = sensor("cost", "Cost", "monetary", "cost", &tariff.currency);
+            // A negative price makes it fall.
+            components["cost"]["state_class"] = "total".into();
+        } else if self.had_power && self.had_tariff {
+            components["cost"] = json!({ "platform": "sensor" });
+        }
     }
 }
 
-/// The device that holds the list of problems.
-pub(super) fn house_config(house: &House) -> Publication {
+/// The device that holds the list of problems, and the price.
+pub(super) fn house_config(house: &Config, had_tariff: bool) -> Publication {
     let (id, list) = (house_id(house), topics::problems_topic(house));
-    let components = json!({
+    let mut components = json!({
         "problem": {
             "platform": "binary_sensor",
             "unique_id": format!("{id}_problem"),
@@ -130,6 +139,22 @@ pub(super) fn house_config(house: &House) -> Publication {
             "json_attributes_template": PROBLEM_LIST,
         },
     });
+    if let Some(tariff) = &house.tariff {
+        components["price"] = json!({
+            "platform": "sensor",
+            "unique_id": format!("{id}_price"),
+            "name": "Price",
+            "icon": "mdi:cash",
+            "state_class": "measurement",
+            "unit_of_measurement": format!("{}/kWh", tariff.currency),
+            "state_topic": topics::tariff_topic(house),
+            "value_template": field("price"),
+            "json_attributes_topic": topics::tariff_topic(house),
+            "json_attributes_template": attributes(&["known_until"]),
+        });
+    } else if had_tariff {
+        components["price"] = json!({ "platform": "sensor" });
+    }
     let name = match house.broker.base_topic.as_str() {
         "hearth" => "Hearth".into(),
         base => format!("Hearth {base}"),

@@ -38,12 +38,18 @@ pub(super) struct Announced {
     /// The headings of the rooms and plants that have had a `power` at some time.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     powered: BTreeSet<String>,
+    /// The house has had a tariff at some time.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    priced: bool,
 }
 
 impl Announced {
     fn meter<'a>(&self, subject: &'a Subject) -> discovery::Meter<'a> {
-        let had_power = self.powered.contains(&subject.heading());
-        discovery::Meter { subject, had_power }
+        discovery::Meter {
+            subject,
+            had_power: self.powered.contains(&subject.heading()),
+            had_tariff: self.priced,
+        }
     }
 }
 
@@ -118,9 +124,11 @@ impl Publisher {
         }
         let house = &cx.config;
         let before = self.announced.clone();
-        let mut configs =
-            Vec::from_iter((house.broker.discovery).then(|| discovery::house_config(house)));
+        self.announced.priced |= house.tariff.is_some();
+        let house_config = || discovery::house_config(house, self.announced.priced);
+        let mut configs = Vec::from_iter(house.broker.discovery.then(house_config));
         let mut wanted = BTreeSet::from([topics::problems_topic(house)]);
+        wanted.extend(house.tariff.as_ref().map(|_| topics::tariff_topic(house)));
         self.stale_schedules = house.schedules.keys().cloned().collect();
         wanted
             .extend((house.schedules.keys()).map(|id| topics::schedule_topic(house, id.as_str())));

@@ -79,6 +79,10 @@ pub(super) fn problems_topic(house: &House) -> String {
     own(house, "problems")
 }
 
+pub(in crate::gateway) fn tariff_topic(house: &House) -> String {
+    own(house, "tariff")
+}
+
 pub(super) fn set_topic(house: &House, room: &str) -> String {
     own(house, &format!("rooms/{room}/set"))
 }

@@ -6,7 +6,7 @@ use hearth_drivers::network;
 
 use crate::gateway::{
     devices::{Registry, statestream},
-    publisher::discovery,
+    publisher::{discovery, topics},
 };
 
 const LONGEST_TOPIC: usize = 1024;
@@ -35,6 +35,12 @@ pub(super) fn denial(house: &Config, registry: &Registry, topic: &str) -> Option
     }
     if statestream::filters(house).any(|filter| network::topic_matches(&filter, topic)) {
         return Some("Home Assistant reports there".into());
+    }
+    if let Some(tariff) = &house.tariff
+        && (topic == topics::tariff_topic(house)
+            || (tariff.topic()).is_some_and(|filter| network::topic_matches(filter, topic)))
+    {
+        return Some("the tariff's prices are there".into());
     }
     let could_set = |trees: Vec<String>| trees.iter().any(|tree| is_within(topic, tree));
     for (id, it) in house.thermostats.iter().filter(|(_, it)| it.room.is_some()) {

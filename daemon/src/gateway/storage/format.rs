@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::gateway::{
     devices::{Messages, RemovedRelays, StoredRelay, last_messages},
     notices::SavedIncident,
+    prices::SavedPrices,
     publisher::Announced,
     usage::Counts,
 };
@@ -32,6 +33,8 @@ pub struct SavedState {
     /// The problems that have lasted, and which notifiers have heard of them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(in crate::gateway) notices: Vec<SavedIncident>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(in crate::gateway) prices: Option<SavedPrices>,
     /// By the heading of each room and plant.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(in crate::gateway) usage: BTreeMap<String, Counts>,
@@ -67,6 +70,7 @@ impl SavedState {
             network_relays,
             saved_at,
             notices: Vec::new(),
+            prices: None,
             usage: BTreeMap::new(),
         }
     }

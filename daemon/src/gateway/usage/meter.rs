@@ -1,6 +1,6 @@
-//! Counting the run time and the energy of one room or plant.
+//! Counting the run time, the energy and the cost of one room or plant.
 
-use std::{collections::BTreeMap, ops::AddAssign, time::Duration};
+use std::{array, collections::BTreeMap, ops::AddAssign, time::Duration};
 
 use bdi::Time;
 use jiff::{Zoned, civil::Date};
@@ -9,23 +9,36 @@ use serde::{Deserialize, Serialize};
 /// Enough to set a month beside the same month of last year.
 const DAYS_KEPT: usize = 400;
 
-/// Saved as a pair, since a year has many.
+/// Saved as a list, since a year has many. Without a tariff it is a pair.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(from = "[f64; 2]", into = "[f64; 2]")]
+#[serde(from = "Vec<f64>", into = "Vec<f64>")]
 pub(in crate::gateway) struct Amount {
     pub seconds: f64,
     pub joules: f64,
+    pub cost: f64,
+    /// The part of `joules` that `cost` pays for.
+    pub priced_joules: f64,
 }
 
-impl From<[f64; 2]> for Amount {
-    fn from([seconds, joules]: [f64; 2]) -> Self {
-        Self { seconds, joules }
+impl From<Vec<f64>> for Amount {
+    fn from(saved: Vec<f64>) -> Self {
+        let [seconds, joules, cost, priced_joules] =
+            array::from_fn(|index| saved.get(index).copied().unwrap_or_default());
+        Self {
+            seconds,
+            joules,
+            cost,
+            priced_joules,
+        }
     }
 }
 
-impl From<Amount> for [f64; 2] {
-    fn from(amount: Amount) -> Self {
-        [amount.seconds, amount.joules]
+impl From<Amount> for Vec<f64> {
+    fn from(it: Amount) -> Self {
+        match it.priced_joules > 0.0 {
+            true => vec![it.seconds, it.joules, it.cost, it.priced_joules],
+            false => vec![it.seconds, it.joules],
+        }
     }
 }
 
@@ -33,14 +46,19 @@ impl AddAssign for Amount {
     fn add_assign(&mut self, other: Self) {
         self.seconds += other.seconds;
         self.joules += other.joules;
+        self.cost += other.cost;
+        self.priced_joules += other.priced_joules;
     }
 }
 
 /// What a room or a plant is using now.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) struct Load {
     pub is_running: bool,
     pub watts: u64,
+    /// The part of `watts` whose price is known.
+    pub priced_watts: u64,
+    pub cost_per_hour: f64,
 }
 
 impl Load {
@@ -49,6 +67,8 @@ impl Load {
         Amount {
             seconds: f64::from(self.is_running) * seconds,
             joules: self.watts as f64 * seconds,
+            cost: self.cost_per_hour * seconds / 3600.0,
+            priced_joules: self.priced_watts as f64 * seconds,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The hours and the energy that each room and plant has used.
+//! The hours, the energy and the money that each room and plant has used.
 //!
 //! A total is published only once it is saved, so no power cut can make one fall: Home Assistant
 //! would take that for a new meter.
@@ -21,6 +21,7 @@ use super::{
     topics,
 };
 
+const JOULES_PER_KWH: f64 = 3.6e6;
 const SAVE_RUNS_EVERY: Duration = Duration::from_mins(15);
 /// Saves at the end of a run, which a house of short pulses must not turn into wear.
 const SAVES: TokenBucket = TokenBucket::new(6, Duration::from_mins(30));
@@ -57,6 +58,7 @@ struct Figures {
 #[derive(Debug, Serialize)]
 pub(crate) struct UsageReport {
     today: Date,
+    currency: Option<String>,
     meters: Vec<MeterReport>,
 }
 
@@ -73,17 +75,36 @@ struct DayReport {
     date: Date,
     #[serde(flatten)]
     figures: Figures,
+    /// The energy that `cost` leaves out, since its price was not known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unpriced_kwh: Option<Number>,
 }
 
 impl Figures {
-    fn of(Amount { seconds, joules }: Amount, subject: &Subject) -> Self {
-        let rounded = |value: f64| number((value * 1000.0).round() / 1000.0);
+    fn of(amount: Amount, subject: &Subject, cx: &Context) -> Self {
+        let has_cost = subject.has_power() && cx.config.tariff.is_some();
         Self {
-            hours: rounded(seconds / 3600.0),
-            kwh: rounded(joules / 3.6e6).filter(|_| subject.has_power()),
-            cost: None,
+            hours: rounded(amount.seconds / 3600.0),
+            kwh: rounded(amount.joules / JOULES_PER_KWH).filter(|_| subject.has_power()),
+            cost: rounded(amount.cost).filter(|_| has_cost),
         }
     }
+}
+
+impl DayReport {
+    fn of(date: Date, amount: Amount, subject: &Subject, cx: &Context) -> Self {
+        let figures = Figures::of(amount, subject, cx);
+        let unpriced = rounded((amount.joules - amount.priced_joules) / JOULES_PER_KWH);
+        Self {
+            date,
+            unpriced_kwh: unpriced.filter(|it| figures.cost.is_some() && *it != 0.into()),
+            figures,
+        }
+    }
+}
+
+fn rounded(value: f64) -> Option<Number> {
+    number((value * 1000.0).round() / 1000.0)
 }
 
 fn local(cx: &Context, at: Time) -> Zoned {
@@ -120,9 +141,9 @@ impl Usage {
     }
 
     /// Follows what runs now. A relay's confirmation is no house event, so this looks for itself.
-    pub fn observe(&mut self, cx: &Context) {
+    pub fn observe(&mut self, cx: &Context, price: Option<f64>) {
         for (heading, subject) in &self.subjects {
-            let load = subject.load(&cx.climate());
+            let load = subject.load(&cx.climate(), &cx.config, price);
             let Some(meter) = self.meters.get_mut(heading).filter(|it| it.load != load) else {
                 continue;
             };
@@ -182,7 +203,7 @@ impl Usage {
             if self.published.insert(heading.clone(), total) != Some(total) {
                 let (topic, figures) = (
                     topics::usage_topic(&cx.config, subject),
-                    Figures::of(total, subject),
+                    Figures::of(total, subject, cx),
                 );
                 cx.publish(Publication::retained(topic, to_json(&figures)));
             }
@@ -210,19 +231,17 @@ impl Usage {
             let mut meter = self.meters.get(heading).cloned().unwrap_or_default();
             meter.count(now, &local);
             let days = (meter.all_days().into_iter()).filter(|(date, _)| *date <= local.date());
-            let day = |(date, amount)| DayReport {
-                date,
-                figures: Figures::of(amount, subject),
-            };
+            let day = |(date, amount)| DayReport::of(date, amount, subject, cx);
             MeterReport {
                 subject: heading.clone(),
                 name: subject.name.clone(),
-                total: Figures::of(meter.counts.total, subject),
+                total: Figures::of(meter.counts.total, subject, cx),
                 days: days.map(day).collect(),
             }
         };
         UsageReport {
             today: local.date(),
+            currency: cx.config.tariff.as_ref().map(|it| it.currency.clone()),
             meters: self.subjects.iter().map(report).collect(),
         }
     }

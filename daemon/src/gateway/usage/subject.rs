@@ -1,7 +1,7 @@
 //! The rooms and plants that are metered, and what each is using.
 
 use hearth_climate::{Activity, Climate, Owner, readable_name};
-use hearth_config::{Equipment, House, Id};
+use hearth_config::{Config, Equipment, House, Id};
 
 use super::meter::Load;
 
@@ -71,16 +71,24 @@ impl Subject {
         !self.loads.is_empty()
     }
 
-    pub(super) fn load(&self, climate: &Climate) -> Load {
+    /// `price` is the tariff's, for a kWh now.
+    pub(super) fn load(&self, climate: &Climate, config: &Config, price: Option<f64>) -> Load {
         let is_served = || match &self.owner {
             Owner::Room(id) => (climate.view(id.as_str()))
                 .is_some_and(|it| matches!(it.activity, Activity::Heating | Activity::Cooling)),
             Owner::Plant(_) => true,
         };
-        let running = self.loads.iter().filter(|(id, _)| climate.is_running(id));
-        Load {
+        let mut load = Load {
             is_running: self.stages.iter().any(|id| climate.is_running(id)) && is_served(),
-            watts: running.map(|(_, watts)| u64::from(*watts)).sum(),
+            ..Load::default()
+        };
+        for (id, watts) in self.loads.iter().filter(|(id, _)| climate.is_running(id)) {
+            load.watts += u64::from(*watts);
+            if let Some(price) = config.fuel_price(id).or(price) {
+                load.priced_watts += u64::from(*watts);
+                load.cost_per_hour += f64::from(*watts) / 1000.0 * price;
+            }
         }
+        load
     }
 }

@@ -22,7 +22,7 @@ use crate::{
         event_queue::EventQueue,
         house_file::summary,
         house_lock::HouseLock,
-        http::NoticeSender,
+        http::{NoticeSender, PriceFetcher},
         logging,
         mqtt::{self, FinalOffs, Link},
         store::{
@@ -72,6 +72,7 @@ pub async fn run(daemon: Daemon, startup: Startup) -> anyhow::Result<()> {
             () = control.events.wait() => {}
             () = control.calls.wait() => {}
             () = control.notice_sender.wait() => {}
+            () = control.price_fetcher.wait() => {}
             () = sleep_until(wake) => {}
         }
     };
@@ -92,6 +93,7 @@ struct Control {
     records: RecordWriter,
     recorder: Recorder,
     notice_sender: NoticeSender,
+    price_fetcher: PriceFetcher,
     observer: Observer,
     /// Not logged yet.
     unlogged: Vec<Entry>,
@@ -134,6 +136,7 @@ impl Control {
             records,
             recorder,
             notice_sender: NoticeSender::default(),
+            price_fetcher: PriceFetcher::default(),
             observer: daemon.observer,
             unlogged: Vec::new(),
             house_lock,
@@ -141,6 +144,7 @@ impl Control {
         control.gateway.recall_records(recalled);
         control.subscribe();
         control.gateway.enable_notices();
+        control.gateway.enable_fetching();
         control.act(Time::ZERO);
         if let Some(cause) = startup.refusal {
             control.refuse_house_file(&cause);
@@ -180,6 +184,7 @@ impl Control {
         if let Some(call) = self.calls.take() {
             self.attend(call);
         }
+        self.exchange_prices();
         self.exchange_notices();
         self.link.send();
         self.history.save(self.gateway.take_history(now));
@@ -194,6 +199,17 @@ impl Control {
         }
         while let Some(delivery) = self.gateway.take_delivery() {
             self.notice_sender.send(delivery);
+        }
+    }
+
+    fn exchange_prices(&mut self) {
+        if let Some(fetched) = self.price_fetcher.take() {
+            let now = self.now();
+            self.gateway.note_fetched_prices(now, fetched);
+            self.act(now);
+        }
+        if let Some(request) = self.gateway.take_price_request() {
+            self.price_fetcher.start(request);
         }
     }
 
@@ -214,6 +230,7 @@ impl Control {
                 self.act(now);
             }
             Call::Usage(caller) => drop(caller.send(self.gateway.usage(self.now()))),
+            Call::Prices(caller) => drop(caller.send(self.gateway.prices(self.now()))),
             Call::Retime(retiming) => {
                 self.clock.set_speed(Instant::now(), retiming.speed);
                 let mut config = self.gateway.config().clone();
