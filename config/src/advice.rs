@@ -7,6 +7,7 @@ mod power;
 mod statestream;
 mod steered;
 mod tank;
+mod tariff;
 
 use std::collections::HashSet;
 
@@ -119,6 +120,7 @@ impl Config {
         .flatten()
         .chain(statestream::concerns(self))
         .chain(notify::concern(self))
+        .chain(tariff::concerns(self))
         .chain(steered::concerns(self))
         .chain(tank::scalding(self))
         .collect()

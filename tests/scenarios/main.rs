@@ -66,6 +66,8 @@ mod stages;
 mod statestream;
 mod stray_readings;
 mod stuck_relays;
+mod tank_prices;
+mod tanks;
 mod thermostats;
 mod timed_commands;
 mod unanswered_relays;

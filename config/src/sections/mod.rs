@@ -21,6 +21,7 @@ mod stages;
 mod statestream;
 mod tank;
 mod targets;
+mod tariff;
 mod thermostat;
 mod timezone;
 mod topic;
@@ -28,7 +29,7 @@ mod web;
 mod when;
 mod wired;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 use jiff::tz::TimeZone;
@@ -120,7 +121,14 @@ pub(crate) fn config(top: &Table) -> Config {
     let schedules = schedule::read_all(top, units);
     // Plants and rooms come before relays, because a relay's defaults follow from its job.
     let plant_tables = top.by_id("plants");
-    let plants = each(&plant_tables, |_, table| Some(plant::read(table, &cx)));
+    let mut fuel_prices = BTreeMap::new();
+    let plants = each(&plant_tables, |_, table| {
+        let written = plant::read(table, &cx);
+        if let Some(price) = tariff::fuel_price(table) {
+            fuel_prices.extend((written.plant.equipment.relays()).map(|id| (id.clone(), price)));
+        }
+        Some(written)
+    });
     let mut thermostats = each(&cx.thermostats, |id, table| {
         thermostat::read(id, table, &cx)
     });
@@ -134,6 +142,7 @@ pub(crate) fn config(top: &Table) -> Config {
     // The relays that stand for boilers and their hot-water circuits.
     let (mut stand_ins, mut boiler_powers) = (IndexMap::new(), Vec::new());
     let boilers = each(&cx.boilers, |id, table| {
+        fuel_prices.extend(tariff::fuel_price(table).map(|price| (id.clone(), price)));
         let (boiler, relay) = boiler::read(table, &cx)?;
         let power = top.has("power_limit").then(|| power::required(table));
         boiler_powers.extend(power.flatten().map(|it| (id.clone(), it)));
@@ -166,6 +175,7 @@ pub(crate) fn config(top: &Table) -> Config {
     budget.written.extend(boiler_powers);
     let mut relays = each(&relay_tables, |id, table| {
         budget.note(id, table);
+        fuel_prices.extend(tariff::fuel_price(table).map(|price| (id.clone(), price)));
         relay::read(id, table, &cx)
     });
     relays.extend(stand_ins);
@@ -200,6 +210,8 @@ pub(crate) fn config(top: &Table) -> Config {
         sleeping_sensors,
         statestream,
         notifiers: notify::read_all(top),
+        tariff: tariff::read(top, &cx.base_topic),
+        fuel_prices,
         thermostats,
         boilers,
         tanks,

@@ -58,7 +58,8 @@ impl Climate {
     fn build_view(&self, id: &Id, room: &Room) -> Option<RoomView> {
         let (state, hvac) = (self.rooms.get(id)?, self.dispatch.status(id)?);
         let (setpoint, heater) = (state.setpoint.clone()?, self.dispatch.heater_status(id));
-        let running = (hvac.running).filter(|it| *it != Direction::Heat || !self.is_locked_out(room));
+        let running =
+            (hvac.running).filter(|it| *it != Direction::Heat || !self.is_locked_out(room));
 
         Some(RoomView {
             activity: match (heater.and_then(|it| it.running).or(running), setpoint.mode) {

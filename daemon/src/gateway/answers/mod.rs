@@ -4,6 +4,7 @@
 mod holds;
 mod schedule;
 mod snapshot;
+mod tank;
 mod why;
 
 use std::collections::BTreeMap;

@@ -9,7 +9,7 @@ use hearth_config::{Config, Control, Direction, House, Id, Mode, Units};
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use super::{Holds, Targets, number};
+use super::{Holds, Targets, number, tank::TankState};
 use crate::gateway::{Context, Part, Rules, problems, text::local_time};
 
 pub(in crate::gateway) const ACTIONS: [(Activity, &str); 5] = [
@@ -81,6 +81,8 @@ pub(crate) struct RoomState {
     learned: Option<Learned>,
     #[serde(flatten)]
     pub holds: Holds,
+    #[serde(flatten)]
+    pub tank: Option<TankState>,
 }
 
 /// What an adaptive room has learned.
@@ -254,6 +256,7 @@ impl RoomState {
             reason: view.reason.clone(),
             learned: view.learned.as_ref().map(|it| Learned::of(it, house.units)),
             holds: Holds::default(),
+            tank: None,
         }
     }
 
@@ -262,6 +265,7 @@ impl RoomState {
         let room = cx.config.rooms.get(id)?;
         let mut state = Self::of(cx.climate().view(id.as_str())?, &cx.config);
         state.holds = Holds::of(cx.climate().outlook(id.as_str())?, &cx.config);
+        state.tank = (cx.climate().tank_view(id.as_str())).map(|it| TankState::of(it, &cx.config));
         if let Some(learned) = &mut state.learned {
             learned.has_learned_heat = cx.climate().has_learned(id, Direction::Heat);
             learned.has_learned_cool = cx.climate().has_learned(id, Direction::Cool);

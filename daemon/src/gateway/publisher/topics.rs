@@ -86,6 +86,10 @@ pub(super) fn problems_topic(house: &House) -> String {
     own(house, "problems")
 }
 
+pub(in crate::gateway) fn tariff_topic(house: &House) -> String {
+    own(house, "tariff")
+}
+
 pub(super) fn set_topic(house: &Config, room: &str) -> String {
     own(house, &format!("{}/{room}/set", house.table_of(room)))
 }
