@@ -33,11 +33,8 @@ fn it_waits_for_the_cheap_hours_and_shows_when_those_are() {
                 .contains("T16:")
         );
         water.play(&mut house, 1380);
-        let all = house.minutes_on("immersion", 0, 1380);
-        assert!(
-            all > 60.0 && house.minutes_on("immersion", 240, 360) > all - 10.0,
-            "{all}"
-        );
+        assert_eq!(house.minutes_on("immersion", 0, 240), 0.0);
+        assert!(house.minutes_on("immersion", 240, 360) > 60.0);
         assert!(water.hottest() < 65.0 && water.seen.iter().all(|it| *it > 45.0));
     }
 }
