@@ -14,6 +14,7 @@ use log::Level;
 
 use super::{
     Action, Publication,
+    boiler_views::BoilerViews,
     devices::Registry,
     event_log::{self, Subject, Throttle},
     events::HouseEvent,
@@ -28,6 +29,7 @@ pub(super) struct Context {
     /// Shared with the rules' actions, which borrow it only during a rule's turn.
     climate: Rc<RefCell<Climate>>,
     pub outdoors: Option<Temperature>,
+    pub boilers: BoilerViews,
     pub connected: bool,
     pub problems: Problems,
     throttle: Throttle,
@@ -45,6 +47,7 @@ impl Context {
             climate: Rc::new(Climate::start(config.clone(), memory, wall).into()),
             config: Rc::new(config),
             outdoors: None,
+            boilers: BoilerViews::default(),
             connected: false,
             problems: Problems::default(),
             throttle: Throttle::default(),
@@ -102,6 +105,14 @@ impl Context {
         if std::mem::replace(&mut self.outdoors, outdoors) != outdoors {
             self.changes += 1;
             self.emit(HouseEvent::OutdoorsChanged);
+        }
+    }
+
+    pub fn check_boilers(&mut self) {
+        let changed = self.boilers.refresh(&self.climate.borrow(), self.now);
+        for boiler in changed {
+            self.changes += 1;
+            self.emit(HouseEvent::BoilerChanged(boiler));
         }
     }
 

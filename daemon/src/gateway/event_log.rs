@@ -3,15 +3,16 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use bdi::Time;
-use hearth_climate::{Cause, Outcome, Owner};
+use hearth_climate::{Alarm, Cause, Outcome, Owner};
 use hearth_config::Id;
 use log::Level::{self, Info, Warn};
 
-use super::{Context, Entry, HouseEvent, TokenBucket, problems::Change};
+use super::{Appliance, Context, Entry, HouseEvent, TokenBucket, problems::Change};
 
 const WARNINGS: TokenBucket = TokenBucket::new(1, Duration::from_mins(15));
 
 pub(super) const DROPOUT: &str = "it reports having stopped by itself";
+const DEVICE_FAULT: &str = "a device is out of reach, or does not do as it is told";
 
 pub(super) fn write(cx: &mut Context, event: &HouseEvent) {
     let (subject, level, text) = match event {
@@ -41,7 +42,9 @@ pub(super) fn write(cx: &mut Context, event: &HouseEvent) {
             let subject = Subject::room_or_house(room.clone());
             return cx.warn(subject, || format!("refused a command: {cause}"));
         }
-        HouseEvent::OutdoorsChanged | HouseEvent::CommandRepeated(_) => return,
+        HouseEvent::OutdoorsChanged
+        | HouseEvent::BoilerChanged(_)
+        | HouseEvent::CommandRepeated(_) => return,
     };
     cx.log(subject, level, text);
 }
@@ -58,14 +61,15 @@ fn write_outcome(cx: &mut Context, outcome: &Outcome) {
                 Some(plant) => (None, format!("{plant}: ")),
                 None => (None, String::new()),
             };
-            let (id, subject) = (&command.id, Subject::Relay(command.id.clone(), room));
-            let line = |state, reason| format!("{plant}relay {id} {state}: {reason}");
+            let house = cx.config.clone();
+            let it = Appliance::behind(&house, &command.id);
+            let subject = Subject::Relay(it.id.clone(), room);
+            let line = |on, reason| format!("{plant}{it} {}: {reason}", it.state(on));
             match command.cause {
-                Cause::Switching if command.on => cx.log(subject, Info, line("on", &**reason)),
-                Cause::Switching => cx.log(subject, Info, line("off", reason)),
-                Cause::Dropout => cx.log(subject, Warn, line("off", DROPOUT)),
+                Cause::Switching => cx.log(subject, Info, line(command.on, &**reason)),
+                Cause::Dropout => cx.log(subject, Warn, line(false, DROPOUT)),
                 Cause::Correction => cx.warn(subject, || {
-                    format!("relay {id} reports on, and is told off again")
+                    format!("{it} reports on, and is told off again")
                 }),
                 Cause::Reminder => {}
             }
@@ -75,8 +79,13 @@ fn write_outcome(cx: &mut Context, outcome: &Outcome) {
             alarm,
             raised,
         } => {
+            let has_thermostats = cx.config.thermostats_of(room).next().is_some();
+            let meaning = match alarm {
+                Alarm::RelayFault if has_thermostats => DEVICE_FAULT,
+                _ => alarm.meaning(),
+            };
             let (level, text) = match raised {
-                true => (Warn, format!("alarm {}: {}", alarm.code(), alarm.meaning())),
+                true => (Warn, format!("alarm {}: {meaning}", alarm.code())),
                 false => (Info, format!("alarm {} is over", alarm.code())),
             };
             cx.log(Subject::Room(room.clone()), level, text);

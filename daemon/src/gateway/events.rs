@@ -11,6 +11,8 @@ pub(super) enum HouseEvent {
     /// A decision of the agents or the guard, or a change in a room or a sensor.
     Climate(Outcome),
     OutdoorsChanged,
+    /// What is shown of this boiler has changed.
+    BoilerChanged(Id),
     Problem {
         part: Part,
         kind: ProblemKind,

@@ -8,6 +8,8 @@
 #![deny(clippy::disallowed_methods)]
 
 pub(crate) mod answers;
+mod appliance;
+mod boiler_views;
 mod context;
 mod devices;
 mod event_log;
@@ -35,6 +37,7 @@ use jiff::Timestamp;
 
 use self::{
     answers::{Answer, Explanation, Schedule, Snapshot},
+    appliance::Appliance,
     context::Context,
     devices::{Devices, Observation, observe},
     events::HouseEvent,
@@ -200,6 +203,7 @@ impl Gateway {
     pub fn deadline(&self) -> Option<Time> {
         let deadlines = [
             self.cx.climate().deadline(),
+            self.cx.boilers.deadline(),
             self.saves.deadline(),
             self.usage.deadline(),
             self.publisher.deadline(),
@@ -386,6 +390,7 @@ impl Gateway {
         let cx = &mut self.cx;
         devices::steer_thermostats(cx);
         cx.check_outdoors();
+        cx.check_boilers();
         self.usage.observe(cx);
         self.publisher.advance(cx);
         self.devices.removed.advance(cx);
@@ -394,6 +399,7 @@ impl Gateway {
         self.dispatch();
         self.save();
         self.publisher.publish_rooms(&mut self.cx, &self.saves);
+        self.publisher.publish_plants(&mut self.cx);
         self.publisher.publish_schedules(&mut self.cx, &self.saves);
         self.publisher.publish_problems(&mut self.cx);
         self.usage.publish(&mut self.cx, &self.saves);

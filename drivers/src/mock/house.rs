@@ -6,17 +6,19 @@ use std::{
     time::Duration,
 };
 
-use hearth_config::{Contact, House, Id, Output, Probe, SensorSource, Temperature, WiredRelay};
+use hearth_config::{
+    Config, Contact, Delta, House, Id, Output, Probe, SensorSource, Temperature, WiredRelay,
+};
 
 use super::MockBoard;
-use crate::physics::{Building, Start, Weather};
+use crate::physics::{Building, Start, ThermostatState, Weather};
 
 /// What a DS18B20 reports when it has lost its supply.
 const UNPOWERED_PROBE_CELSIUS: f64 = 85.0;
 
 /// Rooms that are heated by their relays' pins, and that set their thermometers' chips and window
-/// contacts. Hearth sees only [`board`](Self::board), so only wired devices take part. Clones share
-/// one house.
+/// contacts. Hearth sees only [`board`](Self::board), and the messages of any thermostats and
+/// boilers. Clones share one house.
 #[derive(Clone)]
 pub struct SimulatedHouse {
     house: Arc<House>,
@@ -32,6 +34,15 @@ struct World {
 impl SimulatedHouse {
     /// Builds each room of `house` with its wired devices. `weather` is the outdoor temperature.
     pub fn new(house: &House, weather: Temperature, start: impl Fn(&Id) -> Start) -> Self {
+        Self::with_devices(&house.clone().into(), weather, start)
+    }
+
+    /// With the thermostats and boilers too, whose messages the caller carries.
+    pub fn with_devices(
+        house: &Config,
+        weather: Temperature,
+        start: impl Fn(&Id) -> Start,
+    ) -> Self {
         let board = MockBoard::default();
         for (_, probe) in probes(house) {
             plug(&board, probe);
@@ -42,11 +53,11 @@ impl SimulatedHouse {
             }
         }
         let world = World {
-            building: Building::new(house, Weather::sunless(weather), start),
+            building: Building::with_devices(house, Weather::sunless(weather), start),
             unplugged: BTreeSet::new(),
         };
         let simulated = Self {
-            house: Arc::new(house.clone()),
+            house: Arc::new(house.house.clone()),
             board,
             world: Arc::new(Mutex::new(world)),
         };
@@ -69,6 +80,25 @@ impl SimulatedHouse {
             Output::Wired(pin) => level(&self.board, pin) == Some(!relay.invert),
             Output::Network(_) => false,
         })
+    }
+
+    /// See [`Building::hear`].
+    pub fn hear(&self, topic: &str, payload: &str) {
+        self.world().building.hear(topic, payload);
+    }
+
+    /// See [`Building::take_reports`].
+    pub fn take_reports(&self) -> Vec<(String, String)> {
+        self.world().building.take_reports()
+    }
+
+    pub fn thermostat(&self, id: &Id) -> Option<ThermostatState> {
+        self.world().building.thermostat(id.as_str())
+    }
+
+    /// False if there is no such thermostat.
+    pub fn turn_knob(&self, thermostat: &Id, by: Delta) -> bool {
+        self.world().building.turn_knob(thermostat.as_str(), by)
     }
 
     /// The outdoor temperature.
@@ -185,8 +215,6 @@ fn level(board: &MockBoard, relay: &WiredRelay) -> Option<bool> {
 
 #[cfg(test)]
 mod tests {
-    use hearth_config::Delta;
-
     use super::*;
     use crate::{Board, Line};
 

@@ -20,15 +20,22 @@
 //! assert!(building.air("hall").unwrap() > 18.0);
 //! ```
 
+mod boiler;
+mod messages;
 mod supply;
 mod thermal;
+mod thermostat;
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, mem, time::Duration};
 
-use hearth_config::{Delta, House, Id, Temperature};
+use hearth_config::{Config, Delta, Direction, House, Id, Temperature};
 
-use supply::Supply;
+pub use boiler::BoilerState;
+use boiler::Burner;
+use messages::BoilerLink;
+use supply::{Branch, Supply};
 use thermal::Thermal;
+pub use thermostat::ThermostatState;
 
 /// Far below the shortest lag, which keeps Euler's method stable.
 const LONGEST_STEP: Duration = Duration::from_secs(10);
@@ -54,6 +61,16 @@ pub struct Building {
     pub weather: Weather,
     rooms: BTreeMap<Id, Space>,
     sensors: BTreeMap<Id, Placement>,
+    boilers: BTreeMap<Id, Source>,
+    age: Duration,
+}
+
+#[derive(Debug, Clone)]
+struct Source {
+    burner: Burner,
+    link: BoilerLink,
+    /// What the rooms take in the present step, in whole stages.
+    drawn: f64,
 }
 
 #[derive(Debug, Clone)]
@@ -82,15 +99,34 @@ impl Weather {
 impl Building {
     /// Windows begin closed, valves shut and emitters cold.
     pub fn new(house: &House, weather: Weather, start: impl Fn(&Id) -> Start) -> Self {
+        Self::with_devices(&house.clone().into(), weather, start)
+    }
+
+    /// With the thermostats and boilers too. They are no relays: they [`hear`](Self::hear) their
+    /// commands, and [report](Self::take_reports).
+    pub fn with_devices(house: &Config, weather: Weather, start: impl Fn(&Id) -> Start) -> Self {
         let rooms = house.rooms.iter().map(|(id, room)| {
-            let supply = Supply::new(house, room);
-            let thermal = Thermal::new(supply.main_load(), start(id));
+            let start = start(id);
+            let supply = Supply::new(house, id, room, start.temperature.celsius());
+            let thermal = Thermal::new(supply.main_load(), start);
             (id.clone(), Space { supply, thermal })
+        });
+        let boilers = house.boilers.iter().map(|(id, boiler)| {
+            let rooms = house.rooms.values();
+            let served = rooms.filter(|it| it.equipment.has_stage(Direction::Heat, id));
+            let source = Source {
+                burner: Burner::new(boiler, served.count()),
+                link: BoilerLink::new(&boiler.device),
+                drawn: 0.0,
+            };
+            (id.clone(), source)
         });
         Self {
             weather,
             rooms: rooms.collect(),
             sensors: spots(house),
+            boilers: boilers.collect(),
+            age: Duration::ZERO,
         }
     }
 
@@ -98,13 +134,61 @@ impl Building {
     pub fn advance(&mut self, time: Duration, is_on: impl Fn(&Id) -> bool) {
         let steps = time.div_duration_f64(LONGEST_STEP).ceil();
         let hours = time.as_secs_f64() / 3600.0 / steps;
-        for Space { supply, thermal } in self.rooms.values_mut() {
-            supply.switch(&is_on);
-            for _ in 0..steps as u64 {
-                supply.step(hours);
+        for space in self.rooms.values_mut() {
+            space.supply.switch(&is_on);
+        }
+        for _ in 0..steps as u64 {
+            for Space { supply, thermal } in self.rooms.values_mut() {
+                supply.step(hours, thermal.air, &mut self.boilers);
                 thermal.step(hours, supply.delivery(), self.weather);
             }
+            for boiler in self.boilers.values_mut() {
+                boiler.burner.step(hours, mem::take(&mut boiler.drawn));
+            }
         }
+        self.age += time;
+    }
+
+    /// Gives an MQTT message to the thermostat or the boiler whose command it is, if any.
+    pub fn hear(&mut self, topic: &str, payload: &str) {
+        for branch in self.branches_mut() {
+            branch.link.hear(&mut branch.regulator, topic, payload);
+        }
+        for boiler in self.boilers.values_mut() {
+            boiler.link.hear(&mut boiler.burner, topic, payload);
+        }
+    }
+
+    /// The topics and payloads that the thermostats and boilers publish now.
+    pub fn take_reports(&mut self) -> Vec<(String, String)> {
+        let (now, mut reports) = (self.age, Vec::new());
+        for branch in self.branches_mut() {
+            reports.extend(branch.link.report(branch.regulator.state, now));
+        }
+        for boiler in self.boilers.values_mut() {
+            reports.extend(boiler.link.report(boiler.burner.state, now));
+        }
+        reports
+    }
+
+    /// `None` for a thermostat that no room lists.
+    pub fn thermostat(&self, id: &str) -> Option<ThermostatState> {
+        let mut branches = self.rooms.values().flat_map(|it| &it.supply.branches);
+        Some(branches.find(|it| it.id.as_str() == id)?.regulator.state)
+    }
+
+    pub fn boiler(&self, id: &str) -> Option<BoilerState> {
+        Some(self.boilers.get(id)?.burner.state)
+    }
+
+    /// Moves a thermostat's setpoint by hand. False if there is no such thermostat.
+    pub fn turn_knob(&mut self, thermostat: &str, by: Delta) -> bool {
+        let branch = self.branches_mut().find(|it| it.id.as_str() == thermostat);
+        let turn = |it: &mut Branch| {
+            it.regulator
+                .set_setpoint(it.regulator.state.setpoint + by.kelvin())
+        };
+        branch.map(turn).is_some()
     }
 
     /// The temperature of a room's air.
@@ -137,6 +221,10 @@ impl Building {
 
     pub fn is_window_open(&self, room: &str) -> bool {
         (self.rooms.get(room)).is_some_and(|space| space.thermal.window_open)
+    }
+
+    fn branches_mut(&mut self) -> impl Iterator<Item = &mut Branch> {
+        (self.rooms.values_mut()).flat_map(|it| &mut it.supply.branches)
     }
 
     fn change(&mut self, room: &str, change: impl FnOnce(&mut Thermal)) -> bool {

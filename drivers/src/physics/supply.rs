@@ -1,6 +1,10 @@
-//! The path of heat from a room's relays to its air: stages, a valve and emitters.
+//! The path of heat from a room's relays to its air: stages, a valve or thermostats, and emitters.
 
-use hearth_config::{Direction, Equipment, House, Id, Load, Reversing, Room};
+use std::collections::BTreeMap;
+
+use hearth_config::{Config, Direction, Equipment, Id, Load, Reversing, Room};
+
+use super::{Source, messages::ThermostatLink, thermostat::Regulator};
 
 /// What a stage gives when it only tops up the ones before it.
 const TOP_UP: f64 = 0.5;
@@ -9,6 +13,22 @@ const TOP_UP: f64 = 0.5;
 pub(super) struct Supply {
     emitters: Vec<Emitter>,
     valve: Option<Valve>,
+    pub branches: Vec<Branch>,
+    /// The stages are a plant's, and reach the room only through its thermostats.
+    feeds_branches: bool,
+}
+
+/// A thermostat, and the emitter that it controls.
+#[derive(Debug, Clone)]
+pub(super) struct Branch {
+    pub id: Id,
+    pub regulator: Regulator,
+    pub link: ThermostatLink,
+    load: Load,
+    /// A room's valves together make one whole stage, and so does each other thermostat.
+    size: f64,
+    /// Of its own size.
+    output: f64,
 }
 
 /// What one stage does to the room.
@@ -40,14 +60,15 @@ struct Valve {
 }
 
 impl Supply {
-    pub fn new(house: &House, room: &Room) -> Self {
+    pub fn new(house: &Config, id: &Id, room: &Room, air: f64) -> Self {
         let equipment = &room.equipment;
         let load = |relay: &Id| house.relays.get(relay).map(|relay| relay.load);
         let valve_load = room.valve.as_ref().and_then(load);
         let mut emitters: Vec<Emitter> = Vec::new();
         for direction in Direction::BOTH {
             for (place, stage) in equipment.stages[direction].iter().enumerate() {
-                let is_new = emitters.iter().all(|other| other.relay != stage.relay);
+                let is_new = emitters.iter().all(|other| other.relay != stage.relay)
+                    && house.thermostat_behind(&stage.relay).is_none();
                 let Some(stage_load) = load(&stage.relay).filter(|_| is_new) else {
                     continue;
                 };
@@ -69,12 +90,21 @@ impl Supply {
             travel_hours: plant.valve_time.as_secs_f64() / 3600.0,
             opened_hours: 0.0,
         });
-        Self { emitters, valve }
+        let plant_load = (emitters.first().map(|it| it.load)).filter(|_| plant.is_some());
+        let branches = Branch::all_of(house, id, plant_load, air);
+        Self {
+            emitters,
+            valve,
+            feeds_branches: plant.is_some() && !branches.is_empty(),
+            branches,
+        }
     }
 
     /// The first stage's emitter, which says what kind of room this is.
     pub fn main_load(&self) -> Load {
-        (self.emitters.first()).map_or(Load::Radiator, |emitter| emitter.load)
+        let branches = self.branches.iter().map(|it| it.load);
+        let mut loads = branches.chain(self.emitters.iter().map(|it| it.load));
+        loads.next().unwrap_or(Load::Radiator)
     }
 
     pub fn switch(&mut self, is_on: impl Fn(&Id) -> bool) {
@@ -90,20 +120,76 @@ impl Supply {
         }
     }
 
-    pub fn step(&mut self, hours: f64) {
+    /// Adds what the room takes from each boiler to that boiler's `drawn`.
+    pub fn step(&mut self, hours: f64, air: f64, boilers: &mut BTreeMap<Id, Source>) {
         let flows = self.valve.as_ref().is_none_or(Valve::has_opened);
         if let Some(valve) = &mut self.valve {
             valve.step(hours);
         }
+        let open = match self.feeds_branches {
+            true => (self
+                .branches
+                .iter()
+                .map(|it| it.size * it.regulator.share().abs()))
+            .sum(),
+            false => f64::from(flows),
+        };
+        let mut from_stages = 0.0;
         for emitter in &mut self.emitters {
-            let fed = if flows { emitter.asked } else { 0.0 };
-            emitter.output += (fed - emitter.output) * hours / lag_hours(emitter.load);
+            let mut offered = emitter.asked;
+            if let Some(boiler) = boilers.get_mut(&emitter.relay) {
+                offered = emitter.size * boiler.burner.output(air);
+                boiler.drawn += offered * open;
+            }
+            from_stages += offered;
+            if !self.feeds_branches {
+                emitter.output +=
+                    (offered * open - emitter.output) * hours / lag_hours(emitter.load);
+            }
+        }
+        for branch in &mut self.branches {
+            branch.regulator.step(hours, air, branch.output);
+            let fed = branch.regulator.share()
+                * if self.feeds_branches {
+                    from_stages
+                } else {
+                    1.0
+                };
+            branch.output += (fed - branch.output) * hours / lag_hours(branch.load);
         }
     }
 
     /// What reaches the room, where one whole stage is 1. It is negative for cooling.
     pub fn delivery(&self) -> f64 {
-        self.emitters.iter().map(|emitter| emitter.output).sum()
+        let branches = self.branches.iter().map(|it| it.size * it.output);
+        (self.emitters.iter().map(|it| it.output).chain(branches)).sum()
+    }
+}
+
+impl Branch {
+    /// `plant_load` is the kind of emitter that the room's plant feeds.
+    fn all_of(house: &Config, room: &Id, plant_load: Option<Load>, air: f64) -> Vec<Self> {
+        let branch = |(id, thermostat): (&Id, _)| {
+            let own = house.relays.get(id)?.load;
+            let load = plant_load
+                .filter(|_| own != Load::Underfloor)
+                .unwrap_or(own);
+            Some(Self {
+                id: id.clone(),
+                regulator: Regulator::new(thermostat, load, air),
+                link: ThermostatLink::new(&thermostat.device),
+                load,
+                size: 1.0,
+                output: 0.0,
+            })
+        };
+        let mut all = Vec::from_iter(house.thermostats_of(room).filter_map(branch));
+        let is_valve = |it: &Self| plant_load.is_some() || it.regulator.is_valve();
+        let valves = all.iter().filter(|it| is_valve(it)).count();
+        for valve in all.iter_mut().filter(|it| is_valve(it)) {
+            valve.size = 1.0 / valves as f64;
+        }
+        all
     }
 }
 

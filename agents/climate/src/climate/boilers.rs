@@ -21,9 +21,14 @@ impl Climate {
         }
     }
 
-    /// `None` for a boiler that the house does not have.
+    /// `None` for a boiler that the house does not have. One that is out of reach or silent has no
+    /// flow or flame.
     pub fn boiler_view(&self, id: &Id) -> Option<BoilerView> {
-        Some(self.burners.get(id)?.view())
+        let mut view = self.burners.get(id)?.view();
+        if !self.dispatch.is_reachable(id) || self.boiler_fault(id) == Some(BoilerFault::Silent) {
+            (view.flow, view.flame) = (None, None);
+        }
+        Some(view)
     }
 
     pub(super) fn configure_burners(&mut self) {

@@ -379,6 +379,10 @@ impl Dispatch {
         self.bank.get(relay).is_some_and(|it| it.is_on())
     }
 
+    pub fn is_reachable(&self, relay: &Id) -> bool {
+        self.bank.get(relay).is_some_and(|it| it.is_reachable())
+    }
+
     pub fn is_running(&self, relay: &Id) -> bool {
         self.bank.id(relay).is_some_and(|id| {
             let it = self.bank.guard.relay(id);

@@ -46,6 +46,7 @@ const FILES: &[(&str, &[u8])] = page_files![
     "schedule.js",
     "search.js",
     "session.js",
+    "steered.js",
     "step-list.js",
     "stepper.js",
     "target-field.js",

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use hearth_config::{House, Id};
+use hearth_config::{Config, Id};
 use hearth_drivers::mock::SimulatedHouse;
 use jiff::Timestamp;
 use rumqttc::{Client, QoS};
@@ -41,7 +41,7 @@ struct Refusal {
 }
 
 pub(super) struct Console {
-    house: House,
+    house: Config,
     simulated: SimulatedHouse,
     client: Client,
     clock: SharedClock,
@@ -58,7 +58,7 @@ pub(super) struct Console {
 
 impl Console {
     pub fn new(
-        house: House,
+        house: Config,
         simulated: SimulatedHouse,
         client: Client,
         clock: SharedClock,
@@ -182,6 +182,10 @@ impl Console {
                 self.simulated.set_plugged(&sensor, plugged);
                 let state = if plugged { "plugged in" } else { "unplugged" };
                 format!("the {sensor} sensor is {state}")
+            }
+            Request::Knob { thermostat, by } => {
+                self.simulated.turn_knob(&thermostat, by);
+                format!("the knob of {thermostat} is turned by {:+}", by.kelvin())
             }
             Request::Set { room, key, value } => {
                 let topic = self.topic(&room, &format!("set/{key}"));

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use hearth_config::House;
+use hearth_config::Config;
 use nix::sys::signal::{SigSet, Signal};
 use rumqttc::{Client, Event, MqttOptions, Packet, QoS};
 
@@ -17,10 +17,10 @@ use super::{
     request::{Request, TOPICS},
 };
 
-const RECONNECT_PAUSE: Duration = Duration::from_millis(200);
+pub(super) const RECONNECT_PAUSE: Duration = Duration::from_millis(200);
 
 /// The demo goes on after the end of its standard input.
-pub(super) fn listen_to_keyboard(house: House, inputs: SyncSender<Input>) {
+pub(super) fn listen_to_keyboard(house: Config, inputs: SyncSender<Input>) {
     thread::spawn(move || {
         // Under `hearth demo &` a read would suspend the whole process. Now it merely fails.
         if SigSet::from(Signal::SIGTTIN).thread_block().is_err() {
@@ -39,7 +39,7 @@ pub(super) fn listen_to_keyboard(house: House, inputs: SyncSender<Input>) {
 }
 
 /// Gives the client, for commands to Hearth.
-pub(super) fn listen_to_broker(house: House, inputs: SyncSender<Input>) -> Client {
+pub(super) fn listen_to_broker(house: Config, inputs: SyncSender<Input>) -> Client {
     let mut options = MqttOptions::new("hearth-demo", &house.broker.host, house.broker.port);
     options.set_max_packet_size(LARGEST_PACKET, LARGEST_PACKET);
     let (client, mut connection) = Client::new(options, 256);

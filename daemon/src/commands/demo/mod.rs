@@ -1,12 +1,13 @@
 //! `hearth demo`: the daemon on a simulated house, on sped-up time.
 //!
-//! The daemon runs as it does on a Pi, and meets the house only through a mock board. Other threads
-//! step the physics and listen to the keyboard and the broker. Each sends an `Input` to the console
-//! thread, which answers and prints.
+//! The daemon runs as it does on a Pi, and meets the house only through a mock board and the broker.
+//! Other threads step the physics, carry the valve's messages, and listen to the keyboard and the
+//! broker. The listeners send each `Input` to the console thread, which answers and prints.
 
 mod broker;
 mod console;
 mod inputs;
+mod radio;
 mod request;
 mod scene;
 mod screen;
@@ -36,6 +37,7 @@ pub use broker::start_broker;
 
 use crate::{adapters::web, commands::run::Daemon};
 use console::{Console, Input};
+use radio::Radio;
 use shared_clock::{FASTEST, SharedClock};
 use web_controls::WebControls;
 
@@ -95,10 +97,12 @@ pub fn run(options: Options) -> anyhow::Result<()> {
         simulated: simulated.clone(),
         clock: clock.clone(),
     });
-    thread::spawn(move || run_physics(&simulated, &clock));
+    let radio = Radio::connect(&house, simulated.clone());
+    thread::spawn(move || run_physics(&simulated, &clock, &radio));
+    house.house = scene::timed(&house, speed);
     let actions = to_console.clone();
     let outcome = Daemon {
-        house: scene::timed(&house, speed),
+        house: house.house.clone(),
         config_path: None,
         state_dir: state.path().into(),
         board,
@@ -109,7 +113,7 @@ pub fn run(options: Options) -> anyhow::Result<()> {
             drop(actions.try_send(Input::Action(time, action.clone())));
         }),
     }
-    .run();
+    .run_with(house);
     drop(to_console.send(Input::Ended));
     let shown = console
         .join()
@@ -122,13 +126,14 @@ fn listen(port: u16) -> anyhow::Result<TcpListener> {
         .with_context(|| format!("cannot serve the web page on port {port}"))
 }
 
-fn run_physics(simulated: &SimulatedHouse, clock: &SharedClock) {
+fn run_physics(simulated: &SimulatedHouse, clock: &SharedClock, radio: &Radio) {
     let mut last = clock.elapsed();
     loop {
         thread::sleep(PHYSICS_STEP);
         let passed = clock.elapsed().saturating_sub(last);
         last += passed;
         simulated.advance(passed);
+        radio.send_reports(simulated);
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use hearth_config::{House, Id, Temperature, nearest};
+use hearth_config::{Config, Delta, House, Id, Temperature, nearest};
 
 /// All of the demo's own topics.
 pub(super) const TOPICS: &str = "demo/#";
 /// What the demo's sensors accept.
 const CELSIUS: RangeInclusive<f64> = -40.0..=60.0;
+const LONGEST_TURN: f64 = 5.0;
 const LONGEST_REQUEST: usize = 200;
 const VERBS: [&str; 7] = ["open", "close", "unplug", "plug", "weather", "help", "quit"];
 const SETTINGS: [&str; 5] = ["mode", "preset", "target", "target_low", "target_high"];
@@ -27,6 +28,10 @@ pub(super) enum Request {
         sensor: Id,
         plugged: bool,
     },
+    Knob {
+        thermostat: Id,
+        by: Delta,
+    },
     /// A command that is passed to Hearth unchecked.
     Set {
         room: Id,
@@ -39,7 +44,7 @@ pub(super) enum Request {
 }
 
 impl Request {
-    pub fn typed(house: &House, line: &[u8]) -> Result<Self, String> {
+    pub fn typed(house: &Config, line: &[u8]) -> Result<Self, String> {
         let line = text(line)?;
         let is_filler = |word: &&str| ["the", "in", "window", "sensor"].contains(word);
         let words: Vec<_> = line.split_whitespace().filter(|w| !is_filler(w)).collect();
@@ -52,13 +57,14 @@ impl Request {
             [verb @ ("open" | "close"), name] => Self::window(house, name, verb),
             [verb @ ("unplug" | "plug")] => Err(format!("name a sensor, as in `{verb} bedroom`")),
             [verb @ ("unplug" | "plug"), name] => Self::sensor(house, name, verb),
+            [name, "knob", by] => Self::knob(house, name, by),
             [name, key, value] if SETTINGS.contains(&key) => Self::set(house, name, key, value),
             [name, word] => Self::two_words(house, name, word),
             _ => Err(not_a_command(&line, &words)),
         }
     }
 
-    pub fn published(house: &House, topic: &str, payload: &[u8]) -> Result<Self, String> {
+    pub fn published(house: &Config, topic: &str, payload: &[u8]) -> Result<Self, String> {
         let (topic, word) = (text(topic.as_bytes())?, text(payload)?);
         match topic.split('/').collect::<Vec<_>>()[..] {
             [_, "weather"] => Ok(Self::Weather(celsius(&word)?)),
@@ -67,6 +73,7 @@ impl Request {
                 to: celsius(&word)?,
             }),
             [_, "rooms", name, "window"] => Self::window(house, name, &word),
+            [_, "rooms", name, "knob"] => Self::knob(house, name, &word),
             [_, "sensors", name] => Self::sensor(house, name, &word),
             _ => Err(format!("{topic:?} is no topic of the demo; type `help`")),
         }
@@ -84,7 +91,9 @@ impl Request {
         match word {
             "open" | "close" | "closed" => Self::window(house, name, word),
             _ if details.presets.contains_key(word) => Self::set(house, name, "preset", word),
-            _ if SETTINGS.contains(&word) => Err(format!("`{name} {word}` needs a value")),
+            _ if SETTINGS.contains(&word) || word == "knob" => {
+                Err(format!("`{name} {word}` needs a value"))
+            }
             _ if word.starts_with(char::is_alphabetic) => {
                 Err(not_a_command(&format!("{name} {word}"), &[]))
             }
@@ -101,6 +110,11 @@ impl Request {
             key: key.into(),
             value: value.into(),
         })
+    }
+
+    fn knob(house: &Config, name: &str, by: &str) -> Result<Self, String> {
+        let (thermostat, by) = knob(house, name, by)?;
+        Ok(Self::Knob { thermostat, by })
     }
 
     fn window(house: &House, name: &str, word: &str) -> Result<Self, String> {
@@ -152,6 +166,18 @@ fn room_with_contact(house: &House) -> &str {
 
 pub(super) fn room(house: &House, name: &str) -> Result<Id, String> {
     find("room", name, house.rooms.keys())
+}
+
+/// The room's thermostat, and the turn.
+pub(super) fn knob(house: &Config, name: &str, text: &str) -> Result<(Id, Delta), String> {
+    let thermostat = house.thermostats_of(&room(house, name)?).next();
+    let (id, _) = thermostat.ok_or(format!("{name} has no radiator valve"))?;
+    let degrees = text.replace(',', ".").parse::<f64>().ok();
+    let by = degrees.filter(|it| it.abs() <= LONGEST_TURN);
+    let by = by.and_then(|it| house.units.delta(it));
+    let refusal =
+        || format!("a knob turns by up to {LONGEST_TURN} degrees either way, not {text:?}");
+    Ok((id.clone(), by.ok_or_else(refusal)?))
 }
 
 fn find<'a>(kind: &str, name: &str, ids: impl Iterator<Item = &'a Id>) -> Result<Id, String> {
@@ -211,6 +237,7 @@ mod tests {
             ("demo/rooms/living/temperature", "12", "living 12"),
             ("demo/rooms/living/window", "OPEN", "open living"),
             ("demo/rooms/living/window", "close", "close living"),
+            ("demo/rooms/kitchen/knob", "+1,5", "kitchen knob 1.5"),
             ("demo/sensors/garden", "unplug", "unplug garden"),
             ("demo/sensors/garden", "plug", "plug garden"),
         ] {
@@ -231,6 +258,8 @@ mod tests {
             ("living preset", "needs a value"),
             ("weather nan", "not a temperature"),
             ("living 400", "from -40 to 60"),
+            ("living knob 2", "has no radiator valve"),
+            ("kitchen knob nan", "up to 5 degrees"),
             ("dance", "type `help`"),
             (&"9".repeat(1000), "at most 200 bytes"),
         ] {

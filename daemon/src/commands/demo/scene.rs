@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hearth_config::{Delta, House, SensorSource, Temperature};
+use hearth_config::{Config, Delta, House, SensorSource, Temperature};
 use hearth_drivers::mock::{SimulatedHouse, Start};
 use jiff::{
     Timestamp,
@@ -22,8 +22,8 @@ const REAL_INTERVAL: Duration = Duration::from_millis(250);
 /// The house, on the demo's broker.
 ///
 /// Its time zone is chosen to make `now` early morning, so that every run shows the same events.
-pub(super) fn house(port: u16, now: Timestamp) -> anyhow::Result<House> {
-    let mut house = House::parse(FILE, "demo.toml".as_ref())?;
+pub(super) fn house(port: u16, now: Timestamp) -> anyhow::Result<Config> {
+    let mut house = Config::parse(FILE, "demo.toml".as_ref())?;
     house.broker.host = "127.0.0.1".into();
     house.broker.port = port;
     let ahead = START_TIME.duration_since(Offset::UTC.to_datetime(now).time());
@@ -46,11 +46,12 @@ pub(super) fn timed(house: &House, speed: f64) -> House {
 }
 
 /// Each room starts with something to do.
-pub(super) fn simulate(house: &House) -> SimulatedHouse {
-    SimulatedHouse::new(house, WEATHER, |room| {
+pub(super) fn simulate(house: &Config) -> SimulatedHouse {
+    SimulatedHouse::with_devices(house, WEATHER, |room| {
         let (celsius, free_millikelvin) = match room.as_str() {
             "living" => (19, 7_000),
             "bedroom" => (16, 4_000),
+            "kitchen" => (17, 6_000),
             "studio" => (25, 24_000),
             _ => (6, 0),
         };
@@ -62,7 +63,7 @@ pub(super) fn simulate(house: &House) -> SimulatedHouse {
 }
 
 #[cfg(test)]
-pub(super) fn any_house() -> House {
+pub(super) fn any_house() -> Config {
     house(1883, Timestamp::UNIX_EPOCH).unwrap()
 }
 
@@ -74,7 +75,7 @@ mod tests {
     fn the_demo_opens_at_the_same_hour_whenever_it_is_started() {
         for second in (0..86_400).step_by(1_237) {
             let now = Timestamp::from_second(1_800_000_000 + second).unwrap();
-            let local = now.to_zoned(house(1883, now).unwrap().timezone);
+            let local = now.to_zoned(house(1883, now).unwrap().house.timezone);
             assert_eq!((local.hour(), local.minute()), (6, 20), "at {now}");
         }
     }

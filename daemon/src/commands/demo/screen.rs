@@ -26,6 +26,7 @@ Type a line and press Enter:
   unplug bedroom, plug bedroom    pull a sensor out, or put it back
   living preset away              choose comfort, eco or away; none clears it
   living target 23                or: studio mode off
+  kitchen knob +2                 turn the radiator valve's knob
   weather -10                     change the temperature outside
   bedroom 12                      chill a room at once
   help, quit

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use hearth_config::{House, Id, Mode, Plant, Room, Temperature};
+use hearth_config::{Config, Id, Mode, Plant, Room, Temperature};
 use hearth_drivers::mock::SimulatedHouse;
 use serde::Deserialize;
 
@@ -63,7 +63,7 @@ impl RoomState {
 }
 
 pub(super) fn draw(
-    house: &House,
+    house: &Config,
     simulated: &SimulatedHouse,
     clock: &str,
     states: &HashMap<Id, RoomState>,
@@ -96,18 +96,24 @@ fn room_row(simulated: &SimulatedHouse, id: &Id, room: &Room, state: &RoomState)
 }
 
 /// What the plant's relays do, as read from the board's pins.
-fn plant_row(house: &House, simulated: &SimulatedHouse, id: &Id, plant: &Plant) -> String {
+fn plant_row(house: &Config, simulated: &SimulatedHouse, id: &Id, plant: &Plant) -> String {
     let word = |relay| if simulated.is_on(relay) { "on" } else { "off" };
     let relays = plant.equipment.relays();
     let relays: Vec<_> = relays.map(|id| format!("{id} {}", word(id))).collect();
-    let is_open = |room: &Room| room.valve.as_ref().is_some_and(|id| simulated.is_on(id));
+    let is_open = |valve| match simulated.thermostat(valve) {
+        Some(thermostat) => thermostat.position > 0.0,
+        None => simulated.is_on(valve),
+    };
     let open: Vec<_> = (house.rooms.iter())
-        .filter(|(_, room)| room.plant.as_ref() == Some(id) && is_open(room))
+        .filter(|(name, room)| {
+            room.plant.as_ref() == Some(id) && house.valves_of(name).any(is_open)
+        })
         .map(|(id, _)| id.as_str())
         .collect();
     let valves = match open[..] {
         [] => "valves shut".into(),
-        _ => format!("open to {}", open.join(" and ")),
+        [only] => format!("open to {only}"),
+        [ref others @ .., last] => format!("open to {} and {last}", others.join(", ")),
     };
     format!("{id:<8} {}, {valves}", relays.join(", "))
 }

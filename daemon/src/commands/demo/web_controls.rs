@@ -1,6 +1,6 @@
 //! The web page's controls over the simulated house.
 
-use hearth_config::{House, Id, Room};
+use hearth_config::{Config, Id, Room};
 use hearth_drivers::mock::SimulatedHouse;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -13,7 +13,7 @@ use crate::adapters::web::{Controls, Retiming};
 
 pub(super) struct WebControls {
     /// With its sensors timed for real speed.
-    pub house: House,
+    pub house: Config,
     pub simulated: SimulatedHouse,
     pub clock: SharedClock,
 }
@@ -27,6 +27,7 @@ struct Change {
     temperature: Option<f64>,
     window: Option<bool>,
     plugged: Option<bool>,
+    knob: Option<f64>,
 }
 
 impl WebControls {
@@ -36,6 +37,7 @@ impl WebControls {
             "temperature": simulated.temperature(id).map(|it| (it * 10.0).round() / 10.0),
             "window": (!room.windows.is_empty()).then(|| simulated.is_window_open(id)),
             "plugged": !room.sensors.iter().any(|sensor| simulated.is_unplugged(sensor)),
+            "knob": self.house.thermostats_of(id).next().is_some(),
         })
     }
 }
@@ -55,7 +57,9 @@ impl Controls for WebControls {
         let weather = change.weather.map(celsius).transpose()?;
         let temperature = change.temperature.map(celsius).transpose()?;
         let speed = change.speed.map(whole_speed).transpose()?;
-        let needs_room = temperature.is_some() || change.window.or(change.plugged).is_some();
+        let needs_room = temperature.is_some()
+            || change.knob.is_some()
+            || change.window.or(change.plugged).is_some();
         let room = match &change.room {
             Some(name) => self
                 .house
@@ -64,7 +68,14 @@ impl Controls for WebControls {
             None if needs_room => return Err("say which `room` to change".into()),
             None => None,
         };
+        let turn = |((id, _), by): ((&Id, _), f64)| {
+            request::knob(&self.house, id.as_str(), &by.to_string())
+        };
+        let knob = room.zip(change.knob).map(turn).transpose()?;
 
+        if let Some((thermostat, by)) = knob {
+            self.simulated.turn_knob(&thermostat, by);
+        }
         if let Some(weather) = weather {
             self.simulated.set_weather(weather);
         }

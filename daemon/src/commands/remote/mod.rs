@@ -4,6 +4,7 @@ mod client;
 mod house;
 mod setting;
 mod status;
+mod steered;
 mod text;
 mod why;
 

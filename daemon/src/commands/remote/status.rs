@@ -3,7 +3,7 @@
 use hearth_config::Mode;
 use serde_json::Number;
 
-use super::text::columns;
+use super::{steered, text::columns};
 use crate::gateway::{
     answers::{Hold, Holds, Problem, Room, RoomState, Snapshot, to_json},
     text::printable,
@@ -27,8 +27,13 @@ pub fn of_house(house: &Snapshot) -> String {
         return format!("{heading}\nThe house file has no rooms.");
     }
     let rooms = house.rooms.iter().flat_map(|room| rows(house, room));
-    let plants =
-        (house.plants.iter()).map(|it| vec![format!("plant {}", it.id), it.reason.clone()]);
+    let plants = house.plants.iter().flat_map(|it| {
+        let first = vec![format!("plant {}", it.id), it.reason.clone()];
+        let boilers = it.state.boilers.iter();
+        [first]
+            .into_iter()
+            .chain(boilers.map(|it| vec![String::new(), steered::boiler(house, it)]))
+    });
     let rules = (house.rules.iter()).map(|it| vec![format!("rule {}", it.id), it.summary.clone()]);
     let (rooms, others) = (Vec::from_iter(rooms), Vec::from_iter(plants.chain(rules)));
     format!("{heading}\n{}\n{}", columns(&rooms), columns(&others))
@@ -69,6 +74,8 @@ fn rows(house: &Snapshot, room: &Room) -> Vec<Vec<String>> {
         setpoint(house, &room.state),
     ];
     let mut rows = vec![first, vec![String::new(), room.state.reason.clone()]];
+    let devices = steered::of_room(house, &room.state).into_iter();
+    rows.extend(devices.map(|line| vec![String::new(), line]));
     let Holds { holds, planned, .. } = &room.state.holds;
     rows.extend((holds.iter().chain(planned)).map(|it| vec![String::new(), hold(house, it)]));
     let alarms = room.state.alarms.iter().map(String::as_str);

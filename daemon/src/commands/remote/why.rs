@@ -53,7 +53,8 @@ pub fn render(house: &Snapshot, why: &Explanation, verbose: bool) -> String {
         ));
     }
     let switchings = latest(&why.switchings, MOST_SWITCHINGS).map(|it| {
-        let switch = format!("{} {}", it.relay, if it.on { "on" } else { "off" });
+        let state = (it.state.as_deref()).unwrap_or(if it.on { "on" } else { "off" });
+        let switch = format!("{} {state}", it.relay);
         vec![house.clock(&it.time), switch, it.reason.clone()]
     });
     sections.push(section("Recent switchings", switchings));

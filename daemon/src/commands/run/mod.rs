@@ -10,7 +10,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use anyhow::Context;
 use bdi::Time;
-use hearth_config::House;
+use hearth_config::{Config, House};
 use hearth_drivers::{Board, LinuxBoard};
 use tokio::{runtime, task::LocalSet};
 
@@ -57,11 +57,14 @@ pub fn main(file: PathBuf, state_dir: PathBuf) -> anyhow::Result<()> {
 impl Daemon {
     /// Controls the house until SIGTERM or SIGINT. However it ends, wired relays are left off.
     pub fn run(self) -> anyhow::Result<()> {
-        let startup = Startup {
-            config: self.house.clone().into(),
-            refusal: None,
-        };
-        self.run_on(startup)
+        let config = self.house.clone().into();
+        self.run_with(config)
+    }
+
+    /// [`Self::run`], with `config` in place of `house`.
+    pub(crate) fn run_with(self, config: Config) -> anyhow::Result<()> {
+        let refusal = None;
+        self.run_on(Startup { config, refusal })
     }
 
     /// [`Self::run`], with `startup` in place of `house`.

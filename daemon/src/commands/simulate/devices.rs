@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use hearth_config::{
-    Control, House, Id, NetworkSensor, Output, Sensor, SensorSource, Temperature, WiredRelay,
+    Config, Control, Id, NetworkSensor, Output, Sensor, SensorSource, Temperature,
+    ThermostatDevice, WiredRelay,
 };
 use hearth_drivers::{Reading, physics::Building};
 
@@ -11,15 +12,40 @@ use hearth_drivers::{Reading, physics::Building};
 const UNPLACED_CELSIUS: f64 = 20.0;
 
 /// The house with every room under `control`, and every relay wired, so that it obeys at once.
-pub fn rewire(house: &House, control: Control) -> House {
-    let mut house = house.clone();
+/// Thermostats and boilers stay on MQTT.
+pub fn rewire(written: &Config, control: Control) -> Config {
+    let mut house = written.clone();
     for room in house.rooms.values_mut() {
         room.control = control;
     }
-    for (relay, pin) in house.relays.values_mut().zip(0..) {
+    let relays = house.relays.iter_mut();
+    for ((_, relay), pin) in relays.filter(|(id, _)| is_plain(written, id)).zip(0..) {
         relay.output = Output::Wired(WiredRelay::Gpio { chip: None, pin });
     }
     house
+}
+
+/// Whether the relay stands for no thermostat and no boiler.
+pub fn is_plain(house: &Config, relay: &Id) -> bool {
+    house.thermostat_behind(relay).is_none() && !house.boilers.contains_key(relay)
+}
+
+/// The sensors, but for those that a thermostat's reports carry.
+pub fn thermometers(house: &Config) -> Vec<Thermometer> {
+    let is_in_valve = |sensor: &Sensor| {
+        let SensorSource::Network(NetworkSensor::Zigbee { device, field, .. }) = &sensor.source
+        else {
+            return false;
+        };
+        let mut used = house.thermostats.values().filter(|it| it.room.is_some());
+        used.any(|it| {
+            matches!(&it.device, ThermostatDevice::Zigbee(it)
+            if it.device == *device && it.temperature_field == *field)
+        })
+    };
+    let sensors = house.sensors.iter();
+    let own = sensors.filter(|(id, it)| !house.is_built_in(id) && !is_in_valve(it));
+    own.map(|(id, it)| Thermometer::new(id, it)).collect()
 }
 
 /// A sensor that reports as often and as coarsely as its kind does.
@@ -35,7 +61,7 @@ pub struct Thermometer {
 }
 
 impl Thermometer {
-    pub fn new(id: &Id, sensor: &Sensor) -> Self {
+    fn new(id: &Id, sensor: &Sensor) -> Self {
         let (resolution, every, threshold) = match &sensor.source {
             SensorSource::Wired(wired) => (0.0625, wired.interval, None),
             SensorSource::Network(device) => {

@@ -20,7 +20,7 @@ use std::{
 
 use anyhow::{Context, ensure};
 use clap::Args;
-use hearth_config::{Control, House, Room, Temperature, Units};
+use hearth_config::{Config, Control, House, Room, Temperature, Units};
 use jiff::civil::{Date, date};
 
 use self::{
@@ -60,14 +60,14 @@ pub struct Options {
 
 /// The same house in the same weather, under each kind of control.
 struct Comparison<'a> {
-    house: &'a House,
+    house: &'a Config,
     period: &'a Period,
     hysteresis: Results,
     adaptive: Results,
 }
 
 pub fn run(file: &Path, options: &Options) -> anyhow::Result<()> {
-    let house = &house_file::house(file).map_err(anyhow::Error::msg)?;
+    let house = &house_file::config(file).map_err(anyhow::Error::msg)?;
     ensure!(!house.rooms.is_empty(), "the house has no room to simulate");
     let period = options.period(house)?;
     let chart = &options.chart;
@@ -112,7 +112,7 @@ impl Options {
 }
 
 impl<'a> Comparison<'a> {
-    fn make(house: &'a House, period: &'a Period) -> anyhow::Result<Self> {
+    fn make(house: &'a Config, period: &'a Period) -> anyhow::Result<Self> {
         let trial = |control| Trial::start(house, control, period);
         let (hysteresis, adaptive) = thread::scope(|scope| {
             let hysteresis = scope.spawn(|| trial(Control::Hysteresis)?.run(|_| {}));

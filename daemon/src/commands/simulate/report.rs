@@ -13,6 +13,7 @@ use super::{
 pub struct Report<'a>(pub &'a Comparison<'a>);
 
 const USAGE_HEADINGS: &str = "  Starts  Starts/h  Run time";
+const THERMOSTAT: &str = "Thermostat";
 
 impl Display for Report<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -27,6 +28,8 @@ impl Display for Report<'_> {
         )?;
         self.rooms(f)?;
         self.stages(f)?;
+        self.boilers(f)?;
+        self.thermostats(f)?;
         self.notes(f)?;
         writeln!(
             f,
@@ -69,6 +72,7 @@ impl Report<'_> {
         let relays: IndexSet<&Id> = (self.0.house.rooms.values())
             .filter(|room| room.plant.is_some() || room.equipment.stage_relays().count() > 1)
             .flat_map(|room| room.equipment.stage_relays())
+            .filter(|id| self.0.hysteresis.relays.contains_key(*id))
             .collect();
         if relays.is_empty() {
             return Ok(());
@@ -84,6 +88,48 @@ impl Report<'_> {
         writeln!(f)
     }
 
+    fn boilers(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (house, width) = (self.0.house, self.width());
+        if house.boilers.is_empty() {
+            return Ok(());
+        }
+        writeln!(
+            f,
+            "{:width$}  Control   {USAGE_HEADINGS}  Mean flow",
+            "Boiler"
+        )?;
+        for id in house.boilers.keys() {
+            for (name, (control, results)) in [id.as_str(), ""].iter().zip(self.0.sides()) {
+                let firing = &results.boilers[id];
+                let degrees = |it| format!("{:.0} {}", self.0.number(it), house.units.symbol());
+                let flow = firing.mean_flow().map_or("-".into(), degrees);
+                let usage = self.usage(&firing.usage);
+                writeln!(f, "{name:width$}  {control:10}{usage}{flow:>11}")?;
+            }
+        }
+        writeln!(f)
+    }
+
+    fn thermostats(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (used, width) = (&self.0.hysteresis.thermostats, self.width());
+        if used.is_empty() {
+            return Ok(());
+        }
+        writeln!(
+            f,
+            "{THERMOSTAT:width$}  Control     Messages/day  Moves/day"
+        )?;
+        for id in used.keys() {
+            for (name, (control, results)) in [id.as_str(), ""].iter().zip(self.0.sides()) {
+                let wear = &results.thermostats[id];
+                let [writes, moves] = [wear.writes, wear.moves]
+                    .map(|it| f64::from(it) / f64::from(self.0.period.days));
+                writeln!(f, "{name:width$}  {control:10}{writes:14.0}{moves:11.0}")?;
+            }
+        }
+        writeln!(f)
+    }
+
     fn notes(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Comparison { house, period, .. } = self.0;
         let mut notes = period.notes.clone();
@@ -94,7 +140,12 @@ impl Report<'_> {
                 notes.extend(alarms.map(|it| format!("{name} raised `{it}` ({control})")));
             }
         }
-        if self.0.hysteresis.relays.values().all(|it| it.starts == 0) {
+        let results = &self.0.hysteresis;
+        let rooms = results.rooms.values().map(|it| &it.usage);
+        if rooms
+            .chain(results.relays.values())
+            .all(|it| it.starts == 0)
+        {
             notes.push("nothing had to run; try another season with --start".into());
         }
         if !house.agents.is_empty() {
@@ -113,11 +164,22 @@ impl Report<'_> {
     }
 
     fn width(&self) -> usize {
-        let rooms = self.0.house.rooms.values();
+        let (house, results) = (self.0.house, &self.0.hysteresis);
+        let rooms = house.rooms.values();
         let relays = rooms.clone().flat_map(|room| room.equipment.stage_relays());
+        let relays = relays.filter(|id| results.relays.contains_key(*id));
+        let ids = relays
+            .chain(results.thermostats.keys())
+            .chain(house.boilers.keys());
+        let headings = [
+            (THERMOSTAT, results.thermostats.len()),
+            ("Boiler", house.boilers.len()),
+        ];
+        let headings = headings.into_iter().filter(|it| it.1 > 0).map(|it| it.0);
         (rooms
             .map(|room| room.name.as_str())
-            .chain(relays.map(Id::as_str)))
+            .chain(ids.map(Id::as_str))
+            .chain(headings))
         .map(|name| name.chars().count())
         .fold("Relay".len(), usize::max)
     }

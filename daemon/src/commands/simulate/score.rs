@@ -3,6 +3,7 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use hearth_config::{Direction, Mode, PerDirection, Room, Temperature, Units};
+use hearth_drivers::physics::{BoilerState, ThermostatState};
 use serde::Deserialize;
 
 use super::trace::Trace;
@@ -27,6 +28,46 @@ impl Usage {
             self.running += step;
         }
         self.was_on = on;
+    }
+}
+
+/// What wears a thermostat's battery.
+#[derive(Debug, Default)]
+pub struct Wear {
+    pub writes: u32,
+    pub moves: u32,
+    /// Its counts when the scoring began.
+    before: (u32, u32),
+}
+
+impl Wear {
+    pub fn observe(&mut self, state: ThermostatState, is_scored: bool) {
+        if !is_scored {
+            self.before = (state.writes, state.moves);
+        }
+        (self.writes, self.moves) = (state.writes - self.before.0, state.moves - self.before.1);
+    }
+}
+
+/// A boiler's burns.
+#[derive(Debug, Default)]
+pub struct Firing {
+    pub usage: Usage,
+    degree_seconds: f64,
+}
+
+impl Firing {
+    pub fn pass_time(&mut self, step: Duration, state: BoilerState, is_scored: bool) {
+        self.usage.pass_time(step, state.flame, is_scored);
+        if state.flame && is_scored {
+            self.degree_seconds += state.flow * step.as_secs_f64();
+        }
+    }
+
+    /// While it burned. `None` if it never did.
+    pub fn mean_flow(&self) -> Option<f64> {
+        let seconds = self.usage.running.as_secs_f64();
+        (seconds > 0.0).then(|| self.degree_seconds / seconds)
     }
 }
 

@@ -1,15 +1,16 @@
-//! One run: the gateway switches relays, the building answers, and the thermometers report.
+//! One run: the gateway switches relays and steers devices, the building answers, and its
+//! thermometers and devices report.
 
 use std::{collections::BTreeSet, time::Duration};
 
 use bdi::Time;
-use hearth_config::{Control, Delta, House, Id};
+use hearth_config::{Config, Control, Delta, Id};
 use hearth_drivers::physics::{Building, Start};
 use indexmap::IndexMap;
 
 use super::{
-    devices::{Thermometer, rewire},
-    score::{RoomScore, Usage},
+    devices::{Thermometer, is_plain, rewire, thermometers},
+    score::{Firing, RoomScore, Usage, Wear},
     weather::{DAY, Period},
 };
 use crate::gateway::{Action, Event, Gateway, Restored};
@@ -23,6 +24,8 @@ const FREE_HEAT: Delta = Delta::millikelvin(2000);
 pub struct Results {
     pub rooms: IndexMap<Id, RoomScore>,
     pub relays: IndexMap<Id, Usage>,
+    pub thermostats: IndexMap<Id, Wear>,
+    pub boilers: IndexMap<Id, Firing>,
 }
 
 pub struct Trial<'a> {
@@ -38,20 +41,21 @@ pub struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    pub fn start(house: &House, control: Control, period: &'a Period) -> anyhow::Result<Self> {
+    pub fn start(house: &Config, control: Control, period: &'a Period) -> anyhow::Result<Self> {
         let midnight = period.start.to_zoned(house.timezone.clone())?.timestamp();
         let clock = midnight.checked_sub(LEAD_IN)?;
-        let sensors = house.sensors.iter();
         let rooms = house.rooms.iter();
-        let relays = house.relays.keys();
+        let relays = house.relays.keys().filter(|id| is_plain(house, id));
+        let thermostats = house.thermostats.iter().filter(|(_, it)| it.room.is_some());
+        let boilers = house.boilers.keys();
         Ok(Self {
             period,
             gateway: Gateway::start(rewire(house, control), Restored::Fresh, clock),
-            building: Building::new(house, period.at(Duration::ZERO), |room| Start {
+            building: Building::with_devices(house, period.at(Duration::ZERO), |room| Start {
                 temperature: house.rooms[room].target,
                 free_heat: FREE_HEAT,
             }),
-            thermometers: sensors.map(|(id, it)| Thermometer::new(id, it)).collect(),
+            thermometers: thermometers(house),
             relays_on: BTreeSet::new(),
             rooms_topic: format!("{}/rooms/", house.broker.base_topic),
             now: Duration::ZERO,
@@ -60,6 +64,10 @@ impl<'a> Trial<'a> {
                     .map(|(id, room)| (id.clone(), RoomScore::new(room, period.length())))
                     .collect(),
                 relays: relays.map(|id| (id.clone(), Usage::default())).collect(),
+                thermostats: thermostats
+                    .map(|(id, _)| (id.clone(), Wear::default()))
+                    .collect(),
+                boilers: boilers.map(|id| (id.clone(), Firing::default())).collect(),
             },
         })
     }
@@ -87,6 +95,17 @@ impl<'a> Trial<'a> {
                 self.gateway.handle(now, Event::Reading { sensor, reading });
             }
         }
+        for (topic, payload) in self.building.take_reports() {
+            let (payload, retained) = (payload.into(), false);
+            self.gateway.handle(
+                now,
+                Event::Message {
+                    topic,
+                    payload,
+                    retained,
+                },
+            );
+        }
         loop {
             while let Some(action) = self.gateway.poll() {
                 self.carry_out(action)?;
@@ -105,6 +124,9 @@ impl<'a> Trial<'a> {
             Action::Save { revision, .. } => {
                 let saved = Event::Saved { revision, ok: true };
                 self.gateway.handle(Time::from_start(self.now), saved);
+            }
+            Action::Publish(message) if !message.retain => {
+                self.building.hear(&message.topic, &message.payload);
             }
             Action::Publish(message) => {
                 let room = (message.topic.strip_prefix(&self.rooms_topic))
@@ -139,6 +161,16 @@ impl<'a> Trial<'a> {
         }
         for (id, usage) in &mut self.results.relays {
             usage.pass_time(step, self.relays_on.contains(id), scored_at.is_some());
+        }
+        for (id, wear) in &mut self.results.thermostats {
+            if let Some(state) = self.building.thermostat(id.as_str()) {
+                wear.observe(state, scored_at.is_some());
+            }
+        }
+        for (id, firing) in &mut self.results.boilers {
+            if let Some(state) = self.building.boiler(id.as_str()) {
+                firing.pass_time(step, state, scored_at.is_some());
+            }
         }
         self.now = until;
     }

@@ -4,6 +4,7 @@
 mod holds;
 mod schedule;
 mod snapshot;
+mod steered;
 mod why;
 
 use std::collections::BTreeMap;
@@ -14,7 +15,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
-pub(crate) use self::{holds::*, schedule::*, snapshot::*, why::*};
+pub(crate) use self::{holds::*, schedule::*, snapshot::*, steered::*, why::*};
 use super::history::Chart;
 
 #[derive(Debug)]

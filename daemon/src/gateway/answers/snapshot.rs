@@ -9,8 +9,8 @@ use hearth_config::{Config, Control, Direction, House, Id, Mode, Units};
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use super::{Holds, Targets, number};
-use crate::gateway::{Context, Part, Rules, problems, text::local_time};
+use super::{Boiler, Holds, PlantState, Targets, Thermostat, number};
+use crate::gateway::{Appliance, Context, Part, Rules, problems, text::local_time};
 
 pub(in crate::gateway) const ACTIONS: [(Activity, &str); 5] = [
     (Activity::Off, "off"),
@@ -79,6 +79,11 @@ pub(crate) struct RoomState {
     pub alarms: Vec<String>,
     pub reason: String,
     learned: Option<Learned>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub thermostats: Vec<Thermostat>,
+    /// Its own. Those of its plant are in the plant's state.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub boilers: Vec<Boiler>,
     #[serde(flatten)]
     pub holds: Holds,
 }
@@ -118,6 +123,8 @@ pub(crate) struct Plant {
     pub reason: String,
     rooms: Vec<Id>,
     relays: Vec<Relay>,
+    #[serde(flatten)]
+    pub state: PlantState,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -127,6 +134,9 @@ struct Relay {
     name: String,
     #[serde(default)]
     job: String,
+    /// `relay`, `thermostat` or `boiler`.
+    #[serde(default)]
+    kind: String,
     on: bool,
 }
 
@@ -142,6 +152,7 @@ impl Snapshot {
         let relay = |id: Id| Relay {
             name: readable_name(&id),
             job: relay_job(cx, &id),
+            kind: Appliance::behind(house, &id).noun().into(),
             on: climate.is_on(&id),
             id,
         };
@@ -151,6 +162,7 @@ impl Snapshot {
             reason: climate.plant_reason(id).unwrap_or_default(),
             rooms: served_by(house, id).map(|(id, _)| id.clone()).collect(),
             relays: plant_relays(house, id).into_iter().map(relay).collect(),
+            state: PlantState::of(cx, id),
         };
         let rule = |id: &Id| Rule {
             id: id.clone(),
@@ -253,15 +265,22 @@ impl RoomState {
             alarms: view.alarms.iter().map(|it| it.code().into()).collect(),
             reason: view.reason.clone(),
             learned: view.learned.as_ref().map(|it| Learned::of(it, house.units)),
+            thermostats: Vec::new(),
+            boilers: Vec::new(),
             holds: Holds::default(),
         }
     }
 
-    /// With the room's holds, whether it has learned, and the codes of its problems among its alarms.
+    /// With the room's holds and devices, whether it has learned, and the codes of its problems among
+    /// its alarms.
     pub(in crate::gateway) fn with_problems(cx: &Context, id: &Id) -> Option<Self> {
         let room = cx.config.rooms.get(id)?;
         let mut state = Self::of(cx.climate().view(id.as_str())?, &cx.config);
         state.holds = Holds::of(cx.climate().outlook(id.as_str())?, &cx.config);
+        state.thermostats = Thermostat::all_of(cx, id);
+        if room.plant.is_none() {
+            state.boilers = Boiler::all_in(cx, &room.equipment);
+        }
         if let Some(learned) = &mut state.learned {
             learned.has_learned_heat = cx.climate().has_learned(id, Direction::Heat);
             learned.has_learned_cool = cx.climate().has_learned(id, Direction::Cool);

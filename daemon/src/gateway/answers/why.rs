@@ -6,7 +6,7 @@ use hearth_config::Id;
 use serde::{Deserialize, Serialize};
 
 use super::{find, plant_relays, relay_job};
-use crate::gateway::{About, Context, Metrics, Rules, text::local_time};
+use crate::gateway::{About, Appliance, Context, Metrics, Rules, text::local_time};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Explanation {
@@ -56,7 +56,10 @@ pub(crate) struct Switching {
     job: String,
     pub on: bool,
     pub reason: String,
+    /// The id of a relay, a thermostat or a boiler.
     pub relay: Id,
+    /// Such as `on` or `calls for heat`. `None` only from an older daemon.
+    pub state: Option<String>,
     pub time: String,
 }
 
@@ -107,12 +110,16 @@ impl Explanation {
             wakes_at: it.wakes_at.map(time),
         });
         let switchings = metrics.recent(relays.iter()).into_iter();
-        let switchings = switchings.map(|(relay, it)| Switching {
-            job: relay_job(cx, relay),
-            on: it.on,
-            reason: it.reason.to_string(),
-            relay: relay.clone(),
-            time: time(it.at),
+        let switchings = switchings.map(|(relay, it)| {
+            let appliance = Appliance::behind(&house, relay);
+            Switching {
+                job: relay_job(cx, relay),
+                on: it.on,
+                reason: it.reason.to_string(),
+                relay: appliance.id.clone(),
+                state: Some(appliance.state(it.on).into()),
+                time: time(it.at),
+            }
         });
         let trace = why.trace.into_iter().map(|it| TraceLine {
             kind: kind_name(it.kind).into(),

@@ -327,7 +327,10 @@ impl Devices {
             Listener::Sensor(id) | Listener::Contact(id) => Subject::Sensor(id.clone()),
             Listener::Relay(id) => Subject::Relay(id.clone(), None),
         };
-        cx.warn(subject, || format!("dropped a {what} from {from}: {cause}"));
+        let house = cx.config.clone();
+        cx.warn(subject, || {
+            format!("dropped a {what} from {}: {cause}", from.name(&house))
+        });
     }
 
     /// Only for a device of the registry.

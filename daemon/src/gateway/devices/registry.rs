@@ -9,6 +9,7 @@ use hearth_config::{
 use hearth_drivers::network::{self, Heard, Junk, Report, Sample};
 
 use super::availability::Availability;
+use crate::gateway::Appliance;
 
 /// A device of the house file that is heard over MQTT.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,6 +27,19 @@ impl Listener {
             Self::Relay(id) => ("relay", id),
             Self::Contact(id) => ("contact", id),
         }
+    }
+
+    /// As [`kind_and_id`](Self::kind_and_id), but a thermostat or a boiler is called so.
+    pub(in crate::gateway) fn noun_and_id(&self, house: &Config) -> (&'static str, &Id) {
+        match self {
+            Self::Relay(id) => (Appliance::behind(house, id).noun(), id),
+            _ => self.kind_and_id(),
+        }
+    }
+
+    pub(in crate::gateway) fn name(&self, house: &Config) -> String {
+        let (noun, id) = self.noun_and_id(house);
+        format!("{noun} {id}")
     }
 }
 

@@ -3,11 +3,11 @@
 use std::{collections::BTreeMap, fmt::Display};
 
 use bdi::Time;
-use hearth_climate::{Alarm, RoomView};
+use hearth_climate::{Alarm, BoilerView, RoomView, ThermostatView};
 use hearth_config::{Direction, Id, Mode};
 
 use super::Metrics;
-use crate::gateway::{Context, Devices, answers::ACTIONS};
+use crate::gateway::{Appliance, Context, Devices, answers::ACTIONS, appliance::Kind};
 
 /// A name, after `hearth_`, and its help. A counter's name ends in `_total`.
 type Metric = (&'static str, &'static str);
@@ -28,9 +28,31 @@ const MODE: Metric = ("room_mode", "1 for the mode that a room is in.");
 const ACTION: Metric = ("room_action", "1 for what a room's equipment does.");
 const ALARM: Metric = ("room_alarm", "1 while an alarm is raised.");
 const WINDOW: Metric = ("room_window_open", "1 while a window counts as open.");
-const RELAY: Metric = ("relay_on", "1 while a relay is told to be on.");
-const STARTS: Metric = ("relay_starts_total", "Times that a relay was switched on.");
-const RUN_TIME: Metric = ("relay_on_seconds_total", "Time that a relay has been on.");
+const OPEN: Metric = ("thermostat_open", "1 while it lets heat or cold through.");
+const SETPOINT: Metric = ("thermostat_setpoint_celsius", "The last that was sent.");
+const READING: Metric = ("thermostat_temperature_celsius", "By its own sensor.");
+const FLAME: Metric = ("boiler_flame", "1 while the burner is lit.");
+const ASKED: Metric = ("boiler_setpoint_celsius", "The flow that is asked for.");
+const FLOW: Metric = ("boiler_flow_celsius", "Absent while unknown.");
+/// Whether each kind of appliance is on, its starts and its run time.
+const RELAY: [Metric; 3] = [
+    ("relay_on", "1 while a relay is told to be on."),
+    ("relay_starts_total", "Times that a relay was switched on."),
+    ("relay_on_seconds_total", "Time that a relay has been on."),
+];
+const THERMOSTAT: [Metric; 3] = [
+    ("thermostat_calling", "1 while it is told to heat or cool."),
+    ("thermostat_calls_total", "Times that it was told to."),
+    (
+        "thermostat_calling_seconds_total",
+        "Time that it has called.",
+    ),
+];
+const BOILER: [Metric; 3] = [
+    ("boiler_on", "1 while a boiler is asked for heat."),
+    ("boiler_calls_total", "Times that it was asked for heat."),
+    ("boiler_on_seconds_total", "Time that it has been asked."),
+];
 
 /// The lines of each metric, which the format wants together.
 #[derive(Default)]
@@ -64,7 +86,8 @@ impl Exposition {
         if let Some(percent) = view.humidity {
             self.add(HUMIDITY, &[room], percent);
         }
-        for (direction, word) in [(Direction::Heat, "heat"), (Direction::Cool, "cool")] {
+        for direction in Direction::BOTH {
+            let word = direction_word(direction);
             if let Some(target) = view.setpoint.towards(direction) {
                 self.add(TARGET, &[room, ("direction", word)], target.celsius());
             }
@@ -82,6 +105,27 @@ impl Exposition {
             self.add(ALARM, &[room, ("alarm", alarm.code())], is_raised);
         }
         self.add(WINDOW, &[room], u8::from(view.window_open));
+    }
+
+    fn add_thermostat(&mut self, id: &Id, room: &Id, view: &ThermostatView) {
+        let labels = &[("thermostat", id.as_str()), ("room", room.as_str())];
+        let setting = view.setting.filter(|it| it.direction.is_some());
+        self.add_known(OPEN, labels, view.is_open.map(u8::from));
+        self.add_known(SETPOINT, labels, setting.map(|it| it.setpoint.celsius()));
+        self.add_known(READING, labels, view.temperature.map(|it| it.celsius()));
+    }
+
+    fn add_boiler(&mut self, id: &Id, view: &BoilerView) {
+        let labels = &[("boiler", id.as_str())];
+        self.add_known(FLAME, labels, view.flame.map(u8::from));
+        self.add_known(ASKED, labels, view.setpoint.map(|it| it.celsius()));
+        self.add_known(FLOW, labels, view.flow.map(|it| it.celsius()));
+    }
+
+    fn add_known(&mut self, metric: Metric, labels: &[(&str, &str)], value: Option<impl Display>) {
+        if let Some(value) = value {
+            self.add(metric, labels, value);
+        }
     }
 }
 
@@ -106,19 +150,43 @@ impl Metrics {
             if let Some(view) = cx.climate().view(id.as_str()) {
                 all.add_room(id, &room.name, view);
             }
+            for (thermostat, view) in cx.climate().thermostat_views(id.as_str()) {
+                all.add_thermostat(thermostat, id, view);
+            }
+        }
+        for id in cx.config.boilers.keys() {
+            if let Some(view) = cx.climate().boiler_view(id) {
+                all.add_boiler(id, &view);
+            }
         }
         for id in cx.config.relays.keys() {
-            let relay = &[("relay", id.as_str())];
-            all.add(RELAY, relay, u8::from(cx.climate().is_on(id)));
+            let appliance = Appliance::behind(&cx.config, id);
+            let mut labels = vec![(appliance.noun(), appliance.id.as_str())];
+            let [on, starts, seconds] = match appliance.kind {
+                Kind::Relay => RELAY,
+                Kind::Boiler => BOILER,
+                Kind::Thermostat(direction) => {
+                    labels.push(("direction", direction_word(direction)));
+                    THERMOSTAT
+                }
+            };
+            all.add(on, &labels, u8::from(cx.climate().is_on(id)));
             let statistics = self.relays.get(id);
             let run_time = statistics.map(|it| it.finished_runs + it.present_run(now));
-            all.add(STARTS, relay, statistics.map_or(0, |it| it.starts));
-            all.add(RUN_TIME, relay, run_time.unwrap_or_default().as_secs());
+            all.add(starts, &labels, statistics.map_or(0, |it| it.starts));
+            all.add(seconds, &labels, run_time.unwrap_or_default().as_secs());
         }
         for (device, count) in devices.dropped() {
-            let (kind, id) = device.kind_and_id();
+            let (kind, id) = device.noun_and_id(&cx.config);
             all.add(DROPPED, &[("kind", kind), ("device", id.as_str())], count);
         }
         all.0.into_values().collect()
+    }
+}
+
+fn direction_word(direction: Direction) -> &'static str {
+    match direction {
+        Direction::Heat => "heat",
+        Direction::Cool => "cool",
     }
 }

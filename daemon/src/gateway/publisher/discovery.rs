@@ -1,10 +1,12 @@
-//! Describing the house, its rooms and its plants to Home Assistant, each as one device of MQTT discovery.
+//! Describing the house, its rooms, plants and boilers to Home Assistant, each as one device of MQTT
+//! discovery.
 //!
 //! Names and presets travel only as JSON strings. No template holds text from the house file.
 
 use std::fmt::Write;
 
-use hearth_config::{House, Id, Mode, Room, Units};
+use hearth_climate::{Owner, readable_name};
+use hearth_config::{Boiler, BoilerDevice, Config, Equipment, House, Id, Mode, Room, Units};
 use serde_json::{Value, json};
 
 use super::topics;
@@ -41,6 +43,10 @@ pub fn plant_topic(house: &House, plant: &Id) -> String {
     format!("{DEVICES}{}/config", plant_id(house, plant))
 }
 
+pub(in crate::gateway) fn boiler_topic(house: &House, boiler: &Id) -> String {
+    format!("{DEVICES}{}/config", boiler_id(house, boiler))
+}
+
 /// `had_backup` says that Home Assistant may still have the room's `heat_source`.
 pub(super) fn config(
     house: &House,
@@ -73,6 +79,66 @@ pub(super) fn plant_config(house: &House, plant: &Id, meter: Meter<'_>) -> Publi
     let (id, mut components) = (plant_id(house, plant), json!({}));
     meter.add_to(&mut components, house, &id);
     describe(house, &id, &meter.subject.name, "Plant", components)
+}
+
+/// Each boiler's sensors read its place in its owner's state.
+pub(super) fn boiler_configs(
+    house: &Config,
+    owner: &Owner,
+    equipment: &Equipment,
+) -> Vec<Publication> {
+    let state_topic = match owner {
+        Owner::Room(id) => topics::state_topic(house, id.as_str()),
+        Owner::Plant(id) => topics::plant_state_topic(house, id.as_str()),
+    };
+    let boilers = house.boilers_in(equipment).enumerate();
+    Vec::from_iter(boilers.map(|(place, it)| boiler_config(house, it, &state_topic, place)))
+}
+
+fn boiler_config(
+    house: &House,
+    (id, boiler): (&Id, &Boiler),
+    state_topic: &str,
+    place: usize,
+) -> Publication {
+    let device = boiler_id(house, id);
+    // The retained state may be from before the boiler was added.
+    let value = |key| {
+        let is_listed = format!("value_json.get('boilers', []) | count > {place}");
+        format!("value_json.boilers[{place}].{key} if {is_listed} else None")
+    };
+    let thermometer = |key, name| {
+        json!({
+            "platform": "sensor",
+            "unique_id": format!("{device}_{key}"),
+            "name": name,
+            "device_class": "temperature",
+            "state_class": "measurement",
+            "unit_of_measurement": house.units.symbol(),
+            "suggested_display_precision": 0,
+            "state_topic": state_topic,
+            "value_template": template(&value(key), "None"),
+        })
+    };
+    let flame = format!("{{true: 'ON', false: 'OFF'}}.get({})", value("flame"));
+    let mut components = json!({
+        "setpoint": thermometer("setpoint", "Flow setpoint"),
+        "flow": thermometer("flow", "Flow temperature"),
+        "flame": {
+            "platform": "binary_sensor",
+            "unique_id": format!("{device}_flame"),
+            "name": "Flame",
+            "icon": "mdi:fire",
+            "state_topic": state_topic,
+            "value_template": template(&flame, "None"),
+        },
+    });
+    // These would never have a value.
+    if let BoilerDevice::Mqtt(it) = &boiler.device {
+        components["flow"]["enabled_by_default"] = false.into();
+        components["flame"]["enabled_by_default"] = it.flame_topic.is_some().into();
+    }
+    describe(house, &device, &readable_name(id), "Boiler", components)
 }
 
 /// The sensors of a room's or a plant's usage.
@@ -168,6 +234,15 @@ fn device_id(house: &House, room: &Id) -> String {
 /// No escaped text holds `-p`, so this is no room's id.
 fn plant_id(house: &House, plant: &Id) -> String {
     format!("{}-plant_{}", house_id(house), escape(plant.as_str(), true))
+}
+
+/// No escaped text holds `-bo` either.
+fn boiler_id(house: &House, boiler: &Id) -> String {
+    format!(
+        "{}-boiler_{}",
+        house_id(house),
+        escape(boiler.as_str(), true)
+    )
 }
 
 /// Home Assistant allows only ASCII letters, digits, `_` and `-` in an id. Other bytes become `-`

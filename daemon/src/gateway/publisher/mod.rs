@@ -12,12 +12,12 @@ use std::{
 
 use bdi::Time;
 use hearth_climate::{Outcome, Owner};
-use hearth_config::{House, Id};
+use hearth_config::{Config, Direction, Equipment, House, Id};
 use serde::{Deserialize, Serialize};
 
 use super::{
     Context, HouseEvent, Publication, SaveTracker, TokenBucket,
-    answers::{Problem, RoomState, WrittenStep, to_json},
+    answers::{PlantState, Problem, RoomState, WrittenStep, to_json},
     problems::Change,
     usage::Subject,
 };
@@ -58,6 +58,7 @@ pub(super) struct Publisher {
     stale_configs: BTreeMap<Id, Subject>,
     /// Rooms whose state on the broker is out of date.
     stale_rooms: BTreeSet<Id>,
+    stale_plants: BTreeSet<Id>,
     stale_schedules: BTreeSet<Id>,
     problems_are_stale: bool,
     birth_is_pending: bool,
@@ -73,6 +74,7 @@ impl Publisher {
             delivered_at: None,
             stale_configs: BTreeMap::new(),
             stale_rooms: BTreeSet::new(),
+            stale_plants: BTreeSet::new(),
             stale_schedules: BTreeSet::new(),
             problems_are_stale: false,
             birth_is_pending: false,
@@ -93,6 +95,14 @@ impl Publisher {
         match event {
             HouseEvent::Climate(Outcome::Room(room)) => drop(self.stale_rooms.insert(room.clone())),
             HouseEvent::ScheduleEdited(id) => drop(self.stale_schedules.insert(id.clone())),
+            HouseEvent::BoilerChanged(boiler) => {
+                let mut owners = owners(house);
+                match owners.find(|(_, it)| it.has_stage(Direction::Heat, boiler)) {
+                    Some((Owner::Room(id), _)) => drop(self.stale_rooms.insert(id)),
+                    Some((Owner::Plant(id), _)) => drop(self.stale_plants.insert(id)),
+                    None => {}
+                }
+            }
             HouseEvent::Problem { part, change, .. } => {
                 self.problems_are_stale = true;
                 // A room's alarms hold the codes of its problems, and not their texts.
@@ -110,8 +120,8 @@ impl Publisher {
         self.announce(cx);
     }
 
-    /// Clears the topics that the house no longer has, publishes the house's and the plants' configs, and marks
-    /// all else as out of date.
+    /// Clears the topics that the house no longer has, publishes every config but the rooms', and
+    /// marks all else as out of date.
     fn announce(&mut self, cx: &mut Context) {
         if !cx.connected {
             return;
@@ -153,6 +163,12 @@ impl Publisher {
                 }
             }
         }
+        self.stale_plants = plants_with_boilers(house).cloned().collect();
+        let plants = self.stale_plants.iter();
+        wanted.extend(plants.map(|id| topics::plant_state_topic(house, id.as_str())));
+        for (owner, equipment) in owners(house).filter(|_| house.broker.discovery) {
+            configs.extend(discovery::boiler_configs(house, &owner, equipment));
+        }
         wanted.extend(configs.iter().map(|it| it.topic.clone()));
         let described = &self.stale_configs;
         self.announced
@@ -192,6 +208,14 @@ impl Publisher {
                 let topic = topics::state_topic(&house, id.as_str());
                 cx.publish(Publication::retained(topic, to_json(&state)));
             }
+        }
+    }
+
+    pub fn publish_plants(&mut self, cx: &mut Context) {
+        for id in mem::take(&mut self.stale_plants) {
+            let topic = topics::plant_state_topic(&cx.config, id.as_str());
+            let state = to_json(&PlantState::of(cx, &id));
+            cx.publish(Publication::retained(topic, state));
         }
     }
 
@@ -256,4 +280,18 @@ impl Publisher {
         let answer_at = (self.birth_is_pending).then(|| self.birth_replies.ready_at());
         answer_at.into_iter().chain(self.delivered_at).min()
     }
+}
+
+/// The plants that have a `state` topic.
+pub(super) fn plants_with_boilers(house: &Config) -> impl Iterator<Item = &Id> {
+    let plants = house.plants.iter();
+    let plants = plants.filter(|(_, it)| house.boilers_in(&it.equipment).next().is_some());
+    plants.map(|(id, _)| id)
+}
+
+/// Each plant, and each room that has equipment of its own.
+fn owners(house: &House) -> impl Iterator<Item = (Owner, &Equipment)> {
+    let plants = (house.plants.iter()).map(|(id, it)| (Owner::Plant(id.clone()), &*it.equipment));
+    let rooms = house.rooms.iter().filter(|(_, it)| it.plant.is_none());
+    plants.chain(rooms.map(|(id, it)| (Owner::Room(id.clone()), &*it.equipment)))
 }

@@ -87,6 +87,11 @@ pub(super) fn state_topic(house: &House, room: &str) -> String {
     own(house, &format!("rooms/{room}/state"))
 }
 
+/// Only a plant with a boiler has it.
+pub(in crate::gateway) fn plant_state_topic(house: &House, plant: &str) -> String {
+    own(house, &format!("plants/{plant}/state"))
+}
+
 pub(super) fn schedule_topic(house: &House, schedule: &str) -> String {
     own(house, &format!("schedules/{schedule}/state"))
 }

@@ -1,12 +1,12 @@
 //! The topics on which no rule may publish. On them a rule could switch a relay without the guard,
 //! forge the guard's inputs, or make the broker close the connection.
 
-use hearth_config::{Config, House, Output};
+use hearth_config::{Config, Output};
 use hearth_drivers::network;
 
 use crate::gateway::{
     devices::{Registry, statestream},
-    publisher::discovery,
+    publisher::{discovery, plants_with_boilers, topics},
 };
 
 const LONGEST_TOPIC: usize = 1024;
@@ -31,7 +31,7 @@ pub(super) fn denial(house: &Config, registry: &Registry, topic: &str) -> Option
         return Some("it is one of Hearth's own; use an action or .send".into());
     }
     if let Some(device) = registry.on_topic(topic).keys().next() {
-        return Some(format!("{device} reports there"));
+        return Some(format!("{} reports there", device.name(house)));
     }
     if statestream::filters(house).any(|filter| network::topic_matches(&filter, topic)) {
         return Some("Home Assistant reports there".into());
@@ -70,7 +70,7 @@ pub(super) fn flaw(topic: &str) -> Option<&'static str> {
     .find_map(|(has_it, flaw)| has_it.then_some(flaw))
 }
 
-fn is_own(house: &House, topic: &str) -> bool {
+fn is_own(house: &Config, topic: &str) -> bool {
     let broker = &house.broker;
     let own = OWN_LEVELS.map(|level| format!("{}/{level}", broker.base_topic));
     own.iter().any(|tree| is_within(topic, tree))
@@ -78,6 +78,9 @@ fn is_own(house: &House, topic: &str) -> bool {
         || topic == discovery::BIRTH_TOPIC
         || topic == discovery::house_topic(house)
         || (house.rooms.keys()).any(|room| topic == discovery::topic(house, room))
+        || (house.boilers.keys()).any(|boiler| topic == discovery::boiler_topic(house, boiler))
+        || plants_with_boilers(house)
+            .any(|it| topic == topics::plant_state_topic(house, it.as_str()))
         || house.plants.keys().any(|plant| {
             topic == discovery::plant_topic(house, plant)
                 || topic == format!("{}/plants/{plant}/usage", broker.base_topic)

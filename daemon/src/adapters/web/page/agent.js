@@ -59,9 +59,9 @@ export function agentView(path, leave) {
   )
   const pause = button({ class: 'chip', 'aria-pressed': 'false' }, () => setPressed(pause, (paused = !paused)), 'Pause')
 
-  const switchings = list('log switchings', 'No relay has switched yet.')
-  const showSwitchings = rows(switchings, (/** @type {Why['switchings'][0] & {at: string}} */ { at, job, on, reason }) => {
-    const what = html('b', { class: on ? 'on' : '' }, `${job} ${on ? 'on' : 'off'}`)
+  const switchings = list('log switchings', 'Nothing has switched yet.')
+  const showSwitchings = rows(switchings, (/** @type {Why['switchings'][0] & {at: string}} */ { at, job, on, state, reason }) => {
+    const what = html('b', { class: on ? 'on' : '' }, `${job} ${state}`)
     return html('li', {}, html('time', {}, at), html('span', {}, what, html('span', { class: 'note' }, capital(reason))))
   })
 

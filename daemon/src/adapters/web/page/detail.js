@@ -1,6 +1,6 @@
 // The page of one room, plant or house rule.
 
-/** @import {House, Plant, Room, View} from './types.js' */
+/** @import {House, Part, Plant, Room, View} from './types.js' */
 import { pathOf } from './address.js'
 import { agentView } from './agent.js'
 import { card } from './card.js'
@@ -10,8 +10,35 @@ import { historyPanel } from './history.js'
 import { learnedPanel } from './learned.js'
 import { TO_HOUSE, page } from './page.js'
 import { schedulePanel } from './schedule.js'
+import { plantParts, roomParts } from './steered.js'
 import { servesText } from './tiles.js'
 import { nameOf, title } from './words.js'
+
+const SETPOINT_NOTE = 'Hearth sets a thermostat above or below its own reading, so that the room reaches its target.'
+
+function partList() {
+  const element = html('ul', { class: 'list parts' })
+  const show = rows(element, (/** @type {Part} */ { name, note, status, on }) => {
+    const what = html('span', {}, html('b', {}, name), html('span', { class: 'note' }, note))
+    return html('li', {}, what, html('span', { class: on ? 'status on' : 'status' }, status))
+  })
+  return { element, show }
+}
+
+/** A room's thermostats and its own boilers. */
+function devicesPanel() {
+  const [parts, note] = [partList(), html('p', { class: 'note' }, SETPOINT_NOTE)]
+  const element = panel('Equipment', [], parts.element, note)
+
+  /** @param {Room} room */
+  function update(room) {
+    element.hidden = !room.thermostats && !room.boilers
+    note.hidden = !room.thermostats
+    parts.show(roomParts(room))
+  }
+
+  return { element, update }
+}
 
 /**
  * @param {Room} first
@@ -24,11 +51,12 @@ export function roomPage(first, house, leave) {
   const now = card(first, house, { linked: false })
   const world = house.demo && worldSimulator(house.units)
   const [history, agent, schedule] = [historyPanel(path, house, leave), agentView(path, leave), schedulePanel(first.id, house, leave)]
-  const learned = learnedPanel()
+  const [devices, learned] = [devicesPanel(), learnedPanel()]
   const { heading, element } = page(
     { name: nameOf(first), back: TO_HOUSE },
     world?.element ?? '',
     html('div', { class: 'room-top' }, now.element, history.element),
+    devices.element,
     html('div', { class: 'room-habits' }, schedule.element, learned.element),
     agent.element
   )
@@ -38,6 +66,7 @@ export function roomPage(first, house, leave) {
       const room = house.rooms.find(({ id }) => id === first.id) ?? first
       setText(heading, nameOf(room))
       now.update(room, house)
+      devices.update(room)
       learned.update(room)
       for (const part of [world, history, agent, schedule]) part?.update(house)
     }
@@ -51,17 +80,13 @@ export function roomPage(first, house, leave) {
  */
 export function plantPage(first, leave) {
   const agent = agentView(pathOf('plants', first.id), leave)
-  const [serves, parts] = [html('p', { class: 'note' }), html('ul', { class: 'list parts' })]
-  const showParts = rows(parts, (/** @type {Plant['relays'][0]} */ relay) => {
-    const what = html('span', {}, html('b', {}, relay.job), html('span', { class: 'note' }, `Relay “${relay.name}”`))
-    return html('li', {}, what, html('span', { class: relay.on ? 'status on' : 'status' }, relay.on ? 'On' : 'Off'))
-  })
+  const [serves, parts] = [html('p', { class: 'note' }), partList()]
   return {
-    element: page({ name: nameOf(first), back: TO_HOUSE }, panel('Equipment', [], serves, parts), agent.element).element,
+    element: page({ name: nameOf(first), back: TO_HOUSE }, panel('Equipment', [], serves, parts.element), agent.element).element,
     update(house) {
       const plant = house.plants.find(({ id }) => id === first.id) ?? first
       setText(serves, servesText(plant, house.rooms))
-      showParts(plant.relays)
+      parts.show(plantParts(plant, house.rooms))
       agent.update(house)
     }
   }

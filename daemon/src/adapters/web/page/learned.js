@@ -7,7 +7,8 @@ import { count, degrees } from './words.js'
 /** @param {Room} room */
 function standing({ control, learned }) {
   if (control !== 'adaptive') return 'This room switches at fixed thresholds. Under adaptive control, it would learn how it warms and cools.'
-  if (!learned?.has_learned) return 'It has learned nothing yet. That takes at least half a day, with the equipment running for some of it.'
+  if (!learned) return 'It learns how much heat this room needs in each weather, and how early to start. There is nothing to set.'
+  if (!learned.has_learned) return 'It has learned nothing yet. That takes at least half a day, with the equipment running for some of it.'
   const trust = learned.predictions_hold ? 'Its predictions hold, so it steers by them.' : 'Until its predictions hold, it switches at fixed thresholds.'
   return `From ${count(learned.hours, 'hour')} of running. ${trust}`
 }

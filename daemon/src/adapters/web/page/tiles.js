@@ -1,9 +1,10 @@
 // Plants and house rules, in brief. Each leads to its agent.
 
-/** @import {House, Plant, View} from './types.js' */
+/** @import {House, Part, Plant, View} from './types.js' */
 import { hashOf } from './address.js'
 import { html, keyed, rows, setText } from './dom.js'
 import { icon } from './icons.js'
+import { plantParts } from './steered.js'
 import { capital, list, nameOf } from './words.js'
 
 /**
@@ -22,11 +23,11 @@ function shelf(heading) {
   return { tiles, element: html('section', { class: 'shelf' }, html('h2', {}, heading), tiles) }
 }
 
-/** A plant's relays, lit while they are on. */
-function relayLamps() {
-  const element = html('ul', { class: 'chips', 'aria-label': 'Relays' })
-  const update = rows(element, (/** @type {Plant['relays'][0]} */ { job, on }) =>
-    html('li', { class: on ? 'status on' : 'status' }, `${job} ${on ? 'on' : 'off'}`)
+/** A plant's equipment, lit while they are on. */
+function partLamps() {
+  const element = html('ul', { class: 'chips', 'aria-label': 'Equipment' })
+  const update = rows(element, (/** @type {Part} */ { name, brief, on }) =>
+    html('li', { class: on ? 'status on' : 'status' }, `${name} ${brief}`)
   )
   return { element, update }
 }
@@ -43,13 +44,13 @@ export function plantTiles() {
   /** @type {House['rooms']} */
   let rooms = []
   const show = keyed(tiles, (/** @type {Plant} */ plant) => plant.id, (first) => {
-    const [reason, serves, lamps] = [html('p'), html('p', { class: 'note' }), relayLamps()]
+    const [reason, serves, lamps] = [html('p'), html('p', { class: 'note' }), partLamps()]
     return {
       element: tile('plants', first, serves, lamps.element, reason),
       update(plant) {
         setText(serves, servesText(plant, rooms))
         setText(reason, capital(plant.reason))
-        lamps.update(plant.relays)
+        lamps.update(plantParts(plant, rooms))
       }
     }
   })

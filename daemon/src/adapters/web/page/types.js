@@ -40,6 +40,8 @@
  * @property {Problem[]} problems
  * @property {string} reason
  * @property {Learned | null} learned
+ * @property {Thermostat[]} [thermostats]
+ * @property {Boiler[]} [boilers]
  * @property {boolean} has_fan
  * @property {boolean} has_backup
  * @property {boolean} has_schedule
@@ -92,7 +94,7 @@
  * @property {{desire: string | null, goals: string[], since: string, wakes_at: string | null}[]} intentions
  * @property {string[]} beliefs
  * @property {{time: string, kind: string, text: string}[]} trace
- * @property {{time: string, job: string, on: boolean, reason: string}[]} switchings
+ * @property {{time: string, job: string, on: boolean, state: string, reason: string}[]} switchings
  */
 
 /**
@@ -114,14 +116,17 @@
 /** @typedef {number | [number, number]} Target */
 /** @typedef {{min_target: number, max_target: number}} Limits */
 /** @typedef {Record<string, unknown>} Command */
-/** @typedef {{id: string, name: string, reason: string, rooms: string[], relays: {id: string, name: string, job: string, on: boolean}[]}} Plant */
+/** @typedef {{id: string, name: string, reason: string, rooms: string[], relays: {id: string, name: string, job: string, kind: string, on: boolean}[], boilers?: Boiler[]}} Plant */
+/** @typedef {{id: string, open: boolean | null, mode: string | null, setpoint: number | null, temperature: number | null}} Thermostat */
+/** @typedef {{id: string, setpoint: number | null, flow: number | null, flame: boolean | null}} Boiler */
+/** @typedef {{name: string, note: string, status: string, brief: string, on: boolean}} Part */
 /** @typedef {{code: string, subject: string, since: string, text: string}} Problem */
 /** @typedef {{day: string, at: string, heat: number | null, cool: number | null, preset: string | null, target: Target | null}} Step */
 /** @typedef {{id: string | null, edited: boolean, rooms: string[], steps: Step[]}} Schedule */
 /** @typedef {{hours: number, kwh: number | null}} Amount */
 /** @typedef {{subject: string, name: string, total: Amount, days: (Amount & {date: string})[]}} Meter */
 /** @typedef {{today: string, meters: Meter[]}} Usage */
-/** @typedef {{temperature: number, window: boolean | null, plugged: boolean}} DemoRoom */
+/** @typedef {{temperature: number, window: boolean | null, plugged: boolean, knob: boolean}} DemoRoom */
 /** @typedef {{speed: number, weather: number, rooms: Record<string, DemoRoom>}} Demo */
 /** @typedef {{element: HTMLElement, update(house: House): void}} View */
 

@@ -9,7 +9,7 @@ const MODES = { off: 'Off', heat: 'Heat', cool: 'Cool', heat_cool: 'Auto' }
 const ALARMS = {
   sensor_lost: 'No thermometer is reporting.',
   degraded: 'A sensor or window contact is lost.',
-  relay_fault: 'A relay is offline or not obeying.',
+  relay_fault: 'A device is offline or not obeying.',
   frost: 'Cold enough for frost protection.',
   limit: 'A safety limit has tripped.',
   no_effect: 'Heated for hours without warming.',
