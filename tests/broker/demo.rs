@@ -49,7 +49,7 @@ fn ask(home: &Home, (topic, word): (&str, &str), room: &str, shows: impl Fn(&Val
 #[test]
 fn the_demos_rooms_reach_their_targets_and_it_prints_why() {
     let (mut demo, home) = start_demo();
-    for room in ["living", "bedroom", "studio"] {
+    for room in ["living", "bedroom", "kitchen", "studio"] {
         eventually(&format!("{room} to reach its target"), || {
             home.states(room).iter().any(is_at_target)
         });
@@ -61,6 +61,7 @@ fn the_demos_rooms_reach_their_targets_and_it_prints_why() {
         "is above",
         "relay burner on",
         "relay pump on",
+        "thermostat kitchen calls for heat",
         "frost",
     ] {
         assert!(story.contains(words), "the demo never says {words:?}");
@@ -123,4 +124,18 @@ fn the_schedule_warms_the_morning_and_a_preset_overrides_it() {
     eventually("the demo to tell the refusal", || {
         demo.output().contains("living   refused: ")
     });
+}
+
+#[test]
+fn the_kitchens_valve_opens_and_its_knob_moves_the_target() {
+    let (_demo, home) = start_demo();
+    eventually("the valve to open", || {
+        (home.states("kitchen").iter()).any(|state| state["thermostats"][0]["open"] == true)
+    });
+    ask(
+        &home,
+        ("demo/rooms/kitchen/knob", "1"),
+        "kitchen",
+        |state| state["holds"][0]["by"] == "knob",
+    );
 }

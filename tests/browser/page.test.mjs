@@ -48,15 +48,15 @@ test('quick taps become one command, whose target appears on MQTT', async (t) =>
 
 test('the keyboard keeps its place while the house changes, and a phone needs no sideways scrolling', async (t) => {
   const { page, errors } = await openTab(t, (await startDemo(t)).url, PHONE)
-  const away = cardOf(page, 'Living').getByRole('button', { name: 'Away', exact: true })
+  const away = cardOf(page, 'Living room').getByRole('button', { name: 'Away', exact: true })
   await away.press('Enter')
-  await cardOf(page, 'Living').getByText('12°', { exact: true }).waitFor()
+  await cardOf(page, 'Living room').getByText('12°', { exact: true }).waitFor()
   const before = await page.locator('#clock').innerText()
   await eventually(async () => assert.notEqual(await page.locator('#clock').innerText(), before))
   assert.ok(await away.evaluate((chip) => chip === document.activeElement))
   assert.ok(await fitsItsWidth(page))
 
-  await cardOf(page, 'Living').getByRole('link', { name: 'Living' }).press('Enter')
+  await cardOf(page, 'Living room').getByRole('link', { name: 'Living' }).press('Enter')
   await page.getByRole('listitem', { name: 'From 06:30: Comfort, 21°' }).first().waitFor()
   assert.ok(await fitsItsWidth(page))
   await page.getByRole('link', { name: 'The house' }).press('Enter')

@@ -287,6 +287,25 @@ class Discovery(unittest.TestCase):
         ha.shows("climate.barn", temperature=70)
         ha.shows("climate.hall", temperature=72)
 
+    def test_a_boiler_shows_its_flow_and_flame_until_it_is_removed(self) -> None:
+        ha = self.ha
+        self.hearth.start(HALL + PLAIN_DEN)
+        ha.start()
+        ha.shows("climate.den", state="heat")
+        boiler = 'rooms.den.heat = "gas"\nboilers.gas = { type = "otgw", device = "gw" }'
+        self.hearth.reload(HALL + DEN + boiler)
+        for entity in ("sensor.gas_flow_temperature", "sensor.gas_flow_setpoint"):
+            ha.shows(entity, state="unknown")
+        ha.shows("binary_sensor.gas_flame", state="unknown")
+        self.broker.publish("OTGW/value/gw/Tboiler", 43.2)
+        ha.shows("sensor.gas_flow_temperature", state="43", unit_of_measurement="°C")
+        for flame in ("on", "off"):
+            self.broker.publish("OTGW/value/gw/flame", flame)
+            ha.shows("binary_sensor.gas_flame", state=flame)
+
+        self.hearth.reload(HALL + PLAIN_DEN)
+        ha.has_devices("Den", "Hall", "Hearth")
+
     def test_the_house_lists_its_problems(self) -> None:
         ha = self.ha
         self.hearth.start(HALL)

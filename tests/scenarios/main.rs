@@ -58,6 +58,7 @@ mod sensor_clocks;
 mod sensor_failures;
 mod sensor_loss;
 mod sensor_outages;
+mod shown_devices;
 mod simulate;
 mod stages;
 mod statestream;

@@ -112,6 +112,56 @@ fn every_example_keeps_its_first_room_near_its_target() {
     }
 }
 
+/// The numbers in a row of the table `heading`, counted from 1.
+fn row(run: &Run, heading: &str, number: usize) -> Vec<f64> {
+    let mut table = run.report.lines().skip_while(|it| !it.starts_with(heading));
+    let words = table.nth(number).expect("the table").split_whitespace();
+    words.filter_map(|it| it.parse().ok()).collect()
+}
+
+fn simulate_text(house: &str, flags: &str) -> Run {
+    let file = tempfile::NamedTempFile::new().expect("a temporary file");
+    fs::write(&file, house).expect("the house file is written");
+    simulate_file(file.path(), None, flags).expect("the house is simulated")
+}
+
+#[test]
+fn a_valve_and_a_boiler_hold_a_room_and_are_counted_as_what_they_are() {
+    let house = "sensors.a = { type = 'tmp102', interval = '1m' }
+        thermostats.valve = { type = 'zigbee2mqtt', device = 'valve', model = 'TRVZB' }
+        boilers.gas = { type = 'otgw', device = 'gw' }
+        plants.p.heat = 'gas'
+        rooms.a = { sensor = 'a', plant = 'p', thermostats = 'valve' }";
+    let run = simulate_text(house, "--days 1");
+    assert!(run.figures("adaptive").error < 0.5, "{}", run.report);
+    let (boiler, valve) = (row(&run, "Boiler", 2), row(&run, "Thermostat", 1));
+    assert!(
+        boiler[2] > 10.0 && (30.0..60.0).contains(&boiler[3]),
+        "{}",
+        run.report
+    );
+    assert!((1.0..100.0).contains(&valve[0]), "{}", run.report);
+    assert!(
+        !run.report.contains("Relay") && !run.report.contains("note:"),
+        "{}",
+        run.report
+    );
+}
+
+#[test]
+fn a_mini_split_cools_a_room_that_has_no_other_sensor() {
+    let house = "thermostats.ac = { type = 'esphome', device = 'ac', climate = 'ac' }
+        rooms.a = { thermostats = 'ac', mode = 'cool', target = 24 }";
+    let run = simulate_text(house, "--days 1 --climate hot --start 2027-07-12");
+    let figures = run.figures("hysteresis");
+    assert!(figures.hours > 2.0 && figures.error < 1.5, "{}", run.report);
+    assert!(
+        !run.report.contains("ac_cool") && !run.report.contains("note:"),
+        "{}",
+        run.report
+    );
+}
+
 #[test]
 fn a_house_in_fahrenheit_is_the_same_house() {
     let [celsius, fahrenheit] = ["", "units = 'F'\nrooms.a.target = 68"].map(|changes| {

@@ -252,4 +252,6 @@ fn spots(house: &House) -> BTreeMap<Id, Placement> {
 }
 
 #[cfg(test)]
+mod device_tests;
+#[cfg(test)]
 mod tests;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use hearth_config::BoilerDevice;
 use serde_json::{Value, json};
 
-use super::{Messages, tenths, topic_of};
+use super::{Messages, tenths};
 use crate::physics::boiler::{BoilerState, Burner};
 
 const REPORTS_EVERY: Duration = Duration::from_secs(60);
@@ -66,7 +66,7 @@ impl BoilerLink {
                 vec![(format!("{base_topic}/boiler_data"), data.to_string())]
             }
             BoilerDevice::Mqtt(it) => {
-                Vec::from_iter((it.flame_topic.iter()).map(|it| (topic_of(it), flame.into())))
+                Vec::from_iter((it.flame_topic.iter()).map(|it| (it.clone(), flame.into())))
             }
             _ => Vec::new(),
         }

@@ -8,11 +8,6 @@ pub(super) use self::{boiler::BoilerLink, thermostat::ThermostatLink};
 /// Topics and payloads, in order.
 type Messages = Vec<(String, String)>;
 
-/// A topic that matches a filter of the house file.
-fn topic_of(filter: &str) -> String {
-    filter.replace(['+', '#'], "simulated")
-}
-
 fn tenths(degrees: f64) -> f64 {
     (degrees * 10.0).round() / 10.0
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use hearth_config::{Direction, Temperature, ThermostatDevice, Units, ZigbeeThermostat};
 use serde_json::{Value, json};
 
-use super::{Messages, tenths, topic_of};
+use super::{Messages, tenths};
 use crate::physics::thermostat::{Regulator, ThermostatState};
 
 const ON_BATTERY_EVERY: Duration = Duration::from_mins(30);
@@ -108,7 +108,7 @@ impl ThermostatLink {
                     setpoint: degrees(state.setpoint)?,
                     temperature: tenths(degrees(state.temperature)?),
                 });
-                vec![(topic_of(it.state_topic.as_ref()?), report.to_string())]
+                vec![(it.state_topic.clone()?, report.to_string())]
             }
             _ => return None,
         })
