@@ -67,25 +67,37 @@ pub fn run(house_file: &Path, state_dir: &Path, board: Arc<dyn Board>) -> anyhow
         whole.map(|it| SavedState::last_messages(state.as_ref(), it, Timestamp::now()))
     };
     let mut released = IndexSet::new();
+    // The cooling side of a thermostat has no message, and is no device of its own.
+    let mut coolers = IndexSet::new();
 
     // One house at a time, as two connections with the daemon's client id would disconnect each
     // other.
     let offs = houses.iter().flat_map(|house| {
         let last = last_messages(house).unwrap_or_default();
         released.extend(last.keys().cloned());
+        coolers.extend(
+            last.iter()
+                .filter(|it| it.1.is_empty())
+                .map(|it| it.0.clone()),
+        );
         let owed = state.iter().flat_map(|state| state.owed_offs(house));
         let owed = Vec::from_iter(owed.filter(|(id, _)| !last.contains_key(id)));
         let offs = offs::of(house, last).into_iter().chain(owed);
         switch_off(house, offs.collect(), identity, board.clone())
     });
-    let unconfirmed = Vec::from_iter(offs);
+    let mut unconfirmed = Vec::from_iter(offs);
+    unconfirmed.retain(|id| !coolers.contains(id));
 
     let relays = houses.iter().flat_map(|house| house.relays.keys());
     let done = names(relays.filter(|id| !unconfirmed.contains(id) && !released.contains(*id)));
     if !done.is_empty() {
         info!("relays told off: {done}");
     }
-    let done = names(released.iter().filter(|id| !unconfirmed.contains(id)));
+    let done = names(
+        released
+            .difference(&coolers)
+            .filter(|id| !unconfirmed.contains(id)),
+    );
     if !done.is_empty() {
         info!("thermostats left regulating, and boilers told off: {done}");
     }

@@ -194,11 +194,17 @@ fn served_by<'a>(
     (house.rooms.iter()).filter(move |(_, room)| room.plant.as_ref() == Some(plant))
 }
 
-/// Such as `Pump` or `Valve of Lounge`.
+/// Such as `Pump` or `Valve of Lounge`. One of a room's several thermostats has its name too.
 pub(super) fn relay_job(cx: &Context, relay: &Id) -> String {
-    let Some(job) = cx.climate().relay_job(relay) else {
+    let Some(mut job) = cx.climate().relay_job(relay) else {
         return readable_name(relay);
     };
+    if let Some((id, thermostat)) = cx.config.thermostat_behind(relay)
+        && let Some(room) = &thermostat.room
+        && cx.config.thermostats_of(room).count() > 1
+    {
+        job += &format!(" ({})", readable_name(id));
+    }
     let mut letters = job.chars();
     let first = letters.next().map(|it| it.to_ascii_uppercase());
     first.into_iter().chain(letters).collect()

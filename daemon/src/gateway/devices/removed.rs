@@ -33,6 +33,15 @@ pub(in crate::gateway) struct StoredRelay {
 }
 
 impl StoredRelay {
+    /// `None` for the cooling side of a thermostat, which is no device of its own.
+    fn noun(&self) -> Option<&'static str> {
+        match self.last_messages.as_deref() {
+            None => Some("Relay"),
+            Some([]) => None,
+            Some(_) => Some("Device"),
+        }
+    }
+
     pub fn off(&self) -> Messages {
         (self.last_messages.clone()).unwrap_or_else(|| self.messages(false))
     }
@@ -205,8 +214,10 @@ impl RemovedRelays {
                 true => (Level::Info, "is off"),
                 false => (Level::Warn, "has not answered for a week, and is forgotten"),
             };
-            let text = format!("removed relay {} {end}", off.relay.id);
-            cx.log(Subject::Relay(off.relay.id, None), level, text);
+            if let Some(noun) = off.relay.noun() {
+                let text = format!("removed {} {} {end}", noun.to_lowercase(), off.relay.id);
+                cx.log(Subject::Relay(off.relay.id, None), level, text);
+            }
             self.unsaved = true;
         }
         let mut overdue = Vec::new();
@@ -218,10 +229,13 @@ impl RemovedRelays {
                 }
             }
             let may_exist = off.relay.has_answered || off.is_offline || !cx.connected;
-            if may_exist && now >= off.since + REPEAT_EVERY {
+            if may_exist
+                && now >= off.since + REPEAT_EVERY
+                && let Some(noun) = off.relay.noun()
+            {
                 let id = &off.relay.id;
                 let text = format!(
-                    "Relay {id} was removed from the house file, and may still be on. It is told off until it obeys, or has been silent for a week."
+                    "{noun} {id} was removed from the house file, and may still be on. It is told off until it obeys, or has been silent for a week."
                 );
                 overdue.push((Part::RemovedRelay(id.clone()), RELAY_FAULT, text));
             }

@@ -91,9 +91,10 @@ export function roomSimulator(room, units) {
   let state
   const opened = button({ class: 'chip' }, () => send({ room: room.id, window: !state?.window }), 'Open window')
   const unplugged = button({ class: 'chip' }, () => send({ room: room.id, plugged: !state?.plugged }), 'Unplug sensor')
-  const knobs = [-1, 1].map((knob) => button({ class: 'chip' }, () => send({ room: room.id, knob }), knob < 0 ? 'Knob down' : 'Knob up'))
-  const toggles = html('div', { class: 'chips' }, html('span', { class: 'tag' }, 'Demo'), unplugged, opened, ...knobs)
-  const element = html('div', { class: 'simulator', role: 'group', 'aria-label': 'Simulation' }, toggles, air.element)
+  const knobs = [-1, 1].map((knob) => button({ class: 'chip' }, () => send({ room: room.id, knob }), knob < 0 ? 'Turn down' : 'Turn up'))
+  const valve = html('div', { class: 'chips' }, html('span', { class: 'tag' }, 'Valve'), ...knobs)
+  const toggles = html('div', { class: 'chips' }, html('span', { class: 'tag' }, 'Demo'), unplugged, opened)
+  const element = html('div', { class: 'simulator', role: 'group', 'aria-label': 'Simulation' }, valve, toggles, air.element)
 
   /** @param {DemoRoom | undefined} now */
   function update(now) {
@@ -102,7 +103,7 @@ export function roomSimulator(room, units) {
     if (!now) return
     air.update(now.temperature)
     opened.hidden = now.window === null
-    for (const knob of knobs) knob.hidden = !now.knob
+    valve.hidden = !now.knob
     setPressed(opened, now.window === true)
     setPressed(unplugged, !now.plugged)
   }

@@ -19,7 +19,7 @@ const part = (name, state, on, facts) => ({ name, note: capital(facts.filter(Boo
 function thermostatState({ open, mode }) {
   if (mode === null) return open === null ? 'not reporting' : open ? 'open' : 'shut'
   if (mode === 'off' && !open) return 'off'
-  return open === null ? 'not reporting' : open ? 'working' : 'resting'
+  return open === null ? 'unconfirmed' : open ? 'working' : 'resting'
 }
 
 /**
@@ -56,12 +56,12 @@ export const roomParts = ({ thermostats = [], boilers = [] }) => [
  * @param {Room[]} rooms
  */
 export function plantParts({ relays, boilers = [] }, rooms) {
+  const thermostats = rooms.flatMap((room) => room.thermostats ?? [])
   return relays.map(({ id, name, job, on }) => {
     const boiler = boilers.find((one) => one.id === id)
     if (boiler) return boilerPart(job, boiler)
-    const thermostats = rooms.map((room) => room.thermostats ?? []).find((all) => all.some((one) => one.id === id)) ?? []
     const thermostat = thermostats.find((one) => one.id === id)
-    if (thermostat) return thermostatPart(thermostats.length > 1 ? `${job} (${name})` : job, thermostat)
+    if (thermostat) return thermostatPart(job, thermostat)
     return part(job, on ? 'on' : 'off', on, [`Relay “${name}”`])
   })
 }
