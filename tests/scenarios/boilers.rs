@@ -15,10 +15,10 @@ fn flow(house: &House) -> u8 {
     house
         .messages(SETPOINT)
         .pop()
-        .unwrap()
+        .expect("a valid command")
         .payload
         .parse()
-        .unwrap()
+        .expect("a valid command")
 }
 
 fn says(house: &mut House, key: &str, value: &str) {
@@ -146,6 +146,9 @@ fn a_fault_silence_and_a_burner_that_never_lights_are_problems() {
     says(&mut house, "fault_indication", "ON");
     says(&mut house, "OEMFaultCode", "28");
     house.problem("boiler", "boilers.gas", &["reports fault 28"]);
+    says(&mut house, "flame", "OFF");
+    house.shows(json!({"action": "idle"}));
+    assert_eq!(flow(&house), 55);
 }
 
 #[test]

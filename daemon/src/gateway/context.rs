@@ -15,7 +15,7 @@ use log::Level;
 use super::{
     Action, Publication,
     boiler_views::BoilerViews,
-    devices::Registry,
+    devices::{BridgeRepeats, Registry},
     event_log::{self, Subject, Throttle},
     events::HouseEvent,
     problems::{Part, Problems},
@@ -32,6 +32,7 @@ pub(super) struct Context {
     pub boilers: BoilerViews,
     pub connected: bool,
     pub problems: Problems,
+    pub repeats: BridgeRepeats,
     throttle: Throttle,
     /// See [`Gateway::changes`](super::Gateway::changes).
     pub changes: u64,
@@ -50,6 +51,7 @@ impl Context {
             boilers: BoilerViews::default(),
             connected: false,
             problems: Problems::default(),
+            repeats: BridgeRepeats::default(),
             throttle: Throttle::default(),
             changes: 0,
             events: VecDeque::new(),
@@ -61,6 +63,7 @@ impl Context {
         self.changes += 1;
         self.registry = Rc::new(Registry::of(&config));
         self.throttle = Throttle::default();
+        self.repeats = BridgeRepeats::default();
         self.problems.reload(&config);
         self.climate_mut().reload(config.clone());
         self.config = Rc::new(config);

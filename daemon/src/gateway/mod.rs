@@ -204,6 +204,7 @@ impl Gateway {
         let deadlines = [
             self.cx.climate().deadline(),
             self.cx.boilers.deadline(),
+            self.cx.repeats.due,
             self.saves.deadline(),
             self.usage.deadline(),
             self.publisher.deadline(),
@@ -358,6 +359,7 @@ impl Gateway {
 
     /// The rooms decide, then the rules.
     fn settle(&mut self) {
+        devices::obey_knobs(&mut self.cx);
         self.flush();
         self.run_rules();
     }
@@ -389,6 +391,7 @@ impl Gateway {
         }
         let cx = &mut self.cx;
         devices::steer_thermostats(cx);
+        devices::repeat_for_bridges(cx);
         cx.check_outdoors();
         cx.check_boilers();
         self.usage.observe(cx);
