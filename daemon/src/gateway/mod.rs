@@ -8,6 +8,8 @@
 #![deny(clippy::disallowed_methods)]
 
 pub(crate) mod answers;
+mod appliance;
+mod boiler_views;
 mod context;
 mod devices;
 mod event_log;
@@ -36,6 +38,7 @@ use jiff::Timestamp;
 
 use self::{
     answers::{Answer, Explanation, Schedule, Snapshot},
+    appliance::Appliance,
     context::Context,
     devices::{Devices, Observation, observe},
     events::HouseEvent,
@@ -207,6 +210,7 @@ impl Gateway {
     pub fn deadline(&self) -> Option<Time> {
         let deadlines = [
             self.cx.climate().deadline(),
+            self.cx.boilers.deadline(),
             self.cx.repeats.due,
             self.saves.deadline(),
             self.prices.deadline(&self.cx),
@@ -403,6 +407,7 @@ impl Gateway {
         devices::steer_thermostats(cx);
         devices::repeat_for_bridges(cx);
         cx.check_outdoors();
+        cx.check_boilers();
         self.usage.observe(cx, self.prices.price());
         self.publisher.advance(cx);
         self.devices.removed.advance(cx);
@@ -411,6 +416,7 @@ impl Gateway {
         self.dispatch();
         self.save();
         self.publisher.publish_rooms(&mut self.cx, &self.saves);
+        self.publisher.publish_plants(&mut self.cx);
         self.publisher.publish_schedules(&mut self.cx, &self.saves);
         self.publisher.publish_problems(&mut self.cx);
         self.usage.publish(&mut self.cx, &self.saves);

@@ -9,8 +9,8 @@ use hearth_config::{Config, Control, Direction, House, Id, Mode, Units};
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use super::{Holds, Targets, number, tank::TankState};
-use crate::gateway::{Context, Part, Rules, problems, text::local_time};
+use super::{Boiler, Holds, PlantState, Targets, Thermostat, number, tank::TankState};
+use crate::gateway::{Appliance, Context, Part, Rules, problems, text::local_time};
 
 pub(in crate::gateway) const ACTIONS: [(Activity, &str); 5] = [
     (Activity::Off, "off"),
@@ -79,6 +79,11 @@ pub(crate) struct RoomState {
     pub alarms: Vec<String>,
     pub reason: String,
     learned: Option<Learned>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub thermostats: Vec<Thermostat>,
+    /// Its own. Those of its plant are in the plant's state.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub boilers: Vec<Boiler>,
     #[serde(flatten)]
     pub holds: Holds,
     #[serde(flatten)]
@@ -120,6 +125,8 @@ pub(crate) struct Plant {
     pub reason: String,
     rooms: Vec<Id>,
     relays: Vec<Relay>,
+    #[serde(flatten)]
+    pub state: PlantState,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -129,6 +136,9 @@ struct Relay {
     name: String,
     #[serde(default)]
     job: String,
+    /// `relay`, `thermostat` or `boiler`.
+    #[serde(default)]
+    kind: String,
     on: bool,
 }
 
@@ -144,6 +154,7 @@ impl Snapshot {
         let relay = |id: Id| Relay {
             name: readable_name(&id),
             job: relay_job(cx, &id),
+            kind: Appliance::behind(house, &id).noun().into(),
             on: climate.is_on(&id),
             id,
         };
@@ -153,6 +164,7 @@ impl Snapshot {
             reason: climate.plant_reason(id).unwrap_or_default(),
             rooms: served_by(house, id).map(|(id, _)| id.clone()).collect(),
             relays: plant_relays(house, id).into_iter().map(relay).collect(),
+            state: PlantState::of(cx, id),
         };
         let rule = |id: &Id| Rule {
             id: id.clone(),
@@ -184,11 +196,17 @@ fn served_by<'a>(
     (house.rooms.iter()).filter(move |(_, room)| room.plant.as_ref() == Some(plant))
 }
 
-/// Such as `Pump` or `Valve of Lounge`.
+/// Such as `Pump` or `Valve of Lounge`. One of a room's several thermostats has its name too.
 pub(super) fn relay_job(cx: &Context, relay: &Id) -> String {
-    let Some(job) = cx.climate().relay_job(relay) else {
+    let Some(mut job) = cx.climate().relay_job(relay) else {
         return readable_name(relay);
     };
+    if let Some((id, thermostat)) = cx.config.thermostat_behind(relay)
+        && let Some(room) = &thermostat.room
+        && cx.config.thermostats_of(room).count() > 1
+    {
+        job += &format!(" ({})", readable_name(id));
+    }
     let mut letters = job.chars();
     let first = letters.next().map(|it| it.to_ascii_uppercase());
     first.into_iter().chain(letters).collect()
@@ -255,17 +273,24 @@ impl RoomState {
             alarms: view.alarms.iter().map(|it| it.code().into()).collect(),
             reason: view.reason.clone(),
             learned: view.learned.as_ref().map(|it| Learned::of(it, house.units)),
+            thermostats: Vec::new(),
+            boilers: Vec::new(),
             holds: Holds::default(),
             tank: None,
         }
     }
 
-    /// With the room's holds, whether it has learned, and the codes of its problems among its alarms.
+    /// With the room's holds and devices, whether it has learned, and the codes of its problems among
+    /// its alarms.
     pub(in crate::gateway) fn with_problems(cx: &Context, id: &Id) -> Option<Self> {
         let room = cx.config.rooms.get(id)?;
         let mut state = Self::of(cx.climate().view(id.as_str())?, &cx.config);
         state.holds = Holds::of(cx.climate().outlook(id.as_str())?, &cx.config);
         state.tank = (cx.climate().tank_view(id.as_str())).map(|it| TankState::of(it, &cx.config));
+        state.thermostats = Thermostat::all_of(cx, id);
+        if room.plant.is_none() {
+            state.boilers = Boiler::all_in(cx, &room.equipment);
+        }
         if let Some(learned) = &mut state.learned {
             learned.has_learned_heat = cx.climate().has_learned(id, Direction::Heat);
             learned.has_learned_cool = cx.climate().has_learned(id, Direction::Cool);
