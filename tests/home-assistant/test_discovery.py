@@ -192,6 +192,20 @@ class Discovery(unittest.TestCase):
         self.hearth.reload(HALL + plant)
         ha.lacks("sensor.hall_energy")
 
+    def test_a_tariff_gives_a_price_and_a_cost_that_go_with_it(self) -> None:
+        ha = self.ha
+        powered = HALL.replace('min_on = "0s"', 'power = 2000, min_on = "0s"')
+        tariff = 'tariff = { currency = "EUR", format = "evcc", topic = "prices" }\n'
+        self.hearth.start(powered + tariff)
+        ha.start()
+        ha.shows("sensor.hearth_price", state="unknown", unit_of_measurement="EUR/kWh")
+        ha.shows("sensor.hall_cost", state="0", device_class="monetary", state_class="total")
+        self.broker.publish("prices", json.dumps([[time.time() - 60, time.time() + 3600, -0.02]]))
+        ha.shows("sensor.hearth_price", state="-0.02")
+        self.hearth.reload(powered)
+        ha.lacks("sensor.hearth_price")
+        ha.lacks("sensor.hall_cost")
+
     def test_a_room_with_a_lost_sensor_has_a_problem_and_can_still_be_turned_off(self) -> None:
         availability = 'unit = "C", availability_topic = "air/hall/status"'
         self.hearth.start(HALL.replace('unit = "C"', availability))

@@ -170,7 +170,7 @@ impl Controller {
                 backup: false,
                 rank: Rank {
                     frost: direction == Direction::Heat,
-                    priority: 0,
+                    ..Rank::default()
                 },
             });
             dispatch.order(

@@ -14,12 +14,12 @@ use crate::{
 const EVERY_SECOND: &str = "every = '1s'";
 
 #[track_caller]
-fn logs(daemon: &Process, words: &str) {
+pub fn logs(daemon: &Process, words: &str) {
     eventually(words, || daemon.output().contains(words));
 }
 
 #[track_caller]
-fn stop(mut daemon: Process, site: &Site) {
+pub fn stop(mut daemon: Process, site: &Site) {
     assert!(daemon.end_with("TERM").success());
     assert!(!format!("{}{}", daemon.output(), site.state()).contains("s3cret"));
 }

@@ -17,6 +17,10 @@ use crate::eventually;
 pub enum Answer {
     /// With a body that quotes the request, as error pages do.
     Status(u16),
+    /// A 200 with this body.
+    Body(String),
+    /// A 429 with these lines of headers.
+    TooMany(&'static str),
     Redirect(String),
     /// Keeps the connection open, and says nothing.
     Silence,
@@ -38,6 +42,7 @@ pub struct Request {
 pub struct Server {
     pub port: u16,
     answer: Arc<Mutex<Answer>>,
+    by_path: Arc<Mutex<BTreeMap<String, Answer>>>,
     requests: Arc<Mutex<Vec<Request>>>,
 }
 
@@ -69,6 +74,11 @@ impl Server {
         *self.answer.lock().unwrap() = answer;
     }
 
+    /// For a `GET` of this path and query alone.
+    pub fn answer_at(&self, path: &str, answer: Answer) {
+        (self.by_path.lock().unwrap()).insert(format!("GET {path}"), answer);
+    }
+
     pub fn requests(&self) -> Vec<Request> {
         self.requests.lock().unwrap().clone()
     }
@@ -85,6 +95,7 @@ impl Server {
         let server = Self {
             port: listener.local_addr().unwrap().port(),
             answer: Arc::new(answer.into()),
+            by_path: Arc::default(),
             requests: Arc::default(),
         };
         let shared = server.clone();
@@ -110,7 +121,9 @@ impl Server {
             return write!(reader.get_mut(), "HTTP/1.1 400 Bad Request\r\n\r\n");
         }
         let request = read_request(&mut reader)?;
-        let (answer, quote) = (self.answer.lock().unwrap().clone(), format!("{request:?}"));
+        let answer = self.by_path.lock().unwrap().get(&request.line).cloned();
+        let answer = answer.unwrap_or_else(|| self.answer.lock().unwrap().clone());
+        let quote = format!("{request:?}");
         self.requests.lock().unwrap().push(request);
         let stream = reader.get_mut();
         let mut repeat = |start: &str, piece: &str| {
@@ -127,6 +140,8 @@ impl Server {
                     "HTTP/1.1 {code} s3cret\r\nContent-Length: {length}\r\n\r\n{quote}"
                 )
             }
+            Answer::Body(body) => write!(stream, "HTTP/1.1 200 OK\r\n\r\n{body}"),
+            Answer::TooMany(headers) => write!(stream, "HTTP/1.1 429 Wait\r\n{headers}\r\n"),
             Answer::Redirect(to) => write!(stream, "HTTP/1.1 307 Go\r\nLocation: {to}\r\n\r\n"),
             Answer::Silence => stream.read(&mut [0]).map(drop),
             Answer::HangUp => Ok(()),

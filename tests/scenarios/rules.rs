@@ -215,6 +215,7 @@ fn a_rule_cannot_bypass_the_guard_by_publishing() {
         relays.fan = { type = 'mqtt', topic = 'z/fan/set/state' }
         relays.pump = { type = 'mqtt', topic = 'cmnd/pump/POWER' }
         contacts.window = { type = 'mqtt', topic = 'w/+' }
+        tariff = { currency = 'EUR', format = 'evcc', topic = 'p/+' }
         agents.rule.topics.go = 'go'
     ";
     let program = "
@@ -227,7 +228,7 @@ fn a_rule_cannot_bypass_the_guard_by_publishing() {
         zigbee2mqtt/bridge/request/restart cmnd/sonoff/Backlog cmnd/tasmotas/POWER shelly/rpc \
         shelly/command/switch:0 shellies/command hearth/status hearth/set hearth/agents/room/inbox \
         hearth/rooms/room/set/target hearth/rooms/room/state homeassistant/status a/+ a/# $SYS/x \
-        hearth/problems homeassistant/device/hearth_hearth/config \
+        hearth/problems hearth/tariff p/1 homeassistant/device/hearth_hearth/config \
         z/fan/set cmnd/pump/power1 a\u{1}b a\u{ffff}b";
     let deep = "a/".repeat(200);
     for (count, topic) in topics.split(' ').chain([&deep, ""]).enumerate() {

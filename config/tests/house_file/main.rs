@@ -15,6 +15,7 @@ mod notify;
 mod power;
 mod schedules;
 mod statestream;
+mod tariff;
 mod thermostats;
 mod timezone;
 mod units;

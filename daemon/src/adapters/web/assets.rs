@@ -44,6 +44,8 @@ const FILES: &[(&str, &[u8])] = page_files![
     "overview.js",
     "page.js",
     "periods.js",
+    "price-chart.js",
+    "prices.js",
     "problems.js",
     "schedule.js",
     "search.js",

@@ -6,6 +6,8 @@ mod formats;
 mod report;
 mod saved;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::{mem, time::Duration};
 

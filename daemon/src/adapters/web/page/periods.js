@@ -44,7 +44,9 @@ export function periodAt({ name, length }, today, back) {
  */
 export const sum = (amounts, hasEnergy) => ({
   hours: amounts.reduce((total, { hours }) => total + hours, 0),
-  kwh: hasEnergy ? amounts.reduce((total, { kwh }) => total + (kwh ?? 0), 0) : null
+  kwh: hasEnergy ? amounts.reduce((total, { kwh }) => total + (kwh ?? 0), 0) : null,
+  cost: hasEnergy ? amounts.reduce((total, { cost }) => total + (cost ?? 0), 0) : null,
+  unpriced_kwh: amounts.reduce((total, { unpriced_kwh }) => total + (unpriced_kwh ?? 0), 0)
 })
 
 /**

@@ -118,9 +118,11 @@
 /** @typedef {{code: string, subject: string, since: string, text: string}} Problem */
 /** @typedef {{day: string, at: string, heat: number | null, cool: number | null, preset: string | null, target: Target | null}} Step */
 /** @typedef {{id: string | null, edited: boolean, rooms: string[], steps: Step[]}} Schedule */
-/** @typedef {{hours: number, kwh: number | null}} Amount */
+/** @typedef {{hours: number, kwh: number | null, cost: number | null, unpriced_kwh?: number}} Amount */
 /** @typedef {{subject: string, name: string, total: Amount, days: (Amount & {date: string})[]}} Meter */
-/** @typedef {{today: string, meters: Meter[]}} Usage */
+/** @typedef {{today: string, currency: string | null, meters: Meter[]}} Usage */
+/** @typedef {{start: string, end: string, price: number}} PriceSlot */
+/** @typedef {{time: string, currency: string | null, price: number | null, known_until: string | null, slots: PriceSlot[]}} Prices */
 /** @typedef {{temperature: number, window: boolean | null, plugged: boolean}} DemoRoom */
 /** @typedef {{speed: number, weather: number, rooms: Record<string, DemoRoom>}} Demo */
 /** @typedef {{element: HTMLElement, update(house: House): void}} View */

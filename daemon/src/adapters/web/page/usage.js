@@ -1,4 +1,4 @@
-// How long each room and plant ran, and the energy that took, by day, month and year.
+// How long each room and plant ran, the energy that took and its cost, by day, month and year.
 
 /** @import {Amount, Meter, Usage, View} from './types.js' */
 import { poll } from './api.js'
@@ -6,6 +6,7 @@ import { assign, button, html, keyed, setPressed, setText } from './dom.js'
 import { icon } from './icons.js'
 import { page } from './page.js'
 import { SPANS, periodAt, periodText, sum, usedIn } from './periods.js'
+import { pricesPanel } from './prices.js'
 import { nameOf } from './words.js'
 
 const HOUSE = 'house'
@@ -13,8 +14,11 @@ const HOUSE = 'house'
 /** @param {number | null} value */
 const figure = (value) => (value === null ? '–' : value.toLocaleString('en-GB', { minimumFractionDigits: value < 100 ? 1 : 0, maximumFractionDigits: value < 100 ? 1 : 0 }))
 
-/** @param {Amount} amount */
-const amountText = ({ hours, kwh }) => `${figure(hours)} h${kwh === null ? '' : `, ${figure(kwh)} kWh`}`
+/** @param {number | null} value */
+const money = (value) => (value === null ? '–' : value.toLocaleString('en-GB', { minimumFractionDigits: Math.abs(value) < 100 ? 2 : 0, maximumFractionDigits: Math.abs(value) < 100 ? 2 : 0 }))
+
+/** @type {(amount: Amount, currency?: string | null) => string} */
+const amountText = ({ hours, kwh, cost }, currency) => `${figure(hours)} h${kwh === null ? '' : `, ${figure(kwh)} kWh`}${currency && cost !== null ? `, ${money(cost)} ${currency}` : ''}`
 
 /** @param {Meter} meter */
 const meterName = ({ subject, name }) => nameOf({ id: subject.slice(subject.indexOf('.') + 1), name })
@@ -69,26 +73,29 @@ export function usagePage(refreshMs, leave) {
       update({ amount, share }) {
         fill.style.height = `${share * 100}%`
         setText(label, periodText(period(at), span.short))
-        assign(element, { 'aria-label': `${periodText(period(at), span.long)}: ${amountText(amount)}` })
+        assign(element, { 'aria-label': `${periodText(period(at), span.long)}: ${amountText(amount, usage?.currency)}` })
         setPressed(element, at === back)
       }
     }
   })
   const table = html('tbody')
   const showMeters = keyed(table, (/** @type {Meter} */ meter) => meter.subject, (first) => {
-    const [name, hours, energy] = [button({}, () => choose(() => (subject = first.subject))), html('td'), html('td')]
+    const [name, hours, energy, cost] = [button({}, () => choose(() => (subject = first.subject))), html('td'), html('td'), html('td')]
     return {
-      element: html('tr', {}, html('th', { scope: 'row' }, name), hours, energy),
+      element: html('tr', {}, html('th', { scope: 'row' }, name), hours, energy, cost),
       update(meter) {
         const used = usedIn(meter, period())
         setText(name, meterName(meter))
         setPressed(name, meter.subject === subject)
         setText(hours, figure(used.hours))
         setText(energy, figure(used.kwh))
+        setText(cost, money(used.cost))
+        cost.hidden = !usage?.currency
       }
     }
   })
-  const columns = html('tr', {}, ...['Where', 'Hours', 'kWh'].map((name) => html('th', { scope: 'col' }, name)))
+  const costColumn = html('th', { scope: 'col' })
+  const columns = html('tr', {}, ...['Where', 'Hours', 'kWh'].map((name) => html('th', { scope: 'col' }, name)), costColumn)
   const waiting = html('p', { class: 'empty' }, 'Asking…')
   const body = html(
     'section',
@@ -118,10 +125,15 @@ export function usagePage(refreshMs, leave) {
     setText(caption, `${meterName(meter)}. The tallest bar is ${figure(most)} ${meter.total.kwh === null ? 'hours' : 'kWh'}.`)
     showBars(bars.map((bar) => ({ ...bar, share: size(bar.amount) / (most || 1) })))
     showMeters(meters)
+    setText(costColumn, usage.currency ?? '')
+    costColumn.hidden = !usage.currency
+    table.classList.toggle('with-cost', Boolean(usage.currency))
+    const { unpriced_kwh: unpriced } = usedIn(meters[0], period())
+    const noPrice = unpriced ? `The cost leaves out ${figure(unpriced)} kWh whose price was not known. ` : ''
     const noEnergy = usage.meters.some(({ total }) => total.kwh === null) ? ' A dash means that the energy is counted under shared equipment, or is not known.' : ''
-    setText(note, `The record begins on ${periodText(earliest, SPANS[0].long)}. Tap a name to chart it. “Whole house” adds up the rooms’ hours.${noEnergy}`)
+    setText(note, `${noPrice}The record begins on ${periodText(earliest, SPANS[0].long)}. Tap a name to chart it. “Whole house” adds up the rooms’ hours.${noEnergy}`)
   }
 
   poll('usage', refreshMs, leave, (answer) => choose(() => (usage = answer)))
-  return { element: page({ name: 'Usage', narrow: true }, waiting, body).element, update() {} }
+  return { element: page({ name: 'Usage', narrow: true }, pricesPanel(refreshMs, leave), waiting, body).element, update() {} }
 }
