@@ -34,7 +34,7 @@ fn changes(house: &House) -> Vec<(i64, Option<f64>)> {
 
 fn at(minute: i64) -> String {
     Timestamp::from_second(NOON + minute * 60)
-        .unwrap()
+        .expect("a valid time")
         .to_string()
 }
 

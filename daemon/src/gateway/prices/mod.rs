@@ -83,10 +83,10 @@ impl Gateway {
 }
 
 impl Prices {
-    pub fn new(cx: &Context, saved: Option<SavedPrices>) -> Self {
+    pub fn new(cx: &Context, saved: Option<Box<SavedPrices>>) -> Self {
         let mut prices = Self {
             tariff: None,
-            known: saved.unwrap_or_default(),
+            known: *saved.unwrap_or_default(),
             price: None,
             review_at: None,
             grace_until: cx.now + GRACE,
@@ -224,9 +224,9 @@ impl Prices {
     }
 
     /// What a save is to hold.
-    pub fn note_save(&mut self) -> Option<SavedPrices> {
+    pub fn note_save(&mut self) -> Option<Box<SavedPrices>> {
         self.is_unsaved = false;
-        (!self.known.feed.is_empty()).then(|| self.known.clone())
+        (!self.known.feed.is_empty()).then(|| self.known.clone().into())
     }
 
     fn add(&mut self, cx: &Context, slots: &[PriceSlot]) {

@@ -34,7 +34,7 @@ pub struct SavedState {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(in crate::gateway) notices: Vec<SavedIncident>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(in crate::gateway) prices: Option<SavedPrices>,
+    pub(in crate::gateway) prices: Option<Box<SavedPrices>>,
     /// By the heading of each room and plant.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(in crate::gateway) usage: BTreeMap<String, Counts>,
