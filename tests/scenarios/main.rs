@@ -69,6 +69,7 @@ mod stray_readings;
 mod stuck_relays;
 mod tank_prices;
 mod tanks;
+mod tariffs;
 mod thermostats;
 mod timed_commands;
 mod unanswered_relays;

@@ -16,6 +16,7 @@ mod power;
 mod schedules;
 mod statestream;
 mod tanks;
+mod tariff;
 mod thermostats;
 mod timezone;
 mod units;
