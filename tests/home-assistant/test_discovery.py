@@ -320,6 +320,25 @@ class Discovery(unittest.TestCase):
         self.hearth.reload(HALL + PLAIN_DEN)
         ha.has_devices("Den", "Hall", "Hearth")
 
+    def test_a_tank_is_a_water_heater(self) -> None:
+        ha, water = self.ha, "water_heater.water"
+        tank = 'tanks.water = { name = "Water", sensor = ["top", "bottom"], heat = "immersion" }'
+        self.broker.publish("air/top", 58)
+        self.broker.publish("air/bottom", 53)
+        self.hearth.start(HALL + sensor("top") + sensor("bottom") + relay("immersion") + tank)
+        ha.start()
+        ha.shows(water, state="electric", current_temperature=58, temperature=55, max_temp=65)
+        ha.shows(water, bottom_temperature=53, legionella_at=None)
+        ha.lacks("climate.water")
+        ha.call("water_heater.set_temperature", water, temperature=60)
+        ha.shows(water, temperature=60, action="heating")
+        ha.call("water_heater.turn_off", water)
+        ha.shows(water, state="off")
+        ha.call("water_heater.set_operation_mode", water, operation_mode="electric")
+        ha.shows(water, state="electric")
+        self.hearth.reload(HALL)
+        ha.has_devices("Hall", "Hearth")
+
     def test_the_house_lists_its_problems(self) -> None:
         ha = self.ha
         self.hearth.start(HALL)

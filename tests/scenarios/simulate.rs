@@ -267,3 +267,57 @@ fn a_bad_weather_file_is_refused_with_its_line() {
     let refusal = in_weather(&good, "--days 3").unwrap_err();
     assert!(refusal.contains("no weather for 3 January"), "{refusal}");
 }
+
+const TANK: &str = "timezone = 'UTC'
+    sensors.top = { type = 'tmp102', interval = '1m' }
+    sensors.bottom = { type = 'tmp102', address = 0x49, interval = '1m' }
+    relays.immersion = { type = 'gpio', pin = 27, power = 3000 }
+    tanks.water = { sensor = ['top', 'bottom'], heat = 'immersion', legionella = false }
+    tariff = { currency = 'GBP', format = 'evcc', topic = 'prices' }";
+
+fn simulate_tank(prices: &str) -> Result<Run, String> {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let [house, file] = ["hearth.toml", "prices.json"].map(|it| folder.path().join(it));
+    fs::write(&house, TANK).expect("the house is written");
+    fs::write(&file, prices).expect("the prices are written");
+    simulate_file(
+        &house,
+        None,
+        &format!("--days 3 --prices {}", file.display()),
+    )
+}
+
+#[test]
+fn a_tank_that_follows_the_prices_costs_less_than_one_that_ignores_them() {
+    let cheap_nights = r#"[["2025-03-01T00:00:00Z", "2025-03-01T05:00:00Z", 0.1],
+        ["2025-03-01T05:00:00Z", "2025-03-02T00:00:00Z", 0.3]]"#;
+    let report = simulate_tank(cheap_nights).unwrap().report;
+    let bill = |name: &str| -> Vec<f64> {
+        let row = report.lines().find_map(|it| it.strip_prefix(name)).unwrap();
+        Vec::from_iter(row.split_whitespace().map(|it| it.parse().unwrap()))
+    };
+    let (following, ignoring) = (bill("With the tariff"), bill("Tanks ignore the prices"));
+    // 168 litres warmed by 30 K are 5.9 kWh a day, and the tank loses about 1.2.
+    assert!((19.0..24.0).contains(&ignoring[0]), "{report}");
+    assert!(ignoring[1] > 0.25 * ignoring[0], "{report}");
+    assert!(following[1] < 0.8 * ignoring[1], "{report}");
+}
+
+#[test]
+fn prices_that_cannot_repeat_are_refused_with_the_cause() {
+    let slot = |from, to| format!(r#"["2025-03-01T{from}:00:00Z", "2025-03-{to}:00:00Z", 0.1]"#);
+    for (prices, cause) in [
+        (format!("[{}]", slot("00", "01T23")), "less than 24 hours"),
+        (
+            format!("[{}, {}]", slot("00", "01T02"), slot("03", "03T00")),
+            "a gap",
+        ),
+        ("<html>".into(), "not JSON"),
+    ] {
+        let refusal = simulate_tank(&prices).unwrap_err();
+        assert!(
+            refusal.contains("--prices") && refusal.contains(cause),
+            "{refusal}"
+        );
+    }
+}

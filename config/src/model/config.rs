@@ -5,7 +5,7 @@ use std::{
 
 use indexmap::IndexMap;
 
-use crate::{Boiler, Equipment, House, Id, Notifier, Statestream, Tank, Tariff, Thermostat};
+use crate::{Boiler, Equipment, House, Id, Notifier, Room, Statestream, Tank, Tariff, Thermostat};
 
 /// All that a house file says: the [`House`], and the keys that its types have no field for.
 ///
@@ -62,6 +62,10 @@ impl Config {
         let thermostats = self.thermostats_of(id).filter(move |_| room.is_some());
         let own = room.and_then(|it| it.valve.as_ref());
         own.into_iter().chain(thermostats.map(|(id, _)| id))
+    }
+
+    pub fn rooms_without_tanks(&self) -> impl Iterator<Item = (&Id, &Room)> {
+        (self.rooms.iter()).filter(|(id, _)| !self.tanks.contains_key(*id))
     }
 
     /// `"tanks"` or `"rooms"`: the table of the house file, and the level of its topics.

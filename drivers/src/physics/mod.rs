@@ -1,4 +1,4 @@
-//! How the rooms of a house warm and cool. It has no board, thread or clock: the caller steps it.
+//! How the rooms and tanks of a house warm and cool. It has no board, thread or clock: the caller steps it.
 //!
 //! The figures make plausible rooms for each `load`. They are not fitted to real ones.
 //!
@@ -21,6 +21,7 @@
 //! ```
 
 mod boiler;
+mod cylinder;
 mod messages;
 mod supply;
 mod thermal;
@@ -32,6 +33,7 @@ use hearth_config::{Config, Delta, Direction, House, Id, Temperature};
 
 pub use boiler::BoilerState;
 use boiler::Burner;
+use cylinder::Cylinder;
 use messages::BoilerLink;
 use supply::{Branch, Supply};
 use thermal::Thermal;
@@ -60,6 +62,7 @@ pub struct Weather {
 pub struct Building {
     pub weather: Weather,
     rooms: BTreeMap<Id, Space>,
+    tanks: BTreeMap<Id, Cylinder>,
     sensors: BTreeMap<Id, Placement>,
     boilers: BTreeMap<Id, Source>,
     age: Duration,
@@ -85,6 +88,8 @@ enum Placement {
     Outdoors,
     Wall(Id),
     Floor(Id),
+    /// In this layer of a tank.
+    Water(Id, usize),
 }
 
 impl Weather {
@@ -102,10 +107,15 @@ impl Building {
         Self::with_devices(&house.clone().into(), weather, start)
     }
 
-    /// With the thermostats and boilers too. They are no relays: they [`hear`](Self::hear) their
+    /// With the tanks, whose days begin now, and the thermostats and boilers. Those are no relays:
+    /// they [`hear`](Self::hear) their
     /// commands, and [report](Self::take_reports).
     pub fn with_devices(house: &Config, weather: Weather, start: impl Fn(&Id) -> Start) -> Self {
-        let rooms = house.rooms.iter().map(|(id, room)| {
+        let tanks = house.tanks.iter().map(|(id, tank)| {
+            let cylinder = Cylinder::new(house, id, tank, start(id).temperature.celsius());
+            (id.clone(), cylinder)
+        });
+        let rooms = house.rooms_without_tanks().map(|(id, room)| {
             let start = start(id);
             let supply = Supply::new(house, id, room, start.temperature.celsius());
             let thermal = Thermal::new(supply.main_load(), start);
@@ -124,6 +134,7 @@ impl Building {
         Self {
             weather,
             rooms: rooms.collect(),
+            tanks: tanks.collect(),
             sensors: spots(house),
             boilers: boilers.collect(),
             age: Duration::ZERO,
@@ -137,7 +148,11 @@ impl Building {
         for space in self.rooms.values_mut() {
             space.supply.switch(&is_on);
         }
-        for _ in 0..steps as u64 {
+        for step in 0..steps as u64 {
+            let age = self.age + time.mul_f64(step as f64 / steps);
+            for tank in self.tanks.values_mut() {
+                tank.step(hours, age, &is_on, &mut self.boilers);
+            }
             for Space { supply, thermal } in self.rooms.values_mut() {
                 supply.step(hours, thermal.air, &mut self.boilers);
                 thermal.step(hours, supply.delivery(), self.weather);
@@ -202,6 +217,7 @@ impl Building {
         Some(match self.sensors.get(sensor)? {
             Placement::Outdoors => self.weather.outdoors.celsius(),
             Placement::Wall(room) => self.rooms.get(room)?.thermal.thermometer,
+            Placement::Water(tank, layer) => self.tanks.get(tank)?.layer(*layer),
             Placement::Floor(room) => {
                 let Space { supply, thermal } = self.rooms.get(room)?;
                 thermal.floor(supply.delivery())
@@ -234,7 +250,12 @@ impl Building {
 }
 
 /// A sensor with several uses is outdoors, or else on the wall of the room that relies on it most.
-fn spots(house: &House) -> BTreeMap<Id, Placement> {
+fn spots(house: &Config) -> BTreeMap<Id, Placement> {
+    let water = house.tanks.iter().flat_map(|(id, tank)| {
+        let layer = |place| Cylinder::layer_of(place, tank.sensors.len());
+        (tank.sensors.iter().enumerate())
+            .map(move |(place, sensor)| (sensor, Placement::Water(id.clone(), layer(place))))
+    });
     let outdoors = house.outdoor.iter().map(|id| (id, Placement::Outdoors));
     let first_choices = (house.rooms.iter())
         .filter_map(|(id, room)| Some((room.sensors.first()?, Placement::Wall(id.clone()))));
@@ -245,7 +266,7 @@ fn spots(house: &House) -> BTreeMap<Id, Placement> {
         (room.limits.iter()).map(|limit| (&limit.sensor, Placement::Floor(id.clone())))
     });
     let mut spots = BTreeMap::new();
-    for (sensor, spot) in outdoors.chain(first_choices).chain(walls).chain(floors) {
+    for (sensor, spot) in (outdoors.chain(water).chain(first_choices)).chain(walls.chain(floors)) {
         spots.entry(sensor.clone()).or_insert(spot);
     }
     spots

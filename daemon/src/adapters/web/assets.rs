@@ -53,6 +53,7 @@ const FILES: &[(&str, &[u8])] = page_files![
     "steered.js",
     "step-list.js",
     "stepper.js",
+    "tank.js",
     "target-field.js",
     "targets.js",
     "theme.css",

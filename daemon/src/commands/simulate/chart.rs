@@ -38,7 +38,7 @@ impl Display for Chart<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Comparison { house, period, .. } = self.0;
         let symbol = house.units.symbol();
-        let height = HEAD + ROW * (house.rooms.len() + 1) as f64;
+        let height = HEAD + ROW * (self.0.adaptive.rooms.len() + 1) as f64;
         let ([(left, _), (right, _)], about) = (PLOTS, text(&period.to_string()));
         writeln!(
             f,
@@ -51,7 +51,7 @@ impl Display for Chart<'_> {
 <text x="{right}" y="100">Its end, close up</text>"#
         )?;
         let mut top = HEAD;
-        for (id, room) in &house.rooms {
+        for (id, room) in house.rooms_without_tanks() {
             let scores = self.0.sides().map(|(name, it)| (name, &it.rooms[id]));
             let series = scores.map(|(name, it)| (name, [&it.whole, &it.close_up]));
             self.row(f, top, &room.name, &series)?;

@@ -11,12 +11,12 @@ use hearth_drivers::{Reading, physics::Building};
 /// What a sensor reads if the house file puts it in no room.
 const UNPLACED_CELSIUS: f64 = 20.0;
 
-/// The house with every room under `control`, and every relay wired, so that it obeys at once.
+/// The house with every room under `control`, if given, and every relay wired, so that it obeys at once.
 /// Thermostats and boilers stay on MQTT.
-pub fn rewire(written: &Config, control: Control) -> Config {
+pub fn rewire(written: &Config, control: Option<Control>) -> Config {
     let mut house = written.clone();
-    for room in house.rooms.values_mut() {
-        room.control = control;
+    for (id, room) in written.rooms_without_tanks() {
+        house.rooms[id].control = control.unwrap_or(room.control);
     }
     let relays = house.relays.iter_mut();
     for ((_, relay), pin) in relays.filter(|(id, _)| is_plain(written, id)).zip(0..) {

@@ -1,7 +1,9 @@
 //! `hearth simulate`: the owner's house file, run twice through the gateway against simulated
-//! rooms, once with hysteresis and once with adaptive control.
+//! rooms, once with hysteresis and once with adaptive control; and as written, for its cost on a
+//! tariff.
 
 mod chart;
+mod cost;
 mod devices;
 mod progress;
 mod report;
@@ -24,8 +26,9 @@ use hearth_config::{Config, Control, House, Room, Temperature, Units};
 use jiff::civil::{Date, date};
 
 use self::{
+    cost::{Bills, PriceFile},
     progress::Progress,
-    trial::{Results, Trial},
+    trial::{Results, Trial, Variant},
     weather::{Climate, Epw, Period},
 };
 use crate::{adapters::house_file, gateway::text::printable};
@@ -53,6 +56,9 @@ pub struct Options {
     /// Another number gives other built-in weather
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
+    /// A saved reply of the tariff's feed, whose days repeat, for the cost
+    #[arg(long, value_name = "FILE")]
+    prices: Option<PathBuf>,
     /// Where to draw the chart: a .svg or .html file
     #[arg(long, value_name = "FILE", default_value = "hearth-simulation.svg")]
     chart: PathBuf,
@@ -64,12 +70,15 @@ struct Comparison<'a> {
     period: &'a Period,
     hysteresis: Results,
     adaptive: Results,
+    bills: Option<Bills>,
 }
 
 pub fn run(file: &Path, options: &Options) -> anyhow::Result<()> {
     let house = &house_file::config(file).map_err(anyhow::Error::msg)?;
     ensure!(!house.rooms.is_empty(), "the house has no room to simulate");
     let period = options.period(house)?;
+    let prices = (options.prices.as_ref()).map(|path| PriceFile::load(path, house));
+    let prices = prices.transpose()?;
     let chart = &options.chart;
     let cannot_draw = || format!("cannot write {} (--chart)", chart.display());
     let kind = chart.extension().unwrap_or_default().to_ascii_lowercase();
@@ -81,7 +90,7 @@ pub fn run(file: &Path, options: &Options) -> anyhow::Result<()> {
     // Fail now, and not after a long run, if the chart cannot be written.
     (File::options().create(true).append(true).open(chart)).with_context(cannot_draw)?;
 
-    let comparison = Comparison::make(house, &period)?;
+    let comparison = Comparison::make(house, &period, prices.as_ref())?;
     let head = if kind == "html" { HTML_HEAD } else { "" };
     fs::write(chart, format!("{head}{}", chart::Chart(&comparison))).with_context(cannot_draw)?;
     let (report, chart) = (report::Report(&comparison), chart.display());
@@ -112,20 +121,39 @@ impl Options {
 }
 
 impl<'a> Comparison<'a> {
-    fn make(house: &'a Config, period: &'a Period) -> anyhow::Result<Self> {
-        let trial = |control| Trial::start(house, control, period);
-        let (hysteresis, adaptive) = thread::scope(|scope| {
-            let hysteresis = scope.spawn(|| trial(Control::Hysteresis)?.run(|_| {}));
-            // The adaptive run is the slower, so it shows the progress.
-            let mut progress = Progress::start(period.days);
-            let adaptive = trial(Control::Adaptive).and_then(|it| it.run(|day| progress.show(day)));
-            (hysteresis.join(), adaptive)
+    fn make(
+        house: &'a Config,
+        period: &'a Period,
+        prices: Option<&PriceFile>,
+    ) -> anyhow::Result<Self> {
+        let trial = |variant| Trial::start(house, variant, period, prices);
+        // The first of a pair is the slower, so it shows the progress.
+        let pair = |first, second| {
+            thread::scope(|scope| {
+                let second = scope.spawn(move || trial(second)?.run(|_| {}));
+                let mut progress = Progress::start(period.days);
+                let first = trial(first)?.run(|day| progress.show(day))?;
+                let second = second.join().unwrap_or_else(|panic| resume_unwind(panic))?;
+                anyhow::Ok((first, second))
+            })
+        };
+        let [adaptive, hysteresis] = [Control::Adaptive, Control::Hysteresis].map(Variant::Control);
+        let (adaptive, hysteresis) = pair(adaptive, hysteresis)?;
+        let priced = (house.tariff.as_ref()).filter(|it| it.feed().is_none() || prices.is_some());
+        let bills = priced.map(|tariff| {
+            let (following, ignoring) = pair(Variant::AsWritten, Variant::IgnoringPrices)?;
+            anyhow::Ok(Bills {
+                currency: tariff.currency.clone(),
+                following: following.bill,
+                ignoring: (!house.tanks.is_empty()).then_some(ignoring.bill),
+            })
         });
         Ok(Self {
             house,
             period,
-            hysteresis: hysteresis.unwrap_or_else(|panic| resume_unwind(panic))?,
-            adaptive: adaptive?,
+            hysteresis,
+            adaptive,
+            bills: bills.transpose()?,
         })
     }
 

@@ -30,6 +30,7 @@ impl Display for Report<'_> {
         self.stages(f)?;
         self.boilers(f)?;
         self.thermostats(f)?;
+        self.bills(f)?;
         self.notes(f)?;
         writeln!(
             f,
@@ -51,7 +52,7 @@ impl Report<'_> {
             "{:width$}  Control        Error  {near}{USAGE_HEADINGS}",
             "Room"
         )?;
-        for (id, room) in &house.rooms {
+        for (id, room) in house.rooms_without_tanks() {
             let names = [printable(&room.name), String::new()];
             for (name, (control, results)) in names.iter().zip(self.0.sides()) {
                 let score = &results.rooms[id];
@@ -72,6 +73,7 @@ impl Report<'_> {
         let relays: IndexSet<&Id> = (self.0.house.rooms.values())
             .filter(|room| room.plant.is_some() || room.equipment.stage_relays().count() > 1)
             .flat_map(|room| room.equipment.stage_relays())
+            .chain(self.heaters())
             .filter(|id| self.0.hysteresis.relays.contains_key(*id))
             .collect();
         if relays.is_empty() {
@@ -130,10 +132,27 @@ impl Report<'_> {
         writeln!(f)
     }
 
+    fn heaters(&self) -> impl Iterator<Item = &Id> {
+        (self.0.house.tanks.values()).filter_map(|it| it.heater.as_ref())
+    }
+
+    fn bills(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Some(bills) = &self.0.bills else {
+            return Ok(());
+        };
+        writeln!(f, "The house as written        kWh{:>10}", bills.currency)?;
+        let following = ("With the tariff", bills.following);
+        let ignoring = bills.ignoring.map(|it| ("Tanks ignore the prices", it));
+        for (name, bill) in [following].into_iter().chain(ignoring) {
+            writeln!(f, "{name:23}{:8.1}{:10.2}", bill.kwh, bill.cost)?;
+        }
+        writeln!(f)
+    }
+
     fn notes(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Comparison { house, period, .. } = self.0;
         let mut notes = period.notes.clone();
-        for (id, room) in &house.rooms {
+        for (id, room) in house.rooms_without_tanks() {
             for (control, results) in self.0.sides() {
                 let name = printable(&room.name);
                 let alarms = results.rooms[id].alarms.iter();
@@ -147,6 +166,9 @@ impl Report<'_> {
             .all(|it| it.starts == 0)
         {
             notes.push("nothing had to run; try another season with --start".into());
+        }
+        if house.tariff.is_some() && self.0.bills.is_none() {
+            notes.push("for the cost, give --prices a saved reply of the tariff's feed".into());
         }
         if !house.agents.is_empty() {
             notes.push("the house rules ran, but heard nothing on their MQTT topics".into());
@@ -169,6 +191,7 @@ impl Report<'_> {
         let relays = rooms.clone().flat_map(|room| room.equipment.stage_relays());
         let relays = relays.filter(|id| results.relays.contains_key(*id));
         let ids = relays
+            .chain(self.heaters())
             .chain(results.thermostats.keys())
             .chain(house.boilers.keys());
         let headings = [

@@ -7,8 +7,10 @@ use bdi::Time;
 use hearth_config::{Config, Control, Delta, Id};
 use hearth_drivers::physics::{Building, Start};
 use indexmap::IndexMap;
+use jiff::Timestamp;
 
 use super::{
+    cost::{Bill, PriceFile},
     devices::{Thermometer, is_plain, rewire, thermometers},
     score::{Firing, RoomScore, Usage, Wear},
     weather::{DAY, Period},
@@ -18,6 +20,8 @@ use crate::gateway::{Action, Event, Gateway, Restored};
 const LONGEST_STEP: Duration = Duration::from_secs(10);
 /// An unscored day comes first, in the first day's weather, so that the walls settle.
 const LEAD_IN: Duration = DAY;
+/// When a feed gives tomorrow's prices, after midnight.
+const PRICES_COME: Duration = Duration::from_hours(14);
 /// How far above the outdoors people and machines hold a room.
 const FREE_HEAT: Delta = Delta::millikelvin(2000);
 
@@ -26,10 +30,23 @@ pub struct Results {
     pub relays: IndexMap<Id, Usage>,
     pub thermostats: IndexMap<Id, Wear>,
     pub boilers: IndexMap<Id, Firing>,
+    pub bill: Bill,
+}
+
+/// What sets a trial apart from the house as written.
+#[derive(Clone, Copy)]
+pub enum Variant {
+    Control(Control),
+    AsWritten,
+    /// Energy has its cost, but no agent knows the prices.
+    IgnoringPrices,
 }
 
 pub struct Trial<'a> {
     period: &'a Period,
+    prices: Option<&'a PriceFile>,
+    /// The wall clock as the lead-in begins.
+    clock: Timestamp,
     gateway: Gateway,
     building: Building,
     thermometers: Vec<Thermometer>,
@@ -41,16 +58,31 @@ pub struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    pub fn start(house: &Config, control: Control, period: &'a Period) -> anyhow::Result<Self> {
+    pub fn start(
+        house: &Config,
+        variant: Variant,
+        period: &'a Period,
+        prices: Option<&'a PriceFile>,
+    ) -> anyhow::Result<Self> {
         let midnight = period.start.to_zoned(house.timezone.clone())?.timestamp();
         let clock = midnight.checked_sub(LEAD_IN)?;
-        let rooms = house.rooms.iter();
+        let control = match variant {
+            Variant::Control(control) => Some(control),
+            Variant::AsWritten | Variant::IgnoringPrices => None,
+        };
+        let mut gateway = Gateway::start(rewire(house, control), Restored::Fresh, clock);
+        if matches!(variant, Variant::IgnoringPrices) {
+            gateway.hide_prices();
+        }
+        let rooms = house.rooms_without_tanks();
         let relays = house.relays.keys().filter(|id| is_plain(house, id));
         let thermostats = house.thermostats.iter().filter(|(_, it)| it.room.is_some());
         let boilers = house.boilers.keys();
         Ok(Self {
             period,
-            gateway: Gateway::start(rewire(house, control), Restored::Fresh, clock),
+            prices,
+            clock,
+            gateway,
             building: Building::with_devices(house, period.at(Duration::ZERO), |room| Start {
                 temperature: house.rooms[room].target,
                 free_heat: FREE_HEAT,
@@ -68,6 +100,7 @@ impl<'a> Trial<'a> {
                     .map(|(id, _)| (id.clone(), Wear::default()))
                     .collect(),
                 boilers: boilers.map(|id| (id.clone(), Firing::default())).collect(),
+                bill: Bill::default(),
             },
         })
     }
@@ -75,15 +108,37 @@ impl<'a> Trial<'a> {
     /// `progress` is called with the number of days done.
     pub fn run(mut self, mut progress: impl FnMut(u16)) -> anyhow::Result<Results> {
         self.gateway.handle(Time::ZERO, Event::Connected(true));
+        self.give_prices(LEAD_IN);
+        let mut unscored = None;
         for day in 0..=self.period.days {
             let midnight = LEAD_IN + DAY * day.into();
-            while self.now < midnight {
-                self.decide()?;
-                self.pass_time(self.next_moment().min(midnight));
-            }
+            self.run_until(midnight - DAY + PRICES_COME)?;
+            self.give_prices(midnight + DAY);
+            self.run_until(midnight)?;
+            let (kwh, cost) = self.gateway.usage(Time::from_start(self.now)).totals();
+            let (kwh_before, cost_before) = *unscored.get_or_insert((kwh, cost));
+            self.results.bill = Bill {
+                kwh: kwh - kwh_before,
+                cost: cost - cost_before,
+            };
             progress(day);
         }
         Ok(self.results)
+    }
+
+    fn run_until(&mut self, end: Duration) -> anyhow::Result<()> {
+        while self.now < end {
+            self.decide()?;
+            self.pass_time(self.next_moment().min(end));
+        }
+        Ok(())
+    }
+
+    fn give_prices(&mut self, until: Duration) {
+        if let Some(prices) = self.prices {
+            let slots = prices.between(self.clock + self.now, self.clock + until);
+            self.gateway.add_prices(Time::from_start(self.now), &slots);
+        }
     }
 
     /// Gives the gateway what is due now, and does as it says.

@@ -4,8 +4,8 @@
 mod holds;
 mod schedule;
 mod snapshot;
-mod tank;
 mod steered;
+mod tank;
 mod why;
 
 use std::collections::BTreeMap;

@@ -50,6 +50,8 @@ pub(super) struct Prices {
     grace_until: Time,
     /// Only a shell that can fetch turns this on.
     may_fetch: bool,
+    /// Only the usage knows them: a simulation compares what following them saves.
+    are_hidden: bool,
     timer: Option<FetchTimer>,
     /// Why the last fetch failed.
     failure: Option<String>,
@@ -76,6 +78,17 @@ impl Gateway {
         self.settle();
     }
 
+    pub(crate) fn add_prices(&mut self, now: Time, slots: &[PriceSlot]) {
+        self.advance(now);
+        self.prices.add(&self.cx, slots);
+        self.settle();
+    }
+
+    pub(crate) fn hide_prices(&mut self) {
+        self.prices.are_hidden = true;
+        self.prices.review_soon(&self.cx);
+    }
+
     pub(crate) fn prices(&self, now: Time) -> PriceReport {
         let wall = self.cx.climate().wall(self.cx.now.max(now));
         self.prices.report(&self.cx, wall)
@@ -91,6 +104,7 @@ impl Prices {
             review_at: None,
             grace_until: cx.now + GRACE,
             may_fetch: false,
+            are_hidden: false,
             timer: None,
             failure: None,
             dropped: 0,
@@ -194,7 +208,8 @@ impl Prices {
             .min();
 
         let with_charges = |it: &PriceSlot| PriceSlot::new(it.start, it.end, gross(cx, it));
-        let slots = table.slots().iter().map(with_charges).collect();
+        let shown = table.slots().iter().filter(|_| !self.are_hidden);
+        let slots = shown.map(with_charges).collect();
         cx.climate_mut().set_prices(slots);
         let is_problem = is_missing && (grace.is_none() || self.failure.is_some());
         let problem = is_problem.then(|| self.problem());

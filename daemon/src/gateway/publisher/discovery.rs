@@ -1,4 +1,4 @@
-//! Describing the house, its rooms, plants and boilers to Home Assistant, each as one device of MQTT
+//! Describing the house, its rooms, tanks, plants and boilers to Home Assistant, each as one device of MQTT
 //! discovery.
 //!
 //! Names and presets travel only as JSON strings. No template holds text from the house file.
@@ -6,7 +6,7 @@
 use std::fmt::Write;
 
 use hearth_climate::{Owner, readable_name};
-use hearth_config::{Boiler, BoilerDevice, Config, Equipment, House, Id, Mode, Room, Units};
+use hearth_config::{Boiler, BoilerDevice, Config, Equipment, House, Id, Mode, Room, Tank, Units};
 use serde_json::{Value, json};
 
 use super::topics;
@@ -61,10 +61,19 @@ pub(super) fn config(
         set_topic: topics::set_topic(house, id.as_str()),
     };
     let mut components = json!({
-        "climate": device.climate(room, house.units),
         "reason": device.reason(),
         "problem": device.problem(),
     });
+    let model = match house.tanks.get(id) {
+        Some(tank) => {
+            components["water_heater"] = device.water_heater(room, tank, house.units);
+            "Tank"
+        }
+        None => {
+            components["climate"] = device.climate(room, house.units);
+            "Room"
+        }
+    };
     if room.equipment.has_backup() {
         components["heat_source"] = device.heat_source();
     } else if had_backup {
@@ -72,7 +81,7 @@ pub(super) fn config(
         components["heat_source"] = json!({ "platform": "select" });
     }
     meter.add_to(&mut components, house, &device.id);
-    describe(house, &device.id, &room.name, "Room", components)
+    describe(house, &device.id, &room.name, model, components)
 }
 
 pub(super) fn plant_config(house: &Config, plant: &Id, meter: Meter<'_>) -> Publication {
@@ -336,6 +345,40 @@ impl Device {
             climate[format!("{name}_{template}_template")] = field(key).into();
         }
         climate
+    }
+
+    /// Home Assistant has no plain `heat` for water, so the mode names the usual source.
+    fn water_heater(&self, room: &Room, tank: &Tank, units: Units) -> Value {
+        let heat = match tank.coil_source {
+            Some(_) => "gas",
+            None => "electric",
+        };
+        let mode = format!("'off' if value_json.mode == 'off' else '{heat}'");
+        json!({
+            "platform": "water_heater",
+            "unique_id": self.unique_id("water_heater"),
+            "name": null,
+            "modes": ["off", heat],
+            "mode_state_topic": self.state_topic,
+            "mode_state_template": template(&mode, "None"),
+            "mode_command_topic": self.command_topic("mode"),
+            "mode_command_template": "{{ 'off' if value == 'off' else 'heat' }}",
+            "power_command_topic": self.command_topic("mode"),
+            "payload_on": "heat",
+            "payload_off": "off",
+            "current_temperature_topic": self.state_topic,
+            "current_temperature_template": field("temperature"),
+            "temperature_state_topic": self.state_topic,
+            "temperature_state_template": field("target"),
+            "temperature_command_topic": self.command_topic("target"),
+            "temperature_unit": units.symbol().trim_start_matches('°'),
+            "precision": 0.1,
+            "min_temp": units.number(room.min_target),
+            "max_temp": units.number(room.max_target),
+            "json_attributes_topic": self.state_topic,
+            "json_attributes_template":
+                attributes(&["action", "bottom_temperature", "legionella_at", "heats"]),
+        })
     }
 
     fn reason(&self) -> Value {

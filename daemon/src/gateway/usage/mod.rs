@@ -80,6 +80,17 @@ struct DayReport {
     unpriced_kwh: Option<Number>,
 }
 
+impl UsageReport {
+    /// The whole house's kWh and cost.
+    pub fn totals(&self) -> (f64, f64) {
+        let value = |it: &Option<Number>| it.as_ref().and_then(Number::as_f64).unwrap_or(0.0);
+        let add = |(kwh, cost), it: &MeterReport| {
+            (kwh + value(&it.total.kwh), cost + value(&it.total.cost))
+        };
+        self.meters.iter().fold((0.0, 0.0), add)
+    }
+}
+
 impl Figures {
     fn of(amount: Amount, subject: &Subject, cx: &Context) -> Self {
         let has_cost = subject.has_power() && cx.config.tariff.is_some();

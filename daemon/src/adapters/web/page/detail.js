@@ -1,4 +1,4 @@
-// The page of one room, plant or house rule.
+// The page of one room, tank, plant or house rule.
 
 /** @import {House, Part, Plant, Room, View} from './types.js' */
 import { pathOf } from './address.js'
@@ -9,8 +9,10 @@ import { html, panel, rows, setText } from './dom.js'
 import { historyPanel } from './history.js'
 import { learnedPanel } from './learned.js'
 import { TO_HOUSE, page } from './page.js'
+import { pricesPanel } from './prices.js'
 import { schedulePanel } from './schedule.js'
 import { plantParts, roomParts } from './steered.js'
+import { isTank, tankPanel } from './tank.js'
 import { servesText } from './tiles.js'
 import { nameOf, title } from './words.js'
 
@@ -51,13 +53,15 @@ export function roomPage(first, house, leave) {
   const now = card(first, house, { linked: false })
   const world = house.demo && worldSimulator(house.units)
   const [history, agent, schedule] = [historyPanel(path, house, leave), agentView(path, leave), schedulePanel(first.id, house, leave)]
-  const [devices, learned] = [devicesPanel(), learnedPanel()]
+  const [devices, figures] = [devicesPanel(), isTank(first) ? tankPanel() : learnedPanel()]
+  const prices = isTank(first) ? pricesPanel(house, leave) : undefined
   const { heading, element } = page(
     { name: nameOf(first), back: TO_HOUSE },
     world?.element ?? '',
     html('div', { class: 'room-top' }, now.element, history.element),
     devices.element,
-    html('div', { class: 'room-habits' }, schedule.element, learned.element),
+    html('div', { class: 'room-habits' }, schedule.element, figures.element),
+    prices?.element ?? '',
     agent.element
   )
   return {
@@ -67,8 +71,8 @@ export function roomPage(first, house, leave) {
       setText(heading, nameOf(room))
       now.update(room, house)
       devices.update(room)
-      learned.update(room)
-      for (const part of [world, history, agent, schedule]) part?.update(house)
+      figures.update(room, house)
+      for (const part of [world, history, agent, schedule, prices]) part?.update(house)
     }
   }
 }

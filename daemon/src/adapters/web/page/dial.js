@@ -2,6 +2,7 @@
 
 /** @import {Room, Units} from './types.js' */
 import { assign, html, setText, svg } from './dom.js'
+import { isTank } from './tank.js'
 import { reading } from './words.js'
 
 const RADIUS = 62
@@ -45,7 +46,7 @@ export function dial() {
     assign(now, at === null ? { class: 'absent' } : { class: 'now', ...point(at) })
     assign(filled, { d: at === null ? '' : arc(0, at) })
     setText(value, reading(room.temperature))
-    const humidity = room.humidity === null ? `Inside, °${units}` : `${Math.round(room.humidity)}% humidity`
+    const humidity = room.humidity === null ? `${isTank(room) ? 'At the top' : 'Inside'}, °${units}` : `${Math.round(room.humidity)}% humidity`
     setText(note, room.temperature === null ? 'No reading' : humidity)
   }
 

@@ -6,6 +6,7 @@ import { get, post } from './api.js'
 import { endAwayAtHoliday, isOnHoliday } from './away.js'
 import { button, html, rows } from './dom.js'
 import { refusalsText, sendToHouse } from './house-commands.js'
+import { withoutTanks } from './tank.js'
 import { presetCommand } from './targets.js'
 import { attempt, tell } from './toast.js'
 import { isAway, title } from './words.js'
@@ -52,9 +53,10 @@ export function everyRoom(house) {
     element,
     update(now) {
       house = now
-      const all = house.rooms.flatMap((room) => room.presets)
+      const rooms = withoutTanks(house)
+      const all = rooms.flatMap((room) => room.presets)
       const shared = [...new Set(all)].filter((preset) => isAway(preset) || all.indexOf(preset) !== all.lastIndexOf(preset))
-      element.hidden = house.rooms.length < 2 || (shared.length === 0 && !house.rooms.some((room) => room.has_schedule))
+      element.hidden = rooms.length < 2 || (shared.length === 0 && !rooms.some((room) => room.has_schedule))
       show([...shared, 'none'])
     }
   }

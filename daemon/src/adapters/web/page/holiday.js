@@ -7,6 +7,7 @@ import { assign, button, html, setPressed, setText } from './dom.js'
 import { coverageText, lengthText, overlapText, returnText } from './holiday-words.js'
 import { refusalsText, sendHoliday } from './house-commands.js'
 import { page } from './page.js'
+import { withoutTanks } from './tank.js'
 import { targetField } from './target-field.js'
 import { allowed, holidaysOf } from './targets.js'
 import { attempt, tell } from './toast.js'
@@ -50,7 +51,10 @@ function firstTarget(house, holds) {
 }
 
 /** @param {House} house */
-const limitsOf = ({ rooms }) => ({ min_target: Math.min(...rooms.map((room) => room.min_target)), max_target: Math.max(...rooms.map((room) => room.max_target)) })
+function limitsOf(house) {
+  const rooms = withoutTanks(house).length > 0 ? withoutTanks(house) : house.rooms
+  return { min_target: Math.min(...rooms.map((room) => room.min_target)), max_target: Math.max(...rooms.map((room) => room.max_target)) }
+}
 
 /**
  * @param {House} house
@@ -90,7 +94,7 @@ export function holidayPage(house, id) {
   const targets = targetField(house.units, (to) => change(() => (target = to)))
   const options = HEAD_STARTS.map((hours) => html('option', { value: hours }, hours ? `${count(hours, 'hour')} before that` : 'At that time'))
   const headStart = html('select', { 'aria-label': 'Start warming' }, ...options)
-  headStart.value = String(old || house.rooms.every((room) => room.control === 'adaptive') ? 0 : USUAL_HEAD_START)
+  headStart.value = String(old || withoutTanks(house).every((room) => room.control === 'adaptive') ? 0 : USUAL_HEAD_START)
   const summary = html('p', { 'aria-live': 'polite' })
   const warnings = html('p', { class: 'problem', 'aria-live': 'polite' })
   const submit = html('button', { class: 'chip primary' })

@@ -38,7 +38,7 @@ function route(house) {
   const [kind, id, part] = partsOf(location.hash)
   if (!kind) return { key: 'house', open: () => overview(house) }
   const key = `${kind}/${id}/${part}`
-  if (kind === 'usage') return { key, name: 'Usage', open: (leave) => usagePage(house.demo ? 2000 : 60_000, leave) }
+  if (kind === 'usage') return { key, name: 'Usage', open: (leave) => usagePage(house, leave) }
   if (kind === 'holiday' && house.rooms.length > 0) return { key, name: 'Holiday', open: () => holidayPage(house, id) }
   const room = kind === 'rooms' && house.rooms.find((room) => room.id === id)
   if (room) return { key, name: nameOf(room), open: (leave) => (part === 'schedule' ? editorPage : roomPage)(room, house, leave) }

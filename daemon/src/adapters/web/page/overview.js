@@ -6,18 +6,25 @@ import { worldSimulator } from './demo.js'
 import { html, keyed, setText } from './dom.js'
 import { everyRoom } from './every-room.js'
 import { matches } from './search.js'
+import { isTank } from './tank.js'
 import { plantTiles, ruleTiles } from './tiles.js'
 import { capital, count, nameOf, needsAttention } from './words.js'
 
 /** With more rooms than this, there is a search box. */
 const FEW_ROOMS = 8
 
+/** @param {Room[]} rooms such as two rooms and a tank, which give `2 rooms` and `1 tank` */
+function counts(rooms) {
+  const tanks = rooms.filter(isTank).length
+  return [count(rooms.length - tanks, 'room'), count(tanks, 'tank')].filter((text) => !text.startsWith('0 '))
+}
+
 /** @param {Room[]} rooms */
 function headline(rooms) {
   if (rooms.length === 0) return 'No rooms yet'
   const parts = ['heating', 'cooling'].flatMap((action) => {
     const busy = rooms.filter((room) => room.action === action)
-    return busy.length ? [`${action} ${count(busy.length, 'room')}`] : []
+    return busy.length ? [`${action} ${counts(busy).join(' and ')}`] : []
   })
   return capital(parts.join(', ')) || 'Nothing is running'
 }
@@ -26,8 +33,8 @@ function headline(rooms) {
 function health({ rooms, problems }) {
   if (rooms.length === 0) return 'Add a [rooms.ID] table to the house file, and reload Hearth.'
   const alarmed = rooms.filter(needsAttention)
-  if (alarmed.length === 0) return count(rooms.length, 'room') + (problems.length ? '' : ', no problems')
-  return `${alarmed.length === 1 ? `${nameOf(alarmed[0])} needs` : `${alarmed.length} rooms need`} attention`
+  if (alarmed.length === 0) return counts(rooms).join(', ') + (problems.length ? '' : ', no problems')
+  return `${alarmed.length === 1 ? `${nameOf(alarmed[0])} needs` : `${counts(alarmed).join(' and ')} need`} attention`
 }
 
 /**

@@ -1,10 +1,11 @@
-// The tariff's price now, and the prices ahead. It is hidden in a house with no tariff.
+// The tariff's price now, and the prices ahead with the tanks' plans. It is hidden in a house with no tariff.
 
-/** @import {Prices, PriceSlot} from './types.js' */
+/** @import {House, Prices, PriceSlot, View} from './types.js' */
 import { poll } from './api.js'
 import { DAY, when } from './clock.js'
-import { html, panel, setText } from './dom.js'
+import { html, panel, setText, svg } from './dom.js'
 import { priceChart } from './price-chart.js'
+import { list, nameOf } from './words.js'
 
 const HEIGHT = 140
 const FURTHEST = 2 * DAY
@@ -26,10 +27,11 @@ function extremes(slots, now, currency) {
 }
 
 /**
- * @param {number} refreshMs
+ * @param {House} house
  * @param {AbortSignal} leave
+ * @returns {View}
  */
-export function pricesPanel(refreshMs, leave) {
+export function pricesPanel(house, leave) {
   /** @type {Prices | undefined} */
   let prices
   const [present, note, frame] = [html('p'), html('p', { class: 'note' }), html('div', { class: 'chart price-chart' })]
@@ -44,19 +46,33 @@ export function pricesPanel(refreshMs, leave) {
     const slots = prices.slots.filter(({ start }) => Date.parse(start) < from + FURTHEST)
     const last = slots.at(-1)
     setText(present, price === null ? 'Not known now' : `${priceText(price, currency)} a kWh now`)
-    setText(note, last ? extremes(slots, time, currency) : 'No prices ahead are known.')
+    const planners = house.rooms.filter(({ heats }) => heats?.length)
+    const plans = planners.length ? ` Shaded: when ${list(planners.map(nameOf))} ${planners.length > 1 ? 'plan' : 'plans'} to heat.` : ''
+    setText(note, last ? extremes(slots, time, currency) + plans : 'No prices ahead are known.')
     frame.hidden = !last
     if (!last) return
     const to = Math.min(Date.parse(last.end), from + FURTHEST)
-    frame.replaceChildren(priceChart(slots, { from, to, width: frame.clientWidth, height: HEIGHT }).element)
+    const { element: chart, xOf, top, bottom } = priceChart(slots, { from, to, width: frame.clientWidth, height: HEIGHT })
+    for (const run of planners.flatMap(({ heats }) => heats ?? [])) {
+      const [left, right] = [run.from, run.until].map((at) => xOf(Date.parse(at)))
+      chart.prepend(svg('rect', { class: 'planned', x: left, y: top, width: right - left, height: bottom - top }))
+    }
+    frame.replaceChildren(chart)
   }
 
   const resizes = new ResizeObserver(draw)
   resizes.observe(frame)
   leave.addEventListener('abort', () => resizes.disconnect())
-  poll('prices', refreshMs, leave, (answer) => {
+  poll('prices', house.demo ? 2000 : 60_000, leave, (answer) => {
     prices = answer
     draw()
   })
-  return element
+  return {
+    element,
+    update(now) {
+      const [before, after] = [house, now].map(({ rooms }) => JSON.stringify(rooms.map(({ heats }) => heats)))
+      house = now
+      if (before !== after) draw()
+    }
+  }
 }

@@ -18,7 +18,7 @@ const MOST_SHOWN = 4
 function identify(subject, house) {
   const [table, id] = subject.split('.')
   if (id === undefined) return { name: title(table) }
-  const room = table === 'rooms' && house.rooms.find((room) => room.id === id)
+  const room = (table === 'rooms' || table === 'tanks') && house.rooms.find((room) => room.id === id)
   if (room) return { name: nameOf(room), page: hashOf('rooms', id) }
   const plant = table === 'plants' && house.plants.find((plant) => plant.id === id)
   if (plant) return { name: nameOf(plant), page: hashOf('plants', id) }

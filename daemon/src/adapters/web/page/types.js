@@ -42,6 +42,9 @@
  * @property {Learned | null} learned
  * @property {Thermostat[]} [thermostats]
  * @property {Boiler[]} [boilers]
+ * @property {number | null} [bottom_temperature] of a tank
+ * @property {string | null} [legionella_at]
+ * @property {{from: string, until: string}[]} [heats]
  * @property {boolean} has_fan
  * @property {boolean} has_backup
  * @property {boolean} has_schedule

@@ -1,6 +1,6 @@
 // How long each room and plant ran, the energy that took and its cost, by day, month and year.
 
-/** @import {Amount, Meter, Usage, View} from './types.js' */
+/** @import {Amount, House, Meter, Usage, View} from './types.js' */
 import { poll } from './api.js'
 import { assign, button, html, keyed, setPressed, setText } from './dom.js'
 import { icon } from './icons.js'
@@ -36,11 +36,11 @@ function wholeHouse(meters) {
 }
 
 /**
- * @param {number} refreshMs
+ * @param {House} house
  * @param {AbortSignal} leave
  * @returns {View}
  */
-export function usagePage(refreshMs, leave) {
+export function usagePage(house, leave) {
   /** @type {Usage | undefined} */
   let usage
   let span = SPANS[0]
@@ -134,6 +134,7 @@ export function usagePage(refreshMs, leave) {
     setText(note, `${noPrice}The record begins on ${periodText(earliest, SPANS[0].long)}. Tap a name to chart it. “Whole house” adds up the rooms’ hours.${noEnergy}`)
   }
 
-  poll('usage', refreshMs, leave, (answer) => choose(() => (usage = answer)))
-  return { element: page({ name: 'Usage', narrow: true }, pricesPanel(refreshMs, leave), waiting, body).element, update() {} }
+  poll('usage', house.demo ? 2000 : 60_000, leave, (answer) => choose(() => (usage = answer)))
+  const prices = pricesPanel(house, leave)
+  return { element: page({ name: 'Usage', narrow: true }, prices.element, waiting, body).element, update: prices.update }
 }

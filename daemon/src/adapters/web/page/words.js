@@ -19,7 +19,9 @@ const ALARMS = {
   sensor_stuck: 'The reading has stopped changing.',
   window_open: 'A window has been open for hours.',
   battery_low: 'A battery is low.',
-  clock: 'A clock is wrong.'
+  clock: 'A clock is wrong.',
+  boiler: 'The boiler has a fault.',
+  legionella: 'The legionella cycle is overdue.'
 }
 
 /** @param {string} text */
