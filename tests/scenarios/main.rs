@@ -66,6 +66,7 @@ mod stages;
 mod statestream;
 mod stray_readings;
 mod stuck_relays;
+mod thermostat_faults;
 mod thermostats;
 mod timed_commands;
 mod unanswered_relays;

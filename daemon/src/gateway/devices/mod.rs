@@ -199,10 +199,10 @@ impl Devices {
                     observe(cx, id, Observation::RelayLoad { on, retained });
                 }
             }
-            Decoded::Thermostat(mut report) => {
-                // A bridge that has just started repeats its cache, which no hand has touched.
-                report.is_automatic |= self.state(from).presence.may_repeat(cx.now);
-                let is_cached = self.note_report(cx, from, retained);
+            Decoded::Thermostat(report) => {
+                // A bridge that has just started repeats its cache, even for a valve that is dead.
+                let may_repeat = self.state(from).presence.may_repeat(cx.now);
+                let is_cached = self.note_report(cx, from, retained) || may_repeat;
                 observe(cx, id, Observation::Thermostat { report, is_cached });
             }
             Decoded::Boiler(report) => {

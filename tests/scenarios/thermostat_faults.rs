@@ -1,0 +1,20 @@
+//! Radiator valves under the faults that the fault simulation combines.
+
+use crate::{harness::*, thermostats::heating};
+
+const BRIDGE: &str = "zigbee2mqtt/bridge/state";
+
+#[test]
+fn a_restarted_bridges_copy_of_a_dead_valve_fires_no_burner() {
+    let (mut house, mut valve) = heating(&[]);
+    house.until(180);
+    assert!(!house.was_on("burner", 180.0));
+    house.send(BRIDGE, "offline");
+    house.send(BRIDGE, "online");
+    valve.report(&mut house);
+    house.until(240);
+    assert_eq!(house.minutes_on("burner", 180, 240), 0.0);
+    house.problem("relay_fault", "rooms.room", &["trv", "stopped answering"]);
+    house.play(&mut [&mut valve], 250);
+    assert!(house.was_on("burner", 250.0));
+}
