@@ -18,3 +18,14 @@ fn a_restarted_bridges_copy_of_a_dead_valve_fires_no_burner() {
     house.play(&mut [&mut valve], 250);
     assert!(house.was_on("burner", 250.0));
 }
+
+#[test]
+fn a_valve_that_is_stuck_open_stays_a_problem_when_the_room_is_switched_off() {
+    let (mut house, mut valve) = heating(&[]);
+    valve.stuck_at = Some(100);
+    house.feel("room", 22);
+    house.play(&mut [&mut valve], 90);
+    house.set("mode", "off");
+    house.play(&mut [&mut valve], 95);
+    house.problem("relay_fault", "rooms.room", &["trv", "stays open"]);
+}

@@ -59,6 +59,10 @@ impl Aim {
         matches!(self, Self::Call(..) | Self::Standby(Standby::Rest(..)))
     }
 
+    pub fn is_call(self) -> bool {
+        matches!(self, Self::Call(..))
+    }
+
     pub fn is_release(self) -> bool {
         matches!(self, Self::Standby(Standby::Release(_)))
     }

@@ -126,7 +126,8 @@ impl Steered {
 
     fn write(&mut self, id: &Id, aim: Aim, now: Time) -> ThermostatCommand {
         let same_aim = self.last.filter(|it| !aim.is_other_than(it.aim));
-        if same_aim.is_none() {
+        // A valve that is stuck open at rest is no less stuck when a window opens.
+        if self.last.is_none_or(|it| it.aim.is_call() != aim.is_call()) {
             (self.contrary_since, self.pushes) = (None, 0);
         }
         let mut setting = self.steering().setting(aim);
