@@ -29,3 +29,13 @@ fn a_valve_that_is_stuck_open_stays_a_problem_when_the_room_is_switched_off() {
     house.play(&mut [&mut valve], 95);
     house.problem("relay_fault", "rooms.room", &["trv", "stays open"]);
 }
+
+#[test]
+fn a_valve_that_disobeys_and_then_dies_calls_no_more() {
+    let (mut house, mut valve) = heating(&[]);
+    valve.state["preset"] = json!("schedule");
+    valve.report(&mut house);
+    house.until(180);
+    assert!(!house.was_on("burner", 180.0));
+    house.problem("relay_fault", "rooms.room", &["trv", "stopped answering"]);
+}

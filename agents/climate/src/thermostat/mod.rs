@@ -66,6 +66,8 @@ pub(crate) struct Steered {
     report: ThermostatReport,
     /// When it last spoke, if it has since it was last out of reach.
     heard_at: Option<Time>,
+    /// When it was first written to since then.
+    asked_at: Option<Time>,
     approved: PerDirection<Option<u8>>,
     room: Option<RoomInput>,
     last: Option<Write>,
@@ -86,6 +88,7 @@ impl Steered {
             has_broker,
             report: ThermostatReport::default(),
             heard_at: None,
+            asked_at: None,
             approved: PerDirection::default(),
             room: None,
             last: None,
@@ -105,7 +108,7 @@ impl Steered {
             return;
         }
         self.knob.forget_position();
-        self.heard_at = None;
+        (self.heard_at, self.asked_at) = (None, None);
         // It may have been reset, or have missed the last write.
         if let Some(last) = &mut self.last {
             last.unanswered_since = self.thermostat.can_answer().then_some(now);
@@ -138,7 +141,7 @@ impl Steered {
         known.is_manual = report.is_manual.or(known.is_manual);
         // Devices on mains retain their state, and their last will says if it no longer holds.
         if !is_cached || !self.is_zigbee() {
-            self.heard_at = Some(now);
+            (self.heard_at, self.asked_at) = (Some(now), None);
         }
         let may_be_by_hand = !is_cached && !report.is_automatic && self.is_regulating();
         let turn = (report.setpoint).and_then(|it| self.knob.turn(it, may_be_by_hand, now));
@@ -170,6 +173,7 @@ impl Steered {
         if let Some(setpoint) = self.report.setpoint.filter(|_| is_answered) {
             self.knob.note_answer(setpoint);
         }
+        self.asked_at.take_if(|_| is_answered);
         self.last = Some(Write {
             unanswered_since: (last.unanswered_since.or(Some(now))).filter(|_| !is_answered),
             repeats: if is_answered { 0 } else { last.repeats },

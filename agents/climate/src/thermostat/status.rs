@@ -64,7 +64,9 @@ impl Steered {
             _ if !self.has_broker => return None,
             _ if has_lasted(unanswered_since, ANSWERS_WITHIN) => match self.heard_at {
                 _ if self.report == ThermostatReport::default() => ThermostatFault::NeverAnswered,
-                heard_at if heard_at >= unanswered_since => ThermostatFault::Disobeys,
+                heard_at if heard_at >= unanswered_since && self.answers(now) => {
+                    ThermostatFault::Disobeys
+                }
                 _ => ThermostatFault::Unanswered,
             },
             _ if !has_lasted(self.contrary_since, MOVES_WITHIN) => return None,
@@ -84,9 +86,8 @@ impl Steered {
 
     /// It has spoken since it was last out of reach, and has not since left a write unanswered.
     pub(super) fn answers(&self, now: Time) -> bool {
-        let unanswered_since = self.last.and_then(|it| it.unanswered_since);
-        let overdue = unanswered_since.filter(|&at| at + ANSWERS_WITHIN <= now);
-        self.is_reachable() && self.heard_at.is_some() && self.heard_at >= overdue
+        let is_overdue = self.asked_at.is_some_and(|at| at + ANSWERS_WITHIN <= now);
+        self.is_reachable() && self.heard_at.is_some() && !is_overdue
     }
 
     /// Whether the setpoint that it reports is past its reading.

@@ -63,6 +63,7 @@ impl Steered {
         let timers = [
             self.due_at(now),
             unanswered.map(|at| at + ANSWERS_WITHIN),
+            self.asked_at.map(|at| at + ANSWERS_WITHIN),
             self.contrary_since.map(|at| at + MOVES_WITHIN),
             self.contrary_since.map(|at| at + push),
         ];
@@ -152,6 +153,7 @@ impl Steered {
                 .map_or(0, |it| it.repeats + 1),
         });
         self.was_blind = self.report.temperature.is_none() && self.thermostat.can_answer();
+        self.asked_at.get_or_insert(now);
         self.budget.spend(now, 1);
         self.knob.note_write(setting.setpoint, now);
         if !self.is_zigbee() {
