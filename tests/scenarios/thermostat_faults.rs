@@ -39,3 +39,17 @@ fn a_valve_that_disobeys_and_then_dies_calls_no_more() {
     assert!(!house.was_on("burner", 180.0));
     house.problem("relay_fault", "rooms.room", &["trv", "stopped answering"]);
 }
+
+#[test]
+fn a_write_whose_answer_was_lost_is_no_part_of_a_turn() {
+    let (mut house, mut valve) = heating(&["plants.boiler.bypass = true"]);
+    house.feel("room", 21);
+    valve.obey(&house);
+    house.until(21.5);
+    valve.turn(1.0);
+    house.play(&mut [&mut valve], 30);
+    house.shows(json!({"target": 20}));
+    valve.turn(1.0);
+    house.play(&mut [&mut valve], 35);
+    house.shows(json!({"target": 21}));
+}

@@ -54,10 +54,13 @@ impl Knob {
         may_be_by_hand: bool,
         now: Time,
     ) -> Option<Delta> {
+        // If a write's answer was lost, it is not known where a turn began.
+        let is_awaited = self.awaits_answer_until.is_some();
+        (self.awaits_answer_until).take_if(|until| may_be_by_hand && *until <= now);
         let before = self.position.filter(|it| !is_same(*it, setpoint))?;
         let lasts = |until: Option<Time>| until.is_some_and(|it| now < it);
         let mut recent = self.writes.iter().take_while(|it| now < it.0 + ECHOES_FOR);
-        let is_echo = recent.any(|it| is_same(it.1, setpoint)) || lasts(self.awaits_answer_until);
+        let is_echo = recent.any(|it| is_same(it.1, setpoint)) || is_awaited;
         if !may_be_by_hand {
             return None;
         }
