@@ -53,6 +53,8 @@ def first_breach(tree: Path, patch: dict[str, str]) -> str | None:
         sys.exit(f"{patch['file']} does not have this exactly once: {patch['old']}")
     path.write_text(sound.replace(patch["old"], patch["new"]), encoding="utf-8")
     commands, pattern = CHECKS[patch["by"]]
+    if "test" in patch:
+        commands = [MODEL + patch["test"]]
     try:
         for command in commands:
             run = subprocess.run(

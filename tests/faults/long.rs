@@ -9,7 +9,7 @@ use std::{
 };
 
 use clap::Parser;
-use simulation::campaign::{self, Findings};
+use simulation::campaign::{self, Findings, Houses};
 
 /// Simulates a house for each seed, on every core, until a rule is broken or a limit is reached.
 #[derive(Parser)]
@@ -32,6 +32,9 @@ struct Options {
     /// How many events to show before a failure, or at the end of a `--seed` [default: 40].
     #[arg(long)]
     events: Option<usize>,
+    /// Draw houses with radiator valves and a modulating boiler.
+    #[arg(long)]
+    valves: bool,
     /// Go on after a failure, and give each only a line.
     #[arg(long)]
     keep_going: bool,
@@ -54,8 +57,12 @@ fn show_progress(minute: u64, so_far: &Findings) {
 fn main() -> ExitCode {
     let (options, began) = (Options::parse(), Instant::now());
     let minutes = || began.elapsed().as_secs_f64() / 60.0;
+    let houses = match options.valves {
+        true => Houses::WithValves,
+        false => Houses::WithRelays,
+    };
     let findings = if let Some(seed) = options.seed {
-        let (findings, story) = campaign::replay(seed, options.events);
+        let (findings, story) = campaign::replay(houses, seed, options.events);
         // A failure prints its own events.
         if findings.failures.is_empty() {
             println!("{story}");
@@ -64,7 +71,7 @@ fn main() -> ExitCode {
     } else {
         let end = (options.from).saturating_add(options.seeds.unwrap_or(u64::MAX));
         let shown = AtomicU64::new(0);
-        campaign::run(options.from..end, options.events, |so_far| {
+        campaign::run(houses, options.from..end, options.events, |so_far| {
             let minute = began.elapsed().as_secs() / 60;
             if shown.swap(minute, Ordering::Relaxed) < minute {
                 show_progress(minute, so_far);

@@ -3,11 +3,11 @@
 mod fuzz;
 mod simulation;
 
-use simulation::campaign::{self, Coverage};
+use simulation::campaign::{self, Coverage, Houses, Houses::*};
 
 #[track_caller]
-fn live(seeds: std::ops::Range<u64>) -> Coverage {
-    let findings = campaign::run(seeds, None, |so_far| !so_far.failures.is_empty());
+fn live(houses: Houses, seeds: std::ops::Range<u64>) -> Coverage {
+    let findings = campaign::run(houses, seeds, None, |so_far| !so_far.failures.is_empty());
     if let Some(failure) = findings.failures.first() {
         panic!("{failure}");
     }
@@ -16,14 +16,20 @@ fn live(seeds: std::ops::Range<u64>) -> Coverage {
 
 #[test]
 fn no_rule_is_broken_in_houses_that_meet_every_kind_of_fault() {
-    let coverage = live(0..40);
-    assert_eq!(coverage.missed(), [], "{coverage}");
+    let coverage = live(WithRelays, 0..40);
+    assert!(coverage.faults.values().all(|it| *it > 0), "{coverage}");
+}
+
+#[test]
+fn no_rule_is_broken_in_houses_with_radiator_valves() {
+    let coverage = live(WithValves, 0..12);
+    assert!(coverage.faults.values().all(|it| *it > 0), "{coverage}");
 }
 
 #[test]
 fn a_life_that_passes_is_replayed_with_its_house_and_events() {
-    let (findings, story) = campaign::replay(40, Some(7));
-    assert_eq!(findings.coverage, live(40..41));
+    let (findings, story) = campaign::replay(WithRelays, 40, Some(7));
+    assert_eq!(findings.coverage, live(WithRelays, 40..41));
     assert!(story.contains("[rooms."), "{story}");
     let events = story.lines().filter(|it| it.starts_with(char::is_numeric));
     assert_eq!(events.count(), 7, "{story}");
@@ -31,7 +37,7 @@ fn a_life_that_passes_is_replayed_with_its_house_and_events() {
 
 #[test]
 fn one_seed_gives_one_trace() {
-    let first = live(40..41);
-    assert_eq!(live(40..41), first);
-    assert_ne!(live(41..42).fingerprint, first.fingerprint);
+    let first = live(WithRelays, 40..41);
+    assert_eq!(live(WithRelays, 40..41), first);
+    assert_ne!(live(WithRelays, 41..42).fingerprint, first.fingerprint);
 }

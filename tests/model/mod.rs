@@ -47,9 +47,17 @@ fn a_modulating_boiler_is_safe_under_any_requests_and_levels() {
 }
 
 #[test]
-fn radiator_valves_are_safe_under_any_requests() {
+fn a_valve_that_shuts_by_itself_is_safe_under_any_requests() {
     check(&ONE_RADIATOR, AnyRequests, 2);
+}
+
+#[test]
+fn two_valves_in_a_room_are_safe_under_any_requests() {
     check(&TWO_RADIATORS, AnyRequests, 1);
+}
+
+#[test]
+fn a_plant_with_a_bypass_is_safe_under_any_requests() {
     check(&BYPASS, AnyRequests, 1);
 }
 

@@ -9,15 +9,27 @@ use std::{
     thread,
 };
 
-use super::{
-    DAY, Ms,
-    checker::ExcuseCounts,
-    trace::moment,
-    world::{Fault, World},
-};
+use super::{DAY, Ms, checker::Checked, trace::moment, valves, world};
 
-const REPLAY: &str = "cargo run --profile faults --example faults -- --seed";
+const REPLAY: &str = "cargo run --profile faults --example faults --";
 const EVENTS_SHOWN: usize = 40;
+
+/// The kind of house that a seed draws.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Houses {
+    WithRelays,
+    WithValves,
+}
+
+/// One house, from its first start to its end.
+pub(super) trait Life {
+    fn new(seed: u64, events_kept: usize) -> Self;
+
+    fn live(&mut self) -> Checked;
+
+    /// What it covered, and its house file and last events.
+    fn end(self) -> (Coverage, String);
+}
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Coverage {
@@ -26,13 +38,16 @@ pub struct Coverage {
     pub events: u64,
     pub switchings: u64,
     pub commands: u64,
-    pub faults: BTreeMap<Fault, u64>,
-    pub excuses: ExcuseCounts,
+    /// To one thermostat in one day, the urgent ones included.
+    pub most_writes: usize,
+    pub faults: BTreeMap<String, u64>,
+    pub excuses: BTreeMap<String, u64>,
     /// Combines the fingerprints of all traces, whatever their order.
     pub fingerprint: u64,
 }
 
 pub struct Failure {
+    houses: Houses,
     pub seed: u64,
     /// The rule that was broken, and how.
     pub breach: String,
@@ -48,6 +63,7 @@ pub struct Findings {
 
 /// Runs each seed's life, until `is_enough`. A failure keeps its last `events` events.
 pub fn run(
+    houses: Houses,
     seeds: Range<u64>,
     events: Option<usize>,
     is_enough: impl Fn(&Findings) -> bool + Sync,
@@ -59,7 +75,7 @@ pub fn run(
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
             scope.spawn(|| {
                 while let Some(seed) = next() {
-                    let (coverage, failure, _) = live(seed, events.unwrap_or(EVENTS_SHOWN));
+                    let (coverage, failure, _) = live(houses, seed, events);
                     let findings = &mut lock().1;
                     findings.coverage.add(coverage);
                     findings.failures.extend(failure);
@@ -73,30 +89,31 @@ pub fn run(
 }
 
 /// Runs one life, and returns its house file and last events whether it fails or not.
-pub fn replay(seed: u64, events: Option<usize>) -> (Findings, String) {
-    let (coverage, failure, story) = live(seed, events.unwrap_or(EVENTS_SHOWN));
+pub fn replay(houses: Houses, seed: u64, events: Option<usize>) -> (Findings, String) {
+    let (coverage, failure, story) = live(houses, seed, events);
     let failures = Vec::from_iter(failure);
     (Findings { coverage, failures }, story)
 }
 
-fn live(seed: u64, events: usize) -> (Coverage, Option<Failure>, String) {
-    let mut world = World::new(seed, events);
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| world.live()));
-    let breach = outcome.unwrap_or_else(|_| Err("panic: its message is above".into()));
-    let story = format!("{}\n{}", world.plan, world.trace);
-    let failure = breach.err().map(|breach| Failure {
+fn live(houses: Houses, seed: u64, events: Option<usize>) -> (Coverage, Option<Failure>, String) {
+    let events = events.unwrap_or(EVENTS_SHOWN);
+    let (outcome, (coverage, story)) = match houses {
+        Houses::WithRelays => live_out(world::World::new(seed, events)),
+        Houses::WithValves => live_out(valves::World::new(seed, events)),
+    };
+    let failure = outcome.err().map(|breach| Failure {
+        houses,
         seed,
-        breach: format!("{breach} (at {})", moment(world.now)),
+        breach: format!("{breach} (at {})", moment(coverage.lived)),
         story: story.clone(),
     });
-    let coverage = Coverage {
-        houses: 1,
-        lived: world.now,
-        fingerprint: world.trace.fingerprint(),
-        excuses: world.checker.excuses(),
-        ..world.coverage
-    };
     (coverage, failure, story)
+}
+
+fn live_out(mut life: impl Life) -> (Checked, (Coverage, String)) {
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| life.live()));
+    let outcome = outcome.unwrap_or_else(|_| Err("panic: its message is above".into()));
+    (outcome, life.end())
 }
 
 impl Coverage {
@@ -104,10 +121,17 @@ impl Coverage {
         self.lived as f64 / (365.25 * DAY as f64)
     }
 
-    /// The kinds of fault that never happened.
-    pub fn missed(&self) -> Vec<Fault> {
-        let all = Fault::ALL.into_iter();
-        all.filter(|it| !self.faults.contains_key(it)).collect()
+    /// Of one house, which has yet to meet any of these faults.
+    pub(super) fn of_kinds(faults: &[impl fmt::Debug]) -> Self {
+        Self {
+            houses: 1,
+            faults: faults.iter().map(|it| (format!("{it:?}"), 0)).collect(),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn count(&mut self, fault: impl fmt::Debug) {
+        *self.faults.entry(format!("{fault:?}")).or_default() += 1;
     }
 
     fn add(&mut self, other: Self) {
@@ -116,6 +140,7 @@ impl Coverage {
         self.events += other.events;
         self.switchings += other.switchings;
         self.commands += other.commands;
+        self.most_writes = self.most_writes.max(other.most_writes);
         self.fingerprint ^= other.fingerprint;
         for (excuse, count) in other.excuses {
             *self.excuses.entry(excuse).or_default() += count;
@@ -141,29 +166,39 @@ impl fmt::Display for Coverage {
         )?;
         writeln!(f, "{:>12} switchings", self.switchings)?;
         writeln!(f, "{:>12} commands from the owner", self.commands)?;
+        if self.most_writes > 0 {
+            writeln!(
+                f,
+                "{:>12} writes to a valve in a day, at most",
+                self.most_writes
+            )?;
+        }
         writeln!(f, "{:>12} faults:", self.faults.values().sum::<u64>())?;
         for (fault, count) in &self.faults {
-            writeln!(f, "{count:>12}   {fault:?}")?;
+            writeln!(f, "{count:>12}   {fault}")?;
         }
-        (self.missed().iter()).try_for_each(|fault| writeln!(f, "{:>12}   {fault:?}", 0))?;
         writeln!(
             f,
             "{:>12} uses of an excuse:",
             self.excuses.values().sum::<u64>()
         )?;
-        (self.excuses.iter())
-            .try_for_each(|(excuse, count)| writeln!(f, "{count:>12}   {excuse:?}"))
+        (self.excuses.iter()).try_for_each(|(excuse, count)| writeln!(f, "{count:>12}   {excuse}"))
     }
 }
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self {
+            houses,
             seed,
             breach,
             story,
         } = self;
         writeln!(f, "{story}\nseed {seed} broke {breach}")?;
-        write!(f, "replay it with: {REPLAY} {seed}")
+        let flag = match houses {
+            Houses::WithRelays => "",
+            Houses::WithValves => " --valves",
+        };
+        write!(f, "replay it with: {REPLAY}{flag} --seed {seed}")
     }
 }

@@ -2,7 +2,20 @@
 //! the first start to the end, is one *life*.
 //!
 //! The [`world`] plays rooms, devices, broker and disk. The [`checker`] watches, and knows Hearth
-//! only from the manual. See `docs/faults.md`.
+//! only from the manual. Houses with radiator [`valves`] have a world and a checker of their own.
+//! See `docs/faults.md`.
+
+/// Defines a world's `Fault`, and the list of its kinds.
+macro_rules! faults {
+    ($($name:ident),* $(,)?) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Fault { $($name),* }
+
+        impl Fault {
+            pub const ALL: [Self; [$(Self::$name),*].len()] = [$(Self::$name),*];
+        }
+    };
+}
 
 pub mod campaign;
 mod checker;
@@ -10,6 +23,7 @@ mod message;
 mod plan;
 mod rng;
 mod trace;
+mod valves;
 mod world;
 
 use jiff::{SignedDuration, Timestamp};

@@ -16,7 +16,6 @@ mod sensors;
 mod state;
 mod switching;
 
-pub use self::excuses::Counts as ExcuseCounts;
 use self::{
     cold::ColdSpell,
     durability::{Turn, Writes},

@@ -9,17 +9,6 @@ use crate::simulation::{
     trace::Note,
 };
 
-macro_rules! faults {
-    ($($name:ident),* $(,)?) => {
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum Fault { $($name),* }
-
-        impl Fault {
-            pub const ALL: [Self; [$(Self::$name),*].len()] = [$(Self::$name),*];
-        }
-    };
-}
-
 faults! {
     SensorSilent, SensorOffline, SensorFrozen, SensorSpiking, SensorLying, SensorJunk,
     RelayWelded, RelayLate, RelayReset, RelayOffline, RelayFlipped, PinUnwritable,
@@ -74,7 +63,7 @@ impl World {
     }
 
     pub(super) fn count(&mut self, fault: Fault, target: usize) {
-        *self.coverage.faults.entry(fault).or_default() += 1;
+        self.coverage.count(fault);
         self.note(Note::Begins(fault, target));
     }
 

@@ -20,7 +20,7 @@ use self::{
 };
 use super::{
     DAY, HOUR, Ms,
-    campaign::Coverage,
+    campaign::{Coverage, Life},
     checker::{Checked, Checker},
     message::{Device, Message},
     plan::Plan,
@@ -91,14 +91,14 @@ pub struct World {
     pub checker: Checker,
 }
 
-impl World {
-    pub fn new(seed: u64, events_kept: usize) -> Self {
+impl Life for World {
+    fn new(seed: u64, events_kept: usize) -> Self {
         let mut rng = Rng::new(seed);
         let plan = Plan::draw(&mut rng);
         Self {
             now: 0,
             trace: Trace::keeping(events_kept),
-            coverage: Coverage::default(),
+            coverage: Coverage::of_kinds(&Fault::ALL),
             queue: BinaryHeap::new(),
             queued: 0,
             // One life in 200 lasts about a year, so that a slow leak shows.
@@ -120,7 +120,7 @@ impl World {
         }
     }
 
-    pub fn live(&mut self) -> Checked {
+    fn live(&mut self) -> Checked {
         for due in [Due::Storm, Due::Weather, Due::Boot] {
             self.after(0, due);
         }
@@ -148,6 +148,22 @@ impl World {
         Ok(())
     }
 
+    fn end(self) -> (Coverage, String) {
+        let story = format!("{}\n{}", self.plan, self.trace);
+        let excuses = self.checker.excuses().into_iter();
+        let coverage = Coverage {
+            lived: self.now,
+            fingerprint: self.trace.fingerprint(),
+            excuses: excuses
+                .map(|(it, count)| (format!("{it:?}"), count))
+                .collect(),
+            ..self.coverage
+        };
+        (coverage, story)
+    }
+}
+
+impl World {
     fn happen(&mut self, due: Due) -> Checked {
         match due {
             Due::Storm => {

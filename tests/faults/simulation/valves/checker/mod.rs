@@ -1,0 +1,175 @@
+//! What must hold, by the true valves and boiler. It uses none of Hearth's code.
+//! `docs/faults.md` lists the rules and their excuses.
+
+mod burner;
+mod problems;
+mod rooms;
+mod targets;
+mod writes;
+
+use std::collections::{BTreeMap, VecDeque};
+
+use serde_json::Value;
+
+use self::targets::Turn;
+pub use self::targets::Wish;
+use super::{
+    Fault, World,
+    faults::OF_A_VALVE,
+    plan::{FIRST_TARGET, Plan},
+    valve::State,
+};
+use crate::simulation::{MINUTE, Ms, checker::Checked};
+
+/// Hearth tests two hours of silence with a write. That may wait half an hour for the battery, and
+/// has ten minutes to be answered.
+const LONGEST_SILENCE: Ms = 165 * MINUTE;
+/// A write that was lost is repeated within half an hour.
+const LONGEST_RETRY: Ms = 35 * MINUTE;
+
+#[derive(Debug, Clone, Copy)]
+enum Excuse {
+    ValveShutUnseen,
+    StuckValveAtLimit,
+    TurnLikeAnEcho,
+}
+
+#[derive(Default)]
+struct ValveRecord {
+    /// The last live report that Hearth has had since it started.
+    heard: Option<(State, Ms)>,
+    /// When it last had a fault, a turn of its knob, or no link to Hearth.
+    troubled_at: Ms,
+    /// When each write of the last day was sent, and its setpoint.
+    writes: VecDeque<(Ms, Option<f64>)>,
+    /// The turns since it last obeyed a write, which the target has not followed.
+    turns: Vec<f64>,
+}
+
+#[derive(Default)]
+struct RoomRecord {
+    wish: Wish,
+    wished_at: Ms,
+    shown_target: Option<f64>,
+    turns: Vec<Turn>,
+    /// When, in the last day, something happened that does not wait for a battery.
+    urgencies: VecDeque<Ms>,
+    was_at_limit: bool,
+    was_blind: bool,
+    /// When it was last within reach of its target.
+    content_at: Ms,
+}
+
+pub struct Checker {
+    valves: Vec<ValveRecord>,
+    rooms: Vec<RoomRecord>,
+    /// The texts of the problems of equipment, as they were last published.
+    problems: String,
+    /// When Hearth last asked for heat, if nothing has ended that or broken the link since.
+    renewed_at: Option<Ms>,
+    was_firing: bool,
+    /// Since when each condition has held, by its name and its valve or room.
+    since: BTreeMap<(&'static str, usize), Ms>,
+}
+
+impl Checker {
+    pub fn new(plan: &Plan) -> Self {
+        let room = |_| {
+            let mut room = RoomRecord::default();
+            room.wish.target = FIRST_TARGET;
+            room
+        };
+        Self {
+            valves: plan.valves.iter().map(|_| ValveRecord::default()).collect(),
+            rooms: plan.rooms.iter().map(room).collect(),
+            problems: String::new(),
+            renewed_at: None,
+            was_firing: false,
+            since: BTreeMap::new(),
+        }
+    }
+
+    pub fn note_boot(&mut self) {
+        for valve in &mut self.valves {
+            (valve.heard, valve.writes) = (None, VecDeque::new());
+        }
+        self.rooms.iter_mut().for_each(|it| it.shown_target = None);
+    }
+
+    pub fn note_shown(&mut self, topic: &str, payload: String) {
+        let room = topic
+            .strip_prefix("hearth/rooms/z")
+            .and_then(|it| it.strip_suffix("/state"));
+        if let Some(room) = room.and_then(|it| it.parse::<usize>().ok()) {
+            let state: Value = serde_json::from_str(&payload).expect("a state is JSON");
+            self.rooms[room].shown_target = Some(state["target"].as_f64().expect("a target"));
+        } else if topic == "hearth/problems" {
+            let all: Vec<Value> = serde_json::from_str(&payload).expect("a list of problems");
+            let is_fault = |it: &&Value| it["code"] == "relay_fault" || it["code"] == "boiler";
+            self.problems =
+                (all.iter().filter(is_fault).map(|it| it["text"].to_string())).collect();
+        }
+    }
+}
+
+impl World {
+    pub(super) fn look(&mut self) -> Checked {
+        for valve in 0..self.valves.len() {
+            if !self.is_sound(valve) || self.has(Fault::BatteryChange, valve) {
+                self.checker.valves[valve].troubled_at = self.now;
+            }
+            self.check_valve_problem(valve)?;
+        }
+        for room in 0..self.rooms.len() {
+            self.note_sensors(room);
+            self.check_target(room)?;
+            self.check_shut(room)?;
+            self.check_blind(room)?;
+            self.check_heated(room)?;
+        }
+        self.check_boiler_problem()?;
+        self.check_burner()
+    }
+
+    /// A live report of the valve is about to reach Hearth.
+    pub(super) fn note_report(&mut self, valve: usize) {
+        self.checker.valves[valve].heard = Some((self.valves[valve].state, self.now));
+        self.show_turns(valve);
+    }
+
+    fn has_link(&self) -> bool {
+        self.is_carrying() && !self.has(Fault::BridgeDown, 0)
+    }
+
+    fn is_sound(&self, valve: usize) -> bool {
+        self.has_link() && !OF_A_VALVE.iter().any(|it| self.has(*it, valve))
+    }
+
+    fn has_been_sound(&self, valve: usize, span: Ms) -> bool {
+        self.is_sound(valve) && self.now >= self.checker.valves[valve].troubled_at + span
+    }
+
+    /// Whether the condition has held at every look for more than `span`.
+    fn lasts(&mut self, condition: (&'static str, usize), holds: bool, span: Ms) -> bool {
+        if !holds {
+            self.checker.since.remove(&condition);
+        }
+        holds && self.now > *self.checker.since.entry(condition).or_insert(self.now) + span
+    }
+
+    /// Counts the excuse if it `applies`, and gives that back.
+    fn excuse(&mut self, excuse: Excuse, applies: bool) -> bool {
+        if applies {
+            *self
+                .coverage
+                .excuses
+                .entry(format!("{excuse:?}"))
+                .or_default() += 1;
+        }
+        applies
+    }
+}
+
+fn refuse(is_broken: bool, breach: impl FnOnce() -> String) -> Checked {
+    if is_broken { Err(breach()) } else { Ok(()) }
+}

@@ -1,0 +1,151 @@
+//! A room gets heat when it needs it, and none when it must not.
+
+use super::{Excuse, LONGEST_RETRY, refuse};
+use crate::simulation::{
+    HOUR, MINUTE,
+    checker::Checked,
+    valves::{
+        Fault, World,
+        plan::{FROST, Source},
+    },
+};
+
+/// In kelvin from the target.
+const NEAR: f64 = 1.5;
+
+impl World {
+    /// On a plant the last open valve waits for `overrun`. Except at a limit, it also waits for
+    /// `min_on`, and for the `valve_time` of another valve.
+    pub(super) fn check_shut(&mut self, room: usize) -> Checked {
+        let is_last_path = self.plan.source != Source::Steady && !self.plan.has_bypass;
+        let wait = |minutes| (3 + minutes * i64::from(is_last_path)) * MINUTE;
+        let may_rest = self.rooms[room].air > FROST + 1.0;
+        let is_read = self.lasts(
+            ("read", room),
+            !self.has(Fault::SensorSilent, room),
+            10 * MINUTE,
+        );
+        let is_off = self.checker.wish(room).is_off && is_read;
+        let causes = [
+            (
+                "limit",
+                self.has(Fault::LimitReached, room) && may_rest,
+                wait(3),
+            ),
+            (
+                "window",
+                self.rooms[room].has_open_window && may_rest,
+                wait(12),
+            ),
+            ("off", is_off && may_rest, wait(12)),
+        ];
+        for (cause, holds, span) in causes {
+            let is_due = self.lasts((cause, room), holds, span);
+            let is_open =
+                |&it: &usize| self.valves[it].is_open() && self.has_been_sound(it, LONGEST_RETRY);
+            if let Some(valve) = self.plan.valves_of(room).find(is_open).filter(|_| is_due) {
+                return Err(format!("{cause}: v{valve} is still open"));
+            }
+        }
+        Ok(())
+    }
+
+    /// With its sensor lost, the room is left to its valves.
+    pub(super) fn check_blind(&mut self, room: usize) -> Checked {
+        let is_blind = self.has(Fault::SensorSilent, room) && !self.rooms[room].has_open_window;
+        let is_due = self.lasts(("blind", room), is_blind, 35 * MINUTE)
+            && self.now > self.checker.rooms[room].wished_at + 2 * MINUTE;
+        let valves = self.plan.valves_of(room);
+        let mut valves = valves.filter(|&it| is_due && self.has_been_sound(it, LONGEST_RETRY));
+        valves.try_for_each(|it| self.check_released("blind", it))
+    }
+
+    pub(in crate::simulation::valves) fn check_exit(&mut self) -> Checked {
+        for valve in 0..self.valves.len() {
+            if self.is_carrying() && self.can_reach(valve) {
+                self.valves[valve].obey();
+                self.checker.note_obeyed(valve);
+                self.check_released("exit", valve)?;
+            }
+        }
+        let is_heard = self.is_carrying() && !self.has(Fault::GatewayOffline, 0);
+        let is_left_on = self.boiler.relay_is_on || (is_heard && self.boiler.is_enabled);
+        refuse(is_left_on, || "exit: the boiler is left on".into())
+    }
+
+    fn check_released(&self, rule: &str, index: usize) -> Checked {
+        let (valve, room) = (&self.valves[index], self.plan.valves[index].room);
+        let wish = self.checker.wish(room);
+        let is_left_cold = wish.is_off || self.plan.rooms[room].has_limit;
+        let (due, state) = (if is_left_cold { FROST } else { wish.target }, valve.state);
+        let is_at_target = (state.setpoint - due).abs() <= valve.model.step / 2.0;
+        refuse(
+            !(is_at_target && state.is_manual && valve.opening == 1.0),
+            || {
+                format!(
+                    "{rule}: v{index} is not left at {due}, but {state:?}, open to {}",
+                    valve.opening
+                )
+            },
+        )
+    }
+
+    /// A room with no sensor is as warm as its valves say, or last said.
+    fn warmest_reading(&self, room: usize) -> f64 {
+        let own = self
+            .plan
+            .valves_of(room)
+            .filter(|_| !self.plan.rooms[room].has_sensor);
+        let states = own.flat_map(|it| {
+            [
+                Some(self.valves[it].state),
+                self.checker.valves[it].heard.map(|it| it.0),
+            ]
+        });
+        states
+            .flatten()
+            .map(|it| it.reading)
+            .fold(self.rooms[room].air, f64::max)
+    }
+
+    /// One sound valve is enough, whatever the others in the house do.
+    pub(super) fn check_heated(&mut self, room: usize) -> Checked {
+        let (wish, air) = (self.checker.wish(room), self.warmest_reading(room));
+        let has_source = !self.has(Fault::BoilerFault, 0) && !self.has(Fault::GatewayOffline, 0);
+        let is_paused = wish.is_off || self.rooms[room].has_open_window;
+        let target = if is_paused { FROST } else { wish.in_force() };
+        if (air - target).abs() <= NEAR {
+            self.checker.rooms[room].content_at = self.now;
+        }
+        let is_fired = self.plan.source == Source::Steady || self.boiler.asked(self.now).is_some();
+        let is_heated = is_fired
+            && self
+                .plan
+                .valves_of(room)
+                .any(|it| self.valves[it].is_open());
+        let is_left_cold = air < target - NEAR
+            && !is_heated
+            && has_source
+            && !self.has(Fault::LimitReached, room)
+            && !self.has(Fault::SensorSilent, room)
+            && self.plan.valves_of(room).any(|it| self.is_sound(it));
+        let leaks = |valve: usize| {
+            self.has(Fault::StuckOpen, valve)
+                && self.has(Fault::LimitReached, self.plan.valves[valve].room)
+        };
+        let is_barred = self.plan.source != Source::Steady && (0..self.valves.len()).any(leaks);
+        let is_left_cold = is_left_cold && !self.excuse(Excuse::StuckValveAtLimit, is_barred);
+        let is_broken = self.lasts(("cold", room), is_left_cold, HOUR);
+        refuse(is_broken, || {
+            format!("cold: z{room} is at {air:.1} for {target}, and has no heat")
+        })
+    }
+
+    pub(in crate::simulation::valves) fn check_recovery(&self) -> Checked {
+        let mut rooms = self.checker.rooms.iter();
+        let far = rooms.position(|it| self.now > it.content_at + 2 * HOUR);
+        far.map_or(Ok(()), |it| {
+            Err(format!("recovery: z{it} is at {:.1}", self.rooms[it].air))
+        })
+    }
+}
