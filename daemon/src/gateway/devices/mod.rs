@@ -30,7 +30,7 @@ pub(crate) use self::{
     outputs::{Messages, last_messages},
 };
 pub(super) use self::{
-    observation::{Observation, observe},
+    observation::{Observation, obey_knobs, observe},
     outputs::{actuate, steer_thermostats},
     registry::Registry,
     removed::{RemovedRelays, StoredRelay},
