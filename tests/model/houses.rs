@@ -174,12 +174,23 @@ pub const TWO_RADIATORS: Layout = Layout {
         Job::Valve { room: 0 },
         Job::Valve { room: 0 },
     ],
-    readings: &[Shown::Cold, Shown::AtLimit],
     toml: "
         plants.p = { heat = 'r0', overrun = '30m', valve_time = '30m' }
         rooms.z0 = { sensor = 'z0', plant = 'p', thermostats = ['r1', 'r2'] }
     ",
     ..ONE_RADIATOR
+};
+
+pub const OPEN_NEIGHBOUR: Layout = Layout {
+    name: "two radiator valves beside a room with none",
+    rooms: 2,
+    readings: &[Shown::Cold, Shown::AtLimit],
+    toml: "
+        plants.p = { heat = 'r0', overrun = '0s', valve_time = '0s' }
+        rooms.z0 = { sensor = 'z0', plant = 'p', thermostats = ['r1', 'r2'] }
+        rooms.z1 = { sensor = 'z1', plant = 'p' }
+    ",
+    ..TWO_RADIATORS
 };
 
 pub const BYPASS: Layout = Layout {

@@ -11,8 +11,8 @@ use self::{
     checker::check,
     controller::Driver::{AnyRequests, Dispatch},
     houses::{
-        BOILER, BYPASS, DUAL_FUEL, HEAT_PUMP, MODULATING, ONE_HEATER, ONE_RADIATOR, TWO_LOADS,
-        TWO_RADIATORS,
+        BOILER, BYPASS, DUAL_FUEL, HEAT_PUMP, MODULATING, ONE_HEATER, ONE_RADIATOR, OPEN_NEIGHBOUR,
+        TWO_LOADS, TWO_RADIATORS,
     },
 };
 
@@ -54,6 +54,11 @@ fn a_valve_that_shuts_by_itself_is_safe_under_any_requests() {
 #[test]
 fn two_valves_in_a_room_are_safe_under_any_requests() {
     check(&TWO_RADIATORS, AnyRequests, 1);
+}
+
+#[test]
+fn a_room_at_its_limit_beside_an_open_neighbour_is_safe_under_any_requests() {
+    check(&OPEN_NEIGHBOUR, AnyRequests, 1);
 }
 
 #[test]

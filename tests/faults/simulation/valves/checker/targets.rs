@@ -9,6 +9,8 @@ use crate::simulation::{
 
 /// For a change to be saved and shown.
 const SHOWN_WITHIN: Ms = MINUTE;
+/// In kelvin. A longer turn chooses the number on the display.
+const LARGEST_NUDGE: f64 = 4.0;
 
 /// What the people have asked of a room.
 #[derive(Debug, Clone, Copy, Default)]
@@ -86,14 +88,21 @@ impl World {
     /// Hearth may have passed over the earlier turns, so the last few may count together.
     pub(super) fn show_turns(&mut self, valve: usize) {
         let (plan, at, is_plain) = (&self.plan.valves[valve], self.now, false);
-        let mut by = 0.0;
+        let to_display =
+            self.valves[valve].state.setpoint - self.checker.wish(plan.room).in_force();
+        let mut sum = 0.0_f64;
         for turn in self.checker.valves[valve]
             .turns
             .iter()
             .rev()
             .filter(|_| plan.has_knob)
         {
-            by += turn;
+            sum += turn;
+            let by = if sum.abs() > LARGEST_NUDGE {
+                to_display
+            } else {
+                sum
+            };
             self.checker.rooms[plan.room].turns.push(Turn {
                 valve,
                 by,
