@@ -53,3 +53,15 @@ fn a_write_whose_answer_was_lost_is_no_part_of_a_turn() {
     house.play(&mut [&mut valve], 35);
     house.shows(json!({"target": 21}));
 }
+
+#[test]
+fn an_opening_that_was_sent_to_a_silent_valve_is_sent_until_it_answers() {
+    let mut house = House::start(&[RADIATOR, "thermostats.trv.model = 'TRVZB'"]);
+    let mut valve = Valve::other("trv");
+    valve.is_silent = true;
+    house.feel("room", 17);
+    house.play(&mut [&mut valve], 120);
+    valve.is_silent = false;
+    house.play(&mut [&mut valve], 155);
+    assert_eq!(valve.state["valve_opening_degree"], 100);
+}
