@@ -70,6 +70,7 @@ mod stuck_relays;
 mod tank_prices;
 mod tanks;
 mod tariffs;
+mod thermostat_faults;
 mod thermostats;
 mod timed_commands;
 mod unanswered_relays;

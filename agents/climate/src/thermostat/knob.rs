@@ -92,12 +92,15 @@ impl Knob {
             self.turn = None;
             return None;
         }
+        // If a write's answer was lost, it is not known where a turn began.
+        let is_answered = self.deaf_until.is_none();
+        (self.deaf_until).take_if(|until| setpoint.is_some() && *until <= now);
         let before = self.position?;
         let setpoint = setpoint.filter(|it| !is_same(*it, before))?;
         let mut recent = self.writes.iter().take_while(|it| now < it.0 + ECHOES_FOR);
         let is_echo = author != Author::Person && recent.any(|it| is_same(it.1, setpoint));
         let is_turning = self.turns_until.is_some_and(|until| now < until);
-        if is_turning || (self.listens(now) && !is_echo) {
+        if is_turning || (is_answered && self.listens(now) && !is_echo) {
             self.turn = Some((self.turn.map_or(before, |it| it.0), now + SETTLES_IN));
             self.turns_until = Some(now + TURNS_FOR);
         }

@@ -71,6 +71,8 @@ pub(crate) struct Steered {
     report: ThermostatReport,
     /// When it last spoke, if it has since it was last out of reach.
     heard_at: Option<Time>,
+    /// When it was first written to since then.
+    asked_at: Option<Time>,
     approved: PerDirection<Option<u8>>,
     room: Option<RoomInput>,
     /// The room's last known temperature.
@@ -93,6 +95,7 @@ impl Steered {
             has_broker,
             report: ThermostatReport::default(),
             heard_at: None,
+            asked_at: None,
             approved: PerDirection::default(),
             room: None,
             last_air: None,
@@ -113,7 +116,7 @@ impl Steered {
             return;
         }
         self.knob.note_outage(self.is_reachable(), now);
-        self.heard_at = None;
+        (self.heard_at, self.asked_at) = (None, None);
         // It may have been reset, or have missed the last write.
         if let Some(last) = &mut self.last {
             last.unanswered_since = self.thermostat.can_answer().then_some(now);
@@ -150,7 +153,7 @@ impl Steered {
         known.is_by_hand = report.is_by_hand;
         // Devices on mains retain their state, and their last will says if it no longer holds.
         if !is_cached || !self.is_zigbee() {
-            self.heard_at = Some(now);
+            (self.heard_at, self.asked_at) = (Some(now), None);
         }
         let author = match report.is_by_hand {
             _ if is_cached || !self.is_regulating() => Author::Device,
@@ -195,6 +198,7 @@ impl Steered {
         if is_answered {
             self.knob.note_answer(self.report.setpoint);
         }
+        self.asked_at.take_if(|_| is_answered);
         self.last = Some(Write {
             unanswered_since: (last.unanswered_since.or(Some(now))).filter(|_| !is_answered),
             repeats: if is_answered { 0 } else { last.repeats },

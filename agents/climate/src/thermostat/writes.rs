@@ -71,6 +71,7 @@ impl Steered {
             self.due_at(now),
             self.knob.deadline(),
             unanswered.map(|at| at + ANSWERS_WITHIN),
+            self.asked_at.map(|at| at + ANSWERS_WITHIN),
             self.contrary_since.map(|at| at + MOVES_WITHIN),
             self.contrary_since.map(|at| at + push),
         ];
@@ -142,7 +143,8 @@ impl Steered {
 
     fn write(&mut self, id: &Id, aim: Aim, now: Time) -> ThermostatCommand {
         let same_aim = self.last.filter(|it| !aim.is_other_than(it.aim));
-        if same_aim.is_none() {
+        // A valve that is stuck open at rest is no less stuck when a window opens.
+        if self.last.is_none_or(|it| it.aim.is_call() != aim.is_call()) {
             (self.contrary_since, self.pushes) = (None, 0);
         }
         let mut setting = self.steering().setting(aim);
@@ -156,10 +158,11 @@ impl Steered {
         let unanswered_since = self.last.and_then(|it| it.unanswered_since);
         let is_answered = |_: &Write| unanswered_since.is_none() && self.thermostat.can_answer();
         let known = self.last.filter(is_answered).map(|it| it.setting);
-        // A valve that stays silent is only asked for its setpoint, which is one message.
+        // A valve that stays silent is only asked for its setpoint, which is one message. No
+        // answer shows an opening, so that is never assumed.
         let is_gone = |it: &Write| it.repeats >= RETRIES.len() && self.heard_at < Some(it.at);
         let assumed = same_aim
-            .filter(|it| self.is_zigbee() && is_gone(it))
+            .filter(|it| self.is_zigbee() && is_gone(it) && !self.steering().takes_opening())
             .map(|_| setting);
         self.last = Some(Write {
             aim,
@@ -172,6 +175,7 @@ impl Steered {
                 .map_or(0, |it| it.repeats + 1),
         });
         self.was_blind = self.report.temperature.is_none() && self.thermostat.can_answer();
+        self.asked_at.get_or_insert(now);
         self.budget
             .spend(now, self.thermostat.messages(known.or(assumed).is_some()));
         self.knob.note_write(setting.setpoint, now);

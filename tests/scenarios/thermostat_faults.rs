@@ -1,0 +1,67 @@
+//! Radiator valves under the faults that the fault simulation combines.
+
+use crate::{harness::*, thermostats::heating};
+
+const BRIDGE: &str = "zigbee2mqtt/bridge/state";
+
+#[test]
+fn a_restarted_bridges_copy_of_a_dead_valve_fires_no_burner() {
+    let (mut house, mut valve) = heating(&[]);
+    house.until(180);
+    assert!(!house.was_on("burner", 180.0));
+    house.send(BRIDGE, "offline");
+    house.send(BRIDGE, "online");
+    valve.report(&mut house);
+    house.until(240);
+    assert_eq!(house.minutes_on("burner", 180, 240), 0.0);
+    house.problem("relay_fault", "rooms.room", &["trv", "stopped answering"]);
+    house.play(&mut [&mut valve], 250);
+    assert!(house.was_on("burner", 250.0));
+}
+
+#[test]
+fn a_valve_that_is_stuck_open_stays_a_problem_when_the_room_is_switched_off() {
+    let (mut house, mut valve) = heating(&[]);
+    valve.stuck_at = Some(100);
+    house.feel("room", 22);
+    house.play(&mut [&mut valve], 90);
+    house.set("mode", "off");
+    house.play(&mut [&mut valve], 95);
+    house.problem("relay_fault", "rooms.room", &["trv", "stays open"]);
+}
+
+#[test]
+fn a_valve_that_disobeys_and_then_dies_calls_no_more() {
+    let (mut house, mut valve) = heating(&[]);
+    valve.state["preset"] = json!("schedule");
+    valve.report(&mut house);
+    house.until(180);
+    assert!(!house.was_on("burner", 180.0));
+    house.problem("relay_fault", "rooms.room", &["trv", "stopped answering"]);
+}
+
+#[test]
+fn a_write_whose_answer_was_lost_is_no_part_of_a_turn() {
+    let (mut house, mut valve) = heating(&["plants.boiler.bypass = true"]);
+    house.feel("room", 21);
+    valve.obey(&house);
+    house.until(21.5);
+    valve.turn(1.0);
+    house.play(&mut [&mut valve], 30);
+    house.shows(json!({"target": 20}));
+    valve.turn(1.0);
+    house.play(&mut [&mut valve], 35);
+    house.shows(json!({"target": 21}));
+}
+
+#[test]
+fn an_opening_that_was_sent_to_a_silent_valve_is_sent_until_it_answers() {
+    let mut house = House::start(&[RADIATOR, "thermostats.trv.model = 'TRVZB'"]);
+    let mut valve = Valve::other("trv");
+    valve.is_silent = true;
+    house.feel("room", 17);
+    house.play(&mut [&mut valve], 120);
+    valve.is_silent = false;
+    house.play(&mut [&mut valve], 155);
+    assert_eq!(valve.state["valve_opening_degree"], 100);
+}
