@@ -2,6 +2,7 @@
 
 mod equipment;
 mod hardware;
+mod meter;
 mod notify;
 mod power;
 mod statestream;
@@ -112,6 +113,7 @@ impl Config {
         .chain(self.unused())
         .flatten()
         .chain(statestream::concerns(self))
+        .chain(meter::concerns(self))
         .chain(notify::concern(self))
         .chain(steered::concerns(self))
         .collect()

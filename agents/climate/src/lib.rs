@@ -36,7 +36,7 @@ mod words;
 pub use burner::BoilerView;
 pub use climate::{Climate, ContactNews, Outcome};
 pub use compat::*;
-pub use dispatch::{Cause, Owner, RelayCommand, RelayNews};
+pub use dispatch::{Cause, MeterView, Owner, RelayCommand, RelayNews};
 pub use hearth_learning::Learned;
 pub use memory::Memory;
 pub use names::readable_name;

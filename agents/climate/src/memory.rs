@@ -8,7 +8,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    dispatch::GuardMemory, room::Curve, schedule_edit::ScheduleEdit, user_settings::UserSettings,
+    dispatch::{Checkpoint, GuardMemory},
+    room::Curve,
+    schedule_edit::ScheduleEdit,
+    user_settings::UserSettings,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -36,6 +39,9 @@ pub struct Memory {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) curves: BTreeMap<Id, Curve>,
     pub(crate) guard: GuardMemory,
+    /// The energy of the meter's window.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) meter: Option<Checkpoint>,
     /// The network sensors that were lost, with their probes.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) lost_sensors: BTreeMap<Id, String>,

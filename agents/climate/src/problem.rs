@@ -11,6 +11,8 @@ pub enum ProblemKind {
     Alarm(Alarm),
     /// A modulating boiler reports a fault, is silent, or does not light.
     Boiler,
+    /// The whole house's meter is lost.
+    Meter,
     SensorStuck,
     WindowOpen,
     BatteryLow,
@@ -30,6 +32,7 @@ impl ProblemKind {
             Self::Hot => "hot",
             Self::Alarm(alarm) => alarm.code(),
             Self::Boiler => "boiler",
+            Self::Meter => "meter",
             Self::SensorStuck => "sensor_stuck",
             Self::WindowOpen => "window_open",
             Self::BatteryLow => "battery_low",

@@ -150,13 +150,22 @@ impl Wording<'_> {
                 "waiting for its turn under the power limit".into()
             }
             Hold::Power { ahead } => {
-                let names = ahead.iter().map(|owner| match owner {
-                    Owner::Room(id) => self.room(id),
-                    Owner::Plant(id) => readable_name(id),
-                });
-                format!("waiting for {} under the power limit", listed(names))
+                format!("waiting for {} under the power limit", self.owners(ahead))
+            }
+            Hold::Meter { ahead } if ahead.is_empty() => {
+                "waiting for power under the meter's limit".into()
+            }
+            Hold::Meter { ahead } => {
+                format!("waiting for {} under the meter's limit", self.owners(ahead))
             }
         }
+    }
+
+    fn owners(self, owners: &[Owner]) -> String {
+        listed(owners.iter().map(|owner| match owner {
+            Owner::Room(id) => self.room(id),
+            Owner::Plant(id) => readable_name(id),
+        }))
     }
 
     /// Leaves out the time at which the turn ends.

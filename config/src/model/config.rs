@@ -5,7 +5,7 @@ use std::{
 
 use indexmap::IndexMap;
 
-use crate::{Boiler, Equipment, House, Id, Notifier, Statestream, Thermostat};
+use crate::{Boiler, Equipment, House, Id, Meter, Notifier, Statestream, Thermostat};
 
 /// All that a house file says: the [`House`], and the keys that its types have no field for.
 ///
@@ -22,6 +22,7 @@ pub struct Config {
     pub statestream: Statestream,
     /// The `[notify.ID]` tables.
     pub notifiers: IndexMap<Id, Notifier>,
+    pub meter: Option<Meter>,
     pub thermostats: IndexMap<Id, Thermostat>,
     pub boilers: IndexMap<Id, Boiler>,
     /// The plants that always have a flow path.
@@ -76,6 +77,7 @@ impl From<House> for Config {
             sleeping_sensors: BTreeSet::new(),
             statestream: Statestream::default(),
             notifiers: IndexMap::new(),
+            meter: None,
             thermostats: IndexMap::new(),
             boilers: IndexMap::new(),
             bypassed_plants: BTreeSet::new(),

@@ -43,6 +43,8 @@ pub(super) fn refuse_if_needed(top: &Table, house: &Config) {
             "mqtt",
             format!("{table}.{id} needs a broker; remove it, or this key"),
         );
+    } else if house.meter.is_some() {
+        top.refuse("mqtt", "[meter] needs a broker; remove it, or this key");
     }
 }
 

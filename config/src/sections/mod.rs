@@ -9,6 +9,7 @@ mod device;
 mod equipment;
 mod lease;
 mod limits;
+mod meter;
 mod notify;
 mod plant;
 mod power;
@@ -179,6 +180,7 @@ pub(crate) fn config(top: &Table) -> Config {
         sleeping_sensors,
         statestream,
         notifiers: notify::read_all(top),
+        meter: meter::read(top, &cx.base_topic),
         thermostats,
         boilers,
         bypassed_plants,

@@ -94,7 +94,7 @@ pub(super) fn of_load(value: &Value) -> Option<u32> {
     watts(value, 0.0..=1e6).map(|watts| watts.ceil() as u32)
 }
 
-fn limit(value: &Value) -> Option<u32> {
+pub(super) fn limit(value: &Value) -> Option<u32> {
     watts(value, 1.0..=1e8).map(|watts| watts.floor() as u32)
 }
 

@@ -98,6 +98,7 @@ fn write_outcome(cx: &mut Context, outcome: &Outcome) {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Subject {
     House,
+    Meter,
     Room(Id),
     /// A relay, and the room that owns it.
     Relay(Id, Option<Id>),
@@ -114,7 +115,7 @@ impl Subject {
 
     pub fn entry(self, level: Level, text: String) -> Entry {
         let (room, relay, sensor) = match self {
-            Self::House | Self::Agent(..) => (None, None, None),
+            Self::House | Self::Meter | Self::Agent(..) => (None, None, None),
             Self::Room(room) => (Some(room), None, None),
             Self::Relay(relay, room) => (room, Some(relay), None),
             Self::Sensor(sensor) => (None, None, Some(sensor)),

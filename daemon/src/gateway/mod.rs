@@ -14,6 +14,7 @@ mod event_log;
 mod events;
 mod history;
 mod io;
+mod meter;
 mod metrics;
 mod notices;
 mod problems;
@@ -40,6 +41,7 @@ use self::{
     events::HouseEvent,
     history::History,
     io::Inbound,
+    meter::MeterInput,
     metrics::Metrics,
     notices::Notices,
     problems::{Monitor, Part},
@@ -70,6 +72,7 @@ const RULE_TURNS_IN_A_ROW: usize = 32;
 pub struct Gateway {
     cx: Context,
     devices: Devices,
+    meter: MeterInput,
     replies: PendingReplies,
     rules: Rules,
     publisher: Publisher,
@@ -93,6 +96,7 @@ impl Gateway {
         let cx = Context::new(house.into(), (!is_ruined).then_some(*saved.memory), clock);
         let mut gateway = Self {
             devices: Devices::new(&cx, saved.network_relays),
+            meter: MeterInput::default(),
             replies: PendingReplies::default(),
             rules: Rules::new(&cx, clock),
             publisher: Publisher::new(saved.announced),
@@ -122,6 +126,7 @@ impl Gateway {
         let devices = self.cx.registry.filters().cloned();
         (devices.chain(self.devices.removed.filters()))
             .chain(devices::statestream::filters(self.config()))
+            .chain(self.config().meter.iter().map(|it| it.topic.clone()))
             .chain(topics::filters(self.house()))
             .chain(Rules::filters(self.house()))
             .collect()
@@ -231,7 +236,9 @@ impl Gateway {
                 Answer::History(self.history.chart(cx, now, room, *week)?)
             }
             Question::Schedule { room } => Answer::Schedule(Schedule::of(cx, room)?),
-            Question::Metrics => Answer::Metrics(self.metrics.render(cx, &self.devices, now)),
+            Question::Metrics => {
+                Answer::Metrics(self.metrics.render(cx, &self.devices, &self.meter, now))
+            }
         })
     }
 
@@ -309,6 +316,7 @@ impl Gateway {
         };
         self.rules.perceive_message(cx, topic, payload);
         self.devices.removed.receive(cx.now, message);
+        self.meter.receive(cx, message);
         if self.rules.receive_mail(cx, message) {
             return;
         }
@@ -389,6 +397,7 @@ impl Gateway {
         self.usage.observe(cx);
         self.publisher.advance(cx);
         self.devices.removed.advance(cx);
+        self.meter.review(cx);
         self.monitor.review(cx, &self.saves, &self.publisher);
         self.notices.review(cx);
         self.dispatch();

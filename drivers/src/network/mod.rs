@@ -6,6 +6,7 @@
 
 mod ems_esp;
 mod esphome;
+mod meter;
 mod mqtt;
 mod mqtt_boiler;
 mod mqtt_thermostat;
@@ -25,6 +26,7 @@ use hearth_config::{NetworkContact, NetworkRelay, NetworkSensor, RelayDevice};
 use jiff::Timestamp;
 use serde_json::Value;
 
+pub use meter::read_meter;
 pub use payload::Junk;
 pub use steered::*;
 pub use topic::topic_matches;

@@ -38,6 +38,7 @@ impl Climate {
     pub(super) fn configure(&mut self) {
         self.apply_schedule_edits();
         self.dispatch.configure(&self.house);
+        self.dispatch.configure_meter(&self.house, &self.clock);
         self.configure_thermometers();
         self.configure_thermostats();
         self.configure_burners();

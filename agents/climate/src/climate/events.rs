@@ -29,6 +29,7 @@ impl Climate {
     pub fn set_clock(&mut self, wall: Timestamp) {
         let step = wall.duration_since(self.wall_now());
         self.clock = Clock::new(self.house.timezone.clone(), self.now, wall);
+        self.dispatch.set_clock(&self.clock);
         let before = self.settings.clone();
         self.settings
             .values_mut()

@@ -8,6 +8,7 @@ mod configure;
 mod events;
 mod explain;
 mod first_reading;
+mod meter;
 mod monitor;
 mod open_windows;
 mod problems;
@@ -201,6 +202,7 @@ impl Climate {
             climate.with_thermometer(id, |it| it.recall_loss(probe));
         }
         climate.dispatch.recall(climate.unconfirmed.as_ref());
+        climate.dispatch.recall_meter(memory.meter);
         climate
     }
 
@@ -239,6 +241,7 @@ impl Climate {
             cold_rooms: self.cold_rooms.clone(),
             used: self.last_used.used.clone(),
             guard: self.dispatch.memory(),
+            meter: self.dispatch.meter_checkpoint(),
             lost_sensors: (self.thermometers.iter())
                 .filter_map(|(id, it)| Some((id.clone(), it.lost_probe()?)))
                 .collect(),

@@ -4,8 +4,8 @@ use hearth_config::{Direction, Id, Room};
 
 use super::{Climate, ContactNews, RoomState, configure::sensors};
 use crate::{
-    Activity, Alarm, ProblemKind, RoomView, Sensed,
-    dispatch::Veto,
+    Activity, Alarm, Owner, ProblemKind, RoomView, Sensed,
+    dispatch::{Hold, Veto},
     words::{self, Wording, listed},
 };
 
@@ -185,6 +185,7 @@ impl Diagnosis<'_> {
         let has_no_reading = self.view.temperature.is_none();
         let goal = (has_no_reading || self.view.window_open).then(|| agent.goal(self.words));
         let causes = goal.into_iter().chain(agent.obstacle(self.words));
+        let causes = causes.chain(self.earlier_waits());
         let causes = Vec::from_iter(causes.chain(self.climate.all_faults(self.id)));
         match self.view.activity {
             _ if !causes.is_empty() => format!("The cause: {}.", words::joined(&causes)),
@@ -192,6 +193,14 @@ impl Diagnosis<'_> {
             Activity::Cooling => "Its cooling is on, and does too little.".into(),
             _ => format!("The cause: {}.", agent.goal(self.words)),
         }
+    }
+
+    /// The meter stays a cause during the room's own turns.
+    fn earlier_waits(&self) -> Option<String> {
+        let dispatch = &self.climate.dispatch;
+        let is_waiting = matches!(dispatch.status(self.id)?.hold, Some(Hold::Meter { .. }));
+        (!is_waiting && dispatch.has_waited_for_meter(&Owner::of(self.id, self.room)))
+            .then(|| "the meter's limit lets it run only part of the time".into())
     }
 
     fn lost_inputs(&self) -> impl Iterator<Item = String> {

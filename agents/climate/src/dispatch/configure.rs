@@ -79,7 +79,7 @@ impl Dispatch {
         (self.circuits, self.zones) = (circuits, zones);
         (self.timers, self.health_timers) = (Deadlines::new(), Deadlines::new());
         self.scheduler
-            .configure(house.power_limit, |owner| self.owners.contains_key(owner));
+            .configure(house, |owner| self.owners.contains_key(owner));
         self.unsettle_all();
     }
 

@@ -14,6 +14,8 @@ mod configure;
 mod health;
 mod levels;
 mod memory;
+mod meter;
+mod metering;
 #[cfg(test)]
 #[path = "../../../../tests/model/mod.rs"]
 mod model;
@@ -36,6 +38,7 @@ use hearth_guard::{CircuitId, Guard, RelayId, Report, ZoneId};
 use self::{
     circuit::Circuit,
     health::{Health, health_of},
+    meter::Meter,
     relays::{RelayBank, agent_time, guard_time},
     scheduler::PowerScheduler,
 };
@@ -43,10 +46,12 @@ pub(crate) use self::{
     health::Fault,
     levels::Flow,
     memory::GuardMemory,
+    meter::Checkpoint,
     order::{Demand, Hold, HvacStatus, Order, Rank, Run, Veto},
     thermostats::ValveState,
 };
 pub use self::{
+    meter::MeterView,
     order::Owner,
     relays::{Cause, RelayCommand, RelayNews},
 };
@@ -67,6 +72,9 @@ pub(crate) struct Changes {
 pub(crate) struct Dispatch {
     bank: RelayBank,
     scheduler: PowerScheduler,
+    meter: Option<Meter>,
+    /// When each owner last waited for the meter.
+    meter_waits: BTreeMap<Owner, Time>,
     /// In the order of the guard's ids.
     circuits: Vec<Circuit>,
     owners: BTreeMap<Owner, CircuitId>,
@@ -92,6 +100,8 @@ impl Dispatch {
                 thermostats: BTreeSet::new(),
             },
             scheduler: PowerScheduler::default(),
+            meter: None,
+            meter_waits: BTreeMap::new(),
             circuits: Vec::new(),
             owners: BTreeMap::new(),
             zones: BTreeMap::new(),
@@ -108,7 +118,8 @@ impl Dispatch {
         while let Some(circuit) = self.timers.pop_due(now) {
             self.unsettled.insert(circuit);
         }
-        if self.scheduler.deadline().is_some_and(|due| due <= now) {
+        let is_meter_due = self.meter.as_mut().is_some_and(|it| it.advance(now));
+        if is_meter_due || self.scheduler.deadline().is_some_and(|due| due <= now) {
             self.unsettle_power_users();
         }
     }
@@ -215,6 +226,9 @@ impl Dispatch {
             self.steer_once();
         }
         self.changes.memory |= self.bank.guard.take_must_save();
+        if let Some(meter) = &mut self.meter {
+            self.changes.memory |= meter.observe(&self.bank, self.stopped);
+        }
         std::mem::take(&mut self.changes)
     }
 
@@ -247,7 +261,7 @@ impl Dispatch {
             self.timers
                 .set(id, self.bank.guard.take_wake().map(agent_time));
         }
-        let mut power_moved = self.scheduler.allot(now);
+        let mut power_moved = self.allot_power(now);
         for id in batch {
             let circuit = &mut self.circuits[id.0];
             let (commands, watts) = self.bank.guard.progress();
@@ -319,6 +333,7 @@ impl Dispatch {
             self.timers.next(),
             self.health_timers.next(),
             self.scheduler.deadline(),
+            self.meter.as_ref().and_then(Meter::deadline),
         ]
         .into_iter()
         .flatten()

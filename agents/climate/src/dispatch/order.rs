@@ -152,6 +152,10 @@ pub(crate) enum Hold {
     Power {
         ahead: Vec<Owner>,
     },
+    /// The whole house's mean would pass the meter's limit.
+    Meter {
+        ahead: Vec<Owner>,
+    },
 }
 
 impl Hold {

@@ -1,4 +1,4 @@
-//! Sharing out `power_limit`: by rank, and among equals by turns.
+//! Sharing out `power_limit` and the meter's budget: by rank, and among equals by turns.
 
 use std::{
     cmp::Reverse,
@@ -7,13 +7,18 @@ use std::{
 };
 
 use bdi::Time;
-use hearth_config::Id;
+use hearth_config::{Config, Id};
 
-use super::{Hold, Owner, Rank};
+use super::{
+    Hold, Owner, Rank,
+    meter::{Budget, Claim},
+};
 
 const LONGEST_TURN: Duration = Duration::from_secs(20 * 60);
 /// Turns shrink so that the whole queue passes in this. The rest of the hour is for minimum times.
 const WHOLE_QUEUE: Duration = Duration::from_secs(40 * 60);
+/// A compressor yields to an equal only once that has waited this long for the meter.
+const LONG_WAIT: Duration = Duration::from_secs(10 * 60);
 
 /// The power that one set of equipment needs.
 #[derive(Debug, Default)]
@@ -36,12 +41,20 @@ pub(super) struct StageRequest {
     pub running: Option<(Time, Time)>,
 }
 
+/// What the meter leaves, and what each stage would take of it.
+pub(super) struct Metered<'a> {
+    pub budget: Budget,
+    pub claim: &'a dyn Fn(&StageRequest) -> Option<Claim>,
+}
+
 #[derive(Debug, Clone, Hash)]
 struct Entry {
     owner: Owner,
     stage: StageRequest,
     queued_at: Time,
     granted: bool,
+    /// Since when `power_limit` has let it run, and the meter has not.
+    over_budget: Option<Time>,
 }
 
 #[derive(Debug, Clone, Default, Hash)]
@@ -55,7 +68,8 @@ pub(super) struct PowerScheduler {
 
 impl PowerScheduler {
     /// After a reload, the owners that remain keep their places.
-    pub fn configure(&mut self, limit: Option<u32>, remains: impl Fn(&Owner) -> bool) {
+    pub fn configure(&mut self, house: &Config, remains: impl Fn(&Owner) -> bool) {
+        let limit = (house.power_limit).or(house.meter.as_ref().map(|_| u32::MAX));
         self.queue
             .retain(|entry| limit.is_some() && remains(&entry.owner));
         (self.limit, self.next_turn) = (limit, None);
@@ -76,6 +90,7 @@ impl PowerScheduler {
                 owner: owner.clone(),
                 queued_at: old.map_or(now, |it| it.queued_at),
                 granted: old.is_some_and(|it| it.granted),
+                over_budget: old.and_then(|it| it.over_budget),
                 stage,
             }
         };
@@ -87,12 +102,12 @@ impl PowerScheduler {
     }
 
     /// Decides who has power now, and says whether that changed.
-    pub fn allot(&mut self, now: Time) -> bool {
+    pub fn allot(&mut self, now: Time, meter: Option<&Metered>) -> bool {
         let Some(limit) = self.limit else {
             return false;
         };
         let capacity = u64::from(limit).saturating_sub(self.base_load.values().sum());
-        let mut changed = self.grant(capacity);
+        let mut changed = self.grant(capacity, meter, now);
         let ends = self.queue.iter().zip(self.ends_of_turns());
         let over = ends.filter(|(_, end)| end.is_some_and(|end| end <= now));
         let mut done = Vec::from_iter(over.map(|(it, _)| (it.stage.running, it.owner.clone())));
@@ -105,7 +120,14 @@ impl PowerScheduler {
                 ..entry
             }));
         }
-        changed |= !done.is_empty() && self.grant(capacity);
+        // The meter may cut every turn short, so a stage that it stops has had its turn.
+        let is_cut = |it: &mut Entry| {
+            it.over_budget.is_some() && it.stage.running.is_some_and(|(_, free_at)| free_at <= now)
+        };
+        let cut = Vec::from_iter(self.queue.extract_if(.., is_cut));
+        let has_moved = !done.is_empty() || !cut.is_empty();
+        self.queue.extend(cut);
+        changed |= has_moved && self.grant(capacity, meter, now);
         self.next_turn = self
             .ends_of_turns()
             .into_iter()
@@ -126,21 +148,51 @@ impl PowerScheduler {
             .any(|entry| entry.stage.relay == *relay && !entry.granted)
     }
 
+    pub fn has_claims(&self, meter: &Metered) -> bool {
+        (self.queue.iter()).any(|it| (meter.claim)(&it.stage).is_some())
+    }
+
+    pub fn waiting_for_meter(&self) -> impl Iterator<Item = &Owner> {
+        let waiting = self.queue.iter().filter(|it| it.over_budget.is_some());
+        waiting.map(|it| &it.owner)
+    }
+
     /// Names the owners that `relay` waits for.
     pub fn hold(&self, relay: &Id) -> Hold {
         let others = self
             .queue
             .iter()
             .filter(|it| it.stage.running.is_some() && it.stage.relay != *relay);
+        let is_metered =
+            (self.queue.iter()).any(|it| it.stage.relay == *relay && it.over_budget.is_some());
         let mut ahead: Vec<_> = others.map(|entry| entry.owner.clone()).collect();
         ahead.sort();
         ahead.dedup();
-        Hold::Power { ahead }
+        match is_metered {
+            true => Hold::Meter { ahead },
+            false => Hold::Power { ahead },
+        }
     }
 
-    fn grant(&mut self, mut capacity: u64) -> bool {
+    fn grant(&mut self, capacity: u64, meter: Option<&Metered>, now: Time) -> bool {
         self.queue.sort_by_key(|entry| Reverse(entry.stage.rank));
-        let mut changed = false;
+        let answers = |queue: &[Entry]| {
+            Vec::from_iter(
+                queue
+                    .iter()
+                    .map(|it| (it.granted, it.over_budget.is_some())),
+            )
+        };
+        let before = answers(&self.queue);
+        self.share_capacity(capacity);
+        match meter {
+            Some(meter) => self.share_budget(meter, now),
+            None => self.queue.iter_mut().for_each(|it| it.over_budget = None),
+        }
+        answers(&self.queue) != before
+    }
+
+    fn share_capacity(&mut self, mut capacity: u64) {
         let mut paid = BTreeSet::new();
         for entry in &mut self.queue {
             let StageRequest {
@@ -149,10 +201,35 @@ impl PowerScheduler {
             let unpaid = supports.iter().filter(|support| !paid.contains(support));
             let left = capacity.checked_sub(watts + unpaid.map(|(_, watts)| watts).sum::<u64>());
             paid.extend(supports.iter().filter(|_| left.is_some()));
-            changed |= std::mem::replace(&mut entry.granted, left.is_some()) != left.is_some();
+            entry.granted = left.is_some();
             capacity = left.unwrap_or(capacity);
         }
-        changed
+    }
+
+    /// Takes the power back from the stages that the meter has no energy for.
+    fn share_budget(&mut self, meter: &Metered, now: Time) {
+        let has_waited = |it: &&Entry| it.over_budget.is_some_and(|at| at + LONG_WAIT <= now);
+        let overdue =
+            BTreeSet::from_iter(self.queue.iter().filter(has_waited).map(|it| it.stage.rank));
+        let mut claims = Vec::from_iter(
+            self.queue
+                .iter_mut()
+                .map(|it| ((meter.claim)(&it.stage), it)),
+        );
+        // Among equals, a compressor that runs is the last to stop.
+        claims.sort_by_key(|(claim, it)| {
+            let keeps_turn = it.stage.running.is_some_and(|(since, _)| {
+                now < since + LONGEST_TURN || !overdue.contains(&it.stage.rank)
+            });
+            let is_spared = claim.is_some_and(|it| it.is_compressor) && it.over_budget.is_none();
+            Reverse((it.stage.rank, is_spared && keeps_turn))
+        });
+        let mut budget = meter.budget.clone();
+        for (claim, entry) in claims {
+            let is_over = entry.granted && claim.is_some_and(|it| !budget.admits(&it));
+            entry.over_budget = is_over.then(|| entry.over_budget.unwrap_or(now));
+            entry.granted &= !is_over;
+        }
     }
 
     /// For each entry: when its turn is over, if it runs while an equal of another owner waits.

@@ -40,6 +40,7 @@ const FILES: &[(&str, &[u8])] = page_files![
     "learned.js",
     "main.js",
     "manifest.webmanifest",
+    "meter.js",
     "orders.js",
     "overview.js",
     "page.js",

@@ -5,7 +5,7 @@ use serde_json::Number;
 
 use super::text::columns;
 use crate::gateway::{
-    answers::{Hold, Holds, Problem, Room, RoomState, Snapshot, to_json},
+    answers::{Hold, Holds, MeterState, Problem, Room, RoomState, Snapshot, to_json},
     text::printable,
 };
 
@@ -30,12 +30,29 @@ pub fn of_house(house: &Snapshot) -> String {
     let plants =
         (house.plants.iter()).map(|it| vec![format!("plant {}", it.id), it.reason.clone()]);
     let rules = (house.rules.iter()).map(|it| vec![format!("rule {}", it.id), it.summary.clone()]);
-    let (rooms, others) = (Vec::from_iter(rooms), Vec::from_iter(plants.chain(rules)));
+    let meter = (house.meter.iter()).map(|it| vec!["meter".into(), meter(house, it)]);
+    let (rooms, others) = (
+        Vec::from_iter(rooms),
+        Vec::from_iter(meter.chain(plants).chain(rules)),
+    );
     format!("{heading}\n{}\n{}", columns(&rooms), columns(&others))
 }
 
 pub fn of_room(house: &Snapshot, room: &Room) -> String {
     columns(&rows(house, room)) + &listed(house, &room.problems)
+}
+
+/// "mean 4200 W so far, limit 5000 W until 19:00, now 6100 W".
+fn meter(house: &Snapshot, meter: &MeterState) -> String {
+    let limit = format!(
+        "limit {} W until {}",
+        meter.limit,
+        house.clock(&meter.until)
+    );
+    match meter.mean.zip(meter.power) {
+        Some((mean, now)) => format!("mean {mean} W so far, {limit}, now {now} W"),
+        None => format!("no reading, {limit}"),
+    }
 }
 
 /// Each problem after a blank line.
@@ -156,6 +173,20 @@ hall   4.0 °C  idle  heat to 20 °C
         assert_eq!(of_house(&house).trim_end(), expected);
         let hall = of_room(&house, &house.rooms[0]);
         assert!(hall.contains("Hall is 4 °C.") && !hall.contains("broker"));
+    }
+
+    #[test]
+    fn the_meter_has_a_line() {
+        let mut house = house(Value::Null, json!([]), json!([]));
+        let until = "2027-01-11T07:00:00Z";
+        let mut text = |meter| {
+            house.meter = from_value(meter).unwrap();
+            of_house(&house)
+        };
+        let live = text(json!({ "power": -300, "mean": 4200, "limit": 5000, "until": until }));
+        assert!(live.contains("meter  mean 4200 W so far, limit 5000 W until 07:00, now -300 W"));
+        let lost = text(json!({ "limit": 5000, "until": until }));
+        assert!(lost.contains("meter  no reading, limit 5000 W until 07:00"));
     }
 
     #[test]

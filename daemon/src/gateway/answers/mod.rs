@@ -2,6 +2,7 @@
 //! and the command line reads them back.
 
 mod holds;
+mod meter;
 mod schedule;
 mod snapshot;
 mod why;
@@ -14,7 +15,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
-pub(crate) use self::{holds::*, schedule::*, snapshot::*, why::*};
+pub(crate) use self::{holds::*, meter::*, schedule::*, snapshot::*, why::*};
 use super::history::Chart;
 
 #[derive(Debug)]

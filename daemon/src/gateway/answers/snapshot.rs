@@ -9,7 +9,7 @@ use hearth_config::{Config, Control, Direction, House, Id, Mode, Units};
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use super::{Holds, Targets, number};
+use super::{Holds, MeterState, Targets, number};
 use crate::gateway::{Context, Part, Rules, problems, text::local_time};
 
 pub(in crate::gateway) const ACTIONS: [(Activity, &str); 5] = [
@@ -31,6 +31,7 @@ pub(crate) struct Snapshot {
     version: String,
     /// `None` only from an older daemon that still runs after an upgrade.
     pub problems: Option<Vec<Problem>>,
+    pub meter: Option<MeterState>,
     pub rooms: Vec<Room>,
     pub plants: Vec<Plant>,
     pub rules: Vec<Rule>,
@@ -167,6 +168,7 @@ impl Snapshot {
             broker: house.uses_mqtt.then_some(cx.connected),
             version: env!("CARGO_PKG_VERSION").into(),
             problems: Some(Problem::all(cx)),
+            meter: MeterState::of(cx, now),
             rooms: rooms.collect(),
             plants: house.plants.keys().map(plant).collect(),
             rules: house.agents.keys().map(rule).collect(),

@@ -2,7 +2,8 @@
 //!
 //! The topic is not enough: devices share topics, and a payload may be junk or hold only some values.
 
-use hearth_config::Config;
+use hearth_config::{Config, Meter};
+use hearth_drivers::network;
 
 use super::{
     availability::Availability,
@@ -11,11 +12,11 @@ use super::{
 use crate::gateway::text;
 
 #[derive(Default)]
-pub(crate) struct Coalescer(Registry);
+pub(crate) struct Coalescer(Registry, Option<Meter>);
 
 impl Coalescer {
     pub fn of(house: &Config) -> Self {
-        Self(Registry::of(house))
+        Self(Registry::of(house), house.meter.clone())
     }
 
     /// Messages with the same topic and key can be coalesced: keep the newer.
@@ -24,6 +25,8 @@ impl Coalescer {
         if let Ok(text) = text::of_payload(payload) {
             let devices = self.0.on_topic(topic).into_values();
             key.extend(devices.map(|device| class(device, topic, &text)));
+            let meter = self.1.iter().filter(|it| it.topic == topic);
+            key.extend(meter.map(|it| u8::from(network::read_meter(it, &text).is_ok())));
         }
         key
     }

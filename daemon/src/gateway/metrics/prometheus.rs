@@ -7,7 +7,10 @@ use hearth_climate::{Alarm, RoomView};
 use hearth_config::{Direction, Id, Mode};
 
 use super::Metrics;
-use crate::gateway::{Context, Devices, answers::ACTIONS};
+use crate::gateway::{
+    Context, Devices, MeterInput,
+    answers::{ACTIONS, MeterState},
+};
 
 /// A name, after `hearth_`, and its help. A counter's name ends in `_total`.
 type Metric = (&'static str, &'static str);
@@ -20,6 +23,9 @@ const PROBLEM: Metric = ("problem", "1 for each problem, and absent otherwise.")
 const REFUSED: Metric = ("commands_refused_total", "Commands that were refused.");
 const DROPPED: Metric = ("payloads_dropped_total", "Unusable payloads of a device.");
 const OUTDOORS: Metric = ("outdoor_temperature_celsius", "Absent while unknown.");
+const POWER: Metric = ("meter_power_watts", "Absent while unknown.");
+const MEAN: Metric = ("meter_mean_watts", "Of the meter's window so far.");
+const LIMIT: Metric = ("meter_limit_watts", "The limit on a window's mean.");
 const ROOM: Metric = ("room_info", "A room's name.");
 const TEMPERATURE: Metric = ("room_temperature_celsius", "Absent while unknown.");
 const HUMIDITY: Metric = ("room_humidity_percent", "Absent while unknown.");
@@ -86,7 +92,7 @@ impl Exposition {
 }
 
 impl Metrics {
-    pub fn render(&self, cx: &Context, devices: &Devices, now: Time) -> String {
+    pub fn render(&self, cx: &Context, devices: &Devices, meter: &MeterInput, now: Time) -> String {
         let mut all = Exposition::default();
         all.add(BUILD, &[("version", env!("CARGO_PKG_VERSION"))], 1);
         all.add(UPTIME, &[], now.since_start().as_secs());
@@ -101,6 +107,18 @@ impl Metrics {
         all.add(REFUSED, &[], self.refusals);
         if let Some(outdoors) = cx.outdoors {
             all.add(OUTDOORS, &[], outdoors.celsius());
+        }
+        if let Some(state) = MeterState::of(cx, now) {
+            if let Some((power, mean)) = state.power.zip(state.mean) {
+                all.add(POWER, &[], power);
+                all.add(MEAN, &[], mean);
+            }
+            all.add(LIMIT, &[], state.limit);
+            all.add(
+                DROPPED,
+                &[("kind", "meter"), ("device", "meter")],
+                meter.dropped,
+            );
         }
         for (id, room) in &cx.config.rooms {
             if let Some(view) = cx.climate().view(id.as_str()) {

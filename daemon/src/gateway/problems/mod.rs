@@ -24,6 +24,7 @@ pub(super) enum Part {
         room: Id,
     },
     Boiler(Id),
+    Meter,
     /// A relay that the house file had.
     RemovedRelay(Id),
     Rule(Id),
@@ -41,6 +42,7 @@ impl Part {
                 (house.thermostats.get(id)).is_some_and(|it| it.room.as_ref() == Some(room))
             }
             Self::Boiler(id) => house.boilers.contains_key(id),
+            Self::Meter => house.meter.is_some(),
             Self::Rule(id) => house.agents.contains_key(id),
             Self::Notifier(id) => house.notifiers.contains_key(id),
         }
@@ -56,7 +58,11 @@ impl Part {
             Self::Contact(contact) => room.windows.contains(contact),
             Self::Thermostat { room, .. } => room == id,
             Self::Boiler(boiler) => room.equipment.has_stage(Direction::Heat, boiler),
-            Self::House | Self::RemovedRelay(_) | Self::Rule(_) | Self::Notifier(_) => false,
+            Self::House
+            | Self::Meter
+            | Self::RemovedRelay(_)
+            | Self::Rule(_)
+            | Self::Notifier(_) => false,
         }
     }
 }
@@ -71,6 +77,7 @@ impl fmt::Display for Part {
             Self::Contact(id) => write!(f, "contacts.{id}"),
             Self::Thermostat { id, .. } => write!(f, "thermostats.{id}"),
             Self::Boiler(id) => write!(f, "boilers.{id}"),
+            Self::Meter => write!(f, "meter"),
             Self::RemovedRelay(id) => write!(f, "relays.{id}"),
             Self::Rule(id) => write!(f, "agents.{id}"),
             Self::Notifier(id) => write!(f, "notify.{id}"),

@@ -78,6 +78,7 @@ impl Monitor {
         let is_used = house.broker.host != "localhost"
             || house.broker.username.is_some()
             || publisher.has_announced()
+            || house.meter.is_some()
             || cx.registry.filters().next().is_some()
             || (house.relays.values()).any(|it| matches!(it.output, Output::Network(_)));
         (house.uses_mqtt && is_used).then(|| since + BROKER_TIMEOUT)

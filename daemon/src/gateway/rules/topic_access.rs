@@ -6,6 +6,7 @@ use hearth_drivers::network;
 
 use crate::gateway::{
     devices::{Registry, statestream},
+    meter,
     publisher::discovery,
 };
 
@@ -32,6 +33,9 @@ pub(super) fn denial(house: &Config, registry: &Registry, topic: &str) -> Option
     }
     if let Some(device) = registry.on_topic(topic).keys().next() {
         return Some(format!("{device} reports there"));
+    }
+    if meter::on_topic(house, topic).is_some() {
+        return Some("the meter reports there".into());
     }
     if statestream::filters(house).any(|filter| network::topic_matches(&filter, topic)) {
         return Some("Home Assistant reports there".into());

@@ -5,6 +5,7 @@ import { card } from './card.js'
 import { worldSimulator } from './demo.js'
 import { html, keyed, setText } from './dom.js'
 import { everyRoom } from './every-room.js'
+import { meterLine } from './meter.js'
 import { matches } from './search.js'
 import { plantTiles, ruleTiles } from './tiles.js'
 import { capital, count, nameOf, needsAttention } from './words.js'
@@ -37,6 +38,7 @@ function health({ rooms, problems }) {
 export function overview(house) {
   const heading = html('h1', { tabindex: -1 })
   const summary = html('p', { class: 'summary' })
+  const meter = meterLine()
   const search = html('input', { type: 'search', placeholder: 'Find a room, “heating” or “alarm”', 'aria-label': 'Find a room' })
   const noMatch = html('p', { class: 'empty' }, 'No room matches.')
   const grid = html('div', { class: 'cards' })
@@ -70,11 +72,11 @@ export function overview(house) {
     grid.classList.toggle('many', !search.hidden)
     noMatch.hidden = search.hidden || house.rooms.some(isWanted)
     showCards(house.rooms)
-    for (const part of [...above, ...below]) part.update(house)
+    for (const part of [meter, ...above, ...below]) part.update(house)
   }
 
   search.addEventListener('input', () => update(house))
-  const lead = html('div', { class: 'lead' }, html('div', {}, heading, summary), above[0].element)
+  const lead = html('div', { class: 'lead' }, html('div', {}, heading, summary, meter.element), above[0].element)
   const parts = [lead, above[1]?.element ?? '', search, noMatch, grid, ...below.map((part) => part.element)]
   return { element: html('div', { class: 'stack' }, ...parts), update }
 }

@@ -8,6 +8,7 @@
  * @property {boolean | null} broker
  * @property {string} version
  * @property {Problem[]} problems
+ * @property {{power: number | null, mean: number | null, limit: number, until: string} | null} meter
  * @property {Room[]} rooms
  * @property {Plant[]} plants
  * @property {{id: string, summary: string}[]} rules
