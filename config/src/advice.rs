@@ -7,6 +7,7 @@ mod notify;
 mod power;
 mod statestream;
 mod steered;
+mod tariff;
 
 use std::collections::HashSet;
 
@@ -115,6 +116,7 @@ impl Config {
         .chain(statestream::concerns(self))
         .chain(meter::concerns(self))
         .chain(notify::concern(self))
+        .chain(tariff::concerns(self))
         .chain(steered::concerns(self))
         .collect()
     }

@@ -27,7 +27,9 @@ pub(super) fn concerns(house: &Config) -> Vec<String> {
     };
     let has_no_load = stages.iter().all(|id| house.electric_watts(id) == 0);
     let unmetered = about_stages(
-        &|id, relay| relay.power == 0 && !may_burn_fuel(id, relay),
+        &|id, relay| {
+            relay.power == 0 && house.fuel_price(id).is_none() && !may_burn_fuel(id, relay)
+        },
         "with no `power` it is never held back for the meter's `limit`; give its watts if it is \
          electric",
     );

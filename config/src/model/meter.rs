@@ -21,6 +21,10 @@ pub struct Meter {
 impl Config {
     /// What a relay's load adds to the meter's reading, as far as the house file says.
     pub fn electric_watts(&self, relay: &Id) -> u32 {
-        self.relays.get(relay).map_or(0, |it| it.power)
+        let electric = self
+            .relays
+            .get(relay)
+            .filter(|_| self.fuel_price(relay).is_none());
+        electric.map_or(0, |it| it.power)
     }
 }

@@ -15,6 +15,7 @@ mod room;
 mod schedule;
 mod sensor;
 mod statestream;
+mod tariff;
 mod thermostat;
 mod web;
 
@@ -33,6 +34,7 @@ pub use room::*;
 pub use schedule::*;
 pub use sensor::*;
 pub use statestream::*;
+pub use tariff::*;
 pub use thermostat::*;
 pub use web::*;
 

@@ -8,7 +8,7 @@ use hearth_config::{Direction, Id, Mode};
 
 use super::Metrics;
 use crate::gateway::{
-    Context, Devices, MeterInput,
+    Context, Devices, MeterInput, Prices,
     answers::{ACTIONS, MeterState},
 };
 
@@ -26,6 +26,7 @@ const OUTDOORS: Metric = ("outdoor_temperature_celsius", "Absent while unknown."
 const POWER: Metric = ("meter_power_watts", "Absent while unknown.");
 const MEAN: Metric = ("meter_mean_watts", "Of the meter's window so far.");
 const LIMIT: Metric = ("meter_limit_watts", "The limit on a window's mean.");
+const PRICE: Metric = ("price_per_kwh", "The tariff's price. Absent while unknown.");
 const ROOM: Metric = ("room_info", "A room's name.");
 const TEMPERATURE: Metric = ("room_temperature_celsius", "Absent while unknown.");
 const HUMIDITY: Metric = ("room_humidity_percent", "Absent while unknown.");
@@ -92,7 +93,14 @@ impl Exposition {
 }
 
 impl Metrics {
-    pub fn render(&self, cx: &Context, devices: &Devices, meter: &MeterInput, now: Time) -> String {
+    pub fn render(
+        &self,
+        cx: &Context,
+        devices: &Devices,
+        meter: &MeterInput,
+        prices: &Prices,
+        now: Time,
+    ) -> String {
         let mut all = Exposition::default();
         all.add(BUILD, &[("version", env!("CARGO_PKG_VERSION"))], 1);
         all.add(UPTIME, &[], now.since_start().as_secs());
@@ -136,6 +144,16 @@ impl Metrics {
         for (device, count) in devices.dropped() {
             let (kind, id) = device.kind_and_id();
             all.add(DROPPED, &[("kind", kind), ("device", id.as_str())], count);
+        }
+        if let Some(tariff) = &cx.config.tariff {
+            all.add(
+                DROPPED,
+                &[("kind", "tariff"), ("device", "tariff")],
+                prices.dropped(),
+            );
+            if let Some(price) = prices.price() {
+                all.add(PRICE, &[("currency", &tariff.currency)], price);
+            }
         }
         all.0.into_values().collect()
     }

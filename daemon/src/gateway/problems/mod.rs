@@ -29,6 +29,7 @@ pub(super) enum Part {
     RemovedRelay(Id),
     Rule(Id),
     Notifier(Id),
+    Tariff,
 }
 
 impl Part {
@@ -45,6 +46,7 @@ impl Part {
             Self::Meter => house.meter.is_some(),
             Self::Rule(id) => house.agents.contains_key(id),
             Self::Notifier(id) => house.notifiers.contains_key(id),
+            Self::Tariff => house.tariff.is_some(),
         }
     }
 
@@ -58,11 +60,8 @@ impl Part {
             Self::Contact(contact) => room.windows.contains(contact),
             Self::Thermostat { room, .. } => room == id,
             Self::Boiler(boiler) => room.equipment.has_stage(Direction::Heat, boiler),
-            Self::House
-            | Self::Meter
-            | Self::RemovedRelay(_)
-            | Self::Rule(_)
-            | Self::Notifier(_) => false,
+            Self::House | Self::RemovedRelay(_) | Self::Rule(_) | Self::Notifier(_) => false,
+            Self::Meter | Self::Tariff => false,
         }
     }
 }
@@ -81,6 +80,7 @@ impl fmt::Display for Part {
             Self::RemovedRelay(id) => write!(f, "relays.{id}"),
             Self::Rule(id) => write!(f, "agents.{id}"),
             Self::Notifier(id) => write!(f, "notify.{id}"),
+            Self::Tariff => write!(f, "tariff"),
         }
     }
 }

@@ -79,6 +79,7 @@ impl Monitor {
             || house.broker.username.is_some()
             || publisher.has_announced()
             || house.meter.is_some()
+            || house.tariff.as_ref().is_some_and(|it| it.topic().is_some())
             || cx.registry.filters().next().is_some()
             || (house.relays.values()).any(|it| matches!(it.output, Output::Network(_)));
         (house.uses_mqtt && is_used).then(|| since + BROKER_TIMEOUT)
