@@ -44,18 +44,6 @@ const RELAYS: [(&str, u32, f64); 7] = [
     ("c", 2000, 3.0),
 ];
 
-struct Dice(u64);
-
-impl Dice {
-    fn pick<T: Copy>(&mut self, from: &[T]) -> T {
-        self.0 = self
-            .0
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1);
-        from[(self.0 >> 33) as usize % from.len()]
-    }
-}
-
 fn live(house: &mut House, dice: &mut Dice, minutes: f64) {
     let mut now = 0.0;
     while now < minutes {

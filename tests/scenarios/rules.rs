@@ -214,6 +214,7 @@ fn a_rule_cannot_bypass_the_guard_by_publishing() {
         relays.shelly = { type = 'shelly', device = 'shelly' }
         relays.fan = { type = 'mqtt', topic = 'z/fan/set/state' }
         relays.pump = { type = 'mqtt', topic = 'cmnd/pump/POWER' }
+        meter = { topic = 'ams', limit = 5000 }
         contacts.window = { type = 'mqtt', topic = 'w/+' }
         agents.rule.topics.go = 'go'
     ";
@@ -228,7 +229,7 @@ fn a_rule_cannot_bypass_the_guard_by_publishing() {
         shelly/command/switch:0 shellies/command hearth/status hearth/set hearth/agents/room/inbox \
         hearth/rooms/room/set/target hearth/rooms/room/state homeassistant/status a/+ a/# $SYS/x \
         hearth/problems homeassistant/device/hearth_hearth/config \
-        z/fan/set cmnd/pump/power1 a\u{1}b a\u{ffff}b";
+        ams z/fan/set cmnd/pump/power1 a\u{1}b a\u{ffff}b";
     let deep = "a/".repeat(200);
     for (count, topic) in topics.split(' ').chain([&deep, ""]).enumerate() {
         house.send("go", topic);

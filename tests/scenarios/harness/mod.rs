@@ -1,6 +1,8 @@
 //! Plays a house against `hearth replay`: [`House`] acts here, and is questioned in [`observe`].
 
+mod dice;
 mod layers;
+pub mod metered;
 mod observe;
 mod problems;
 mod replay;
@@ -17,6 +19,7 @@ pub use serde_json::json;
 use tempfile::TempDir;
 
 use crate::common::house_file;
+pub use dice::Dice;
 pub use layers::*;
 use observe::Message;
 use replay::{Output, Replay};

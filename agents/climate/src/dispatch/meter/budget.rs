@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use bdi::Time;
 
-/// A stage carries on while there is energy for this share of the time left. The gap between that
-/// and a start keeps it from cycling.
-const HEATER_SHARE: f64 = 0.75;
-const COMPRESSOR_SHARE: f64 = 0.5;
+/// A stage carries on while its energy falls short by at most this share of the time left, and by
+/// at most these seconds. The gap between that and a start keeps it from cycling.
+const HEATER_SHORTFALL: (f64, f64) = (0.25, 8.0 * 60.0);
+const COMPRESSOR_SHORTFALL: (f64, f64) = (0.5, 15.0 * 60.0);
 /// No start is planned for a shorter run, whatever `min_on` allows.
 const SHORTEST_RUN: Duration = Duration::from_secs(2 * 60);
 
@@ -181,9 +181,10 @@ impl Budget {
             (forecast.with(claim.watts * counted)).affords(claim.watts, seconds, self.left)
         };
         let all = self.forecasts;
+        let needed = |(share, most): (f64, f64)| self.left - most.min(self.left * share);
         match claim.is_compressor {
-            true => affords(all.likely, self.left * COMPRESSOR_SHARE),
-            false => affords(all.likely, self.left * HEATER_SHARE) && affords(all.last_chance, 0.0),
+            true => affords(all.likely, needed(COMPRESSOR_SHORTFALL)),
+            false => affords(all.likely, needed(HEATER_SHORTFALL)) && affords(all.last_chance, 0.0),
         }
     }
 

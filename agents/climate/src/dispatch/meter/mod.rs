@@ -35,7 +35,7 @@ const UNSEEN_SHARE: f64 = 0.4;
 const GRACE: Duration = Duration::from_secs(5);
 const REVIEWS_PER_WINDOW: u32 = 180;
 const SHORTEST_STEP: Duration = Duration::from_secs(1);
-/// The window's energy is saved only when a restart would underrate it, and at most this often.
+/// The window's energy is saved only when a restart would misjudge it, and at most this often.
 const SAVE_EVERY: Duration = Duration::from_secs(5 * 60);
 
 /// The meter's present window. Power is in watts, and export is negative.
@@ -174,7 +174,15 @@ impl Meter {
         let (window, others) = (self.window(now), self.others.latest());
         let joules = self.joules(now, &window, others);
         let presumed = window.presumed_joules(window.elapsed, self.limit(), self.saved.as_ref());
-        if joules <= presumed + self.allowance() * RUN_MARGIN && !is_stopped {
+        let (watts, tolerance) = (
+            others + self.ledger.own_watts(),
+            self.allowance() * RUN_MARGIN,
+        );
+        // A restart would take the last checkpoint's draw to have gone on.
+        let is_high =
+            |it: Checkpoint| it.window == window.start && f64::from(it.watts) > self.limit();
+        let is_overrated = self.saved.is_some_and(is_high) && presumed > joules + tolerance;
+        if !(is_stopped || is_overrated || joules > presumed + tolerance) {
             return false;
         }
         self.may_save_at = now + SAVE_EVERY;
@@ -182,7 +190,7 @@ impl Meter {
             window: window.start,
             seconds: window.elapsed.as_secs() as u32,
             joules: joules as u64,
-            watts: (others + self.ledger.own_watts()) as i32,
+            watts: watts as i32,
             others: others as i32,
         });
         std::mem::replace(&mut self.saved, checkpoint) != checkpoint
