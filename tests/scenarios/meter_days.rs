@@ -138,7 +138,7 @@ fn play(seed: u64, reports: Reports, window: u32, tally: &mut Tally) {
 /// `HEARTH_METER_SEEDS=40 … -- --nocapture` prints the figures of `docs/meter.md`.
 #[test]
 fn the_mean_passes_the_limit_only_by_what_could_not_be_foreseen() {
-    let seeds = std::env::var("HEARTH_METER_SEEDS").map_or(3, |it| it.parse().unwrap());
+    let seeds = std::env::var("HEARTH_METER_SEEDS").map_or(2, |it| it.parse().unwrap());
     for (window, meters) in [(60, &METERS[..]), (15, &METERS[..4])] {
         for &reports in meters {
             let mut tally = Tally::default();

@@ -5,8 +5,8 @@ use std::{collections::VecDeque, ops::RangeInclusive, time::Duration};
 
 use bdi::Time;
 
-/// How much older than the report before it a meter's reading may be.
-const DELAY: Duration = Duration::from_secs(30);
+use super::lag::DELAY;
+
 /// Totals are thinned to about this many for a window.
 const TOTALS: u32 = 720;
 
@@ -44,13 +44,19 @@ impl Ledger {
         }
     }
 
-    /// The least and most of Hearth's own watts that a report may include, if it comes now. It may
-    /// be a late reading, or a mean since the last report.
-    pub fn own_watts_in_report(&self, now: Time, interval: Duration) -> RangeInclusive<f64> {
+    /// The age and the watts of Hearth's last switching, if it is the only one in the last `span`.
+    pub fn only_switching(&self, now: Time, span: Duration) -> Option<(Duration, f64)> {
+        let mut newest = self.own.iter().rev();
+        let (&(at, watts), &(earlier, before)) = newest.next().zip(newest.next())?;
+        (earlier + span <= now && now < at + span).then(|| (now - at, watts - before))
+    }
+
+    /// The least and most of Hearth's own watts in the last `span`.
+    pub fn own_watts_within(&self, now: Time, span: Duration) -> RangeInclusive<f64> {
         let (mut least, mut most) = (f64::MAX, 0.0_f64);
         for &(at, watts) in self.own.iter().rev() {
             (least, most) = (least.min(watts), most.max(watts));
-            if at + interval + DELAY <= now {
+            if at + span <= now {
                 break;
             }
         }

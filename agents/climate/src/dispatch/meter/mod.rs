@@ -2,6 +2,7 @@
 //! [scheduler](super::scheduler), which keeps the mean of each window under the limit.
 
 mod budget;
+mod lag;
 mod ledger;
 mod loads;
 mod others;
@@ -19,6 +20,7 @@ pub(super) use self::{
 };
 use self::{
     budget::{Forecast, Forecasts},
+    lag::Lag,
     ledger::Ledger,
     others::{KETTLE_TIME, OtherLoads},
     window::Window,
@@ -66,6 +68,7 @@ pub(super) struct Meter {
     heard_at: Time,
     /// The time between the last two reports.
     interval: Duration,
+    lag: Lag,
     is_lost: bool,
     review_at: Option<Time>,
     /// From the last run.
@@ -102,6 +105,7 @@ impl Meter {
                 reading: None,
                 heard_at: now,
                 interval: Duration::ZERO,
+                lag: Lag::default(),
                 is_lost: false,
                 review_at: None,
                 recalled: None,
@@ -124,10 +128,16 @@ impl Meter {
         }
         // After a switching, a reading allows a range for the other loads. Of that range, the
         // least change is the likeliest.
-        let own = self.ledger.own_watts_in_report(now, self.interval);
+        let own = self
+            .ledger
+            .own_watts_within(now, self.lag.get(self.interval));
         let before = self.others.latest();
         let likeliest = self.reading.map_or(f64::MAX, |_| before);
         let others = likeliest.clamp(watts - own.end(), watts - own.start());
+        let switching = self.ledger.only_switching(now, Lag::longest(self.interval));
+        if let Some((age, change)) = switching.filter(|_| self.reading.is_some()) {
+            (self.lag).learn(age, change, watts - self.ledger.own_watts() - before);
+        }
         // A change may have come at any time since the last report.
         (self.ledger).close(now, before.max(others), self.config.window);
         self.others.note(now, others);
