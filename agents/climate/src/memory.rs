@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    dispatch::GuardMemory,
+    dispatch::{Checkpoint, GuardMemory},
     room::{Curve, TankMemory},
     schedule_edit::ScheduleEdit,
     user_settings::UserSettings,
@@ -42,6 +42,9 @@ pub struct Memory {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) tanks: BTreeMap<Id, TankMemory>,
     pub(crate) guard: GuardMemory,
+    /// The energy of the meter's window.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) meter: Option<Checkpoint>,
     /// The network sensors that were lost, with their probes.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) lost_sensors: BTreeMap<Id, String>,

@@ -13,6 +13,8 @@ pub enum ProblemKind {
     Boiler,
     /// A tank's cycle is a day overdue.
     Legionella,
+    /// The whole house's meter is lost.
+    Meter,
     SensorStuck,
     WindowOpen,
     BatteryLow,
@@ -35,6 +37,7 @@ impl ProblemKind {
             Self::Alarm(alarm) => alarm.code(),
             Self::Boiler => "boiler",
             Self::Legionella => "legionella",
+            Self::Meter => "meter",
             Self::SensorStuck => "sensor_stuck",
             Self::WindowOpen => "window_open",
             Self::BatteryLow => "battery_low",

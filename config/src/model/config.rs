@@ -5,7 +5,9 @@ use std::{
 
 use indexmap::IndexMap;
 
-use crate::{Boiler, Equipment, House, Id, Notifier, Room, Statestream, Tank, Tariff, Thermostat};
+use crate::{
+    Boiler, Equipment, House, Id, Meter, Notifier, Room, Statestream, Tank, Tariff, Thermostat,
+};
 
 /// All that a house file says: the [`House`], and the keys that its types have no field for.
 ///
@@ -22,6 +24,7 @@ pub struct Config {
     pub statestream: Statestream,
     /// The `[notify.ID]` tables.
     pub notifiers: IndexMap<Id, Notifier>,
+    pub meter: Option<Meter>,
     pub tariff: Option<Tariff>,
     /// By relay. See [`Config::fuel_price`].
     pub(crate) fuel_prices: BTreeMap<Id, f64>,
@@ -105,6 +108,7 @@ impl From<House> for Config {
             sleeping_sensors: BTreeSet::new(),
             statestream: Statestream::default(),
             notifiers: IndexMap::new(),
+            meter: None,
             tariff: None,
             fuel_prices: BTreeMap::new(),
             thermostats: IndexMap::new(),

@@ -16,6 +16,7 @@ mod event_log;
 mod events;
 mod history;
 mod io;
+mod meter;
 mod metrics;
 mod notices;
 mod prices;
@@ -44,6 +45,7 @@ use self::{
     events::HouseEvent,
     history::History,
     io::Inbound,
+    meter::MeterInput,
     metrics::Metrics,
     notices::Notices,
     prices::Prices,
@@ -76,6 +78,7 @@ const RULE_TURNS_IN_A_ROW: usize = 32;
 pub struct Gateway {
     cx: Context,
     devices: Devices,
+    meter: MeterInput,
     replies: PendingReplies,
     rules: Rules,
     publisher: Publisher,
@@ -100,6 +103,7 @@ impl Gateway {
         let cx = Context::new(house.into(), (!is_ruined).then_some(*saved.memory), clock);
         let mut gateway = Self {
             devices: Devices::new(&cx, saved.network_relays),
+            meter: MeterInput::default(),
             replies: PendingReplies::default(),
             rules: Rules::new(&cx, clock),
             publisher: Publisher::new(saved.announced),
@@ -130,6 +134,7 @@ impl Gateway {
         let devices = self.cx.registry.filters().cloned();
         (devices.chain(self.devices.removed.filters()))
             .chain(devices::statestream::filters(self.config()))
+            .chain(self.config().meter.iter().map(|it| it.topic.clone()))
             .chain(topics::filters(self.config()))
             .chain(Prices::filter(self.config()))
             .chain(Rules::filters(self.house()))
@@ -244,9 +249,13 @@ impl Gateway {
                 Answer::History(self.history.chart(cx, now, room, *week)?)
             }
             Question::Schedule { room } => Answer::Schedule(Schedule::of(cx, room)?),
-            Question::Metrics => {
-                Answer::Metrics(self.metrics.render(cx, &self.devices, &self.prices, now))
-            }
+            Question::Metrics => Answer::Metrics(self.metrics.render(
+                cx,
+                &self.devices,
+                &self.meter,
+                &self.prices,
+                now,
+            )),
         })
     }
 
@@ -324,6 +333,7 @@ impl Gateway {
         };
         self.rules.perceive_message(cx, topic, payload);
         self.devices.removed.receive(cx.now, message);
+        self.meter.receive(cx, message);
         self.prices.receive(cx, message);
         if self.rules.receive_mail(cx, message) {
             return;
@@ -411,6 +421,7 @@ impl Gateway {
         self.usage.observe(cx, self.prices.price());
         self.publisher.advance(cx);
         self.devices.removed.advance(cx);
+        self.meter.review(cx);
         self.monitor.review(cx, &self.saves, &self.publisher);
         self.notices.review(cx);
         self.dispatch();

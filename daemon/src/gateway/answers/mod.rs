@@ -2,6 +2,7 @@
 //! and the command line reads them back.
 
 mod holds;
+mod meter;
 mod schedule;
 mod snapshot;
 mod steered;
@@ -16,7 +17,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
-pub(crate) use self::{holds::*, schedule::*, snapshot::*, steered::*, why::*};
+pub(crate) use self::{holds::*, meter::*, schedule::*, snapshot::*, steered::*, why::*};
 use super::history::Chart;
 
 #[derive(Debug)]

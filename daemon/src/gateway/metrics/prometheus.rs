@@ -7,7 +7,11 @@ use hearth_climate::{Alarm, BoilerView, RoomView, ThermostatView};
 use hearth_config::{Direction, Id, Mode};
 
 use super::Metrics;
-use crate::gateway::{Appliance, Context, Devices, Prices, answers::ACTIONS, appliance::Kind};
+use crate::gateway::{
+    Appliance, Context, Devices, MeterInput, Prices,
+    answers::{ACTIONS, MeterState},
+    appliance::Kind,
+};
 
 /// A name, after `hearth_`, and its help. A counter's name ends in `_total`.
 type Metric = (&'static str, &'static str);
@@ -20,6 +24,9 @@ const PROBLEM: Metric = ("problem", "1 for each problem, and absent otherwise.")
 const REFUSED: Metric = ("commands_refused_total", "Commands that were refused.");
 const DROPPED: Metric = ("payloads_dropped_total", "Unusable payloads of a device.");
 const OUTDOORS: Metric = ("outdoor_temperature_celsius", "Absent while unknown.");
+const POWER: Metric = ("meter_power_watts", "Absent while unknown.");
+const MEAN: Metric = ("meter_mean_watts", "Of the meter's window so far.");
+const LIMIT: Metric = ("meter_limit_watts", "The limit on a window's mean.");
 const PRICE: Metric = ("price_per_kwh", "The tariff's price. Absent while unknown.");
 const ROOM: Metric = ("room_info", "A room's name.");
 const TEMPERATURE: Metric = ("room_temperature_celsius", "Absent while unknown.");
@@ -131,7 +138,14 @@ impl Exposition {
 }
 
 impl Metrics {
-    pub fn render(&self, cx: &Context, devices: &Devices, prices: &Prices, now: Time) -> String {
+    pub fn render(
+        &self,
+        cx: &Context,
+        devices: &Devices,
+        meter: &MeterInput,
+        prices: &Prices,
+        now: Time,
+    ) -> String {
         let mut all = Exposition::default();
         all.add(BUILD, &[("version", env!("CARGO_PKG_VERSION"))], 1);
         all.add(UPTIME, &[], now.since_start().as_secs());
@@ -146,6 +160,18 @@ impl Metrics {
         all.add(REFUSED, &[], self.refusals);
         if let Some(outdoors) = cx.outdoors {
             all.add(OUTDOORS, &[], outdoors.celsius());
+        }
+        if let Some(state) = MeterState::of(cx, now) {
+            if let Some((power, mean)) = state.power.zip(state.mean) {
+                all.add(POWER, &[], power);
+                all.add(MEAN, &[], mean);
+            }
+            all.add(LIMIT, &[], state.limit);
+            all.add(
+                DROPPED,
+                &[("kind", "meter"), ("device", "meter")],
+                meter.dropped,
+            );
         }
         for (id, room) in &cx.config.rooms {
             if let Some(view) = cx.climate().view(id.as_str()) {
