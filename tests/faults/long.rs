@@ -35,6 +35,9 @@ struct Options {
     /// Draw houses with radiator valves and a modulating boiler.
     #[arg(long)]
     valves: bool,
+    /// Draw houses with a tank, a tariff and a meter.
+    #[arg(long, conflicts_with = "valves")]
+    tanks: bool,
     /// Go on after a failure, and give each only a line.
     #[arg(long)]
     keep_going: bool,
@@ -57,9 +60,10 @@ fn show_progress(minute: u64, so_far: &Findings) {
 fn main() -> ExitCode {
     let (options, began) = (Options::parse(), Instant::now());
     let minutes = || began.elapsed().as_secs_f64() / 60.0;
-    let houses = match options.valves {
-        true => Houses::WithValves,
-        false => Houses::WithRelays,
+    let houses = match (options.valves, options.tanks) {
+        (true, _) => Houses::WithValves,
+        (_, true) => Houses::WithTanks,
+        _ => Houses::WithRelays,
     };
     let findings = if let Some(seed) = options.seed {
         let (findings, story) = campaign::replay(houses, seed, options.events);

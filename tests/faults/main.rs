@@ -27,6 +27,12 @@ fn no_rule_is_broken_in_houses_with_radiator_valves() {
 }
 
 #[test]
+fn no_rule_is_broken_in_houses_with_a_tank() {
+    let coverage = live(WithTanks, 0..4);
+    assert!(coverage.faults.values().all(|it| *it > 0), "{coverage}");
+}
+
+#[test]
 fn a_life_that_passes_is_replayed_with_its_house_and_events() {
     let (findings, story) = campaign::replay(WithRelays, 40, Some(7));
     assert_eq!(findings.coverage, live(WithRelays, 40..41));

@@ -23,11 +23,11 @@ target = 16
 `
 const RELAYS = /** @type {const} */ ([['plug', 1], ['two gangs', 1], ['two gangs', 2]])
 
-/** A house at 23 °C with its window shut. @param {TestContext} t @param {{lastSeen?: string, relayKeys?: string}} options */
-async function startHouse(t, { lastSeen, relayKeys = '' } = {}) {
+/** A house at 23 °C with its window shut. @param {TestContext} t @param {{lastSeen?: string}} options */
+async function startHouse(t, { lastSeen } = {}) {
   const site = await startSite(t, BASICS, lastSeen)
   const { bridge, hearth } = site
-  const devices = (await hearth.scan()).replace(/^\[relays\..*$/gm, `$&\nmin_on = "0s"\nmin_off = "0s"\n${relayKeys}`)
+  const devices = (await hearth.scan()).replace(/^\[relays\..*$/gm, `$&\nmin_on = "0s"\nmin_off = "0s"`)
   /** The commands that each relay has heard, without repeats. */
   const switchings = () =>
     RELAYS.map(([device, endpoint]) => {

@@ -9,7 +9,7 @@ use std::{
     thread,
 };
 
-use super::{DAY, Ms, checker::Checked, trace::moment, valves, world};
+use super::{DAY, Ms, checker::Checked, tanks, trace::moment, valves, world};
 
 const REPLAY: &str = "cargo run --profile faults --example faults --";
 const EVENTS_SHOWN: usize = 40;
@@ -19,6 +19,7 @@ const EVENTS_SHOWN: usize = 40;
 pub enum Houses {
     WithRelays,
     WithValves,
+    WithTanks,
 }
 
 /// One house, from its first start to its end.
@@ -100,6 +101,7 @@ fn live(houses: Houses, seed: u64, events: Option<usize>) -> (Coverage, Option<F
     let (outcome, (coverage, story)) = match houses {
         Houses::WithRelays => live_out(world::World::new(seed, events)),
         Houses::WithValves => live_out(valves::World::new(seed, events)),
+        Houses::WithTanks => live_out(tanks::World::new(seed, events)),
     };
     let failure = outcome.err().map(|breach| Failure {
         houses,
@@ -198,6 +200,7 @@ impl fmt::Display for Failure {
         let flag = match houses {
             Houses::WithRelays => "",
             Houses::WithValves => " --valves",
+            Houses::WithTanks => " --tanks",
         };
         write!(f, "replay it with: {REPLAY}{flag} --seed {seed}")
     }

@@ -2,8 +2,8 @@
 //! the first start to the end, is one *life*.
 //!
 //! The [`world`] plays rooms, devices, broker and disk. The [`checker`] watches, and knows Hearth
-//! only from the manual. Houses with radiator [`valves`] have a world and a checker of their own.
-//! See `docs/faults.md`.
+//! only from the manual. Houses with radiator [`valves`], and with [`tanks`], have worlds and
+//! checkers of their own. See `docs/faults.md`.
 
 /// Defines a world's `Fault`, and the list of its kinds.
 macro_rules! faults {
@@ -22,6 +22,7 @@ mod checker;
 mod message;
 mod plan;
 mod rng;
+mod tanks;
 mod trace;
 mod valves;
 mod world;
