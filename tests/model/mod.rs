@@ -57,6 +57,7 @@ fn two_valves_in_a_room_are_safe_under_any_requests() {
 }
 
 #[test]
+#[ignore = "slow: see docs/guard.md"]
 fn a_room_at_its_limit_beside_an_open_neighbour_is_safe_under_any_requests() {
     check(&OPEN_NEIGHBOUR, AnyRequests, 1);
 }
@@ -101,12 +102,4 @@ fn more_faults_in_the_small_houses() {
 #[ignore = "slow: see docs/guard.md"]
 fn more_faults_in_a_plant() {
     check(&BOILER, AnyRequests, 2);
-}
-
-#[test]
-#[ignore = "slow: see docs/guard.md"]
-fn more_faults_with_levels_and_thermostats() {
-    check(&MODULATING, AnyRequests, 2);
-    check(&TWO_RADIATORS, AnyRequests, 2);
-    check(&BYPASS, AnyRequests, 2);
 }

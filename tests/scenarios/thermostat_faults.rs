@@ -49,9 +49,9 @@ fn a_write_whose_answer_was_lost_is_no_part_of_a_turn() {
     valve.turn(1.0);
     house.play(&mut [&mut valve], 30);
     house.shows(json!({"target": 20}));
-    valve.turn(1.0);
+    valve.turn(1.5);
     house.play(&mut [&mut valve], 35);
-    house.shows(json!({"target": 21}));
+    house.shows(json!({"target": 21.5}));
 }
 
 #[test]

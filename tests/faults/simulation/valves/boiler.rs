@@ -36,7 +36,7 @@ impl Boiler {
 
 impl World {
     pub(super) fn run_boiler(&mut self) -> Checked {
-        let has_fault = self.has(Fault::BoilerFault, 0);
+        let has_fault = self.has(Fault::BoilerLockout, 0);
         let open = self.valves.iter().map(|it| it.state.position).sum::<f64>();
         let (boiler, open) = (&mut self.boiler, open / self.valves.len() as f64);
         let load = (boiler.flow - 20.0) * (0.01 + 0.06 * open);

@@ -5,7 +5,7 @@ use crate::simulation::{DAY, HOUR, Ms, checker::Checked, rng::Rng, trace::moment
 
 faults! {
     ValveOffline, ValveSilent, ValveFlat, ReportsLost, WritesLost, StuckShut, StuckOpen,
-    BatteryChange, KnobTurn, SensorSilent, LimitReached, BoilerFault, GatewayOffline,
+    BatteryChange, KnobTurn, SensorSilent, LimitReached, BoilerLockout, GatewayOffline,
     BrokerDown, BridgeDown, Crash, Restart, Reload,
 }
 
@@ -95,7 +95,7 @@ impl World {
             KnobTurn | BatteryChange => Some(valve).filter(|it| !self.has(ValveFlat, *it)),
             SensorSilent => Some(room).filter(|it| self.plan.rooms[*it].has_sensor),
             LimitReached => Some(room).filter(|it| self.plan.rooms[*it].has_limit),
-            BoilerFault | GatewayOffline => (self.plan.source == Source::Otgw).then_some(0),
+            BoilerLockout | GatewayOffline => (self.plan.source == Source::Otgw).then_some(0),
             BrokerDown | BridgeDown => Some(0),
             Crash | Restart | Reload => self.host.is_up().then_some(0),
             _ => Some(valve),

@@ -40,8 +40,8 @@ struct ValveRecord {
     heard: Option<(State, Ms)>,
     /// When it last had a fault, a turn of its knob, or no link to Hearth.
     troubled_at: Ms,
-    /// When each write of the last day was sent, and its setpoint.
-    writes: VecDeque<(Ms, Option<f64>)>,
+    /// When each write of the last day was sent, with its setpoint and the one that it replaced.
+    writes: VecDeque<(Ms, [Option<f64>; 2])>,
     /// The turns since it last obeyed a write, which the target has not followed.
     turns: Vec<f64>,
 }

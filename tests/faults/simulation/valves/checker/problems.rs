@@ -54,7 +54,7 @@ impl World {
 
     pub(super) fn check_boiler_problem(&mut self) -> Checked {
         let is_heard = self.is_carrying() && !self.has(Fault::GatewayOffline, 0);
-        let has_fault = self.has(Fault::BoilerFault, 0);
+        let has_fault = self.has(Fault::BoilerLockout, 0);
         let is_named = self.checker.problems.contains("boiler b ");
         let is_due = self.lasts(("boiler fault", 0), is_heard && has_fault, 16 * MINUTE);
         refuse(is_due && !is_named, || {

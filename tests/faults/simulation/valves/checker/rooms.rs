@@ -111,7 +111,7 @@ impl World {
     /// One sound valve is enough, whatever the others in the house do.
     pub(super) fn check_heated(&mut self, room: usize) -> Checked {
         let (wish, air) = (self.checker.wish(room), self.warmest_reading(room));
-        let has_source = !self.has(Fault::BoilerFault, 0) && !self.has(Fault::GatewayOffline, 0);
+        let has_source = !self.has(Fault::BoilerLockout, 0) && !self.has(Fault::GatewayOffline, 0);
         let is_paused = wish.is_off || self.rooms[room].has_open_window;
         let target = if is_paused { FROST } else { wish.in_force() };
         if (air - target).abs() <= NEAR {

@@ -62,8 +62,8 @@ impl Checker {
 impl World {
     pub(in crate::simulation::valves) fn note_turn(&mut self, valve: usize, by: f64) {
         let (setpoint, at) = (self.valves[valve].state.setpoint, self.now);
-        let is_like = |&(sent, written): &(Ms, _)| {
-            at < sent + MINUTE || (at <= sent + HOUR && written == Some(setpoint))
+        let is_like = |&(sent, written): &(Ms, [_; 2])| {
+            at < sent + MINUTE || (at <= sent + HOUR && written.contains(&Some(setpoint)))
         };
         let is_like_echo = self.checker.valves[valve].writes.iter().any(is_like);
         let (room, has_knob) = (

@@ -42,9 +42,10 @@ impl World {
         }
         let urgencies = &mut self.checker.rooms[room].urgencies;
         urgencies.retain(|at| now < at + DAY);
+        let replaced = self.checker.valves[valve].heard.map(|it| it.0.setpoint);
         let writes = &mut self.checker.valves[valve].writes;
         writes.retain(|it| now < it.0 + DAY);
-        writes.push_back((now, self.valves[valve].setpoint_in(write)));
+        writes.push_back((now, [self.valves[valve].setpoint_in(write), replaced]));
         let (count, urgent) = (writes.len(), urgencies.len());
         self.coverage.most_writes = self.coverage.most_writes.max(count);
         refuse(count > MOST_IN_A_DAY + urgent, || {
