@@ -65,3 +65,16 @@ fn an_opening_that_was_sent_to_a_silent_valve_is_sent_until_it_answers() {
     house.play(&mut [&mut valve], 155);
     assert_eq!(valve.state["valve_opening_degree"], 100);
 }
+
+#[test]
+fn an_aqara_that_reports_and_does_not_obey_gets_under_100_messages_a_day() {
+    let mut house = House::start(&[RADIATOR, "thermostats.trv.model = 'SRTS-A01'"]);
+    let valve = Valve::other("trv");
+    for minute in (0..1440).step_by(20) {
+        house.skip_to(minute);
+        house.feel("room", 17);
+        valve.report(&mut house);
+    }
+    let writes = valve.writes(&house).len();
+    assert!((40..=100).contains(&writes), "{writes}");
+}

@@ -164,6 +164,11 @@ impl Steered {
         let assumed = same_aim
             .filter(|it| self.is_zigbee() && is_gone(it) && !self.steering().takes_opening())
             .map(|_| setting);
+        // Nor are fields that each cost a message repeated on credit, unless one is known to be wrong.
+        let saves_messages = self.thermostat.messages(false) > 1
+            && self.budget.ready_at() > now
+            && self.report.is_manual != Some(false);
+        let assumed = assumed.or(saves_messages.then_some(setting));
         self.last = Some(Write {
             aim,
             setting,
