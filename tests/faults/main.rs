@@ -22,7 +22,7 @@ fn no_rule_is_broken_in_houses_that_meet_every_kind_of_fault() {
 
 #[test]
 fn no_rule_is_broken_in_houses_with_radiator_valves() {
-    let coverage = live(WithValves, 0..4);
+    let coverage = live(WithValves, 0..7);
     assert!(coverage.faults.values().all(|it| *it > 0), "{coverage}");
 }
 
