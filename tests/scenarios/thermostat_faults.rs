@@ -49,9 +49,9 @@ fn a_write_whose_answer_was_lost_is_no_part_of_a_turn() {
     valve.turn(1.0);
     house.play(&mut [&mut valve], 30);
     house.shows(json!({"target": 20}));
-    valve.turn(1.0);
+    valve.turn(1.5);
     house.play(&mut [&mut valve], 35);
-    house.shows(json!({"target": 21}));
+    house.shows(json!({"target": 21.5}));
 }
 
 #[test]
@@ -64,4 +64,17 @@ fn an_opening_that_was_sent_to_a_silent_valve_is_sent_until_it_answers() {
     valve.is_silent = false;
     house.play(&mut [&mut valve], 155);
     assert_eq!(valve.state["valve_opening_degree"], 100);
+}
+
+#[test]
+fn an_aqara_that_reports_and_does_not_obey_gets_under_100_messages_a_day() {
+    let mut house = House::start(&[RADIATOR, "thermostats.trv.model = 'SRTS-A01'"]);
+    let valve = Valve::other("trv");
+    for minute in (0..1440).step_by(20) {
+        house.skip_to(minute);
+        house.feel("room", 17);
+        valve.report(&mut house);
+    }
+    let writes = valve.writes(&house).len();
+    assert!((40..=100).contains(&writes), "{writes}");
 }
