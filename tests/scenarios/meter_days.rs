@@ -115,7 +115,7 @@ fn play(seed: u64, reports: Reports, window: u32, tally: &mut Tally) {
         / 60.0;
     let min_on = loads.iter().map(|(_, it)| it.1).fold(0.0, f64::max);
     let reaction = (unseen + min_on).ceil() as usize;
-    let largest = f64::from(*watts.iter().max().unwrap());
+    let largest = f64::from(*watts.iter().max().expect("a heater"));
     for start in (0..HOURS * 60).step_by(window as usize) {
         let (end, minutes) = (start + window, f64::from(window));
         let (mean, own) = (house.mean(start, end), house.own_mean(start, end));
