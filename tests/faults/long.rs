@@ -61,9 +61,9 @@ fn main() -> ExitCode {
     let (options, began) = (Options::parse(), Instant::now());
     let minutes = || began.elapsed().as_secs_f64() / 60.0;
     let houses = match (options.valves, options.tanks) {
-        (true, _) => Houses::WithValves,
-        (_, true) => Houses::WithTanks,
-        _ => Houses::WithRelays,
+        (true, _) => Houses::Valves,
+        (_, true) => Houses::Tanks,
+        _ => Houses::Relays,
     };
     let findings = if let Some(seed) = options.seed {
         let (findings, story) = campaign::replay(houses, seed, options.events);

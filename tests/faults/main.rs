@@ -16,26 +16,26 @@ fn live(houses: Houses, seeds: std::ops::Range<u64>) -> Coverage {
 
 #[test]
 fn no_rule_is_broken_in_houses_that_meet_every_kind_of_fault() {
-    let coverage = live(WithRelays, 0..40);
+    let coverage = live(Relays, 0..40);
     assert!(coverage.faults.values().all(|it| *it > 0), "{coverage}");
 }
 
 #[test]
 fn no_rule_is_broken_in_houses_with_radiator_valves() {
-    let coverage = live(WithValves, 0..7);
+    let coverage = live(Valves, 0..7);
     assert!(coverage.faults.values().all(|it| *it > 0), "{coverage}");
 }
 
 #[test]
 fn no_rule_is_broken_in_houses_with_a_tank() {
-    let coverage = live(WithTanks, 0..4);
+    let coverage = live(Tanks, 0..4);
     assert!(coverage.faults.values().all(|it| *it > 0), "{coverage}");
 }
 
 #[test]
 fn a_life_that_passes_is_replayed_with_its_house_and_events() {
-    let (findings, story) = campaign::replay(WithRelays, 40, Some(7));
-    assert_eq!(findings.coverage, live(WithRelays, 40..41));
+    let (findings, story) = campaign::replay(Relays, 40, Some(7));
+    assert_eq!(findings.coverage, live(Relays, 40..41));
     assert!(story.contains("[rooms."), "{story}");
     let events = story.lines().filter(|it| it.starts_with(char::is_numeric));
     assert_eq!(events.count(), 7, "{story}");
@@ -43,7 +43,7 @@ fn a_life_that_passes_is_replayed_with_its_house_and_events() {
 
 #[test]
 fn one_seed_gives_one_trace() {
-    let first = live(WithRelays, 40..41);
-    assert_eq!(live(WithRelays, 40..41), first);
-    assert_ne!(live(WithRelays, 41..42).fingerprint, first.fingerprint);
+    let first = live(Relays, 40..41);
+    assert_eq!(live(Relays, 40..41), first);
+    assert_ne!(live(Relays, 41..42).fingerprint, first.fingerprint);
 }

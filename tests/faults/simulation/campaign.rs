@@ -14,12 +14,12 @@ use super::{DAY, Ms, checker::Checked, tanks, trace::moment, valves, world};
 const REPLAY: &str = "cargo run --profile faults --example faults --";
 const EVENTS_SHOWN: usize = 40;
 
-/// The kind of house that a seed draws.
+/// What the houses have that a seed draws.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Houses {
-    WithRelays,
-    WithValves,
-    WithTanks,
+    Relays,
+    Valves,
+    Tanks,
 }
 
 /// One house, from its first start to its end.
@@ -99,9 +99,9 @@ pub fn replay(houses: Houses, seed: u64, events: Option<usize>) -> (Findings, St
 fn live(houses: Houses, seed: u64, events: Option<usize>) -> (Coverage, Option<Failure>, String) {
     let events = events.unwrap_or(EVENTS_SHOWN);
     let (outcome, (coverage, story)) = match houses {
-        Houses::WithRelays => live_out(world::World::new(seed, events)),
-        Houses::WithValves => live_out(valves::World::new(seed, events)),
-        Houses::WithTanks => live_out(tanks::World::new(seed, events)),
+        Houses::Relays => live_out(world::World::new(seed, events)),
+        Houses::Valves => live_out(valves::World::new(seed, events)),
+        Houses::Tanks => live_out(tanks::World::new(seed, events)),
     };
     let failure = outcome.err().map(|breach| Failure {
         houses,
@@ -198,9 +198,9 @@ impl fmt::Display for Failure {
         } = self;
         writeln!(f, "{story}\nseed {seed} broke {breach}")?;
         let flag = match houses {
-            Houses::WithRelays => "",
-            Houses::WithValves => " --valves",
-            Houses::WithTanks => " --tanks",
+            Houses::Relays => "",
+            Houses::Valves => " --valves",
+            Houses::Tanks => " --tanks",
         };
         write!(f, "replay it with: {REPLAY}{flag} --seed {seed}")
     }
