@@ -145,6 +145,19 @@ fn a_cycle_that_never_gets_there_is_a_problem_a_day_later() {
 }
 
 #[test]
+fn only_an_overdue_cycle_goes_ahead_of_the_meters_limit() {
+    let meter = "meter = { topic = 'power', limit = 5000, timeout = '30m' }";
+    let mut house = House::start(&[IMMERSION, meter]);
+    for minute in (0..=2 * DAY + 40).step_by(20) {
+        house.skip_to(minute);
+        house.send("power", 7000);
+        house.send("t/water", 57.0 + f64::from(minute % 60) / 100.0);
+    }
+    assert_eq!(house.minutes_on("immersion", 0, 2 * DAY), 0.0);
+    assert!(house.was_on("immersion", f64::from(2 * DAY + 30)));
+}
+
+#[test]
 fn a_holiday_switches_it_off_until_it_is_made_safe_for_the_return() {
     let (mut house, mut water) = (House::start(&[IMMERSION]), Water::at(55.0));
     let holiday = json!({"holiday": {"until": house.wall_clock(10 * DAY), "target": 10}});
