@@ -124,7 +124,7 @@ impl Config {
         .chain(notify::concern(self))
         .chain(tariff::concerns(self))
         .chain(steered::concerns(self))
-        .chain(tank::scalding(self))
+        .chain(tank::concerns(self))
         .collect()
     }
 

@@ -2,7 +2,7 @@
 
 use crate::{
     harness::*,
-    tanks::{IMMERSION, NO_CYCLE, S_PLAN, Water, state},
+    tanks::{IMMERSION, NO_CYCLE, S_PLAN, TWO_SENSORS, Water, state},
 };
 
 const TARIFF: &str = "tariff = { currency = 'EUR', format = 'evcc', topic = 'prices' }";
@@ -68,4 +68,41 @@ fn the_heater_takes_over_from_the_plant_while_it_is_cheaper() {
     house.feel_at("water", &[(30, 45.0), (70, 56.0), (100, 64.0)]);
     house.switched("burner", [30, 60]);
     house.switched("immersion", [60, 100]);
+}
+
+#[test]
+fn a_top_sensor_that_has_slipped_out_neither_overheats_the_water_nor_goes_unsaid() {
+    let mut house = House::start(&[IMMERSION, TWO_SENSORS, TARIFF, NO_CYCLE]);
+    send_prices(&mut house, [-0.1; 24]);
+    house.feel("bottom", 40);
+    house.feel("water", 22);
+    house.feel_at("bottom", &[(30, 65.0)]);
+    house.until(120);
+    house.switched("immersion", [2, 30]);
+    house.problem("sensor_stuck", "tanks.water", &["pocket"]);
+}
+
+#[test]
+fn a_cycle_takes_the_cheap_night_before_it_is_due_in_one_run() {
+    let (mut house, mut water) = (House::start(&[IMMERSION, TARIFF]), Water::at(57.0));
+    let price = |hour| if (12..17).contains(&hour) { 0.09 } else { 0.28 };
+    send_prices(&mut house, (0..48).map(price));
+    water.play(&mut house, 1500);
+    assert!(state(&house)["legionella_at"].is_string());
+    assert_eq!(house.minutes_on("immersion", 0, 720), 0.0);
+    assert!(house.minutes_on("immersion", 1020, 1500) < 10.0);
+}
+
+#[test]
+fn a_tank_with_two_sensors_is_warm_in_time_for_its_schedule() {
+    let evening = "tanks.water.schedule = 'water'
+        schedules.water = [{ at = '00:00', target = 20 }, { at = '17:00', target = 55 }]";
+    let mut house = House::start(&[IMMERSION, TWO_SENSORS, TARIFF, NO_CYCLE, evening]);
+    send_prices(&mut house, [0.3; 24]);
+    let mut water = Water::at(30.0);
+    for minute in (5..=300).step_by(5) {
+        house.send("t/bottom", format!("{:.1}", water.degrees));
+        water.play(&mut house, minute);
+    }
+    assert!(water.degrees > 43.0, "{}", water.degrees);
 }

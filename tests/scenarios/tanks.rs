@@ -20,7 +20,7 @@ pub const S_PLAN: &str = "
     tanks.water = { plant = 'boiler', valve = 'coil' }
 ";
 pub const NO_CYCLE: &str = "tanks.water.legionella = false";
-const TWO_SENSORS: &str = "
+pub const TWO_SENSORS: &str = "
     sensors.bottom = { type = 'mqtt', topic = 't/bottom', timeout = '30m' }
     tanks.water.sensor = ['water', 'bottom']
 ";
@@ -88,6 +88,22 @@ fn a_lost_top_stops_the_heat_and_a_lost_bottom_leaves_the_top_in_charge() {
         assert_eq!(house.was_on("immersion", 60.0), is_heated);
         house.problem(code, "tanks.water", &[lost]);
     }
+}
+
+#[test]
+fn a_tank_that_is_off_is_kept_from_frost_and_a_boost_switches_it_on() {
+    let mut house = House::start(&[IMMERSION, NO_CYCLE, "tanks.water.mode = 'off'"]);
+    house.feel_at("water", &[(0, 5.0), (10, 4.9), (20, 7.0)]);
+    for minute in [30, 40] {
+        house.until(minute);
+        house.send(
+            "hearth/tanks/water/set",
+            json!({"target": 55, "for": "20m"}),
+        );
+    }
+    house.until(70);
+    house.switched("immersion", [10, 20, 30, 60]);
+    assert_eq!(state(&house)["mode"], "off");
 }
 
 #[test]

@@ -14,8 +14,17 @@ pub(super) fn concerns(config: &Config) -> Vec<String> {
         is_exposed.then(|| UNENCRYPTED.into()),
         other_currency(tariff),
         taxed_twice(tariff),
+        fuel_in_cents(config, tariff),
     ];
     Vec::from_iter(concerns.iter().flatten().map(|it| format!("tariff: {it}")))
+}
+
+/// In these currencies no fuel costs a whole unit for a kWh.
+fn fuel_in_cents(config: &Config, tariff: &Tariff) -> Option<String> {
+    let currency = tariff.currency.as_str();
+    let price = config.fuel_prices.values().find(|it| **it >= 1.0)?;
+    (["EUR", "GBP", "USD", "CHF"].contains(&currency))
+        .then(|| format!("a `fuel_price` of {price} is in {currency} a kWh, not in cents or pence"))
 }
 
 fn other_currency(tariff: &Tariff) -> Option<String> {

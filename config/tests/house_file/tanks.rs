@@ -95,3 +95,14 @@ fn scalding_is_warned_of_unless_max_target_is_written() {
     assert!(warns("heat = 'a'"));
     assert!(!warns("heat = 'a'\nmax_target = 65") && !warns("heat = 'a'\nlegionella = false"));
 }
+
+#[test]
+fn likely_slips_draw_advice() {
+    let on_plant = "plant = 'q'\nvalve = 'a'\n[rooms.r]\nplant = 'q'\nsensor = 's'";
+    let in_pence = "[tariff]\ncurrency = 'GBP'\nperiods = [{ at = '00:00', price = 0.3 }]";
+    let text = file(&format!("{on_plant}\n{in_pence}")).replace("'b' }", "'b', fuel_price = 6.3 }");
+    let advice = config(&text).advice().join("\n");
+    for words in ["the same `sensor`", "has no `valve`", "cents or pence"] {
+        assert!(advice.contains(words), "{advice}");
+    }
+}

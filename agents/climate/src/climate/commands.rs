@@ -1,6 +1,6 @@
 //! Commands to rooms.
 
-use hearth_config::Id;
+use hearth_config::{Id, Mode};
 
 use super::Climate;
 use crate::{
@@ -107,10 +107,20 @@ impl Climate {
             is_tank,
             ..Programme::of(config, &self.house)
         };
-        let for_tank = (is_tank && instruction.is_for_house)
-            .then(|| instruction.for_tank(|id| before.has_holiday(id)));
+        let now = self.wall_now();
+        let is_off = || {
+            let lasting = before.clone().lasting(programme, now);
+            [lasting.mode, before.setpoint(programme, now).mode].contains(&Mode::Off)
+        };
+        let for_tank = match is_tank {
+            true if instruction.is_for_house => {
+                Some(instruction.for_tank(|id| before.has_holiday(id)))
+            }
+            true if is_off() => Some(instruction.switching_on()),
+            _ => None,
+        };
         let instruction = for_tank.as_ref().unwrap_or(instruction);
-        after.obey(instruction, self.last_hold + 1, programme, self.wall_now())?;
+        after.obey(instruction, self.last_hold + 1, programme, now)?;
         Ok(Some(after).filter(|it| !it.is_same_as(&before)))
     }
 }

@@ -1,6 +1,6 @@
 //! A room's problems, each worded so that it can be read with no other context.
 
-use hearth_config::{Direction, Id, Room};
+use hearth_config::{Delta, Direction, Id, Room};
 
 use super::{Climate, ContactNews, RoomState, configure::sensors};
 use crate::{
@@ -8,6 +8,9 @@ use crate::{
     dispatch::{Hold, Veto},
     words::{self, Wording, listed},
 };
+
+/// A coil warms the water beside it first, but not by this much.
+const MOST_INVERSION: Delta = Delta::millikelvin(20_000);
 
 /// Everything needed to word one room's problems.
 struct Diagnosis<'a> {
@@ -53,7 +56,10 @@ impl Climate {
                     .or_else(|| diagnosis.short(Direction::Cool)),
             ),
             (ProblemKind::Legionella, diagnosis.legionella()),
-            (ProblemKind::SensorStuck, diagnosis.stuck()),
+            (
+                ProblemKind::SensorStuck,
+                diagnosis.slipped().or_else(|| diagnosis.stuck()),
+            ),
             (ProblemKind::WindowOpen, diagnosis.window()),
         ];
         let alarms =
@@ -123,6 +129,20 @@ impl Diagnosis<'_> {
         ))
     }
 
+    /// Hot water rises, so a top that reads far under a lower sensor is not in the water.
+    fn slipped(&self) -> Option<String> {
+        let tank = self.climate.house.tanks.get(self.id)?;
+        let (top, (lower, hottest)) = (self.view.temperature?, self.climate.hottest_sensor(tank)?);
+        (hottest - top > MOST_INVERSION).then(|| {
+            format!(
+                "{} reads far cooler at the top than at sensor {lower}. Check that sensor {} is \
+                 in its pocket, and that `sensor` lists the top one first.",
+                self.room.name,
+                listed(&self.room.sensors)
+            )
+        })
+    }
+
     fn stuck(&self) -> Option<String> {
         let has_lasted = self.state.monitor.unchanged.has_lasted(self.climate.now);
         let reading = self
@@ -154,6 +174,8 @@ impl Diagnosis<'_> {
                 match self.room.fallback_duty > 0.0 {
                     _ if !self.state.thermostats.is_empty() =>
                         "is left to its thermostats until a reading comes",
+                    _ if self.climate.house.tanks.contains_key(self.id) =>
+                        "is not heated until a reading comes",
                     true => "is heated in timed pulses until a reading comes",
                     false => "is neither heated nor cooled until a reading comes",
                 }

@@ -1,6 +1,6 @@
 //! What the house's tanks perceive, beyond what rooms do.
 
-use hearth_config::{Direction, Id, Room, Tank};
+use hearth_config::{Direction, Id, Room, Tank, Temperature};
 
 use super::Climate;
 use crate::{HoldKind, Owner, TankView, room::TankPerception};
@@ -17,8 +17,12 @@ impl Climate {
         let tank = self.house.tanks.get(id)?;
         let (state, wall) = (self.rooms.get(id)?, self.wall_now());
         let (coil, heater) = (self.dispatch.status(id)?, self.dispatch.heater_status(id));
+        let hottest = self.hottest_sensor(tank).map(|it| it.1);
         let perception = TankPerception {
-            top: self.indoors(room).known(),
+            top: self
+                .indoors(room)
+                .known()
+                .map(|top| hottest.unwrap_or(top).max(top)),
             bottom: self.sensed(tank.sensors.last()?).known(),
             target: state.setpoint.as_ref()?.towards(Direction::Heat),
             is_boosted: state
@@ -48,6 +52,11 @@ impl Climate {
             .is_none_or(|it| it.legionella != memory.legionella);
         self.tanks.extend(is_new.then(|| (id.clone(), memory)));
         Some(is_new)
+    }
+
+    pub(super) fn hottest_sensor<'a>(&self, tank: &'a Tank) -> Option<(&'a Id, Temperature)> {
+        let read = |id| Some((id, self.sensed(id).known()?));
+        tank.sensors.iter().filter_map(read).max_by_key(|it| it.1)
     }
 
     fn coil_has_fault(&self, id: &Id, room: &Room, tank: &Tank) -> bool {

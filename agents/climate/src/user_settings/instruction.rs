@@ -88,6 +88,16 @@ impl Instruction {
         }
     }
 
+    /// A boost asks for hot water, so it switches a tank on for as long as it lasts.
+    pub(crate) fn switching_on(&self) -> Self {
+        let mut instruction = self.clone();
+        let is_timed = (self.command.lasts).is_some_and(|it| it != Lasts::Forever);
+        if is_timed && self.command.targets.target.is_some() && self.hold.is_none() {
+            instruction.command.mode.get_or_insert(Mode::Heat);
+        }
+        instruction
+    }
+
     /// The hold that the room must have.
     pub(crate) fn named_hold(&self) -> Option<u64> {
         match self.hold {

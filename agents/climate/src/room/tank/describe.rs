@@ -26,6 +26,9 @@ pub(in crate::room) fn reason(
     if intention.goal() == Some(&Rest::Off) {
         return Some("the tank is off".into());
     }
+    if intention.goal() == Some(&Rest::SensorsLost) {
+        return Some("the top sensor is lost, so nothing heats the tank".into());
+    }
     let top = top(beliefs)?;
     let (bottom, top) = (words.show(water.bottom.unwrap_or(top)), words.show(top));
     let place = if config.tank.sensors.len() > 1 && water.bottom.is_some() {
@@ -48,14 +51,19 @@ pub(in crate::room) fn reason(
             Purpose::Minimum => {
                 format!("{top} is at its minimum, so it heats to {to} at any price")
             }
-            Purpose::CheapHeat => format!("heating {bottom}{place} while power is cheap"),
+            Purpose::CheapHeat if water.economy == Economy::HeaterIsCheaper => {
+                format!("heating {bottom}{place} while power costs less than the plant's fuel")
+            }
+            Purpose::CheapHeat => {
+                format!("heating {bottom}{place}, as no cheaper time comes before it is needed")
+            }
         });
     }
     Some(match intention.goal::<Stand>()?.0 {
         Standing::AtMax => format!("{top} is as hot as the tank may be"),
         Standing::Disinfecting => format!("holding {bottom}{place} against legionella"),
         Standing::AwaitsPrice(Some(at)) => format!(
-            "{top} will do until power is cheaper, at {}",
+            "{top} will do until the planned heating at {}",
             words.time(at)
         ),
         Standing::AwaitsPrice(None) => format!("{top} will do for as long as prices are known"),

@@ -9,7 +9,7 @@ use crate::{
     dispatch::Demand,
     room::{
         agent::maintain,
-        beliefs::{Effort, Indoors, RoomConfig},
+        beliefs::{Effort, RoomConfig},
         desires::{self, Ask, KeepFromFrost, Rest},
     },
 };
@@ -34,8 +34,11 @@ pub(super) struct TankConfig {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(in crate::room) struct Water {
     /// `None` if that sensor is lost.
+    pub top: Option<Temperature>,
     pub bottom: Option<Temperature>,
     pub(super) cycle: Cycle,
+    /// The plan against prices has begun the cycle early.
+    pub cycle_has_begun: bool,
     pub is_boosted: bool,
     pub(super) economy: Economy,
     /// The plant has failed, or has not warmed the tank for an hour.
@@ -87,7 +90,7 @@ pub(in crate::room) fn tank_agent(id: &Id) -> Agent {
     Agent::builder(id.as_str())
         .skill(Hvac::default())
         .desire("no scalding", no_scalding)
-        .desire("frost", desires::frost)
+        .desire("frost", frost)
         .desire("disinfection", disinfection)
         .desire("hot water", hot_water)
         .desire("economy", economy)
@@ -116,9 +119,17 @@ async fn not_charging(cx: &Cx, effort: Effort) -> bdi::Result {
     maintain(cx, effort).await
 }
 
-/// The guard enforces this too.
+/// The guard enforces this too, by the top sensor.
 fn no_scalding(beliefs: &Beliefs) -> Option<Stand> {
     (top(beliefs)? >= beliefs.get::<TankConfig>()?.max).then_some(Stand(Standing::AtMax))
+}
+
+/// A room's starts `tolerance` under the frost line, where water would have frozen.
+fn frost(beliefs: &Beliefs) -> Option<KeepFromFrost> {
+    let frost = beliefs.get::<RoomConfig>()?.frost?;
+    let is_under_way = matches!(beliefs.get(), Some(Effort::Frost(_)));
+    let least = if is_under_way { frost + REFILL } else { frost };
+    (top(beliefs)? < least).then_some(KeepFromFrost(frost + REFILL))
 }
 
 /// Without the lowest sensor a cycle could not be measured, and would never end.
@@ -136,7 +147,7 @@ fn due_cycle(beliefs: &Beliefs) -> Option<Temperature> {
     );
     top(beliefs)?;
     let is_nearly_there = water.bottom? >= rule.temperature - REFILL;
-    let is_cheap = matches!(water.economy, Economy::Heat | Economy::HeaterIsCheaper);
+    let is_cheap = water.cycle_has_begun || water.economy == Economy::HeaterIsCheaper;
     let is_early = water.cycle == Cycle::Soon && (is_cheap || is_nearly_there);
     (water.cycle >= Cycle::Due || is_early).then_some(rule.temperature)
 }
@@ -242,5 +253,5 @@ fn charge(
 }
 
 pub(super) fn top(beliefs: &Beliefs) -> Option<Temperature> {
-    beliefs.get::<Indoors>()?.0.known()
+    beliefs.get::<Water>()?.top
 }

@@ -57,6 +57,13 @@ impl Disinfection {
         }
     }
 
+    /// `None` while the tank is off. With no record, the first cycle comes within a day.
+    pub fn due(&self, rule: Legionella, wall: Timestamp) -> Option<Timestamp> {
+        let (on_since, done_at) = (self.record.on_since?, self.record.done_at);
+        let done_at = done_at.filter(|it| *it <= wall);
+        Some(done_at.map_or(later(on_since, DAY), |at| later(at, span(rule.every))))
+    }
+
     /// `returning_since` is when the tank started again for the end of a holiday.
     pub fn cycle(
         &self,
@@ -64,12 +71,10 @@ impl Disinfection {
         returning_since: Option<Timestamp>,
         wall: Timestamp,
     ) -> Cycle {
-        let Some(on_since) = self.record.on_since else {
+        let Some((on_since, due)) = self.record.on_since.zip(self.due(rule, wall)) else {
             return Cycle::NotDue;
         };
         let done_at = self.record.done_at.filter(|it| *it <= wall);
-        // With no record, the first cycle comes within a day.
-        let due = done_at.map_or(later(on_since, DAY), |at| later(at, span(rule.every)));
         let has_stood = returning_since.is_some_and(|since| done_at.is_none_or(|at| at < since));
         match wall {
             _ if wall >= later(due.max(on_since), DAY) => Cycle::Overdue,

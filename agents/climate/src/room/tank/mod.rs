@@ -65,6 +65,7 @@ pub struct TankView {
 /// What a tank perceives besides what a room does.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct TankPerception<'a> {
+    /// The hottest reading, in case the top sensor has slipped out. `None` while that one is lost.
     pub top: Option<Temperature>,
     pub bottom: Option<Temperature>,
     pub target: Option<Temperature>,
@@ -100,6 +101,8 @@ pub(super) struct Cylinder {
     plan_ends: Option<Time>,
     /// `None` without prices.
     runs: Option<Vec<(Time, Time)>>,
+    /// When the plan has a cycle begin before it is due.
+    cycle_starts: Option<Time>,
     /// When the coil was last seen to work, and the level then.
     coil_check: Option<(Time, f64)>,
     coil_has_stalled: bool,
@@ -164,6 +167,7 @@ impl Cylinder {
             tally: Tally::default(),
             plan_ends: None,
             runs: None,
+            cycle_starts: None,
             coil_check: None,
             coil_has_stalled: false,
             water: None,
@@ -209,9 +213,10 @@ impl Cylinder {
             (self.disinfection).observe(rule, seen.bottom, seen.target.is_some(), now, wall);
             self.disinfection.cycle(rule, seen.returning_since, wall)
         });
+        self.cycle_starts.take_if(|_| cycle != Cycle::Soon);
         let had_level = self.runs.is_some();
         if self.plan_ends.is_none_or(|end| end <= now) || (had_level && level.is_none()) {
-            self.plan(now, level, seen, horizon);
+            self.plan(now, level, seen, horizon, cycle);
         }
         self.check_coil(
             now,
@@ -219,8 +224,10 @@ impl Cylinder {
             seen.calls_plant,
         );
         let water = Water {
+            top: seen.top,
             bottom: seen.bottom,
             cycle,
+            cycle_has_begun: self.cycle_starts.is_some_and(|at| at <= now),
             is_boosted: seen.is_boosted,
             economy: self.economy(now, price_at(seen.prices, wall)),
             coil_fails: seen.plant_has_fault || self.coil_has_stalled,
@@ -245,15 +252,23 @@ impl Cylinder {
     }
 
     /// The least level at which the top is sure to stay over its minimum.
-    fn floor(&self, target: Temperature) -> f64 {
-        let minimum = self.config.tank.minimum.min(target).celsius();
-        match self.config.tank.sensors.len() {
-            1 => minimum + MIXED_MARGIN,
-            _ => TOP_WEIGHT * (minimum + LAYERED_MARGIN) + (1.0 - TOP_WEIGHT) * MAINS,
+    fn floor(&self, target: Temperature, top: Option<Temperature>) -> f64 {
+        let minimum = self.config.tank.minimum.min(target);
+        // Heat from below reaches a top that is too cool only once the whole tank is as warm.
+        match self.config.tank.sensors.len() == 1 || top < Some(minimum) {
+            true => minimum.celsius() + MIXED_MARGIN,
+            false => TOP_WEIGHT * (minimum.celsius() + LAYERED_MARGIN) + (1.0 - TOP_WEIGHT) * MAINS,
         }
     }
 
-    fn plan(&mut self, now: Time, level: Option<f64>, seen: TankPerception<'_>, horizon: &Horizon) {
+    fn plan(
+        &mut self,
+        now: Time,
+        level: Option<f64>,
+        seen: TankPerception<'_>,
+        horizon: &Horizon,
+        cycle: Cycle,
+    ) {
         let first_end = next_step(now, seen.clock);
         let spans = (0..MOST_STEPS).map(|it| {
             let end = first_end + STEP * it;
@@ -270,7 +285,7 @@ impl Cylinder {
             let step = Step {
                 price: price_at(seen.prices, seen.clock.wall(start))?,
                 draw: self.draws.in_hour(hour) * STEP_HOURS * share,
-                floor: target.map_or(f64::MIN, |it| self.floor(it)),
+                floor: target.map_or(f64::MIN, |it| self.floor(it, seen.top)),
                 available: target.map_or(0.0, |_| share),
             };
             Some((start, step))
@@ -282,11 +297,20 @@ impl Cylinder {
             last.floor += (target - self.config.tank.minimum.min(target)).kelvin();
         }
         let full = (self.config.max - FULL_UNDER_MAX).celsius();
+        self.cycle_starts.take_if(|at| *at > now);
         self.runs = level.filter(|_| !steps.is_empty()).map(|level| {
-            runs(
-                &starts,
-                &planner::plan(&steps, level, full, self.draws.rate),
-            )
+            let mut shares = planner::plan(&steps, level, full, self.draws.rate);
+            if let Some(rule) = self.config.tank.legionella
+                && cycle == Cycle::Soon
+                && self.cycle_starts.is_none()
+            {
+                let due = self.disinfection.due(rule, seen.clock.wall(now));
+                let in_time = starts.partition_point(|it| Some(seen.clock.wall(*it)) < due);
+                let hours = (rule.temperature.celsius() - level) / self.draws.rate;
+                let taken = planner::take_run(&steps, &mut shares, in_time, hours);
+                self.cycle_starts = taken.map(|first| starts[first]);
+            }
+            runs(&starts, &shares)
         });
         self.plan_ends = level.map(|_| first_end);
     }

@@ -48,7 +48,27 @@ pub(super) fn plan(steps: &[Step], level: f64, full: f64, rate: f64) -> Vec<f64>
             plan.buy(cheapest, room.min(step.floor - plan.levels[due]));
         }
     }
+    plan.close_gaps();
     plan.shares
+}
+
+/// Takes the cheapest unbroken `hours` that begin among the first `in_time` steps, and returns the
+/// first step of them. Of equal prices, the latest.
+pub(super) fn take_run(
+    steps: &[Step],
+    shares: &mut [f64],
+    in_time: usize,
+    hours: f64,
+) -> Option<usize> {
+    let length = ((hours / STEP_HOURS).ceil() as usize).max(1);
+    let cost = |run: &[Step]| run.iter().map(|it| it.price).sum::<f64>();
+    let runs = steps.windows(length).enumerate().take(in_time).rev();
+    let usable = runs.filter(|(_, run)| run.iter().all(|it| it.available > 0.0));
+    let (first, run) = usable.min_by(|a, b| cost(a.1).total_cmp(&cost(b.1)))?;
+    for (share, step) in shares[first..].iter_mut().zip(run) {
+        *share = step.available;
+    }
+    Some(first)
 }
 
 struct Plan<'a> {
@@ -65,6 +85,19 @@ impl Plan<'_> {
         let bought = wanted.min(self.spare(step) * self.gain).max(0.0);
         self.shares[step] += bought / self.gain;
         self.levels[step..].iter_mut().for_each(|it| *it += bought);
+    }
+
+    /// Heated steps in a row at one price become one run, which spares the relay.
+    fn close_gaps(&mut self) {
+        let heated = Vec::from_iter((0..self.steps.len()).filter(|&it| self.shares[it] > 0.0));
+        let price = |step: usize| self.steps[step].price;
+        for row in heated.chunk_by(|&a, &b| a + 1 == b && price(a).total_cmp(&price(b)).is_eq()) {
+            let mut left: f64 = row.iter().map(|&it| self.shares[it]).sum();
+            for &step in row {
+                self.shares[step] = left.min(self.steps[step].available);
+                left -= self.shares[step];
+            }
+        }
     }
 
     fn spare(&self, step: usize) -> f64 {
