@@ -38,7 +38,7 @@ fn jobs(layers: &[&str]) -> Vec<String> {
 fn a_plant_and_its_relays_have_names_and_jobs() {
     let plant = plant(&mut Rig::start(&[PLANT], 0));
     assert_eq!(plant["name"], "Ground floor");
-    let burner = json!({ "id": "k1", "name": "K1", "job": "Boiler", "on": false });
+    let burner = json!({ "id": "k1", "name": "K1", "job": "Boiler", "kind": "relay", "on": false });
     assert_eq!(plant["relays"][0], burner);
     let expected = ["Boiler", "Pump", "Valve of Lounge", "Valve of Küche"];
     assert_eq!(jobs(&[PLANT]), expected);
