@@ -78,3 +78,17 @@ fn an_aqara_that_reports_and_does_not_obey_gets_under_100_messages_a_day() {
     let writes = valve.writes(&house).len();
     assert!((40..=100).contains(&writes), "{writes}");
 }
+
+#[test]
+fn a_valve_that_takes_a_new_setpoint_as_the_bridge_starts_fires_the_burner() {
+    let (mut house, mut valve) = (House::start(&[RADIATOR]), Valve::tuya("trv"));
+    house.feel("room", 21);
+    house.play(&mut [&mut valve], 20);
+    house.send(BRIDGE, "offline");
+    house.feel("room", 17);
+    house.send(BRIDGE, "online");
+    valve.obey(&house);
+    valve.report(&mut house);
+    house.until(25);
+    assert!(house.was_on("burner", 25.0));
+}

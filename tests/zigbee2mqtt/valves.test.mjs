@@ -39,6 +39,8 @@ async function startHouse(t, more = '') {
   }
 
   for (const make of MAKES) for (const act of DIALECTS[make].powerUp ?? []) bridge.play(`${make} valve`, act)
+  // The bridge reads an Aqara's temperature back when its sensor is chosen.
+  bridge.play('aqara valve', DIALECTS.aqara.reading(READING - 1))
   const devices = (await hearth.scan()).replace('[relays.plug]', '$&\nmin_on = "0s"\nmin_off = "0s"')
   const rooms = MAKES.map((it) => `[rooms.${it}]\nthermostats = "${it}-valve"\nsensor = "thermometer"\ntarget = ${TARGET}\n`)
   await hearth.start([more, devices, ...rooms].join('\n'))

@@ -151,8 +151,15 @@ impl Steered {
         known.is_open = report.is_open.or(known.is_open);
         known.direction = report.direction.or(known.direction);
         known.is_by_hand = report.is_by_hand;
+        // Only a live device can have changed to the setpoint that was last written.
+        let is_written = |it| {
+            self.last
+                .is_some_and(|last| is_same(it, last.setting.setpoint))
+        };
+        let is_answer = report.setpoint.is_some_and(is_written)
+            && before.setpoint.is_some_and(|it| !is_written(it));
         // Devices on mains retain their state, and their last will says if it no longer holds.
-        if !is_cached || !self.is_zigbee() {
+        if !is_cached || is_answer || !self.is_zigbee() {
             (self.heard_at, self.asked_at) = (Some(now), None);
         }
         let author = match report.is_by_hand {
