@@ -12,7 +12,7 @@ pub(super) fn concerns(house: &Config) -> impl Iterator<Item = String> {
         let own = house.rooms.get(id).filter(|it| it.valve.is_some());
         let plant = own.and_then(|it| it.plant.as_ref());
         let mut served = (house.rooms_without_tanks()).filter(|(_, it)| it.plant.as_ref() == plant);
-        plant.is_some() && served.any(|(id, _)| house.valves_of(id).into_iter().next().is_none())
+        plant.is_some() && served.any(|(id, _)| house.valves_of(id).next().is_none())
     };
     let concerns = [
         scalding(house),
