@@ -33,7 +33,7 @@ test('a tank is no room, and shows its water and its plan against the prices', a
 
   const prices = page.getByRole('region', { name: 'Prices' })
   await prices.getByText('Shaded: when Water plans to heat.').waitFor()
-  const [run, all] = [await boxOf(prices.locator('.planned').first()), await boxOf(prices.locator('.price').first())]
+  const [run, all] = [await boxOf(prices.locator('.planned').last()), await boxOf(prices.locator('.price').first())]
   assert.ok(run.x > all.x && run.x < all.x + all.width / 5)
   assert.ok(await fitsItsWidth(page))
   assert.deepEqual(errors, [])
