@@ -26,7 +26,7 @@ mod web;
 mod wired;
 mod words;
 
-use hearth_config::{House, Temperature};
+use hearth_config::{Config, House, Temperature};
 
 const FLAT: &str = include_str!("../../examples/flat.toml");
 
@@ -43,6 +43,10 @@ pin = 17
 sensor = "hall"
 heat = "hall"
 "#;
+
+fn config(text: &str) -> Config {
+    Config::parse(text, "hearth.toml".as_ref()).expect("a valid house file")
+}
 
 fn parse(text: &str) -> Result<House, String> {
     House::parse(text, "hearth.toml".as_ref()).map_err(|errors| errors.to_string())

@@ -2,15 +2,9 @@
 
 use std::time::Duration;
 
-use hearth_config::Config;
-
-use crate::{mistakes::refused, rig};
+use crate::{config, mistakes::refused, rig};
 
 const METER: &str = "meter = { topic = 'ams', limit = 5000 }";
-
-fn config(text: &str) -> Config {
-    Config::parse(text, "hearth.toml".as_ref()).unwrap()
-}
 
 #[test]
 fn the_example_has_the_defaults_and_draws_no_advice() {

@@ -2,17 +2,13 @@
 
 use std::{fs, time::Duration};
 
-use hearth_config::{Config, Notifier, NotifierKind};
+use hearth_config::{Notifier, NotifierKind};
 use tempfile::TempDir;
 
-use crate::{mistakes::refused, parse};
+use crate::{config, mistakes::refused, parse};
 
 fn table(kind: &str, url: &str, more: &str) -> String {
     format!("[notify.it]\ntype = '{kind}'\nurl = '{url}'\n{more}")
-}
-
-fn config(text: &str) -> Config {
-    Config::parse(text, "hearth.toml".as_ref()).unwrap()
 }
 
 fn notifier(kind: &str, url: &str, more: &str) -> Notifier {

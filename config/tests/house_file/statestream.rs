@@ -1,17 +1,16 @@
 //! Sensors and contacts of `type = "home-assistant"`.
 
-use hearth_config::{Config, Contact, NetworkContact, Units};
+use hearth_config::{Contact, NetworkContact, Units};
 
-use crate::mistakes::{refused, sensor};
+use crate::{
+    config,
+    mistakes::{refused, sensor},
+};
 
 const ROOM: &str = "
 relays.r = { type = 'gpio', pin = 17 }
 rooms.hall = { sensor = 's', heat = 'r', fallback_duty = '10%' }
 ";
-
-fn config(text: &str) -> Config {
-    Config::parse(text, "hearth.toml".as_ref()).unwrap()
-}
 
 fn streamed(keys: &str) -> String {
     sensor("home-assistant", keys)

@@ -1,8 +1,6 @@
 //! `[tanks]`.
 
-use hearth_config::Config;
-
-use crate::{celsius, mistakes::refused};
+use crate::{celsius, config, mistakes::refused};
 
 /// The heading is on line 6, and `keys` start on line 8.
 fn file(keys: &str) -> String {
@@ -16,10 +14,6 @@ plants.q = {{ heat = 'b' }}
 sensor = 's'
 {keys}"
     )
-}
-
-fn config(text: &str) -> Config {
-    Config::parse(text, "hearth.toml".as_ref()).unwrap()
 }
 
 #[test]

@@ -1,12 +1,8 @@
 //! `[tariff]` and `fuel_price`.
 
-use hearth_config::{Config, Url};
+use hearth_config::Url;
 
-use crate::{mistakes::refused, rig};
-
-fn config(text: &str) -> Config {
-    Config::parse(text, "hearth.toml".as_ref()).unwrap()
-}
+use crate::{config, mistakes::refused, rig};
 
 #[test]
 fn each_mistake_names_its_line_and_key() {

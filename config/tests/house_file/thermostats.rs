@@ -1,8 +1,8 @@
 //! `[thermostats]` and `[boilers]`.
 
-use hearth_config::{Config, Mode};
+use hearth_config::Mode;
 
-use crate::mistakes::refused;
+use crate::{config, mistakes::refused};
 
 const VALVE: &str = "type = 'zigbee2mqtt', device = 'valve', model = 'BTH-RA'";
 const INFRARED: &str = "type = 'tasmota_ir', device = 'ir', vendor = 'LG'";
@@ -18,10 +18,6 @@ sensors.s = {{ type = 'lm75' }}
 thermostats = 't'
 {room}"
     )
-}
-
-fn config(text: &str) -> Config {
-    Config::parse(text, "hearth.toml".as_ref()).unwrap()
 }
 
 #[test]
