@@ -116,3 +116,10 @@ export function panel(title, tools, ...children) {
   const header = html('header', {}, html('h2', {}, title), ...tools)
   return html('section', { class: 'panel', 'aria-label': title }, header, ...children)
 }
+
+/** A list of names, each with its value. */
+export function figureList() {
+  const list = html('dl', { class: 'figures' })
+  const show = rows(list, (/** @type {{name: string, value: string}} */ { name, value }) => html('div', {}, html('dt', {}, name), html('dd', {}, value)))
+  return { list, show }
+}

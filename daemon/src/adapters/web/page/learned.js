@@ -1,7 +1,7 @@
 // What an adaptive room has found out about itself.
 
 /** @import {Learned, Room} from './types.js' */
-import { html, panel, rows, setText } from './dom.js'
+import { figureList, html, panel, setText } from './dom.js'
 import { count, degrees } from './words.js'
 
 /** @param {Room} room */
@@ -36,8 +36,7 @@ function figures(learned) {
 
 export function learnedPanel() {
   const summary = html('p', { class: 'summary' })
-  const list = html('dl', { class: 'figures' })
-  const show = rows(list, (/** @type {{name: string, value: string}} */ { name, value }) => html('div', {}, html('dt', {}, name), html('dd', {}, value)))
+  const { list, show } = figureList()
 
   /** @param {Room} room */
   function update(room) {

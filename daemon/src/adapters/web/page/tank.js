@@ -2,7 +2,7 @@
 
 /** @import {House, Room} from './types.js' */
 import { when } from './clock.js'
-import { html, panel, rows } from './dom.js'
+import { figureList, panel } from './dom.js'
 import { reading } from './words.js'
 
 /** @param {Room} room */
@@ -26,8 +26,7 @@ function figures({ temperature, bottom_temperature: bottom = null, legionella_at
 }
 
 export function tankPanel() {
-  const list = html('dl', { class: 'figures' })
-  const show = rows(list, (/** @type {{name: string, value: string}} */ { name, value }) => html('div', {}, html('dt', {}, name), html('dd', {}, value)))
+  const { list, show } = figureList()
   return {
     element: panel('The water', [], list),
     /** @type {(tank: Room, house: House) => void} */
