@@ -127,12 +127,15 @@ impl<'a> Comparison<'a> {
         prices: Option<&PriceFile>,
     ) -> anyhow::Result<Self> {
         let trial = |variant| Trial::start(house, variant, period, prices);
+        let with_progress = |variant| {
+            let mut progress = Progress::start(period.days);
+            trial(variant)?.run(|day| progress.show(day))
+        };
         // The first of a pair is the slower, so it shows the progress.
         let pair = |first, second| {
             thread::scope(|scope| {
                 let second = scope.spawn(move || trial(second)?.run(|_| {}));
-                let mut progress = Progress::start(period.days);
-                let first = trial(first)?.run(|day| progress.show(day))?;
+                let first = with_progress(first)?;
                 let second = second.join().unwrap_or_else(|panic| resume_unwind(panic))?;
                 anyhow::Ok((first, second))
             })
@@ -141,11 +144,16 @@ impl<'a> Comparison<'a> {
         let (adaptive, hysteresis) = pair(adaptive, hysteresis)?;
         let priced = (house.tariff.as_ref()).filter(|it| it.feed().is_none() || prices.is_some());
         let bills = priced.map(|tariff| {
-            let (following, ignoring) = pair(Variant::AsWritten, Variant::IgnoringPrices)?;
+            let (following, ignoring) = if house.tanks.is_empty() {
+                (with_progress(Variant::AsWritten)?, None)
+            } else {
+                let (following, ignoring) = pair(Variant::AsWritten, Variant::IgnoringPrices)?;
+                (following, Some(ignoring.bill))
+            };
             anyhow::Ok(Bills {
                 currency: tariff.currency.clone(),
                 following: following.bill,
-                ignoring: (!house.tanks.is_empty()).then_some(ignoring.bill),
+                ignoring,
             })
         });
         Ok(Self {
