@@ -1,6 +1,7 @@
 //! What an owner should know about a file that is valid.
 
 mod equipment;
+mod forecast;
 mod hardware;
 mod meter;
 mod notify;
@@ -123,6 +124,7 @@ impl Config {
         .chain(meter::concerns(self))
         .chain(notify::concern(self))
         .chain(tariff::concerns(self))
+        .chain(forecast::concerns(self))
         .chain(steered::concerns(self))
         .chain(tank::concerns(self))
         .collect()

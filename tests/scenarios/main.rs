@@ -21,6 +21,7 @@ mod doubtful_relays;
 mod exercise;
 mod failed_stages;
 mod fallback;
+mod forecasts;
 mod heat_pumps;
 mod history;
 mod holds;

@@ -26,6 +26,8 @@ pub enum ProblemKind {
     Notify,
     /// A tariff's feed has no price for the present.
     Prices,
+    /// There is no forecast, or it has long failed to be renewed.
+    Forecast,
 }
 
 impl ProblemKind {
@@ -47,6 +49,7 @@ impl ProblemKind {
             Self::Rule => "rule",
             Self::Notify => "notify",
             Self::Prices => "prices",
+            Self::Forecast => "forecast",
         }
     }
 }

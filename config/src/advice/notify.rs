@@ -18,8 +18,12 @@ pub(super) fn concern(config: &Config) -> Option<String> {
 }
 
 pub(super) fn exposes_credentials(url: &Url, token: Option<&Secret>) -> bool {
+    (token.is_some() || url.login().is_some()) && is_remote_and_plain(url)
+}
+
+pub(super) fn is_remote_and_plain(url: &Url) -> bool {
     let host = url.reveal().host().unwrap_or_default();
     let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
     let is_local = host == "localhost" || address.is_ok_and(|it| it.is_loopback());
-    (token.is_some() || url.login().is_some()) && !url.is_https() && !is_local
+    !url.is_https() && !is_local
 }

@@ -6,7 +6,8 @@ use std::{
 use indexmap::IndexMap;
 
 use crate::{
-    Boiler, Equipment, House, Id, Meter, Notifier, Room, Statestream, Tank, Tariff, Thermostat,
+    Boiler, Equipment, Forecast, House, Id, Meter, Notifier, Room, Statestream, Tank, Tariff,
+    Thermostat,
 };
 
 /// All that a house file says: the [`House`], and the keys that its types have no field for.
@@ -26,6 +27,7 @@ pub struct Config {
     pub notifiers: IndexMap<Id, Notifier>,
     pub meter: Option<Meter>,
     pub tariff: Option<Tariff>,
+    pub forecast: Option<Forecast>,
     /// By relay. See [`Config::fuel_price`].
     pub(crate) fuel_prices: BTreeMap<Id, f64>,
     pub thermostats: IndexMap<Id, Thermostat>,
@@ -110,6 +112,7 @@ impl From<House> for Config {
             notifiers: IndexMap::new(),
             meter: None,
             tariff: None,
+            forecast: None,
             fuel_prices: BTreeMap::new(),
             thermostats: IndexMap::new(),
             boilers: IndexMap::new(),

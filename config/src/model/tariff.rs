@@ -45,7 +45,7 @@ pub struct PriceFeed {
 pub enum FeedOrigin {
     /// It may hold wildcards.
     Topic(String),
-    /// The address may [need a date](Url::on).
+    /// The address of prices may [need a date](Url::on).
     Url { url: Url, token: Option<Secret> },
 }
 
@@ -60,6 +60,22 @@ pub enum PriceFormat {
     Elpriset,
     EnergiDataService,
     Tibber,
+}
+
+impl FeedOrigin {
+    pub(crate) fn topic(&self) -> Option<&str> {
+        match self {
+            Self::Topic(topic) => Some(topic),
+            Self::Url { .. } => None,
+        }
+    }
+
+    pub(crate) fn url(&self) -> Option<(&Url, Option<&Secret>)> {
+        match self {
+            Self::Url { url, token } => Some((url, token.as_ref())),
+            Self::Topic(_) => None,
+        }
+    }
 }
 
 impl PriceFormat {
@@ -98,17 +114,11 @@ impl Tariff {
     }
 
     pub fn topic(&self) -> Option<&str> {
-        match &self.feed()?.origin {
-            FeedOrigin::Topic(topic) => Some(topic),
-            FeedOrigin::Url { .. } => None,
-        }
+        self.feed()?.origin.topic()
     }
 
     /// The address to fetch, with its token.
     pub fn url(&self) -> Option<(&Url, Option<&Secret>)> {
-        match &self.feed()?.origin {
-            FeedOrigin::Url { url, token } => Some((url, token.as_ref())),
-            FeedOrigin::Topic(_) => None,
-        }
+        self.feed()?.origin.url()
     }
 }

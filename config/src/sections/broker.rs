@@ -50,6 +50,15 @@ pub(super) fn refuse_if_needed(top: &Table, house: &Config) {
             "mqtt",
             "tariff.topic needs a broker; remove it, or this key",
         );
+    } else if house
+        .forecast
+        .as_ref()
+        .is_some_and(|it| it.topic().is_some())
+    {
+        top.refuse(
+            "mqtt",
+            "forecast.topic needs a broker; remove it, or this key",
+        );
     }
 }
 

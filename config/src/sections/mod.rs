@@ -7,6 +7,7 @@ mod claims;
 mod contact;
 mod device;
 mod equipment;
+mod forecast;
 mod lease;
 mod limits;
 mod meter;
@@ -213,6 +214,7 @@ pub(crate) fn config(top: &Table) -> Config {
         notifiers: notify::read_all(top),
         meter: meter::read(top, &cx.base_topic),
         tariff: tariff::read(top, &cx.base_topic),
+        forecast: forecast::read(top, &cx.base_topic),
         fuel_prices,
         thermostats,
         boilers,

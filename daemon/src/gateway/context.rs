@@ -4,6 +4,7 @@ use std::{
     cell::{Ref, RefCell, RefMut},
     collections::VecDeque,
     rc::Rc,
+    time::Duration,
 };
 
 use bdi::Time;
@@ -29,6 +30,7 @@ pub(super) struct Context {
     /// Shared with the rules' actions, which borrow it only during a rule's turn.
     climate: Rc<RefCell<Climate>>,
     pub outdoors: Option<Temperature>,
+    pub is_outdoors_forecast: bool,
     pub boilers: BoilerViews,
     pub connected: bool,
     pub problems: Problems,
@@ -48,6 +50,7 @@ impl Context {
             climate: Rc::new(Climate::start(config.clone(), memory, wall).into()),
             config: Rc::new(config),
             outdoors: None,
+            is_outdoors_forecast: false,
             boilers: BoilerViews::default(),
             connected: false,
             problems: Problems::default(),
@@ -86,6 +89,13 @@ impl Context {
         self.climate().wall(self.now)
     }
 
+    /// Zero if the wall clock is past `at`.
+    pub fn time_until(&self, at: Timestamp) -> Duration {
+        at.duration_since(self.wall())
+            .try_into()
+            .unwrap_or_default()
+    }
+
     pub fn advance(&mut self, now: Time) {
         self.now = self.now.max(now);
         self.climate.borrow_mut().advance(self.now);
@@ -104,6 +114,10 @@ impl Context {
     }
 
     pub fn check_outdoors(&mut self) {
+        let is_forecast = self.climate().is_outdoors_forecast();
+        if std::mem::replace(&mut self.is_outdoors_forecast, is_forecast) != is_forecast {
+            self.changes += 1;
+        }
         let outdoors = self.climate().outdoors().known();
         if std::mem::replace(&mut self.outdoors, outdoors) != outdoors {
             self.changes += 1;

@@ -109,6 +109,7 @@ pub(super) enum Subject {
     House,
     Meter,
     Tariff,
+    Forecast,
     Room(Id),
     /// A relay, and the room that owns it.
     Relay(Id, Option<Id>),
@@ -125,7 +126,9 @@ impl Subject {
 
     pub fn entry(self, level: Level, text: String) -> Entry {
         let (room, relay, sensor) = match self {
-            Self::House | Self::Meter | Self::Tariff | Self::Agent(..) => (None, None, None),
+            Self::House | Self::Meter | Self::Tariff | Self::Forecast | Self::Agent(..) => {
+                (None, None, None)
+            }
             Self::Room(room) => (Some(room), None, None),
             Self::Relay(relay, room) => (room, Some(relay), None),
             Self::Sensor(sensor) => (None, None, Some(sensor)),

@@ -14,8 +14,11 @@ mod context;
 mod devices;
 mod event_log;
 mod events;
+mod fetching;
+mod forecast;
 mod history;
 mod io;
+mod json;
 mod meter;
 mod metrics;
 mod notices;
@@ -43,6 +46,7 @@ use self::{
     context::Context,
     devices::{Devices, Observation, observe},
     events::HouseEvent,
+    forecast::ForecastFeed,
     history::History,
     io::Inbound,
     meter::MeterInput,
@@ -66,8 +70,10 @@ pub use self::{
 };
 pub(crate) use self::{
     devices::{Coalescer, Messages},
+    fetching::FetchFailure,
+    forecast::{FetchedForecast, ForecastRequest, read_bulletin},
     notices::{Delivery, Message, Receipt, Tone},
-    prices::{FetchFailure, FetchedPrices, PriceReport, PriceRequest, read_page},
+    prices::{FetchedPrices, PriceReport, PriceRequest, read_page},
     usage::UsageReport,
 };
 
@@ -88,6 +94,7 @@ pub struct Gateway {
     history: History,
     metrics: Metrics,
     prices: Prices,
+    forecast: ForecastFeed,
     usage: Usage,
 }
 
@@ -113,6 +120,7 @@ impl Gateway {
             history: History::default(),
             metrics: Metrics::default(),
             prices: Prices::new(&cx, saved.prices),
+            forecast: ForecastFeed::new(&cx, saved.forecast),
             usage: Usage::new(&cx, saved.usage),
             cx,
         };
@@ -137,6 +145,7 @@ impl Gateway {
             .chain(self.config().meter.iter().map(|it| it.topic.clone()))
             .chain(topics::filters(self.config()))
             .chain(Prices::filter(self.config()))
+            .chain(ForecastFeed::topic(self.config()).map(Into::into))
             .chain(Rules::filters(self.house()))
             .collect()
     }
@@ -152,6 +161,7 @@ impl Gateway {
                 self.monitor.clock.note_step(cx.wall(), wall);
                 cx.climate_mut().set_clock(wall);
                 self.prices.review_soon(cx);
+                self.forecast.review_soon(cx);
                 self.rules.set_clock(cx.now, wall);
             }
             Event::Connected(connected) => self.set_connected(connected),
@@ -219,6 +229,7 @@ impl Gateway {
             self.cx.repeats.due,
             self.saves.deadline(),
             self.prices.deadline(&self.cx),
+            self.forecast.deadline(&self.cx, &self.saves),
             self.usage.deadline(),
             self.publisher.deadline(),
             self.devices.deadline(self.cx.now),
@@ -254,6 +265,7 @@ impl Gateway {
                 &self.devices,
                 &self.meter,
                 &self.prices,
+                &self.forecast,
                 now,
             )),
         })
@@ -335,6 +347,7 @@ impl Gateway {
         self.devices.removed.receive(cx.now, message);
         self.meter.receive(cx, message);
         self.prices.receive(cx, message);
+        self.forecast.receive(cx, message);
         if self.rules.receive_mail(cx, message) {
             return;
         }
@@ -372,6 +385,7 @@ impl Gateway {
         cx.reload(config);
         self.metrics.reload(&cx.config);
         self.prices.reload(cx);
+        self.forecast.reload(cx);
         self.usage.reload(cx);
         self.devices.reload(cx);
         self.notices.reload(cx);
@@ -404,6 +418,7 @@ impl Gateway {
     /// Turns all decisions into actions: relays first, then the disk, then states and replies.
     fn flush(&mut self) {
         self.prices.review(&mut self.cx);
+        self.forecast.review(&mut self.cx, &self.saves);
         self.dispatch();
         (self.cx.climate_mut()).set_storage_alarm(self.saves.problem().is_some());
         while let Some(outcome) = self.cx.poll_climate() {
@@ -453,6 +468,7 @@ impl Gateway {
         let is_changed = self.publisher.take_unsaved(cx.now)
             | removed.take_unsaved()
             | self.prices.must_save(cx.now)
+            | self.forecast.must_save(cx.now)
             | self.notices.take_unsaved();
         let is_changed = is_changed || self.usage.must_save(cx.now);
         if let Some(revision) = self.saves.take_due(cx.now, is_changed) {
@@ -466,6 +482,7 @@ impl Gateway {
             );
             state.notices = self.notices.to_save();
             state.prices = self.prices.note_save();
+            state.forecast = self.forecast.note_save(cx, revision);
             state.usage = self.usage.note_save(cx, revision);
             cx.actions.push_back(Action::Save { revision, state });
         }

@@ -11,6 +11,7 @@ mod first_reading;
 mod meter;
 mod monitor;
 mod open_windows;
+mod outdoors;
 mod problems;
 mod schedules;
 mod settle;
@@ -25,7 +26,7 @@ use std::{
 };
 
 use bdi::Time;
-use hearth_config::{Config, House, Id};
+use hearth_config::{Config, House, Id, Temperature};
 use hearth_learning::SavedModel;
 use jiff::Timestamp;
 
@@ -33,7 +34,7 @@ pub use self::events::ContactNews;
 use self::monitor::Monitor;
 use crate::{
     Alarm, Memory, Outlook, Owner, PriceSlot, ProblemKind, RelayCommand, RoomView, Setpoint,
-    TankView, ThermostatCommand, ThermostatView,
+    TankView, ThermostatCommand, ThermostatView, Weather,
     burner::Burner,
     clock::Clock,
     deadlines::Deadlines,
@@ -89,6 +90,7 @@ enum Timer {
     SaveModels,
     TimeLeft,
     Losses,
+    Forecast,
     Trace(Owner),
 }
 
@@ -126,6 +128,9 @@ pub struct Climate {
     burners: BTreeMap<Id, Burner>,
     has_broker: bool,
     prices: Vec<PriceSlot>,
+    forecast: Vec<Weather>,
+    /// The temperature that the forecast has for the present.
+    forecast_now: Option<Temperature>,
     settings: BTreeMap<Id, UserSettings>,
     last_hold: u64,
     schedule_edits: BTreeMap<Id, ScheduleEdit>,
@@ -170,6 +175,8 @@ impl Climate {
             burners: BTreeMap::new(),
             has_broker: false,
             prices: Vec::new(),
+            forecast: Vec::new(),
+            forecast_now: None,
             settings: memory.rooms,
             last_hold: memory.last_hold,
             schedule_edits: memory.schedules,
@@ -285,6 +292,7 @@ impl Climate {
                     self.schedule_model_save();
                 }
                 Timer::Trace(whose) => drop(self.set_trace(&whose, 0)),
+                Timer::Forecast => self.read_forecast(),
                 Timer::Losses => self.outcomes.push_back(Outcome::Remember),
                 Timer::TimeLeft => {
                     let is_counting = self.schedule_time_left_save();

@@ -8,6 +8,7 @@ use super::{Climate, ContactNews, Outcome, Timer, adaptive::horizon};
 use crate::{
     Owner, Sensed,
     call::Hvac,
+    dispatch::Outdoors,
     room::Perception,
     thermometer::{Evidence, Thermometer},
     user_settings::{Programme, UserSettings},
@@ -87,14 +88,19 @@ impl Climate {
         let has_open_thermostat = self.report_thermostats(index)?;
         let (id, room) = self.house.rooms.get_index(index)?;
         let has_relay_fault = self.has_fault(id) || self.boiler_faults(room).next().is_some();
-        let (indoors, outdoors) = (self.indoors(room), self.outdoors());
+        let indoors = self.indoors(room);
+        let outdoors = self.outdoors_for(id, room, indoors);
         let for_limits = |id: &Id| {
             self.thermometers
                 .get(id)
                 .map_or(Evidence::LOST, Thermometer::evidence)
         };
         let end_of_wait = self.end_of_wait(id, room);
-        self.dispatch.observe(id, indoors, outdoors, for_limits);
+        let for_lockouts = Outdoors {
+            measured: self.measured_outdoors().known(),
+            forecast: self.stand_in(),
+        };
+        self.dispatch.observe(id, indoors, for_lockouts, for_limits);
 
         let state = self.rooms.get_mut(id)?;
         let is_open = |id: &&Id| self.contacts.get(*id) == Some(&ContactNews::Open);
@@ -191,10 +197,5 @@ impl Climate {
 
     pub(super) fn indoors(&self, room: &Room) -> Sensed {
         Sensed::combine(room.combine, room.sensors.iter().map(|id| self.sensed(id)))
-    }
-
-    pub fn outdoors(&self) -> Sensed {
-        let sensor = self.house.outdoor.as_ref();
-        sensor.map_or(Sensed::NeverRead, |id| self.sensed(id))
     }
 }

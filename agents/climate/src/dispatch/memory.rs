@@ -11,7 +11,7 @@ use hearth_guard::{LastRun, RelayId, ZoneId};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Dispatch,
+    Dispatch, Outdoors,
     relays::{from_guard, to_guard},
     zone::Bound,
 };
@@ -110,7 +110,9 @@ impl Dispatch {
             };
             self.bank.guard.recall(circuit.id, last);
             circuit.staging.too_cold.clone_from(&memory.too_cold);
-            circuit.staging.observe(&circuit.equipment, None);
+            circuit
+                .staging
+                .observe(&circuit.equipment, Outdoors::default());
             for (index, zone) in circuit.zones.iter().enumerate() {
                 let tripped = memory
                     .tripped

@@ -35,6 +35,7 @@ use bdi::Time;
 use hearth_config::{Direction, Id};
 use hearth_guard::{CircuitId, Guard, RelayId, Report, ZoneId};
 
+pub(crate) use self::staging::Outdoors;
 use self::{
     circuit::Circuit,
     health::{Health, health_of},
@@ -132,7 +133,7 @@ impl Dispatch {
         &mut self,
         room: &Id,
         own: Sensed,
-        outdoors: Sensed,
+        outdoors: Outdoors,
         evidence: impl Fn(&Id) -> Evidence,
     ) {
         for zone in [self.zones.get(room), self.heaters.get(room)]
@@ -148,16 +149,14 @@ impl Dispatch {
         &mut self,
         zone @ ZoneId(id, index): ZoneId,
         own: Sensed,
-        outdoors: Sensed,
+        outdoors: Outdoors,
         evidence: impl Fn(&Id) -> Evidence,
     ) {
         let circuit = &mut self.circuits[id.0];
-        let is_new_weather = circuit.staging.outdoors != outdoors.known();
+        let is_new_weather = circuit.staging.outdoors != outdoors;
         if is_new_weather {
             let before = circuit.staging.too_cold.clone();
-            circuit
-                .staging
-                .observe(&circuit.equipment, outdoors.known());
+            circuit.staging.observe(&circuit.equipment, outdoors);
             self.changes.memory |= circuit.staging.too_cold != before;
         }
         let reading = |limit| circuit.zones[index].reading(limit, own, &evidence);

@@ -14,9 +14,16 @@ use super::{
 /// How far the weather must come back inside a stage's bounds before it is used again.
 const DEAD_BAND: Delta = Delta::millikelvin(1000);
 
+/// The outdoor temperature. At most one of the two is known.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Outdoors {
+    pub measured: Option<Temperature>,
+    pub forecast: Option<Temperature>,
+}
+
 #[derive(Debug, Clone, Default)]
 pub(super) struct Staging {
-    pub outdoors: Option<Temperature>,
+    pub outdoors: Outdoors,
     locked_out: BTreeSet<(Direction, Id)>,
     /// The stages that `outdoor_min` locked out at the last reading. They stay so without one.
     pub too_cold: BTreeSet<(Direction, Id)>,
@@ -27,12 +34,12 @@ pub(super) struct Staging {
 }
 
 impl Staging {
-    pub fn observe(&mut self, equipment: &Equipment, outdoors: Option<Temperature>) {
+    pub fn observe(&mut self, equipment: &Equipment, outdoors: Outdoors) {
         self.outdoors = outdoors;
         for direction in Direction::BOTH {
             let stages = &equipment.stages[direction];
             let mut free = self.free_next(stages, direction);
-            let is_too_cold = |stage: &&Stage| match outdoors.zip(stage.outdoor_min) {
+            let is_too_cold = |stage: &&Stage| match outdoors.measured.zip(stage.outdoor_min) {
                 Some((outdoors, min)) => {
                     outdoors < min + DEAD_BAND && !free.contains(&&stage.relay)
                 }
@@ -43,6 +50,7 @@ impl Staging {
             };
             let too_cold = Vec::from_iter(stages.iter().filter(is_too_cold).map(|it| &it.relay));
             free.retain(|relay| !too_cold.contains(relay));
+            self.spare_by_forecast(stages, direction, &mut free);
             self.too_cold.retain(|(locked, _)| *locked != direction);
             self.too_cold
                 .extend(too_cold.into_iter().map(|relay| (direction, relay.clone())));
@@ -56,7 +64,7 @@ impl Staging {
     /// Whether the weather leaves this direction no stage.
     pub fn locks_out(&self, equipment: &Equipment, direction: Direction) -> bool {
         let mut stages = equipment.stages[direction].iter();
-        !stages.any(|it| self.outdoors.is_none() || self.is_free(it, direction))
+        !stages.any(|it| self.outdoors.measured.is_none() || self.is_free(it, direction))
     }
 
     pub fn has_begun(&self) -> bool {
@@ -145,7 +153,7 @@ impl Staging {
                     .get(&stage.relay)
                     .is_some_and(|it| it.load != Load::Compressor)
                 && !self.too_cold.contains(&(direction, stage.relay.clone()));
-            self.outdoors.is_none() || (only_saves && !free.is_empty())
+            self.outdoors.measured.is_none() || (only_saves && !free.is_empty())
         };
         let usable = stages
             .iter()
@@ -155,6 +163,28 @@ impl Staging {
 
     fn is_free(&self, stage: &Stage, direction: Direction) -> bool {
         !self.locked_out.contains(&(direction, stage.relay.clone()))
+    }
+
+    /// A forecast may be wrong. So all that it can do is to rest a stage below its `outdoor_min`,
+    /// while another stage is free to take over.
+    fn spare_by_forecast(&self, stages: &[Stage], direction: Direction, free: &mut Vec<&Id>) {
+        let is_too_cold = |stage: &&Stage| {
+            let band = if self.is_free(stage, direction) {
+                Delta::ZERO
+            } else {
+                DEAD_BAND
+            };
+            (self.outdoors.forecast.zip(stage.outdoor_min)).is_some_and(|(it, min)| it < min + band)
+        };
+        let is_spared = |relay: &Id| {
+            stages
+                .iter()
+                .filter(is_too_cold)
+                .any(|it| it.relay == *relay)
+        };
+        if !free.iter().all(|relay| is_spared(relay)) {
+            free.retain(|relay| !is_spared(relay));
+        }
     }
 
     /// The stages that the new weather allows, given those that the last did.
@@ -176,7 +206,7 @@ impl Staging {
         // the one for cold weather carries on past its `outdoor_max`. An `outdoor_min` protects a
         // compressor, and is never passed.
         let mut just_out = those(&|was_free, margin| was_free && margin > -DEAD_BAND);
-        let too_cold = |stage: &&Stage| stage.outdoor_min > self.outdoors;
+        let too_cold = |stage: &&Stage| stage.outdoor_min > self.outdoors.measured;
         just_out.retain(|relay| !stages.iter().filter(too_cold).any(|it| it.relay == **relay));
         if just_out.is_empty() {
             inside
@@ -187,7 +217,7 @@ impl Staging {
 
     /// How far the weather is inside the stage's bounds, if it has any and the weather is known.
     fn margin(&self, stage: &Stage) -> Option<Delta> {
-        let outdoors = self.outdoors?;
+        let outdoors = self.outdoors.measured?;
         let margins = [
             stage.outdoor_min.map(|min| outdoors - min),
             stage.outdoor_max.map(|max| max - outdoors),

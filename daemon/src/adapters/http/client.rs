@@ -10,9 +10,9 @@ use bytes::Bytes;
 use hearth_config::{Secret, Url};
 use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
 use hyper::{
-    Request,
+    Request, Response, StatusCode,
     body::Incoming,
-    header::{AUTHORIZATION, DATE, HeaderMap, HeaderValue, RETRY_AFTER, USER_AGENT},
+    header::{AUTHORIZATION, DATE, HeaderName, HeaderValue, RETRY_AFTER, USER_AGENT},
     http::request::Builder,
 };
 use hyper_rustls::HttpsConnectorBuilder;
@@ -33,6 +33,7 @@ use super::failure::Failure;
 /// For all of one request, from the name lookup to the reply's last byte.
 const TIMEOUT: Duration = Duration::from_secs(30);
 const LARGEST_HEAD: usize = 64 * 1024;
+pub(super) const AGENT: &str = concat!("hearth/", env!("CARGO_PKG_VERSION"));
 
 /// Clones share the system's certificates, which are read at the first `https` request.
 #[derive(Clone, Default)]
@@ -40,14 +41,14 @@ pub struct Client {
     tls: Arc<OnceCell<ClientConfig>>,
 }
 
-/// A reply with a status of success, whose body is yet to be read.
+/// A reply whose body is yet to be read.
 pub struct Reply {
-    body: Incoming,
+    response: Response<Incoming>,
     deadline: Instant,
 }
 
 impl Client {
-    /// `head` has the method and any headers. Names are looked up on the runtime's blocking pool.
+    /// As [`exchange`](Self::exchange), but any status other than success is a failure.
     pub async fn send(
         &self,
         url: &Url,
@@ -55,8 +56,25 @@ impl Client {
         head: Builder,
         body: Bytes,
     ) -> Result<Reply, Failure> {
-        let agent = concat!("hearth/", env!("CARGO_PKG_VERSION"));
-        let mut head = head.uri(url.reveal()).header(USER_AGENT, agent);
+        let reply = self.exchange(url, token, head, body).await?;
+        match reply.status().is_success() {
+            true => Ok(reply),
+            false => Err(reply.failure()),
+        }
+    }
+
+    /// `head` has the method and any headers. Names are looked up on the runtime's blocking pool.
+    pub async fn exchange(
+        &self,
+        url: &Url,
+        token: Option<&Secret>,
+        head: Builder,
+        body: Bytes,
+    ) -> Result<Reply, Failure> {
+        let mut head = head.uri(url.reveal());
+        if let Some(headers) = head.headers_mut() {
+            (headers.entry(USER_AGENT)).or_insert(HeaderValue::from_static(AGENT));
+        }
         if let Some(value) = authorization(url, token)? {
             head = head.header(AUTHORIZATION, value);
         }
@@ -74,18 +92,42 @@ impl Client {
             response.await.map_err(|error| Failure::of(&error))
         });
         let response = response.await.map_err(|_| Failure::Timeout)??;
-        if !response.status().is_success() {
-            let pause = retry_after(response.headers());
-            return Err(Failure::Status(response.status(), pause));
-        }
-        let body = response.into_body();
-        Ok(Reply { body, deadline })
+        Ok(Reply { response, deadline })
     }
 }
 
 impl Reply {
+    pub fn status(&self) -> StatusCode {
+        self.response.status()
+    }
+
+    pub fn header(&self, name: HeaderName) -> Option<&str> {
+        Some(self.response.headers().get(name)?.to_str().ok()?.trim())
+    }
+
+    /// The time until the date in a header, by the server's own clock if the reply has that.
+    pub fn time_until(&self, name: HeaderName) -> Option<Duration> {
+        let date = |name| {
+            DateTimeParser::new()
+                .parse_timestamp(self.header(name)?)
+                .ok()
+        };
+        let now = date(DATE).unwrap_or_else(Timestamp::now);
+        date(name)?.duration_since(now).try_into().ok()
+    }
+
+    /// The status as a failure. `Retry-After` is seconds, or a date.
+    pub fn failure(&self) -> Failure {
+        let seconds = self.header(RETRY_AFTER).and_then(|it| it.parse().ok());
+        let pause = seconds.map(Duration::from_secs);
+        Failure::Status(
+            self.status(),
+            pause.or_else(|| self.time_until(RETRY_AFTER)),
+        )
+    }
+
     pub async fn read(self, most_bytes: usize) -> Result<Bytes, Failure> {
-        let body = Limited::new(self.body, most_bytes).collect();
+        let body = Limited::new(self.response.into_body(), most_bytes).collect();
         match timeout_at(self.deadline, body).await {
             Ok(Ok(body)) => Ok(body.to_bytes()),
             Ok(Err(error)) if error.is::<LengthLimitError>() => Err(Failure::TooLarge),
@@ -117,17 +159,6 @@ fn authorization(url: &Url, token: Option<&Secret>) -> Result<Option<HeaderValue
     let mut value = HeaderValue::try_from(text).map_err(|_| Failure::Request)?;
     value.set_sensitive(true);
     Ok(Some(value))
-}
-
-/// Seconds, or a date. A date goes by the server's own clock, if the reply has that.
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let text = |name| Some(headers.get(name)?.to_str().ok()?.trim());
-    let date = |name| DateTimeParser::new().parse_timestamp(text(name)?).ok();
-    if let Ok(seconds) = text(RETRY_AFTER)?.parse() {
-        return Some(Duration::from_secs(seconds));
-    }
-    let now = date(DATE).unwrap_or_else(Timestamp::now);
-    date(RETRY_AFTER)?.duration_since(now).try_into().ok()
 }
 
 async fn tls_config() -> Result<ClientConfig, Failure> {

@@ -6,6 +6,8 @@ use hyper::StatusCode;
 use hyper_util::client::legacy;
 use rustls::CertificateError;
 
+use crate::gateway::FetchFailure;
+
 /// For a 429 that names no time.
 const USUAL_RETRY_AFTER: Duration = Duration::from_hours(1);
 
@@ -75,6 +77,16 @@ impl Failure {
             NotValidForName | NotValidForNameContext { .. } => "is for another name",
             _ => "is not trusted by this system",
         })
+    }
+}
+
+impl From<Failure> for FetchFailure {
+    fn from(failure: Failure) -> Self {
+        Self {
+            cause: failure.to_string(),
+            is_junk: failure == Failure::TooLarge,
+            retry_after: failure.retry_after(),
+        }
     }
 }
 

@@ -3,8 +3,14 @@
 mod client;
 mod failure;
 mod fetcher;
+mod forecast;
 mod notice;
 mod prices;
 mod sender;
 
-pub use self::{client::Client, fetcher::PriceFetcher, notice::deliver, sender::NoticeSender};
+pub use self::{
+    client::Client,
+    fetcher::{ForecastFetcher, PriceFetcher},
+    notice::deliver,
+    sender::NoticeSender,
+};

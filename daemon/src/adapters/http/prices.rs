@@ -39,7 +39,8 @@ async fn pages(
     let mut pages = Vec::new();
     while let Some(body) = get(client, request, &url).await? {
         let text = String::from_utf8_lossy(&body);
-        let page = read_page(&request.feed, &request.currency, &text, request.now).map_err(junk)?;
+        let page = read_page(&request.feed, &request.currency, &text, request.now)
+            .map_err(FetchFailure::junk)?;
         // The newest page comes first, and the older ones go back for years.
         let reaches_past = page.slots.first().is_none_or(|it| it.end <= request.now);
         pages.push(page.slots);
@@ -47,10 +48,12 @@ async fn pages(
             break;
         };
         if pages.len() == MOST_PAGES {
-            return Err(junk(format!("it has over {MOST_PAGES} pages")));
+            return Err(FetchFailure::junk(format!(
+                "it has over {MOST_PAGES} pages"
+            )));
         }
-        url =
-            (url.follow(&next)).ok_or_else(|| junk("its next page is on another server".into()))?;
+        url = (url.follow(&next))
+            .ok_or_else(|| FetchFailure::junk("its next page is on another server".into()))?;
     }
     Ok(pages)
 }
@@ -72,23 +75,5 @@ async fn get(client: &Client, request: &PriceRequest, url: &Url) -> Result<Optio
         Ok(reply) => Ok(Some(reply.read(LARGEST_PAYLOAD).await?).filter(|it| !it.is_empty())),
         Err(Failure::Status(StatusCode::NOT_FOUND, _)) if request.is_dated => Ok(None),
         Err(failure) => Err(failure),
-    }
-}
-
-fn junk(cause: String) -> FetchFailure {
-    FetchFailure {
-        cause: format!("the server's answer makes no sense: {cause}"),
-        is_junk: true,
-        retry_after: None,
-    }
-}
-
-impl From<Failure> for FetchFailure {
-    fn from(failure: Failure) -> Self {
-        Self {
-            cause: failure.to_string(),
-            is_junk: failure == Failure::TooLarge,
-            retry_after: failure.retry_after(),
-        }
     }
 }

@@ -12,7 +12,12 @@ use crate::gateway::{
 pub fn of_house(house: &Snapshot) -> String {
     let mut heading = vec![house.clock(&house.time)];
     heading.extend(house.demo.as_ref().map(|_| "in the demo".into()));
-    heading.extend((house.outdoors.as_ref()).map(|it| format!("{} outdoors", house.degrees(it))));
+    let source = match house.outdoors_source.as_deref() {
+        Some("forecast") => " by the forecast",
+        _ => "",
+    };
+    let outdoors = house.outdoors.as_ref().map(|it| house.degrees(it));
+    heading.extend(outdoors.map(|it| format!("{it} outdoors{source}")));
     let problems = house.problems.as_deref().unwrap_or_default();
     if house.broker == Some(false) && !has_code(problems, "broker") {
         heading.push("not connected to a broker".into());
@@ -22,7 +27,12 @@ pub fn of_house(house: &Snapshot) -> String {
         1 => "1 problem".into(),
         count => format!("{count} problems"),
     }));
-    let heading = format!("{}\n{}", heading.join(", "), listed(house, problems));
+    let credit = house
+        .forecast
+        .as_ref()
+        .map(|it| printable(&it.credit) + "\n");
+    let (heading, credit) = (heading.join(", "), credit.unwrap_or_default());
+    let heading = format!("{heading}\n{credit}{}", listed(house, problems));
     if house.rooms.is_empty() {
         return format!("{heading}\nThe house file has no rooms.");
     }

@@ -25,6 +25,9 @@ pub(crate) struct Snapshot {
     pub units: String,
     pub time: String,
     pub outdoors: Option<Number>,
+    /// `sensor` or `forecast`, while `outdoors` is known.
+    pub outdoors_source: Option<String>,
+    pub forecast: Option<ForecastSource>,
     /// `None` with `mqtt = false`.
     pub broker: Option<bool>,
     #[serde(default)]
@@ -37,6 +40,13 @@ pub(crate) struct Snapshot {
     pub rules: Vec<Rule>,
     /// Filled in by the demo's server.
     pub demo: Option<Value>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct ForecastSource {
+    pub credit: String,
+    link: String,
+    known_until: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -179,6 +189,15 @@ impl Snapshot {
             },
             time: local_time(house, climate.wall(now)),
             outdoors: cx.outdoors.and_then(|it| number(house.units.number(it))),
+            outdoors_source: cx.outdoors.map(|_| match cx.is_outdoors_forecast {
+                true => "forecast".into(),
+                false => "sensor".into(),
+            }),
+            forecast: house.forecast.as_ref().map(|it| ForecastSource {
+                credit: it.format.credit().into(),
+                link: it.format.link().into(),
+                known_until: climate.forecast().last().map(|it| local_time(house, it.at)),
+            }),
             broker: house.uses_mqtt.then_some(cx.connected),
             version: env!("CARGO_PKG_VERSION").into(),
             problems: Some(Problem::all(cx)),

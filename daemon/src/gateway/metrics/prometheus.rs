@@ -8,7 +8,7 @@ use hearth_config::{Direction, Id, Mode};
 
 use super::Metrics;
 use crate::gateway::{
-    Appliance, Context, Devices, MeterInput, Prices,
+    Appliance, Context, Devices, ForecastFeed, MeterInput, Prices,
     answers::{ACTIONS, MeterState},
     appliance::Kind,
 };
@@ -144,6 +144,7 @@ impl Metrics {
         devices: &Devices,
         meter: &MeterInput,
         prices: &Prices,
+        forecast: &ForecastFeed,
         now: Time,
     ) -> String {
         let mut all = Exposition::default();
@@ -206,6 +207,10 @@ impl Metrics {
         for (device, count) in devices.dropped() {
             let (kind, id) = device.noun_and_id(&cx.config);
             all.add(DROPPED, &[("kind", kind), ("device", id.as_str())], count);
+        }
+        if cx.config.forecast.is_some() {
+            let labels = [("kind", "forecast"), ("device", "forecast")];
+            all.add(DROPPED, &labels, forecast.dropped());
         }
         if let Some(tariff) = &cx.config.tariff {
             all.add(

@@ -7,19 +7,18 @@ use hearth_climate::PriceSlot;
 use hearth_config::{PriceFeed, PriceFormat, Secret, Tariff, Url};
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
 
+use crate::gateway::fetching::{
+    FIRST_FAILURE_PAUSE, FetchFailure, LONGEST_HOLD_OFF, backoff, jitter,
+};
+
 /// The day-ahead auction is published at 13:00, and its prices run to midnight.
 const AUCTION_LEAD: Duration = Duration::from_hours(11);
 /// Agile is published at 16:00, and runs to 23:00.
 const AGILE_LEAD: Duration = Duration::from_hours(7);
-/// Houses are spread over this long, so that they do not all ask on the hour.
-const SPREAD_SECONDS: u64 = 600;
 /// Prices that reach far ahead may be revised.
 const REFRESH: Duration = Duration::from_hours(24);
 const NEXT_DAY_PAUSE: Duration = Duration::from_secs(2);
 const FIRST_LATE_PAUSE: Duration = Duration::from_mins(15);
-const FIRST_FAILURE_PAUSE: Duration = Duration::from_mins(1);
-const LONGEST_PAUSE: Duration = Duration::from_hours(1);
-const LONGEST_RETRY_AFTER: Duration = Duration::from_hours(24);
 /// A service's day may begin this long before the house's.
 const ZONE_MARGIN: Duration = Duration::from_hours(3);
 
@@ -42,14 +41,13 @@ pub(crate) struct FetchedPrices {
     pub failure: Option<FetchFailure>,
 }
 
-#[derive(Debug)]
-pub(crate) struct FetchFailure {
-    /// It is shown to the user, so it holds no part of the address.
-    pub cause: String,
-    /// A reply came, and could not be used.
-    pub is_junk: bool,
-    /// How long the server asks to be left alone.
-    pub retry_after: Option<Duration>,
+impl From<FetchFailure> for FetchedPrices {
+    fn from(failure: FetchFailure) -> Self {
+        Self {
+            pages: Vec::new(),
+            failure: Some(failure),
+        }
+    }
 }
 
 impl PriceRequest {
@@ -96,15 +94,14 @@ pub(super) struct FetchTimer {
 }
 
 impl FetchTimer {
-    /// `None` unless the tariff has an address. The fraction of a second in `wall` spreads houses.
+    /// `None` unless the tariff has an address.
     pub fn new(tariff: &Tariff, now: Time, wall: Timestamp) -> Option<Self> {
         let lead = match tariff.feed()?.format {
             PriceFormat::Octopus => AGILE_LEAD,
             _ => AUCTION_LEAD,
         };
-        let spread = u64::from(wall.subsec_microsecond().unsigned_abs()) % SPREAD_SECONDS;
         Some(Self {
-            lead: lead - Duration::from_secs(spread),
+            lead: lead - jitter(wall),
             is_dated: tariff.url()?.0.needs_date(),
             is_under_way: false,
             not_before: now,
@@ -121,7 +118,7 @@ impl FetchTimer {
 
     /// Obeys a `Retry-After`, and returns how long that holds.
     pub fn hold_off(&mut self, now: Time, asked: Duration) -> Duration {
-        let pause = asked.min(LONGEST_RETRY_AFTER);
+        let pause = asked.min(LONGEST_HOLD_OFF);
         self.not_before = self.not_before.max(now + pause);
         pause
     }
@@ -138,8 +135,7 @@ impl FetchTimer {
             (false, true) => NEXT_DAY_PAUSE,
             (false, false) => FIRST_LATE_PAUSE,
         };
-        let factor = 2_u32.saturating_pow(self.misses.saturating_sub(1));
-        self.not_before = now + first.saturating_mul(factor).min(LONGEST_PAUSE);
+        self.not_before = now + backoff(first, self.misses);
         self.is_under_way = false;
         if !has_failed {
             self.refresh_at = now + REFRESH;

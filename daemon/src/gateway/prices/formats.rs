@@ -7,8 +7,11 @@ use hearth_config::{PriceFeed, PriceFormat};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use super::fields::{self, Row, field, list, price, time};
-use crate::gateway::text;
+use super::fields::{self, Row, field, price};
+use crate::gateway::{
+    json::{list, time},
+    text,
+};
 
 const PER_KWH: f64 = 1.0;
 const PER_MWH: f64 = 1000.0;

@@ -15,7 +15,6 @@ use bdi::Time;
 use hearth_climate::{PriceSlot, ProblemKind};
 use hearth_config::{Config, PriceSource, Tariff};
 use hearth_drivers::network::topic_matches;
-use jiff::Timestamp;
 use log::Level;
 
 pub(super) use self::saved::SavedPrices;
@@ -25,7 +24,7 @@ use self::{
     table::PriceTable,
 };
 pub(crate) use self::{
-    fetching::{FetchFailure, FetchedPrices, PriceRequest},
+    fetching::{FetchedPrices, PriceRequest},
     formats::read_page,
     report::PriceReport,
 };
@@ -65,6 +64,7 @@ impl Gateway {
     /// From now on the shell [takes requests](Self::take_price_request) after each turn.
     pub(crate) fn enable_fetching(&mut self) {
         self.prices.may_fetch = true;
+        self.forecast.may_fetch = true;
     }
 
     /// A reload may give another before the last is answered. Then only the new one is answered.
@@ -135,7 +135,7 @@ impl Prices {
             self.failure = None;
             self.timer = (tariff.as_ref()).and_then(|it| FetchTimer::new(it, cx.now, cx.wall()));
             if let Some((timer, at)) = self.timer.as_mut().zip(self.known.retry_at) {
-                timer.hold_off(cx.now, time_until(cx, at));
+                timer.hold_off(cx.now, cx.time_until(at));
             }
         }
         self.publish_again(cx);
@@ -203,7 +203,7 @@ impl Prices {
         self.price = table.at(wall).map(|it| gross(cx, it));
         let is_missing = self.tariff.is_some() && self.price.is_none();
         let grace = Some(self.grace_until).filter(|at| is_missing && *at > cx.now);
-        self.review_at = (changes.map(|at| cx.now + time_until(cx, at)))
+        self.review_at = (changes.map(|at| cx.now + cx.time_until(at)))
             .chain(grace)
             .min();
 
@@ -268,7 +268,7 @@ impl Prices {
         let known_until = self.known.slots.known_until(cx.wall());
         timer.due(
             cx.now,
-            known_until.map_or(Duration::ZERO, |at| time_until(cx, at)),
+            known_until.map_or(Duration::ZERO, |at| cx.time_until(at)),
         )
     }
 
@@ -313,9 +313,4 @@ impl Prices {
         self.failure = cause;
         self.review_soon(cx);
     }
-}
-
-/// Zero if the wall clock is past `at`.
-fn time_until(cx: &Context, at: Timestamp) -> Duration {
-    at.duration_since(cx.wall()).try_into().unwrap_or_default()
 }

@@ -1,12 +1,11 @@
 //! What the state file keeps of a feed.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use hearth_config::Tariff;
 use jiff::Timestamp;
-use ring::digest::{SHA256, digest};
 use serde::{Deserialize, Serialize};
 
 use super::table::PriceTable;
+use crate::gateway::fetching;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -19,8 +18,7 @@ pub(in crate::gateway) struct SavedPrices {
     pub(super) retry_at: Option<Timestamp>,
 }
 
-/// Tells one feed's prices from another's, such as another region's. It is a hash, since an
-/// address may hold a secret. Empty without a feed.
+/// Tells one feed's prices from another's, such as another region's. Empty without a feed.
 pub(super) fn fingerprint(tariff: Option<&Tariff>) -> String {
     let Some((tariff, feed)) = tariff.and_then(|it| Some((it, it.feed()?))) else {
         return String::new();
@@ -32,5 +30,5 @@ pub(super) fn fingerprint(tariff: Option<&Tariff>) -> String {
         url.as_deref().or(tariff.topic()).unwrap_or_default(),
         feed.home.as_deref().unwrap_or_default(),
     ];
-    BASE64_STANDARD.encode(&digest(&SHA256, parts.join("\n").as_bytes()).as_ref()[..6])
+    fetching::fingerprint(&parts)
 }

@@ -31,6 +31,7 @@ pub(super) enum Part {
     Rule(Id),
     Notifier(Id),
     Tariff,
+    Forecast,
 }
 
 impl Part {
@@ -57,6 +58,7 @@ impl Part {
             Self::Rule(id) => house.agents.contains_key(id),
             Self::Notifier(id) => house.notifiers.contains_key(id),
             Self::Tariff => house.tariff.is_some(),
+            Self::Forecast => house.forecast.is_some(),
         }
     }
 
@@ -71,7 +73,7 @@ impl Part {
             Self::Thermostat { room, .. } => room == id,
             Self::Boiler(boiler) => room.equipment.has_stage(Direction::Heat, boiler),
             Self::House | Self::RemovedRelay(_) | Self::Rule(_) | Self::Notifier(_) => false,
-            Self::Meter | Self::Tariff => false,
+            Self::Meter | Self::Tariff | Self::Forecast => false,
         }
     }
 }
@@ -92,6 +94,7 @@ impl fmt::Display for Part {
             Self::Rule(id) => write!(f, "agents.{id}"),
             Self::Notifier(id) => write!(f, "notify.{id}"),
             Self::Tariff => write!(f, "tariff"),
+            Self::Forecast => write!(f, "forecast"),
         }
     }
 }

@@ -8,7 +8,7 @@ use hearth_config::Output;
 use jiff::Timestamp;
 
 use super::{Part, clock::ClockCheck};
-use crate::gateway::{Context, HouseEvent, Publisher, SaveTracker};
+use crate::gateway::{Context, ForecastFeed, HouseEvent, Publisher, SaveTracker};
 
 const BROKER_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 
@@ -80,6 +80,7 @@ impl Monitor {
             || publisher.has_announced()
             || house.meter.is_some()
             || house.tariff.as_ref().is_some_and(|it| it.topic().is_some())
+            || ForecastFeed::topic(house).is_some()
             || cx.registry.filters().next().is_some()
             || (house.relays.values()).any(|it| matches!(it.output, Output::Network(_)));
         (house.uses_mqtt && is_used).then(|| since + BROKER_TIMEOUT)

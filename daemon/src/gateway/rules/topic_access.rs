@@ -46,6 +46,10 @@ pub(super) fn denial(house: &Config, registry: &Registry, topic: &str) -> Option
     {
         return Some("the tariff's prices are there".into());
     }
+    let forecast = house.forecast.as_ref().and_then(|it| it.topic());
+    if forecast.is_some_and(|filter| network::topic_matches(filter, topic)) {
+        return Some("the forecast is there".into());
+    }
     let could_set = |trees: Vec<String>| trees.iter().any(|tree| is_within(topic, tree));
     for (id, it) in house.thermostats.iter().filter(|(_, it)| it.room.is_some()) {
         if could_set(network::thermostat_command_topics(&it.device)) {

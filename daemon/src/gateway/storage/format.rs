@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::gateway::{
     devices::{Messages, RemovedRelays, StoredRelay, last_messages},
+    forecast::SavedForecast,
     notices::SavedIncident,
     prices::SavedPrices,
     publisher::Announced,
@@ -35,6 +36,8 @@ pub struct SavedState {
     pub(in crate::gateway) notices: Vec<SavedIncident>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(in crate::gateway) prices: Option<Box<SavedPrices>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(in crate::gateway) forecast: Option<Box<SavedForecast>>,
     /// By the heading of each room and plant.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(in crate::gateway) usage: BTreeMap<String, Counts>,
@@ -71,6 +74,7 @@ impl SavedState {
             saved_at,
             notices: Vec::new(),
             prices: None,
+            forecast: None,
             usage: BTreeMap::new(),
         }
     }

@@ -80,7 +80,12 @@ function heard(now) {
   problems.update(now)
   absences.update(now)
   setText(find('#clock'), dayAndTime(wall(now.time)))
-  setText(find('#outdoors'), now.outdoors === null ? '' : `${degrees(now.outdoors)} outside`)
+  const source = now.outdoors_source === 'forecast' ? ' (forecast)' : ''
+  setText(find('#outdoors'), now.outdoors === null ? '' : `${degrees(now.outdoors)} outside${source}`)
+  const credit = find('#credit')
+  credit.toggleAttribute('hidden', !now.forecast)
+  setText(credit, now.forecast?.credit ?? '')
+  if (now.forecast) credit.setAttribute('href', now.forecast.link)
   setText(find('#version'), `Hearth ${now.version}`)
   draw()
 }

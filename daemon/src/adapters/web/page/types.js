@@ -5,6 +5,8 @@
  * @property {Units} units
  * @property {string} time
  * @property {number | null} outdoors
+ * @property {'sensor' | 'forecast' | null} outdoors_source
+ * @property {{credit: string, link: string, known_until: string | null} | null} forecast
  * @property {boolean | null} broker
  * @property {string} version
  * @property {Problem[]} problems

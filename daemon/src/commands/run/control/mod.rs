@@ -22,7 +22,7 @@ use crate::{
         event_queue::EventQueue,
         house_file::summary,
         house_lock::HouseLock,
-        http::{NoticeSender, PriceFetcher},
+        http::{ForecastFetcher, NoticeSender, PriceFetcher},
         logging,
         mqtt::{self, FinalOffs, Link},
         store::{
@@ -73,6 +73,7 @@ pub async fn run(daemon: Daemon, startup: Startup) -> anyhow::Result<()> {
             () = control.calls.wait() => {}
             () = control.notice_sender.wait() => {}
             () = control.price_fetcher.wait() => {}
+            () = control.forecast_fetcher.wait() => {}
             () = sleep_until(wake) => {}
         }
     };
@@ -94,6 +95,7 @@ struct Control {
     recorder: Recorder,
     notice_sender: NoticeSender,
     price_fetcher: PriceFetcher,
+    forecast_fetcher: ForecastFetcher,
     observer: Observer,
     /// Not logged yet.
     unlogged: Vec<Entry>,
@@ -137,6 +139,7 @@ impl Control {
             recorder,
             notice_sender: NoticeSender::default(),
             price_fetcher: PriceFetcher::default(),
+            forecast_fetcher: ForecastFetcher::default(),
             observer: daemon.observer,
             unlogged: Vec::new(),
             house_lock,
@@ -185,6 +188,7 @@ impl Control {
             self.attend(call);
         }
         self.exchange_prices();
+        self.exchange_forecast();
         self.exchange_notices();
         self.link.send();
         self.history.save(self.gateway.take_history(now));
@@ -210,6 +214,17 @@ impl Control {
         }
         if let Some(request) = self.gateway.take_price_request() {
             self.price_fetcher.start(request);
+        }
+    }
+
+    fn exchange_forecast(&mut self) {
+        if let Some(fetched) = self.forecast_fetcher.take() {
+            let now = self.now();
+            self.gateway.note_fetched_forecast(now, fetched);
+            self.act(now);
+        }
+        if let Some(request) = self.gateway.take_forecast_request() {
+            self.forecast_fetcher.start(request);
         }
     }
 
