@@ -125,7 +125,7 @@ impl Controller {
                     limits.reading(limit, own, evidence)
                 });
             }
-            Self::Dispatch(dispatch) => dispatch.observe(&room, own, Sensed::NeverRead, evidence),
+            Self::Dispatch(dispatch) => dispatch.observe(&room, own, Default::default(), evidence),
         }
     }
 

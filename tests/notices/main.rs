@@ -7,6 +7,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod daemon;
+mod forecast;
 mod prices;
 #[expect(dead_code, reason = "other test programs use the rest")]
 #[path = "../broker/harness/process.rs"]

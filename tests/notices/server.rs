@@ -21,6 +21,8 @@ pub enum Answer {
     Body(String),
     /// A 429 with these lines of headers.
     TooMany(&'static str),
+    /// The status with any lines of headers, and the body.
+    Raw(String, Vec<u8>),
     Redirect(String),
     /// Keeps the connection open, and says nothing.
     Silence,
@@ -143,6 +145,10 @@ impl Server {
             Answer::Body(body) => write!(stream, "HTTP/1.1 200 OK\r\n\r\n{body}"),
             Answer::TooMany(headers) => write!(stream, "HTTP/1.1 429 Wait\r\n{headers}\r\n"),
             Answer::Redirect(to) => write!(stream, "HTTP/1.1 307 Go\r\nLocation: {to}\r\n\r\n"),
+            Answer::Raw(head, body) => {
+                write!(stream, "HTTP/1.1 {head}\r\n\r\n")?;
+                stream.write_all(&body)
+            }
             Answer::Silence => stream.read(&mut [0]).map(drop),
             Answer::HangUp => Ok(()),
         }

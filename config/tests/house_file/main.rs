@@ -9,6 +9,7 @@ mod defaults;
 mod devices;
 mod equipment;
 mod examples;
+mod forecast;
 mod meter;
 mod mistakes;
 mod no_mqtt;

@@ -6,6 +6,8 @@ mod known;
 mod saved;
 mod series;
 mod sun;
+#[cfg(test)]
+mod tests;
 
 use std::{mem, time::Duration};
 
