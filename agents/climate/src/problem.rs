@@ -31,6 +31,27 @@ pub enum ProblemKind {
 }
 
 impl ProblemKind {
+    pub fn all() -> impl Iterator<Item = Self> {
+        use ProblemKind::*;
+        let others = [
+            Cold,
+            Hot,
+            Boiler,
+            Legionella,
+            Meter,
+            SensorStuck,
+            WindowOpen,
+            BatteryLow,
+            Broker,
+            HouseFile,
+            Clock,
+            Rule,
+            Notify,
+            Prices,
+        ];
+        (crate::Alarm::ALL.into_iter().map(Self::Alarm)).chain(others)
+    }
+
     /// The word in the list of problems, and in a room's `alarms`.
     pub fn code(self) -> &'static str {
         match self {

@@ -4,7 +4,7 @@ use hearth_config::{Id, Mode};
 
 use super::Climate;
 use crate::{
-    Command, Instruction, Outlook, Refusal,
+    Command, HoldView, Instruction, Outlook, Refusal,
     user_settings::{Programme, UserSettings},
 };
 
@@ -47,14 +47,18 @@ impl Climate {
         results
     }
 
-    /// Ends the shifts of senders that are gone, since none but its sender would take one back.
-    pub fn end_shifts(&mut self, is_gone: impl Fn(&str) -> bool) {
-        let before = self.settings.clone();
-        self.settings
-            .values_mut()
-            .for_each(|it| it.end_shifts(&is_gone));
-        if self.settings != before {
-            self.configure_settings();
+    /// Each room's holds, including those that are planned or suspended.
+    pub fn all_holds(&self) -> impl Iterator<Item = (&Id, HoldView)> {
+        let now = self.wall_now();
+        let rooms = self.settings.iter();
+        rooms.flat_map(move |(room, it)| it.all_holds(now).map(move |hold| (room, hold)))
+    }
+
+    /// Ends one of [`all_holds`](Self::all_holds) for a sender that no longer can.
+    pub fn end_hold(&mut self, room: &Id, id: u64) {
+        if let Some(settings) = self.settings.get_mut(room) {
+            settings.end_hold(id);
+            self.forget_setpoint(room);
             self.save_if(true);
         }
     }

@@ -68,6 +68,9 @@ pub(super) struct Hold {
     /// The holiday that was in force when this hold was set.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub covers: Option<u64>,
+    /// A rule's own. It lies beneath other holds, and as a shift it is suspended by a holiday.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub yields: bool,
     /// Only in a holiday: until then, neither its start nor its end is final.
     #[serde(skip)]
     pub doubts_clock_until: Option<Timestamp>,
@@ -123,6 +126,7 @@ impl Hold {
             from: None,
             end,
             covers: None,
+            yields: false,
             doubts_clock_until: None,
         }
     }

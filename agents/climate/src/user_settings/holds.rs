@@ -10,11 +10,12 @@ use super::{
     hold::{Hold, HoldKind, HoldSettings},
 };
 
-/// Of ordinary holds, of shifts, and of holidays.
+/// Of ordinary holds, of those that yield, of shifts, and of holidays.
 const MOST_OF_A_KIND: usize = 8;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Layer {
+    Yielding,
     BeforeHoliday,
     Holiday,
     DuringHoliday,
@@ -38,9 +39,11 @@ impl Holds {
     pub fn layers(&self, at: Timestamp) -> Vec<&Hold> {
         let holiday = self.holiday_at(at).map(|it| it.origin.id);
         let mut layers = Vec::from_iter(self.0.iter().filter(|it| it.applies(at)));
+        layers.retain(|it| !(holiday.is_some() && it.yields && it.kind == HoldKind::Shift));
         layers.sort_by_key(|it| match it.kind {
             HoldKind::Shift => Layer::Shifts,
             HoldKind::Holiday => Layer::Holiday,
+            _ if it.yields => Layer::Yielding,
             _ if holiday.is_some() && it.covers == holiday => Layer::DuringHoliday,
             _ => Layer::BeforeHoliday,
         });
@@ -72,7 +75,7 @@ impl Holds {
     /// A timed hold covers those that outlast it, and replaces the rest.
     pub fn add_timed(&mut self, mut new: Hold, now: Timestamp) {
         let mut is_uppermost = true;
-        for old in self.ordinary(new.covers).rev() {
+        for old in self.ordinary(new.covers).rev().filter(|it| !it.yields) {
             let rest = old.sets.replaced_by(&new.sets, false);
             let ends = old.end.zip(new.end);
             // The same boost again only moves its end.
@@ -95,10 +98,27 @@ impl Holds {
     pub fn push(&mut self, new: Hold) {
         let mut count = 0;
         self.0.retain(|it| {
-            count += usize::from(it.is_ordinary());
-            !it.is_ordinary() || count < MOST_OF_A_KIND
+            let is_counted = it.is_ordinary() && !it.yields;
+            count += usize::from(is_counted);
+            !is_counted || count < MOST_OF_A_KIND
         });
         self.0.push(new);
+    }
+
+    /// Each sender has one hold that yields, and one that sets nothing ends it.
+    pub fn set_yielding(&mut self, new: Hold) -> Result<(), Refusal> {
+        let is_alike = |it: &Hold| it.yields && it.is_ordinary();
+        let is_own = |it: &Hold| is_alike(it) && it.origin.by == new.origin.by;
+        match self.0.iter().position(is_own) {
+            _ if new.sets.is_empty() => self.0.retain(|it| !is_own(it)),
+            Some(index) => self.0[index] = new,
+            None if self.0.iter().filter(|it| is_alike(it)).count() >= MOST_OF_A_KIND => {
+                let cause = format!("{MOST_OF_A_KIND} rules have a hold here already");
+                return Err(Refusal(cause));
+            }
+            None => self.0.push(new),
+        }
+        Ok(())
     }
 
     /// Each sender has one shift, and 0 ends it.

@@ -26,9 +26,11 @@ pub struct Instruction {
     pub hold: Option<HoldCommand>,
     /// It goes to every room, so it cannot know the bounds of each.
     pub is_for_house: bool,
+    /// It is a rule's, so it never interrupts a holiday.
+    pub yields: bool,
 }
 
-/// These take the place of the command's own settings.
+/// These take the place of what the command would do by itself.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum HoldCommand {
@@ -37,6 +39,9 @@ pub enum HoldCommand {
     /// For as long as the command lasts.
     Shift(Delta),
     Holiday(Holiday),
+    /// The command's settings become its sender's one hold, which lies beneath those of people and
+    /// replaces none. With no settings, that hold ends.
+    Own,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -66,6 +71,8 @@ impl Instruction {
             HoldCommand::Change(id) => format!("change of hold {id}"),
             HoldCommand::Shift(by) => format!("shift {} {}", units.degrees(*by), units.symbol()),
             HoldCommand::Holiday(holiday) => holiday.describe(units),
+            HoldCommand::Own if self.command == Command::default() => "end of its hold".into(),
+            HoldCommand::Own => "its hold".into(),
         });
         let parts = [
             self.end.map(|id| format!("end of hold {id}")),

@@ -68,7 +68,7 @@ impl UserSettings {
     /// The setpoint at `at`, now or later, assuming that no further command comes.
     pub fn setpoint(&self, programme: Programme<'_>, at: Timestamp) -> Setpoint {
         let mut setpoint = self.unshifted(programme, at, None);
-        let holds = self.holds.0.iter().filter(|it| it.applies(at));
+        let holds = self.holds.layers(at).into_iter();
         if let Some(shift) = holds.filter_map(|it| it.sets.shift).reduce(Delta::add) {
             setpoint.shift(shift, programme.room);
         }
@@ -77,7 +77,7 @@ impl UserSettings {
 
     /// The setpoint without what would end, or be taken back, if Hearth ran on. A holiday stays.
     pub fn lasting(mut self, programme: Programme<'_>, at: Timestamp) -> Setpoint {
-        (self.holds.0).retain(|it| it.kind == HoldKind::Holiday || it.until().is_none());
+        (self.holds.0).retain(|it| it.is_holiday() || (it.until().is_none() && !it.yields));
         self.unshifted(programme, at, None)
     }
 
@@ -135,8 +135,13 @@ impl UserSettings {
         self.holds.0.iter().any(|it| it.until() > Some(now))
     }
 
-    pub fn end_shifts(&mut self, is_gone: impl Fn(&str) -> bool) {
-        (self.holds).end(|it| it.kind == HoldKind::Shift && is_gone(&it.origin.by));
+    /// Every hold on the list, whether or not it applies at `now`.
+    pub fn all_holds(&self, now: Timestamp) -> impl Iterator<Item = HoldView> {
+        self.holds.0.iter().map(move |it| HoldView::of(it, now))
+    }
+
+    pub fn end_hold(&mut self, id: u64) {
+        self.holds.end(|it| it.origin.id == id);
     }
 
     /// When a tank started again for the end of the holiday that is in force, if it has.

@@ -54,7 +54,20 @@ impl UserSettings {
             }
             Some(HoldCommand::Shift(shift)) => {
                 sets.shift = Some(*shift);
-                self.holds.set_shift(Hold::new(origin, sets, end))
+                let mut hold = Hold::new(origin, sets, end);
+                hold.yields = instruction.yields;
+                self.holds.set_shift(hold)
+            }
+            Some(HoldCommand::Own) => {
+                // Preset `none` would hide other rules' holds.
+                let hides_presets = sets.hides_presets();
+                sets.preset.take_if(|_| hides_presets);
+                let mut hold = match end {
+                    Some(end) => Hold::timed(origin, sets, end, now),
+                    None => Hold::new(origin, sets, None),
+                };
+                hold.yields = true;
+                self.holds.set_yielding(hold)
             }
             Some(HoldCommand::Holiday(holiday)) => {
                 let hold = holiday.to_hold(origin, instruction.is_for_house, programme, now)?;
@@ -62,7 +75,10 @@ impl UserSettings {
             }
             None => {
                 let forever = command.lasts == Some(Lasts::Forever);
-                self.set(origin, sets, end, forever, programme, now);
+                match instruction.yields && end.is_none() {
+                    true => self.set_beneath_holiday(origin, sets, forever, programme, now),
+                    false => self.set(origin, sets, end, forever, programme, now),
+                }
                 Ok(())
             }
         }
@@ -106,6 +122,22 @@ impl UserSettings {
             hold.covers = holiday;
             self.holds.push(hold);
         }
+    }
+
+    /// A holiday that is in force stays so, with all that was set during it.
+    fn set_beneath_holiday(
+        &mut self,
+        origin: Origin,
+        sets: HoldSettings,
+        forever: bool,
+        programme: Programme<'_>,
+        now: Timestamp,
+    ) {
+        let holiday = self.holds.holiday_at(now).map(|it| it.origin.id);
+        let is_visit = |it: &mut Hold| holiday.is_some() && it.covers == holiday;
+        let visits = Vec::from_iter(self.holds.0.extract_if(.., is_visit));
+        self.set_lasting(origin, sets, forever, programme, now);
+        self.holds.0.extend(visits);
     }
 
     fn set_lasting(
@@ -169,7 +201,7 @@ impl UserSettings {
         match self.holds.0.iter_mut().find(|it| it.origin.id == origin.id) {
             Some(hold) if hold.is_ordinary() => {
                 hold.sets.targets = targets.over(hold.sets.targets);
-                hold.origin = origin;
+                (hold.origin, hold.yields) = (origin, false);
             }
             Some(_) => {
                 return Err(Refusal(

@@ -17,6 +17,22 @@ pub struct HoldView {
     pub from: Option<Timestamp>,
     pub until: Option<Timestamp>,
     pub sets: HoldSettings,
+    /// A rule's own, which that rule takes back.
+    pub yields: bool,
+}
+
+impl HoldView {
+    pub(super) fn of(hold: &Hold, now: Timestamp) -> Self {
+        Self {
+            id: hold.origin.id,
+            kind: hold.present_kind(),
+            by: hold.origin.by.clone(),
+            from: hold.from.filter(|&from| from > now),
+            until: hold.until(),
+            sets: hold.sets.clone(),
+            yields: hold.yields,
+        }
+    }
 }
 
 /// A room's holds and its next change.
@@ -35,20 +51,14 @@ pub struct Outlook {
 
 impl UserSettings {
     pub fn outlook(&self, programme: Programme<'_>, now: Timestamp) -> Outlook {
-        let view = |hold: &Hold| HoldView {
-            id: hold.origin.id,
-            kind: hold.present_kind(),
-            by: hold.origin.by.clone(),
-            from: hold.from.filter(|&from| from > now),
-            until: hold.until(),
-            sets: hold.sets.clone(),
-        };
+        let view = |hold| HoldView::of(hold, now);
         let manual = self.manual.origin.as_ref().map(|origin| HoldView {
             id: origin.id,
             kind: HoldKind::Target,
             by: origin.by.clone(),
             from: None,
             until: self.manual.next_end(now),
+            yields: false,
             sets: HoldSettings {
                 targets: self.manual.at(now),
                 ..HoldSettings::default()
