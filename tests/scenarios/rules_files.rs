@@ -1,4 +1,4 @@
-//! Loading rules, and the rules that ship.
+//! Loading rules.
 
 use std::fs;
 
@@ -6,8 +6,6 @@ use tempfile::TempDir;
 
 use crate::common::{hearth, house_file};
 use crate::harness::*;
-
-const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../config/examples");
 
 /// What `hearth check` says of a house whose rule is `rules/rule.asl`.
 fn check(files: &[(&str, &[u8])]) -> Result<String, String> {
@@ -60,58 +58,16 @@ fn a_rule_that_cannot_be_read_is_refused_with_the_cause() {
     }
 }
 
-fn example() -> House {
-    let text = include_str!("../../config/examples/house-rules.toml");
-    let text = text.replace("\"rules/", &format!("\"{EXAMPLES}/rules/"));
-    House::start(&[&text])
-}
-
-#[track_caller]
-fn has_presets(house: &House, presets: [&str; 3]) {
-    let shown = ["living", "study", "bedroom"].map(|room| house.state_of(room)["preset"].clone());
-    assert_eq!(shown, presets);
-}
-
 #[test]
-fn the_away_rule_waits_for_ten_empty_minutes_on_end() {
-    let mut house = example();
-    for (minute, people) in [(0, 0), (5, 1), (8, 0)] {
-        house.until(minute);
-        house.send("home/people", people);
-    }
-    house.until(17);
-    has_presets(&house, ["none"; 3]);
-    house.until(19);
-    has_presets(&house, ["away"; 3]);
-    house.send("home/people", "unavailable");
-    has_presets(&house, ["away"; 3]);
-    house.send("home/people", 2);
-    has_presets(&house, ["none"; 3]);
-}
-
-#[test]
-fn the_tariff_rule_sheds_the_spare_rooms_and_leaves_other_presets_alone() {
-    let mut house = example();
-    house.send("hearth/rooms/bedroom/set/preset", "away");
-    house.send("power/price", 0.42);
-    has_presets(&house, ["none", "eco", "away"]);
-    house.send("power/price", "unknown");
-    has_presets(&house, ["none", "eco", "away"]);
-    house.send("power/price", 0.2);
-    has_presets(&house, ["none", "none", "away"]);
-}
-
-#[test]
-fn the_watch_rule_tells_of_an_alarm_and_a_forgotten_window() {
-    let mut house = example();
-    house.send("zigbee2mqtt/porch", json!({ "temperature": 2 }));
-    house.send("zigbee2mqtt/study", json!({ "temperature": 5 }));
-    for (minute, closed) in [(0, false), (10, true), (15, false)] {
-        house.until(minute);
-        house.send("zigbee2mqtt/bedroom_window", json!({ "contact": closed }));
-    }
-    house.until(60);
-    house.sent("home/notify", "study: alarm frost", [0]);
-    let window = "bedroom: the window is still open, and it is 2 outside";
-    house.sent("home/notify", window, [35.5]);
+fn a_likely_slip_draws_a_warning_with_its_place_and_the_house_is_valid() {
+    let rule = ("rule.asl", &b"{ include(\"shared.asl\") }\n!go."[..]);
+    let shared = b"\r\n+!go : temprature(room, _) <- release(room).";
+    let said = check(&[rule, ("shared.asl", shared)]).unwrap();
+    let warning = "warning: rules/shared.asl:2: nothing gives the belief `temprature`; \
+        did you mean `temperature`?\n";
+    assert!(
+        said.contains("is valid") && said.contains(warning),
+        "{said}"
+    );
+    assert_eq!(said.matches("warning").count(), 1, "{said}");
 }

@@ -4,10 +4,12 @@
 
 mod beliefs;
 mod builder;
+mod facts;
 mod fault;
 mod inspect;
 mod library;
 mod limits;
+mod mentions;
 mod message;
 mod mind;
 mod percepts;
@@ -20,8 +22,10 @@ mod syntax;
 mod term;
 
 pub use builder::Builder;
+pub use facts::facts_like;
 pub use inspect::{beliefs, reacts_to, recent_steps, steps_taken};
 pub use limits::{DATA_BYTES, INCLUDES, Limits, NESTING, PROGRAM_BYTES};
+pub use mentions::{Mention, Role, mentions};
 pub use message::{BadMessage, Performative, Speech};
 pub use percepts::Percepts;
 pub use program::{Program, Source};

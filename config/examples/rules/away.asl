@@ -1,12 +1,12 @@
 // Turn every room down when the house has been empty for ten minutes, and up when someone is back.
-// Any report of someone at home also ends an `away` that was chosen by hand, such as a holiday.
+// The rule's holds lie beneath the family's, so a holiday or a boost goes on as it was set.
 
-+people(0) <- .drop_intention(leave); !!leave.
-+people(N) : .number(N) & N > 0 <- .drop_intention(leave); !return.
++people(0) <- !!leave.
+-people(0) <- .drop_intention(leave).
++people(N) : .number(N) & N > 0 <- for (is_room(Room)) { release(Room) }.
 
-+!leave <- .wait(10 * 60 * 1000); for (mode(Room, _)) { !!choose(Room, away) }.
-+!return <- for (preset(Room, away)) { !!choose(Room, none) }.
++!leave <- .wait(10 * 60 * 1000); for (is_room(Room)) { !!turn_down(Room) }.
 
 // A room with no such preset refuses, and the others go on.
-+!choose(Room, Preset) <- set_preset(Room, Preset).
--!choose(Room, Preset) <- .print(Room, " has no preset ", Preset).
++!turn_down(Room) <- hold(Room, preset(away)).
+-!turn_down(Room)[error_msg(Why)] <- .print(Why).

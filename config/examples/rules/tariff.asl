@@ -1,10 +1,19 @@
-// Let the rooms that can spare it cool while power is dear.
-// A cheap price also ends an `eco` that was chosen by hand in those rooms.
+// Let the rooms that can spare it cool by 2 degrees while power is dear, unless someone boosts them.
+// `price` is one of the rule's topics or, without that, the price of the house's [tariff].
 
 dear(0.35).
 spare(study).
 spare(bedroom).
 
-+price(P) : not .number(P) <- .print("not a price: ", P).
-+price(P) : dear(Limit) & P > Limit <- for (spare(Room) & preset(Room, none)) { set_preset(Room, eco) }.
-+price(P) <- for (spare(Room) & preset(Room, eco)) { set_preset(Room, none) }.
+is_dear :- price(P) & .number(P) & dear(Limit) & P > Limit.
+
++price(_) <- !review.
+-price(_) : not price(_) <- !review.
++has_hold(_, boost) <- !review.
+-has_hold(_, boost) <- !review.
+
+// The shift has an end, in case the prices stop coming.
++!review <-
+    for (spare(Room)) {
+        if (is_dear & not has_hold(Room, boost)) { shift(Room, -2, "4h") } else { release(Room) }
+    }.

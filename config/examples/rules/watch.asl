@@ -1,4 +1,4 @@
-// Tell someone about an alarm, and about a window that is left open in the cold.
+// Tell the owner of a window that is left open in the cold, and other programs of each alarm.
 
 +alarm(Room, Code) <- .concat(Room, ": alarm ", Code, Text); publish("home/notify", Text).
 
@@ -9,5 +9,5 @@
     .wait(20 * 60 * 1000);
     if (outdoor(T) & T < 10) {
         .concat(Room, ": the window is still open, and it is ", T, " outside", Text);
-        publish("home/notify", Text)
+        notify(Text)
     }.

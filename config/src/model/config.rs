@@ -36,6 +36,8 @@ pub struct Config {
     pub tanks: IndexMap<Id, Tank>,
     /// The plants that always have a flow path.
     pub bypassed_plants: BTreeSet<Id>,
+    /// By rule and belief, the JSON field of each of its `topics` that has one.
+    pub topic_fields: BTreeMap<Id, BTreeMap<String, String>>,
 }
 
 impl Config {
@@ -118,6 +120,7 @@ impl From<House> for Config {
             boilers: IndexMap::new(),
             tanks: IndexMap::new(),
             bypassed_plants: BTreeSet::new(),
+            topic_fields: BTreeMap::new(),
         }
     }
 }

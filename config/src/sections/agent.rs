@@ -1,8 +1,10 @@
 //! `[agents.ID]`.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
 
-use super::topic;
+use super::{sensor::json_path, topic};
 use crate::{
     Agent, Id, Room,
     reader::{Table, Value},
@@ -16,7 +18,14 @@ const TAKEN: [&str; 12] = [
     "outdoor", "day", "true", "false", "not", "div", "mod", "if", "elif", "else", "for", "while",
 ];
 
-pub(super) fn read_all(top: &Table, rooms: &IndexMap<Id, Room>, base: &str) -> IndexMap<Id, Agent> {
+/// By the name of the belief.
+type Fields = BTreeMap<String, String>;
+
+pub(super) fn read_all(
+    top: &Table,
+    rooms: &IndexMap<Id, Room>,
+    base: &str,
+) -> (IndexMap<Id, Agent>, BTreeMap<Id, Fields>) {
     let read = |(place, (id, value)): (usize, (Id, Value))| {
         if place == MOST_AGENTS {
             return value.refuse(format!("a house has at most {MOST_AGENTS} agents"));
@@ -30,20 +39,41 @@ pub(super) fn read_all(top: &Table, rooms: &IndexMap<Id, Room>, base: &str) -> I
         Some((id, value.table(|table| agent(table, base))?))
     };
     let tables = top.by_id("agents").into_iter().enumerate();
-    tables.filter_map(read).collect()
+    let apart = |(id, (agent, fields)): (Id, _)| ((id.clone(), agent), (id, fields));
+    let (agents, mut fields): (_, BTreeMap<Id, Fields>) =
+        tables.filter_map(read).map(apart).unzip();
+    fields.retain(|_, it| !it.is_empty());
+    (agents, fields)
 }
 
-fn agent(table: &Table, base: &str) -> Option<Agent> {
+fn agent(table: &Table, base: &str) -> Option<(Agent, Fields)> {
     let file = table.required("file", r#""rule.asl""#, Value::path);
-    let pairs = table.optional("topics", Value::pairs).unwrap_or_default();
-    let topics = pairs
-        .iter()
-        .filter_map(|(name, value)| Some((belief(name, value)?, topic::filter(value, base)?)))
-        .collect();
-    Some(Agent {
+    let (mut topics, mut fields) = (IndexMap::new(), Fields::new());
+    for (name, value) in table.optional("topics", Value::pairs).unwrap_or_default() {
+        if let Some(name) = belief(name, &value)
+            && let Some((filter, field)) = followed(&value, base)
+        {
+            fields.extend(field.map(|field| (name.clone(), field)));
+            topics.insert(name, filter);
+        }
+    }
+    let agent = Agent {
         file: file?,
         topics,
         sources: IndexMap::new(),
+    };
+    Some((agent, fields))
+}
+
+/// A topic's filter, alone or in a table with its `field`.
+fn followed(value: &Value, base: &str) -> Option<(String, Option<String>)> {
+    if !value.is_table() {
+        return Some((topic::filter(value, base)?, None));
+    }
+    value.table(|table| {
+        let filter = table.required("topic", r#""home/people""#, |it| topic::filter(it, base));
+        let field = table.optional("field", |it| json_path(it, it.line()?));
+        Some((filter?, field))
     })
 }
 

@@ -186,8 +186,9 @@ pub(crate) fn config(top: &Table) -> Config {
     let contacts = each(&cx.contacts, |id, table| {
         contact::read(table, &cx).inspect(|_| statestream.note_contact(id, table, &cx))
     });
+    let (agents, topic_fields) = agent::read_all(top, &rooms, &cx.base_topic);
     let house = House {
-        agents: agent::read_all(top, &rooms, &cx.base_topic),
+        agents,
         units,
         timezone,
         outdoor: cx.outdoor,
@@ -220,6 +221,7 @@ pub(crate) fn config(top: &Table) -> Config {
         boilers,
         tanks,
         bypassed_plants,
+        topic_fields,
     };
     if !uses_mqtt {
         broker::refuse_if_needed(top, &config);

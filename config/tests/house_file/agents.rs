@@ -38,6 +38,18 @@ fn mistakes_in_an_agents_table_are_named() {
         (topics("{ outdoor = 'p' }"), "already means something"),
         (topics("{ p = 'a/#/b' }"), "`#` alone at the end"),
         (topics("{ p = 'hearth/set' }"), "Hearth's own topics"),
+        (
+            topics("{ p = { field = 'a' } }"),
+            "p.topic: this key is missing",
+        ),
+        (
+            topics("{ p = { topic = 'p', feild = 'a' } }"),
+            "did you mean `field`?",
+        ),
+        (
+            topics("{ p = { topic = 'p', field = 'a..b' } }"),
+            "dots between them",
+        ),
         (topics("['p']"), "expected a table"),
         (crowd.collect(), "at most 64 agents"),
     ] {

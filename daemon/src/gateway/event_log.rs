@@ -30,6 +30,11 @@ pub(super) fn write(cx: &mut Context, event: &HouseEvent) {
             let text = format!("{who}set {}", command.describe(cx.config.units));
             (Subject::Room(room.clone()), Info, text)
         }
+        HouseEvent::RuleNotice { rule, text, .. } => (
+            Subject::House,
+            Info,
+            format!("agent {rule} notifies: {text}"),
+        ),
         HouseEvent::ScheduleEdited(id) => match cx.climate().is_edited(id) {
             true => (Subject::House, Info, format!("schedule {id} was edited")),
             false => (

@@ -3,6 +3,7 @@
 
 use hearth_climate::{Instruction, Outcome, ProblemKind};
 use hearth_config::Id;
+use jiff::Timestamp;
 
 use super::problems::{Change, Part};
 
@@ -20,6 +21,12 @@ pub(super) enum HouseEvent {
     },
     /// A command changed a room. It came from the named agent, or else from a user.
     CommandObeyed(Id, Instruction, Option<String>),
+    /// A rule has this to tell the owner.
+    RuleNotice {
+        rule: Id,
+        text: String,
+        at: Timestamp,
+    },
     ScheduleEdited(Id),
     /// A user's command asked for what the room has already.
     CommandRepeated(Id),

@@ -74,6 +74,7 @@ pub(crate) use self::{
     forecast::{FetchedForecast, ForecastRequest, read_bulletin},
     notices::{Delivery, Message, Receipt, Tone},
     prices::{FetchedPrices, PriceReport, PriceRequest, read_page},
+    rules::rule_warnings,
     usage::UsageReport,
 };
 
@@ -112,7 +113,7 @@ impl Gateway {
             devices: Devices::new(&cx, saved.network_relays),
             meter: MeterInput::default(),
             replies: PendingReplies::default(),
-            rules: Rules::new(&cx, clock),
+            rules: Rules::new(&cx, clock, saved.rules),
             publisher: Publisher::new(saved.announced),
             saves: SaveTracker::new(is_ruined),
             monitor: Monitor::new(saved.saved_at),
@@ -406,7 +407,7 @@ impl Gateway {
             self.flush();
         }
         let mut turns = 0;
-        while self.rules.perceive(&self.cx) && turns < RULE_TURNS_IN_A_ROW {
+        while self.rules.perceive(&self.cx, self.prices.price()) && turns < RULE_TURNS_IN_A_ROW {
             turns += self.rules.run_round(&mut self.cx);
             self.flush();
         }
@@ -469,6 +470,7 @@ impl Gateway {
             | removed.take_unsaved()
             | self.prices.must_save(cx.now)
             | self.forecast.must_save(cx.now)
+            | self.rules.must_save(cx.now)
             | self.notices.take_unsaved();
         let is_changed = is_changed || self.usage.must_save(cx.now);
         if let Some(revision) = self.saves.take_due(cx.now, is_changed) {
@@ -483,6 +485,7 @@ impl Gateway {
             state.notices = self.notices.to_save();
             state.prices = self.prices.note_save();
             state.forecast = self.forecast.note_save(cx, revision);
+            state.rules = self.rules.note_save();
             state.usage = self.usage.note_save(cx, revision);
             cx.actions.push_back(Action::Save { revision, state });
         }

@@ -43,7 +43,8 @@ pub(super) fn local_time(house: &House, at: Timestamp) -> String {
     format!("{:.0}", at.display_with_offset(offset))
 }
 
+pub(super) const DAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+
 pub(super) fn day_name(day: Weekday) -> &'static str {
-    const DAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
     DAYS[usize::from(day.to_monday_zero_offset().unsigned_abs())]
 }

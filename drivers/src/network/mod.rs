@@ -27,7 +27,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 pub use meter::read_meter;
-pub use payload::Junk;
+pub use payload::{Junk, read_field};
 pub use steered::*;
 pub use topic::topic_matches;
 

@@ -97,6 +97,15 @@ fn parse_with_nan(text: &str) -> Option<Value> {
     serde_json::from_str(&mended).ok()
 }
 
+/// The value at a dotted path in a JSON message.
+pub fn read_field(text: &str, path: &str) -> Result<Value, Junk> {
+    let message = parse(text);
+    find(&message, path).cloned().ok_or_else(|| match message {
+        Value::Object(_) | Value::Array(_) => Junk::of(&message, "lacks the `field`"),
+        _ => Junk::of(&message, "is not JSON with fields"),
+    })
+}
+
 /// Follows a dotted path, in which a number indexes an array.
 pub(super) fn find<'a>(message: &'a Value, path: &str) -> Option<&'a Value> {
     locate(message, path).map(|(_, value)| value)

@@ -6,6 +6,7 @@ pub mod metered;
 mod observe;
 mod problems;
 mod replay;
+pub mod ruled;
 mod valve;
 
 use std::collections::BTreeMap;

@@ -125,7 +125,15 @@ impl Channel {
         owed.sort_by_key(|it| (it.stage(), !it.key.is_urgent()));
         let message = match self.kind {
             NotifierKind::Heartbeat { .. } => Message::Heartbeat,
-            NotifierKind::Ntfy => Message::ntfy(&cx.config, &owed)?,
+            NotifierKind::Ntfy if owed.first()?.stage() == Stage::Notice => {
+                let (message, count) = Message::ntfy_of_rules(&cx.config, &owed);
+                owed.truncate(count);
+                message
+            }
+            NotifierKind::Ntfy => {
+                owed.retain(|it| it.stage() != Stage::Notice);
+                Message::ntfy(&cx.config, &owed)?
+            }
             _ => {
                 owed = vec![self.next_for_webhook(&owed)?];
                 Message::webhook(&cx.config, owed[0])

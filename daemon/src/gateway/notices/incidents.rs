@@ -8,6 +8,8 @@
 //!
 //! The end of an incident is held back, for longer each time that the problem returns. A return is
 //! never held back, so the last word on a problem that goes on is never that it is over.
+//!
+//! A rule's notice is an incident that has ended from the start, and is forgotten once all have heard.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -38,6 +40,9 @@ const REMEMBERED_FOR: Duration = Duration::from_hours(24);
 const LONGEST_REMEMBERED: SignedDuration = SignedDuration::from_hours(4 * 24);
 /// The house bounds the raised incidents. Ended ones may be of parts that it no longer has.
 const MOST_ENDED: usize = 200;
+/// Of all rules together, while a notifier is out of reach.
+const MOST_NOTICES: usize = 50;
+const NOTICE: &str = "notice";
 
 /// How long a problem must last to be told. Most of the quick kinds are raised only after a wait.
 fn time_to_last(kind: ProblemKind) -> Duration {
@@ -53,6 +58,9 @@ fn time_to_last(kind: ProblemKind) -> Duration {
 pub(super) struct Key {
     pub code: String,
     pub subject: String,
+    /// Only in a rule's notice, to tell it from the others.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    serial: Option<u64>,
 }
 
 impl Key {
@@ -60,6 +68,7 @@ impl Key {
         Self {
             code: kind.code().into(),
             subject: part.to_string(),
+            serial: None,
         }
     }
 
@@ -87,6 +96,8 @@ impl fmt::Display for Key {
 pub(super) enum Stage {
     Raised,
     Ended,
+    /// A rule's, which is about no problem.
+    Notice,
 }
 
 impl Stage {
@@ -94,6 +105,7 @@ impl Stage {
         match self {
             Self::Raised => "raised",
             Self::Ended => "ended",
+            Self::Notice => NOTICE,
         }
     }
 }
@@ -120,18 +132,23 @@ pub(in crate::gateway) struct SavedIncident {
 
 impl SavedIncident {
     pub(super) fn stage(&self) -> Stage {
-        self.ended.map_or(Stage::Raised, |_| Stage::Ended)
+        match self.ended {
+            None => Stage::Raised,
+            Some(_) if self.key.serial.is_some() => Stage::Notice,
+            Some(_) => Stage::Ended,
+        }
     }
 
     fn is_long_over(&self, wall: Timestamp) -> bool {
         let is_old = |ended| wall.duration_since(ended) > LONGEST_REMEMBERED;
-        self.owed_end.is_empty() && self.ended.is_some_and(is_old)
+        self.owed_end.is_empty()
+            && (self.stage() == Stage::Notice || self.ended.is_some_and(is_old))
     }
 
     fn is_owed_to(&self, notifier: &Id) -> bool {
         match self.stage() {
             Stage::Raised => !self.told.contains(notifier) && !self.key.is_about(notifier),
-            Stage::Ended => self.owed_end.contains(notifier),
+            Stage::Ended | Stage::Notice => self.owed_end.contains(notifier),
         }
     }
 }
@@ -152,6 +169,7 @@ impl Incident {
         match (&self.recheck, self.saved.stage()) {
             (Some(recheck), _) => Some(recheck.deadline()),
             (None, Stage::Raised) => Some(self.quiet_since? + QUIET_TIMES[returns]),
+            (None, Stage::Notice) => None,
             (None, Stage::Ended) if !self.saved.owed_end.is_empty() => None,
             (None, Stage::Ended) => Some(self.quiet_since? + REMEMBERED_FOR),
         }
@@ -260,6 +278,40 @@ impl Incidents {
         self.deadline = pending.chain(incidents).min();
     }
 
+    /// False if no notifier would hear it.
+    pub fn add_notice(&mut self, rule: &Id, text: &str, at: Timestamp) -> bool {
+        if self.audience.is_empty() {
+            return false;
+        }
+        let mut serials = Vec::from_iter(self.all.keys().filter_map(|it| it.serial));
+        serials.sort_unstable();
+        if serials.len() >= MOST_NOTICES {
+            self.all.retain(|it, _| it.serial != Some(serials[0]));
+        }
+        let key = Key {
+            code: NOTICE.into(),
+            subject: Part::Rule(rule.clone()).to_string(),
+            serial: Some(serials.last().map_or(1, |it| it.saturating_add(1))),
+        };
+        let saved = SavedIncident {
+            key: key.clone(),
+            text: text.into(),
+            since: at,
+            ended: Some(at),
+            returns: 0,
+            told: BTreeSet::new(),
+            owed_end: self.audience.clone(),
+        };
+        let incident = Incident {
+            saved,
+            quiet_since: None,
+            recheck: None,
+        };
+        self.all.insert(key, incident);
+        self.is_unsaved = true;
+        true
+    }
+
     pub fn deadline(&self) -> Option<Time> {
         self.deadline
     }
@@ -337,7 +389,7 @@ impl Incidents {
         self.all
             .retain(|_, it| !it.is_due(Stage::Ended, now) && !it.saved.is_long_over(wall));
         let ended = self.all.values().map(|it| &it.saved);
-        let mut ended = Vec::from_iter(ended.filter(|it| it.ended.is_some()));
+        let mut ended = Vec::from_iter(ended.filter(|it| it.stage() == Stage::Ended));
         // The first to go are those that all have heard, and then the oldest.
         ended.sort_by_key(|it| (!it.owed_end.is_empty(), it.ended));
         ended.truncate(ended.len().saturating_sub(MOST_ENDED));

@@ -81,11 +81,33 @@ impl Message {
         };
         let tone = match first.stage() {
             Stage::Raised if first.key.is_urgent() => Tone::Urgent,
-            Stage::Raised => Tone::Warning,
+            Stage::Raised | Stage::Notice => Tone::Warning,
             Stage::Ended => Tone::AllClear,
         };
         let body = digest(house, incidents);
         Some(Self::Ntfy { title, body, tone })
+    }
+
+    /// One message for as many of the rules' `notices` as fit, and how many those are.
+    pub(super) fn ntfy_of_rules(house: &House, notices: &[&SavedIncident]) -> (Self, usize) {
+        let (mut body, mut count) = (String::new(), 0);
+        for notice in notices {
+            let rule = notice.key.subject.trim_start_matches("agents.");
+            let text = shortened(&notice.text, LONGEST_PARAGRAPH);
+            let (rule, at) = (shortened(rule, LONGEST_NAME), time(house, notice.since));
+            let paragraph = format!("{text}\nFrom rule {rule}, {at}.\n\n");
+            if body.len() + paragraph.len() > LONGEST_BODY {
+                break;
+            }
+            body += &paragraph;
+            count += 1;
+        }
+        let title = match count {
+            1 => "Hearth: notice".into(),
+            _ => format!("Hearth: {count} notices"),
+        };
+        let (body, tone) = (body.trim_end().into(), Tone::Warning);
+        (Self::Ntfy { title, body, tone }, count)
     }
 
     pub(super) fn webhook(house: &House, incident: &SavedIncident) -> Self {
@@ -95,7 +117,8 @@ impl Message {
             since: local_time(house, incident.since),
             text: text(incident),
             state: incident.stage().word(),
-            ended: incident.ended.map(|at| local_time(house, at)),
+            ended: (incident.ended.filter(|_| incident.stage() == Stage::Ended))
+                .map(|at| local_time(house, at)),
         }))
     }
 }
@@ -103,14 +126,14 @@ impl Message {
 /// Some receivers show only this, so it tells an end from a start.
 fn text(incident: &SavedIncident) -> String {
     match incident.stage() {
-        Stage::Raised => incident.text.clone(),
+        Stage::Raised | Stage::Notice => incident.text.clone(),
         Stage::Ended => format!("Over: {}", incident.text),
     }
 }
 
 /// A paragraph for each incident that fits, with its times, as a notice may come late.
 fn digest(house: &House, incidents: &[&SavedIncident]) -> String {
-    let time = |at: Timestamp| at.to_zoned(house.timezone.clone()).strftime("%-d %b %H:%M");
+    let time = |at| time(house, at);
     let mut body = String::new();
     for (index, incident) in incidents.iter().enumerate() {
         let (text, since) = (
@@ -127,6 +150,11 @@ fn digest(house: &House, incidents: &[&SavedIncident]) -> String {
         body += &paragraph;
     }
     body.trim_end().into()
+}
+
+fn time(house: &House, at: Timestamp) -> String {
+    let local = at.to_zoned(house.timezone.clone());
+    local.strftime("%-d %b %H:%M").to_string()
 }
 
 fn name(house: &House, key: &Key) -> String {

@@ -20,7 +20,10 @@ use log::Level;
 
 pub(super) use self::incidents::SavedIncident;
 pub(crate) use self::message::{Message, Tone};
-use self::{channel::Channel, incidents::Incidents};
+use self::{
+    channel::Channel,
+    incidents::{Incidents, Stage},
+};
 use super::{Context, Gateway, HouseEvent, Part, event_log::Subject};
 
 /// A request for the shell to make. It must be answered with one [`Receipt`].
@@ -103,6 +106,9 @@ impl Notices {
 
     pub fn on_event(&mut self, event: &HouseEvent) {
         self.is_stale |= matches!(event, HouseEvent::Problem { .. }) && !self.channels.is_empty();
+        if let HouseEvent::RuleNotice { rule, text, at } = event {
+            self.is_stale |= self.incidents.add_notice(rule, text, *at);
+        }
     }
 
     pub fn review(&mut self, cx: &mut Context) {
@@ -166,7 +172,10 @@ impl Notices {
             _ => {}
         }
         for (key, stage) in channel.finish(cx.now, result) {
-            let text = format!("notify {id}: told that {key} is {}", stage.word());
+            let text = match stage {
+                Stage::Notice => format!("notify {id}: sent a {key}"),
+                _ => format!("notify {id}: told that {key} is {}", stage.word()),
+            };
             cx.log(Subject::House, Level::Info, text);
             self.incidents.note_told(id, &key, stage);
         }

@@ -10,22 +10,23 @@ use jiff::Zoned;
 
 use super::{
     commands::{AgentCommands, Outcome, Sender},
+    order::{self, Order},
     outbox::{NO_MQTT, Outbox},
     topic_access,
 };
-use crate::gateway::{Context, Publication, devices::Registry, text::one_line};
+use crate::gateway::{
+    Context, Publication,
+    devices::Registry,
+    text::{one_line, trim},
+};
 
-/// Each action that commands a room, and the key that it sets.
-const SETTERS: [(&str, &str); 3] = [
-    ("set_target", "target"),
-    ("set_mode", "mode"),
-    ("set_preset", "preset"),
-];
-const PUBLISH: &str = "publish";
+pub(super) const PUBLISH: &str = "publish";
+pub(super) const NOTIFY: &str = "notify";
+pub(super) const UNBOUND: &str = "a variable in it has no value";
 
 pub(super) fn signatures() -> Vec<(&'static str, usize)> {
-    let names = SETTERS.into_iter().map(|(name, _)| name);
-    names.chain([PUBLISH]).map(|name| (name, 2)).collect()
+    let others = [(PUBLISH, 2), (NOTIFY, 1)];
+    order::ACTIONS.into_iter().chain(others).collect()
 }
 
 /// What a rule has done in its turn, for the gateway to follow up.
@@ -35,6 +36,7 @@ pub(super) enum Effect {
     Publish(Publication),
     /// A message waits in the rule's outbox.
     Defer,
+    Notify(String),
     Print(String),
     /// A failure that no plan handled.
     Fail(String),
@@ -68,17 +70,27 @@ impl Host {
         }
     }
 
-    fn set(&mut self, rule: &Id, room: &Term, key: &str, to: &Term) -> Result<(), Refusal> {
+    fn command(&mut self, rule: &Id, action: &str, arguments: &[Term]) -> Result<(), Refusal> {
         let sender = Sender {
             name: rule.to_string(),
             rule: Some(rule.clone()),
         };
-        let words = [&text(room), key, &text(to)];
-        let result =
-            (self.commands).submit(&mut self.climate.borrow_mut(), self.now, sender, words);
+        let climate = &mut self.climate.borrow_mut();
+        let result = (Order::of(action, arguments)?.iter())
+            .try_for_each(|it| (self.commands).submit(climate, self.now, sender.clone(), it));
         let outcomes = self.commands.outcomes.drain(..);
         (self.effects).extend(outcomes.map(|(sender, it)| Effect::Command(sender, it)));
         result
+    }
+
+    fn notify(&mut self, words: &Term) -> Result<(), &'static str> {
+        let line = one_line(trim(&text(words)));
+        match words.is_ground() {
+            false => return Err(UNBOUND),
+            true if line.is_empty() => return Err("it is empty"),
+            true => self.effects.push(Effect::Notify(line)),
+        }
+        Ok(())
     }
 
     fn publish(&mut self, outbox: &mut Outbox, topic: &Term, payload: &Term) -> Result<(), String> {
@@ -87,7 +99,7 @@ impl Host {
             return Err(NO_MQTT.into());
         }
         if !(topic.is_ground() && payload.is_ground()) {
-            return Err("a variable in it has no value".into());
+            return Err(UNBOUND.into());
         }
         let (topic, payload) = (text(topic), text(payload));
         if let Some(denial) = topic_access::denial(climate.config(), &self.registry, &topic) {
@@ -108,12 +120,14 @@ pub(super) fn attach(
     host: &Rc<RefCell<Host>>,
     outbox: &Rc<RefCell<Outbox>>,
 ) -> Builder {
-    for (name, key) in SETTERS {
+    for (name, arity) in order::ACTIONS {
         let (host, id) = (host.clone(), id.clone());
-        agent = agent.action(name, 2, move |it| {
-            (host.borrow_mut()).set(&id, &it[0], key, &it[1])
+        agent = agent.action(name, arity, move |it| {
+            host.borrow_mut().command(&id, name, it)
         });
     }
+    let notifier = host.clone();
+    agent = agent.action(NOTIFY, 1, move |it| notifier.borrow_mut().notify(&it[0]));
     let (sender, printer, reporter) = (host.clone(), host.clone(), host.clone());
     let (outbox, clock) = (outbox.clone(), host.borrow().climate.clone());
     agent

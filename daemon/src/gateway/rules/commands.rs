@@ -9,11 +9,16 @@ use bdi::Time;
 use hearth_climate::{Climate, Instruction, Refusal};
 use hearth_config::Id;
 
-use crate::gateway::{TokenBucket, requests::Request, text::one_line};
+use super::{
+    holds::{Doubts, signature},
+    order::Order,
+};
+use crate::gateway::{TokenBucket, text::one_line};
 
 /// Each change is a write to the disk, which is often an SD card.
 const CHANGES: TokenBucket = TokenBucket::new(30, Duration::from_mins(1));
-const RULE: &str = "rule ";
+/// That wait for one room, which has no more shifts than this.
+const MOST_REMOTE_SHIFTS: usize = 8;
 const LONGEST_NAME: usize = 40;
 
 #[derive(Debug, Clone)]
@@ -23,18 +28,12 @@ pub(super) struct Sender {
     pub rule: Option<Id>,
 }
 
-/// An agent as its holds name it.
-fn signature(kind: &str, name: &str) -> String {
-    kind.chars()
-        .chain(one_line(name).chars().take(LONGEST_NAME))
-        .collect()
-}
-
-/// Ends the shifts of rules that the house no longer has.
-pub(super) fn end_orphaned_shifts(climate: &mut Climate) {
-    let rules = climate.house().agents.keys();
-    let rules = Vec::from_iter(rules.map(|id| signature(RULE, id.as_str())));
-    climate.end_shifts(|by| by.starts_with(RULE) && !rules.iter().any(|it| it == by));
+impl Sender {
+    /// As its holds name it.
+    fn signature(&self) -> String {
+        let name = || String::from_iter(one_line(&self.name).chars().take(LONGEST_NAME));
+        (self.rule.as_ref()).map_or_else(|| format!("agent {}", name()), signature)
+    }
 }
 
 /// What became of an agent's command.
@@ -50,11 +49,12 @@ pub(super) struct AgentCommands {
     /// By [`Sender::rule`] and room.
     buckets: BTreeMap<(Option<Id>, Id), TokenBucket>,
     queues: BTreeMap<Id, Queue>,
+    pub doubts: Doubts,
     /// Not yet logged or reported.
     pub outcomes: Vec<(Sender, Outcome)>,
 }
 
-/// A room's deferred commands, oldest first, and at most one for each key.
+/// A room's deferred commands, oldest first, and at most one for each key or sender's hold.
 #[derive(Debug)]
 struct Queue {
     /// The rule that reached its limit first. Releasing the queue costs it one token.
@@ -71,36 +71,24 @@ struct Deferred {
 }
 
 impl AgentCommands {
-    /// Does what `value` on the topic `set/KEY` of that room would do, now or when the limit allows.
+    /// Carries out the order, now or when the limit allows.
     pub fn submit(
         &mut self,
         climate: &mut Climate,
         now: Time,
         sender: Sender,
-        [room, key, value]: [&str; 3],
+        order: &Order,
     ) -> Result<(), Refusal> {
-        let by = signature(
-            if sender.rule.is_some() {
-                RULE
-            } else {
-                "agent "
-            },
-            &sender.name,
-        );
-        let request = Request {
-            by: &by,
-            room: Some(room),
-            key: Some(key),
-            text: Ok(value),
-        };
-        let checked = (request.parse(climate.house())).and_then(|(mut rooms, command)| {
-            let room = rooms.remove(0);
+        let parsed = order.parse(climate.house(), sender.rule.is_some());
+        let checked = parsed.and_then(|(room, mut command)| {
+            command.by = sender.signature();
             Ok((climate.would_follow(&room, &command)?, room, command))
         });
         let (is_change, room, command) = checked.inspect_err(|refusal| {
-            let outcome = Outcome::Refused(request.known_room(climate.house()), refusal.clone());
+            let outcome = Outcome::Refused(order.known_room(climate.house()), refusal.clone());
             self.outcomes.push((sender.clone(), outcome));
         })?;
+        self.doubts.settle(&room, &command);
         let payer = sender.rule.clone();
         let due = self.bucket(&payer, &room).ready_at();
         if is_change && due <= now {
@@ -120,7 +108,17 @@ impl AgentCommands {
         }
         // A command that changes nothing now may still undo a waiting command.
         if let Some(queue) = self.queues.get_mut(&room) {
-            queue.commands.retain(|it| it.key != key);
+            // Each sender has a shift and a hold of its own.
+            let is_apart = |it: &Deferred| command.hold.is_some() && it.command.by != command.by;
+            let key = order.key();
+            queue.commands.retain(|it| it.key != key || is_apart(it));
+            // Agents elsewhere may have any number of names.
+            let is_remote = |it: &Deferred| it.sender.rule.is_none() && it.key == key;
+            if queue.commands.iter().filter(|it| is_remote(it)).count() >= MOST_REMOTE_SHIFTS
+                && let Some(oldest) = queue.commands.iter().position(is_remote)
+            {
+                queue.commands.remove(oldest);
+            }
             queue.commands.push(Deferred {
                 sender,
                 key: key.into(),
@@ -131,7 +129,8 @@ impl AgentCommands {
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        self.queues.values().map(|queue| queue.due).min()
+        let queues = self.queues.values().map(|queue| queue.due);
+        queues.chain(self.doubts.deadline()).min()
     }
 
     /// True if any queue was due.

@@ -35,7 +35,7 @@ impl Rules {
             by: "it has used up its steps, perhaps in a loop".into(),
             until: rule.due().map(wall),
         });
-        let beliefs = rule.beliefs(&self.world);
+        let beliefs = rule.beliefs();
         let shown = beliefs.iter().take(MOST_LINES);
         why.beliefs = shown.map(|it| one_line(&it.to_string())).collect();
         if beliefs.len() > MOST_LINES {

@@ -2,7 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
-use agentspeak::{Program, Source};
+use agentspeak::{Mention, Program, Source};
 use hearth_config::Agent;
 
 use super::actions;
@@ -39,4 +39,15 @@ pub(super) fn of(config: &Agent) -> Result<Program, String> {
         let text = config.sources.get(file).cloned();
         text.ok_or_else(|| format!("{} has not been read", file.display()))
     })
+}
+
+/// All that the rule's texts name, each with its file. The rule's own file comes first.
+pub(super) fn mentions(config: &Agent) -> Vec<(&Path, Mention)> {
+    let actions = actions::signatures();
+    let mut all = Vec::new();
+    for (file, text) in &config.sources {
+        let mentions = agentspeak::mentions(text, &actions);
+        all.extend(mentions.into_iter().map(|it| (file.as_path(), it)));
+    }
+    all
 }

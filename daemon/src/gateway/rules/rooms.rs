@@ -6,9 +6,9 @@ use hearth_config::Id;
 
 use super::{
     Rule, Rules,
-    actions::text,
     commands::{Outcome, Sender},
     mail::drop_message,
+    order::Order,
     percepts,
 };
 use crate::gateway::{Context, HouseEvent, event_log::Subject, requests, text::one_line, topics};
@@ -73,9 +73,9 @@ impl Rules {
             return commands.outcomes.push((sender, outcome));
         };
         let now = cx.now;
-        let words = [room.as_str(), key, &text(value)];
+        let order = Order::set(room.to_string(), key, value);
         // A refusal is among the outcomes too.
-        let _ = commands.submit(&mut cx.climate_mut(), now, sender, words);
+        let _ = commands.submit(&mut cx.climate_mut(), now, sender, &order);
     }
 }
 
@@ -99,9 +99,7 @@ pub(super) fn reply(cx: &mut Context, room: &Id, speech: &Speech) -> Option<Spee
 
 /// The room's percepts that fit. A question may leave out the room's id, and so will its answers.
 fn answers(cx: &Context, room: &Id, question: &Term) -> Vec<Term> {
-    let climate = cx.climate();
-    let view = climate.view(room.as_str());
-    let known = view.map(|view| percepts::of_room(room, view, &cx.config));
+    let known = percepts::of_room(room, &cx.climate());
     let asked = question.arguments();
     let answer = |percept: &Term| {
         let name = question.name().filter(|it| percept.name() == Some(it))?;
@@ -110,7 +108,7 @@ fn answers(cx: &Context, room: &Id, question: &Term) -> Vec<Term> {
         let fits = |(asked, value): (&Term, &Term)| !asked.is_ground() || asked == value;
         (asked.iter().zip(values).all(fits)).then(|| Term::literal(name, values.to_vec()))
     };
-    known.iter().flatten().filter_map(answer).collect()
+    known.iter().filter_map(answer).collect()
 }
 
 /// Whether a room would take the message as a command.

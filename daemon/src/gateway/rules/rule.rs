@@ -10,7 +10,7 @@ use std::{
 
 use agentspeak::{Percepts, Term};
 use bdi::{Agent, Losses, Message, Time};
-use hearth_config::Id;
+use hearth_config::{Config, Id};
 use jiff::Timestamp;
 
 use super::{
@@ -18,7 +18,8 @@ use super::{
     health::Health,
     outbox::Outbox,
     percepts::{Origin, World},
-    program,
+    persistent::{self, Store},
+    program, vocabulary,
 };
 use crate::gateway::{Context, TokenBucket};
 
@@ -33,6 +34,8 @@ const NEWS_TURNS: TokenBucket = TokenBucket::new(1000, Duration::from_millis(50)
 const COPIES_PER_TURN: usize = 4;
 const PRINTS: TokenBucket = TokenBucket::new(60, Duration::from_secs(30));
 const FAILURES: TokenBucket = TokenBucket::new(10, Duration::from_mins(5));
+/// All rules share the notifiers' rate with the problems.
+const NOTICES: TokenBucket = TokenBucket::new(10, Duration::from_mins(30));
 const OUTPUTS_KEPT: usize = 20;
 /// Kept at all times, since a rule may act once a day and be asked about afterwards.
 const STEPS_KEPT: usize = 100;
@@ -48,7 +51,13 @@ pub(super) struct Output {
 #[derive(Debug)]
 pub(super) struct Rule {
     pub id: Id,
-    pub config: hearth_config::Agent,
+    config: hearth_config::Agent,
+    /// The origin of each belief in its `topics`.
+    topics: Vec<(String, Origin)>,
+    /// The percepts whose names the rule uses for beliefs of its own.
+    hidden: Vec<&'static str>,
+    /// A pattern for each kind of belief that outlasts a restart.
+    pub persistent: Vec<Term>,
     pub outbox: Rc<RefCell<Outbox>>,
     pub health: Health,
     pub agent: Agent,
@@ -61,6 +70,7 @@ pub(super) struct Rule {
     news_turns: TokenBucket,
     prints: TokenBucket,
     failures: TokenBucket,
+    notices: TokenBucket,
     /// The losses that have been reported already.
     losses: Losses,
     pub recent: VecDeque<Output>,
@@ -72,12 +82,18 @@ impl Rule {
         cx: &Context,
         host: &Rc<RefCell<Host>>,
         seed: Timestamp,
+        store: &Store,
     ) -> Result<Self, String> {
         let house = &cx.config;
         let (config, outbox) = (house.agents[id].clone(), Rc::default());
         let names = house.agents.keys().chain(house.rooms.keys());
+        let (mut program, mentions) = (program::of(&config)?, program::mentions(&config));
+        let mentions = || mentions.iter().map(|(_, it)| it);
+        let persistent = persistent::patterns(mentions());
+        let hidden = vocabulary::hidden(&config, mentions());
+        store.restore(id, &persistent, &mut program);
         // Random numbers differ between rules and between starts, but not between replays.
-        let agent = program::of(&config)?
+        let agent = program
             .agent(id.as_str())
             .all_names(names.map(Id::as_str))
             .seed(BuildHasherDefault::<DefaultHasher>::new().hash_one((id, seed)))
@@ -95,6 +111,9 @@ impl Rule {
             id: id.clone(),
             agent: actions::attach(agent, id, host, &outbox).build(),
             config,
+            topics: Origin::of_topics(house, id),
+            hidden,
+            persistent,
             outbox,
             health: Health::new(),
             perceived: BTreeMap::new(),
@@ -105,28 +124,37 @@ impl Rule {
             news_turns: NEWS_TURNS,
             prints: PRINTS,
             failures: FAILURES,
+            notices: NOTICES,
             losses: Losses::default(),
             recent: VecDeque::new(),
         })
     }
 
+    /// False once its texts or its keys have been edited.
+    pub fn is_as_in(&self, house: &Config) -> bool {
+        house.agents.get(&self.id) == Some(&self.config)
+            && Origin::of_topics(house, &self.id)
+                .iter()
+                .all(|it| self.topics.contains(it))
+    }
+
     pub fn follows(&self, origin: &Origin) -> bool {
-        match origin {
-            Origin::Topic(filter) => self.config.topics.values().any(|it| it == filter),
-            Origin::Clock | Origin::Outdoors | Origin::Room(_) => true,
-        }
+        !matches!(origin, Origin::Topic(..)) || self.topics.iter().any(|(_, it)| it == origin)
     }
 
-    /// Whether a new minute could make the rule act. Any other rule learns the time when it next runs.
-    pub fn watches_clock(&self, world: &World) -> bool {
-        let mut clock = world.of(&Origin::Clock).iter();
-        clock.any(|percept| agentspeak::reacts_to(&self.agent, percept))
+    /// Whether a change there could make the rule act. If not, it learns of that when it next runs.
+    pub fn watches(&self, origin: &Origin) -> bool {
+        let patterns = origin.patterns();
+        patterns.is_empty()
+            || patterns
+                .iter()
+                .any(|it| agentspeak::reacts_to(&self.agent, it))
     }
 
-    pub fn note_change(&mut self, origin: &Origin, world: &World) {
+    pub fn note_change(&mut self, origin: &Origin) {
         if self.follows(origin) {
             self.outdated.insert(origin.clone());
-            self.has_news |= *origin != Origin::Clock || self.watches_clock(world);
+            self.has_news = self.has_news || self.watches(origin);
         }
     }
 
@@ -201,11 +229,14 @@ impl Rule {
     fn perceive(&mut self, now: Time, origin: Origin, world: &World) {
         let latest = world.of(&origin);
         let current = match &origin {
-            Origin::Topic(filter) => (self.config.topics.iter())
-                .filter(|(_, it)| *it == filter && !latest.is_empty())
+            Origin::Topic(..) => (self.topics.iter())
+                .filter(|(_, it)| *it == origin && !latest.is_empty())
                 .map(|(name, _)| Term::literal(name.as_str(), latest.to_vec()))
                 .collect(),
-            _ => latest.to_vec(),
+            _ => (latest.iter())
+                .filter(|it| it.name().is_none_or(|name| !self.hidden.contains(&name)))
+                .cloned()
+                .collect::<Vec<_>>(),
         };
         let (held, mut changes) = (self.perceived.entry(origin).or_default(), Percepts::new());
         for gone in held.iter().filter(|it| !current.contains(it)) {
@@ -239,16 +270,19 @@ impl Rule {
         }
     }
 
+    pub fn may_notify(&mut self, now: Time) -> bool {
+        self.notices.take(now)
+    }
+
     /// The beliefs to show to an owner.
-    pub fn beliefs(&self, world: &World) -> Vec<Term> {
+    pub fn beliefs(&self) -> Vec<Term> {
         let mut beliefs = agentspeak::beliefs(&self.agent);
-        if !self.watches_clock(world) {
-            // The rule's `time` dates from its last turn, and would look like a stopped clock.
-            let clock = self.perceived.get(&Origin::Clock).into_iter().flatten();
-            let is_same =
-                |a: &Term, b: &Term| a.name() == b.name() && a.arguments() == b.arguments();
-            beliefs.retain(|belief| !clock.clone().any(|it| is_same(it, belief)));
-        }
+        // These date from the rule's last turn, and `time` would look like a stopped clock.
+        let is_old = |it: &Origin| *it == Origin::Clock || self.outdated.contains(it);
+        let old = (self.perceived.iter()).filter(|(it, _)| is_old(it) && !self.watches(it));
+        let old = Vec::from_iter(old.flat_map(|(_, percepts)| percepts));
+        let is_same = |a: &Term, b: &Term| a.name() == b.name() && a.arguments() == b.arguments();
+        beliefs.retain(|belief| !old.iter().any(|it| is_same(it, belief)));
         beliefs
     }
 }

@@ -4,7 +4,7 @@ use hearth_config::Id;
 use log::Level;
 
 use super::{Rules, actions::Effect};
-use crate::gateway::{Context, event_log::Subject};
+use crate::gateway::{Context, HouseEvent, event_log::Subject};
 
 impl Rules {
     /// Gives a turn to each rule that is due, and counts them.
@@ -19,6 +19,10 @@ impl Rules {
         let (now, rule) = (cx.now, &mut self.running[id]);
         self.host.borrow_mut().now = now;
         let (messages, losses) = rule.take_turn(now, &self.world);
+        if let Some(cause) = self.store.update(id, &rule.agent, &rule.persistent) {
+            self.log_output(cx, id, cause, true);
+        }
+        let rule = &mut self.running[id];
         if rule.is_slowed(now) {
             let cause = "it has used up its steps, perhaps in a loop";
             rule.health.note_slowing(now, cause);
@@ -27,13 +31,18 @@ impl Rules {
             });
         }
         let effects = std::mem::take(&mut self.host.borrow_mut().effects);
+        let mut has_failed = !losses.is_empty();
         for effect in effects {
             match effect {
                 Effect::Command(sender, outcome) => self.report_command(cx, &sender, outcome),
                 Effect::Defer => self.running[id].note_deferral(now),
                 Effect::Publish(publication) => self.publish(cx, publication),
+                Effect::Notify(text) => self.notify(cx, id, text),
                 Effect::Print(text) => self.log_output(cx, id, text, false),
-                Effect::Fail(text) => self.log_output(cx, id, text, true),
+                Effect::Fail(text) => {
+                    self.log_output(cx, id, text, true);
+                    has_failed = true;
+                }
             }
         }
         for text in losses {
@@ -42,6 +51,23 @@ impl Rules {
         for message in messages {
             self.route(cx, id, message);
         }
+        if has_failed {
+            (self.host.borrow_mut().commands.doubts).raise(cx, id);
+        }
+    }
+
+    fn notify(&mut self, cx: &mut Context, id: &Id, text: String) {
+        let rule = &mut self.running[id];
+        rule.keep_output(cx, text.clone(), false);
+        if rule.may_notify(cx.now) {
+            let (rule, at) = (id.clone(), cx.wall());
+            return cx.emit(HouseEvent::RuleNotice { rule, text, at });
+        }
+        let cause = "it sends too many notices, so some are dropped";
+        rule.health.note_slowing(cx.now, cause);
+        cx.warn(Subject::Agent(id.clone(), "notice"), || {
+            format!("agent {id} sends too many notices, so this one is dropped: {text}")
+        });
     }
 
     fn log_output(&mut self, cx: &mut Context, id: &Id, text: String, is_failure: bool) {
@@ -57,7 +83,7 @@ impl Rules {
         }
     }
 
-    /// Releases what the rate limits now allow. True if that includes a command.
+    /// Releases what the rate limits now allow. True if a room may have changed.
     pub fn release_due(&mut self, cx: &mut Context) -> bool {
         let (now, rules) = (cx.now, self.running.values());
         for message in Vec::from_iter(rules.flat_map(|it| it.outbox.borrow_mut().take_due(now))) {
@@ -65,7 +91,7 @@ impl Rules {
         }
         let any = (self.host.borrow_mut().commands).release_due(&mut cx.climate_mut(), now);
         self.report_commands(cx);
-        any
+        any | (self.host.borrow_mut().commands.doubts).end_due(cx)
     }
 
     /// Before a user's command to `room`, which deferred commands would otherwise overwrite later.

@@ -13,6 +13,7 @@ use crate::gateway::{
     notices::SavedIncident,
     prices::SavedPrices,
     publisher::Announced,
+    rules::SavedRule,
     usage::Counts,
 };
 
@@ -38,6 +39,8 @@ pub struct SavedState {
     pub(in crate::gateway) prices: Option<Box<SavedPrices>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(in crate::gateway) forecast: Option<Box<SavedForecast>>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(in crate::gateway) rules: BTreeMap<Id, SavedRule>,
     /// By the heading of each room and plant.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(in crate::gateway) usage: BTreeMap<String, Counts>,
@@ -75,6 +78,7 @@ impl SavedState {
             notices: Vec::new(),
             prices: None,
             forecast: None,
+            rules: BTreeMap::new(),
             usage: BTreeMap::new(),
         }
     }

@@ -1,4 +1,5 @@
 mod rig;
+mod rules;
 
 use std::time::Duration;
 

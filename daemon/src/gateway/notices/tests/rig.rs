@@ -14,6 +14,8 @@ use crate::gateway::{
 pub const PHONE: &str = "notify.phone = { type = 'ntfy', url = 'https://pi/s3cret' }\n";
 pub const HOOK: &str = "notify.hook = { type = 'webhook', url = 'https://pi/s3cret' }\n";
 pub const PULSE: &str = "notify.pulse = { type = 'heartbeat', url = 'https://pi/s3cret' }\n";
+/// The rule `echo` makes a notice of whatever is [said](Rig::say).
+pub const ECHO: &str = "agents.echo = { file = 'echo.asl', topics.say = 'say' }\n";
 pub const HOUR: u64 = 60;
 pub const DAY: u64 = 24 * HOUR;
 
@@ -80,6 +82,16 @@ impl Rig {
     pub fn reload(&mut self, text: &str) {
         self.config = parse(text);
         self.gateway.reload(self.time(), self.config.clone());
+        self.act();
+    }
+
+    pub fn say(&mut self, text: &str) {
+        let message = Event::Message {
+            topic: "say".into(),
+            payload: text.into(),
+            retained: false,
+        };
+        self.gateway.handle(self.time(), message);
         self.act();
     }
 
@@ -215,7 +227,12 @@ impl Rig {
 }
 
 fn parse(text: &str) -> Config {
-    Config::parse(&format!("timezone = 'UTC'\n{text}"), "hearth.toml".as_ref()).unwrap()
+    let text = format!("timezone = 'UTC'\n{text}");
+    let mut config = Config::parse(&text, "hearth.toml".as_ref()).unwrap();
+    for agent in config.agents.values_mut() {
+        (agent.sources).insert(agent.file.clone(), "+say(Text) <- notify(Text).".into());
+    }
+    config
 }
 
 fn wall(since_first_start: Duration) -> Timestamp {
