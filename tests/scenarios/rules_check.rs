@@ -33,6 +33,7 @@ fn each_slip_draws_one_warning_that_names_it() {
         ("+mode(room, cool).", "there is no mode"),
         ("+action(_, heat).", "there is no action"),
         ("+alarm(_, frots).", "did you mean frost?"),
+        ("+alarm(_, broker).", "there is no alarm"),
         ("+has_hold(_, holliday).", "did you mean holiday?"),
         ("+window(_, closed).", "the only state is `open`"),
         ("+window(room, open).", "no `windows`"),
@@ -138,6 +139,7 @@ fn a_sound_rule_draws_none() {
         "+!go <- .date(Y, _, _); X = f(nothing); .member(Z, [a, b]); publish(\"a\", [X, Y, Z]); true.",
         "place(garden). place(room). +!go : place(P) & temperature(P, _) <- release(P).",
         "+!go <- .findall(R, is_room(R), L); if (.length(L) > 1 & true) { .drop_intention(go) }.",
+        "+alarm(_, cold) : alarm(_, frost) | problem(forecast, \"forecast\").",
         "price(1). problem(a, b). +!go : price(_) & problem(a, b).",
     ] {
         assert_eq!(warnings(rule), [""; 0], "{rule}");

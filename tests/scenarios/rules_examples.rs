@@ -107,7 +107,8 @@ fn tariff_lowers_the_spare_rooms_from_whatever_is_in_force_and_never_raises_one(
         has_targets(&mut house, HOUR, [21, 15, 18]);
     }
     price(&mut house, 0.5);
-    has_targets(&mut house, 5 * HOUR, [21, 15, 18]);
+    has_targets(&mut house, 20 * HOUR, [21, 18, 16]);
+    has_targets(&mut house, 25 * HOUR, [21, 15, 18]);
 }
 
 #[test]
@@ -146,10 +147,10 @@ fn tariff_follows_the_houses_own_tariff_without_its_topic() {
     let tariff = "
         timezone = 'UTC'
         tariff.currency = 'EUR'
-        tariff.periods = [{ at = '13:00', price = 0.5 }, { at = '15:00', price = 0.1 }]
+        tariff.periods = [{ at = '13:00', price = 0.5 }, { at = '22:00', price = 0.1 }]
     ";
     let mut house = Ruled::start(with_rules(&RULES, &[&text, tariff]));
-    house.has_targets("study", &[(59, 20), (60, 18), (179, 18), (180, 20)]);
+    house.has_targets("study", &[(59, 20), (60, 18), (599, 18), (600, 20)]);
     assert_eq!(house.warnings(), [""; 0]);
 }
 

@@ -100,6 +100,33 @@ fn the_meter_is_perceived_until_it_is_lost_which_is_a_problem() {
 }
 
 #[test]
+fn a_rooms_problem_is_among_its_alarms_until_it_ends() {
+    let sensor = "sensors.room.timeout = '12h'";
+    let mut house = Ruled::start(watching(&["alarm(R, cold)"], &[sensor]));
+    house.send("t/room", 12);
+    house.until(7 * HOUR);
+    assert_eq!(house.payloads("notes"), ["alarm(room,cold)"]);
+    house.send("t/room", 20);
+    house.send("t/room", 20);
+    house.until(8 * HOUR);
+    assert_eq!(house.payloads("gone"), ["alarm(room,cold)"]);
+}
+
+#[test]
+fn a_forecast_gives_the_outdoor_temperature_and_its_lack_is_a_problem() {
+    let forecast = "forecast = { format = 'open-meteo', topic = 'w' }";
+    let beliefs = ["outdoor(T)", "problem(forecast, S)"];
+    let mut house = Ruled::start(watching(&beliefs, &[forecast]));
+    house.until(HOUR);
+    let times = ["2027-01-11T12:00", "2027-01-11T18:00"];
+    let hourly = json!({ "time": times, "temperature_2m": [-4, -4] });
+    house.send("w", json!({ "hourly": hourly }));
+    let notes = [r#"problem(forecast,"forecast")"#, "outdoor(-4)"];
+    assert_eq!(house.payloads("notes"), notes);
+    assert_eq!(house.warnings(), [""; 0]);
+}
+
+#[test]
 fn a_rule_hears_of_another_that_fails() {
     let rules = [
         ("a", "!go. +!go <- .wait(60000); .fail."),

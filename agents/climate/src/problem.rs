@@ -48,8 +48,20 @@ impl ProblemKind {
             Rule,
             Notify,
             Prices,
+            Forecast,
         ];
         (crate::Alarm::ALL.into_iter().map(Self::Alarm)).chain(others)
+    }
+
+    /// Whether it can be among a room's or a tank's `alarms`.
+    pub fn concerns_rooms(self) -> bool {
+        use ProblemKind::*;
+        match self {
+            Cold | Hot | Alarm(_) | Boiler | Legionella | SensorStuck | WindowOpen | BatteryLow => {
+                true
+            }
+            Meter | Broker | HouseFile | Clock | Rule | Notify | Prices | Forecast => false,
+        }
     }
 
     /// The word in the list of problems, and in a room's `alarms`.

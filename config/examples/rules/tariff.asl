@@ -12,8 +12,8 @@ is_dear :- price(P) & .number(P) & dear(Limit) & P > Limit.
 +has_hold(_, boost) <- !review.
 -has_hold(_, boost) <- !review.
 
-// The shift has an end, in case the prices stop coming.
+// The shift has an end, in case the prices stop coming. One price may last all day.
 +!review <-
     for (spare(Room)) {
-        if (is_dear & not has_hold(Room, boost)) { shift(Room, -2, "4h") } else { release(Room) }
+        if (is_dear & not has_hold(Room, boost)) { shift(Room, -2, "24h") } else { release(Room) }
     }.

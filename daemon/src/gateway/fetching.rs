@@ -1,10 +1,10 @@
-//! What fetches of prices and of forecasts share: failures, pauses, and telling sources apart.
+//! What fetches of prices and of forecasts share: failures and pauses.
 
 use std::time::Duration;
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use jiff::Timestamp;
-use ring::digest::{SHA256, digest};
+
+use super::Gateway;
 
 /// Houses are spread over this long, so that they do not all ask on the hour.
 const SPREAD_SECONDS: u64 = 600;
@@ -12,6 +12,15 @@ pub(super) const FIRST_FAILURE_PAUSE: Duration = Duration::from_mins(1);
 const LONGEST_PAUSE: Duration = Duration::from_hours(1);
 /// The longest that a server can ask to be left alone.
 pub(super) const LONGEST_HOLD_OFF: Duration = Duration::from_hours(24);
+
+impl Gateway {
+    /// From now on the shell takes the requests for [prices](Self::take_price_request) and for
+    /// [the forecast](Self::take_forecast_request) after each turn.
+    pub(crate) fn enable_fetching(&mut self) {
+        self.prices.may_fetch = true;
+        self.forecast.may_fetch = true;
+    }
+}
 
 #[derive(Debug)]
 pub(crate) struct FetchFailure {
@@ -42,9 +51,4 @@ pub(super) fn backoff(first: Duration, misses: u32) -> Duration {
 /// A delay that differs from house to house, by the fraction of a second in `wall`.
 pub(super) fn jitter(wall: Timestamp) -> Duration {
     Duration::from_secs(u64::from(wall.subsec_microsecond().unsigned_abs()) % SPREAD_SECONDS)
-}
-
-/// A short hash for the state file, since an address may hold a secret.
-pub(super) fn fingerprint(parts: &[&str]) -> String {
-    BASE64_STANDARD.encode(&digest(&SHA256, parts.join("\n").as_bytes()).as_ref()[..6])
 }

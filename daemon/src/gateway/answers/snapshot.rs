@@ -317,12 +317,22 @@ impl RoomState {
             learned.has_learned_cool = cx.climate().has_learned(id, Direction::Cool);
             learned.has_learned = learned.has_learned_heat || learned.has_learned_cool;
         }
+        state.add_problems(cx, id, room);
+        Some(state)
+    }
+
+    /// Puts the codes of the room's problems among its alarms.
+    pub(in crate::gateway) fn add_problems(
+        &mut self,
+        cx: &Context,
+        id: &Id,
+        room: &hearth_config::Room,
+    ) {
         for (part, kind, _) in cx.problems.iter() {
-            if part.belongs_to(id, room) && !state.alarms.iter().any(|it| it == kind.code()) {
-                state.alarms.push(kind.code().into());
+            if part.belongs_to(id, room) && !self.alarms.iter().any(|it| it == kind.code()) {
+                self.alarms.push(kind.code().into());
             }
         }
-        Some(state)
     }
 }
 

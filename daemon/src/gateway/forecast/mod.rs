@@ -25,7 +25,7 @@ pub(crate) use self::{
 };
 use super::{
     Context, Gateway, Inbound, Part, SaveTracker, TokenBucket, event_log::Subject,
-    fetching::fingerprint, text,
+    storage::fingerprint, text,
 };
 
 /// How long the house may have no forecast before that is a problem.

@@ -48,7 +48,7 @@ pub(super) struct Prices {
     review_at: Option<Time>,
     grace_until: Time,
     /// Only a shell that can fetch turns this on.
-    may_fetch: bool,
+    pub may_fetch: bool,
     /// Only the usage knows them: a simulation compares what following them saves.
     are_hidden: bool,
     timer: Option<FetchTimer>,
@@ -61,12 +61,6 @@ pub(super) struct Prices {
 }
 
 impl Gateway {
-    /// From now on the shell [takes requests](Self::take_price_request) after each turn.
-    pub(crate) fn enable_fetching(&mut self) {
-        self.prices.may_fetch = true;
-        self.forecast.may_fetch = true;
-    }
-
     /// A reload may give another before the last is answered. Then only the new one is answered.
     pub(crate) fn take_price_request(&mut self) -> Option<PriceRequest> {
         self.prices.take_request(&self.cx)

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::table::PriceTable;
-use crate::gateway::fetching;
+use crate::gateway::storage;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -30,5 +30,5 @@ pub(super) fn fingerprint(tariff: Option<&Tariff>) -> String {
         url.as_deref().or(tariff.topic()).unwrap_or_default(),
         feed.home.as_deref().unwrap_or_default(),
     ];
-    fetching::fingerprint(&parts)
+    storage::fingerprint(&parts)
 }

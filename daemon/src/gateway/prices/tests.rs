@@ -4,8 +4,10 @@ use hearth_config::Config;
 use jiff::{SignedDuration, tz::TimeZone};
 use proptest::prelude::*;
 
+use jiff::Timestamp;
+
 use super::*;
-use crate::gateway::{Action, Event, Question, Restored, SavedState};
+use crate::gateway::{Action, Event, FetchFailure, Question, Restored, SavedState};
 
 const HOUR: u64 = 60;
 const DAY: u64 = 24 * HOUR;

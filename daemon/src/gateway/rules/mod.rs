@@ -82,10 +82,10 @@ impl Rules {
         let turns = self.running.values().filter_map(Rule::deadline);
         let turns = turns.chain(self.host.borrow().commands.deadline());
         let turns = turns.chain(self.store.deadline());
-        let is_watched = |origin| self.running.values().any(|rule| rule.watches(&origin));
-        let clock = is_watched(Origin::Clock).then_some(self.next_minute);
+        let watches_clock = self.running.values().any(|it| it.watches(&Origin::Clock));
+        let clock = watches_clock.then_some(self.next_minute);
         // A problem may be raised after the rules' turn, or by an event that gives them none.
-        let problems = self.world.has_old_problems && is_watched(Origin::Problems);
+        let problems = self.world.has_old_problems && !self.running.is_empty();
         turns
             .chain(clock)
             .chain(problems.then_some(Time::ZERO))

@@ -8,7 +8,7 @@ use std::{
 };
 
 use agentspeak::Term;
-use hearth_climate::{Climate, HoldKind, Outcome};
+use hearth_climate::{HoldKind, Outcome};
 use hearth_config::{Config, Id};
 use hearth_drivers::network::{Junk, read_field, topic_matches};
 use serde_json::{Number, Value};
@@ -19,6 +19,7 @@ use crate::gateway::{
     answers::RoomState,
     event_log::Subject,
     meter,
+    problems::Change,
     text::{day_name, trim},
 };
 
@@ -93,7 +94,9 @@ impl Rules {
     pub fn on_event(&mut self, event: &HouseEvent) {
         match event {
             HouseEvent::Climate(Outcome::Room(room)) => self.note_room(room),
-            HouseEvent::Problem { .. } => self.world.has_old_problems = true,
+            HouseEvent::Problem { change, .. } if *change != Change::Reworded => {
+                self.world.has_old_problems = true;
+            }
             _ => {}
         }
     }
@@ -114,7 +117,6 @@ impl Rules {
             Origin::Room(id) => house.rooms.contains_key(id),
             origin => self.running.values().any(|rule| rule.follows(origin)),
         });
-        house.rooms.keys().for_each(|room| self.note_room(room));
         self.world.has_old_problems = true;
         let mut before = mem::take(&mut self.world.payloads);
         for (_, origin) in house
@@ -139,16 +141,18 @@ impl Rules {
             return false;
         }
         let (climate, units) = (cx.climate(), cx.config.units);
+        let has_old_problems = mem::take(&mut self.world.has_old_problems);
+        if has_old_problems {
+            self.set(Origin::Problems, of_problems(cx));
+            // A room's alarms include its problems.
+            cx.config.rooms.keys().for_each(|id| self.note_room(id));
+        }
         for id in mem::take(&mut self.world.changed_rooms) {
-            self.set(Origin::Room(id.clone()), of_room(&id, &climate));
+            self.set(Origin::Room(id.clone()), of_room(cx, &id));
         }
         let outdoor = climate.outdoors().known().map(|it| units.number(it));
         self.set(Origin::Outdoors, numbers([("outdoor", outdoor)]));
         self.set(Origin::Price, numbers([("price", price)]));
-        let has_old_problems = mem::take(&mut self.world.has_old_problems);
-        if has_old_problems {
-            self.set(Origin::Problems, of_problems(cx));
-        }
         // To lose the meter is a problem.
         if mem::take(&mut self.world.has_old_meter) || has_old_problems {
             self.set(Origin::Meter, of_meter(cx));
@@ -252,11 +256,13 @@ fn of_problems(cx: &Context) -> Vec<Term> {
 }
 
 /// Each percept has the room's id first. A tank is a room too.
-pub(super) fn of_room(id: &Id, climate: &Climate) -> Vec<Term> {
-    let (house, Some(view)) = (climate.config(), climate.view(id.as_str())) else {
+pub(super) fn of_room(cx: &Context, id: &Id) -> Vec<Term> {
+    let (house, climate) = (&cx.config, cx.climate());
+    let Some((view, config)) = climate.view(id.as_str()).zip(house.rooms.get(id)) else {
         return Vec::new();
     };
-    let (room, state) = (Term::atom(id.as_str()), RoomState::of(view, house));
+    let (room, mut state) = (Term::atom(id.as_str()), RoomState::of(view, house));
+    state.add_problems(cx, id, config);
     let number = |value: Option<Number>| value?.as_f64().map(Term::number);
     let alarms = (state.alarms.iter()).map(|it| ("alarm", Some(Term::atom(it.as_str()))));
     let bottom = climate.tank_view(id.as_str()).and_then(|it| it.bottom);

@@ -3,13 +3,11 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use agentspeak::{Mention, Program, Role, Term};
-use base64::{Engine, prelude::BASE64_STANDARD};
 use bdi::{Agent, Time};
 use hearth_config::{Config, Id};
-use ring::digest::{SHA256, digest};
 use serde::{Deserialize, Serialize};
 
-use crate::gateway::{TokenBucket, answers::to_json};
+use crate::gateway::{TokenBucket, answers::to_json, storage::fingerprint};
 
 /// For all rules together, so that a rule which counts every reading does not wear the disk.
 const WRITES: TokenBucket = TokenBucket::new(10, Duration::from_mins(5));
@@ -81,7 +79,7 @@ impl Store {
             let topics = BTreeMap::from_iter(&agent.topics);
             let texts = Vec::from_iter(agent.sources.values());
             let all = to_json(&(texts, topics, house.topic_fields.get(id)));
-            let hash = BASE64_STANDARD.encode(&digest(&SHA256, all.as_bytes()).as_ref()[..9]);
+            let hash = fingerprint(&[&all]);
             let saved = &mut self.rules.entry(id.clone()).or_default().fingerprint;
             if !saved.is_empty() && *saved != hash {
                 edited.push(id.clone());

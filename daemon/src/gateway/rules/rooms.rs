@@ -99,7 +99,7 @@ pub(super) fn reply(cx: &mut Context, room: &Id, speech: &Speech) -> Option<Spee
 
 /// The room's percepts that fit. A question may leave out the room's id, and so will its answers.
 fn answers(cx: &Context, room: &Id, question: &Term) -> Vec<Term> {
-    let known = percepts::of_room(room, &cx.climate());
+    let known = percepts::of_room(cx, room);
     let asked = question.arguments();
     let answer = |percept: &Term| {
         let name = question.name().filter(|it| percept.name() == Some(it))?;

@@ -4,14 +4,21 @@ mod format;
 
 use std::{collections::BTreeMap, time::Duration};
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use bdi::Time;
 use hearth_climate::Outcome;
 use hearth_config::Id;
+use ring::digest::{SHA256, digest};
 
 pub use self::format::{Restored, SavedState, Unreadable};
 use super::HouseEvent;
 
 const RETRY_AFTER: Duration = Duration::from_secs(5 * 60);
+
+/// A short hash, by which the state file knows a text that is long or may hold a secret.
+pub(super) fn fingerprint(parts: &[&str]) -> String {
+    BASE64_STANDARD.encode(&digest(&SHA256, parts.join("\n").as_bytes()).as_ref()[..6])
+}
 
 #[derive(Debug, Default)]
 pub(super) struct SaveTracker {

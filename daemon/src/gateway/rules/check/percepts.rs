@@ -1,7 +1,7 @@
 //! Percepts that this house can never give.
 
 use agentspeak::Term;
-use hearth_climate::{Alarm, ProblemKind, Refusal};
+use hearth_climate::{ProblemKind, Refusal};
 use hearth_config::{Id, Mode, Room};
 
 use super::{Checker, Verdict, is_constant, is_string};
@@ -35,7 +35,9 @@ impl Checker<'_> {
     pub(super) fn check_source(&self, name: &str, room: Option<&Room>) -> Verdict {
         let house = self.house;
         let lack = match name {
-            "outdoor" if house.outdoor.is_none() => "the house file has no `outdoor`",
+            "outdoor" if house.outdoor.is_none() && house.forecast.is_none() => {
+                "the house file has no `outdoor` and no [forecast]"
+            }
             "price" if house.tariff.is_none() => {
                 "the house has no [tariff], and the rule no such topic"
             }
@@ -82,7 +84,10 @@ impl Checker<'_> {
                 ("preset", presets.map(Id::as_str).chain(["none"]).collect())
             }
             Argument::Action => ("action", ACTIONS.map(|it| it.1).into()),
-            Argument::Alarm => ("alarm", Alarm::ALL.map(Alarm::code).into()),
+            Argument::Alarm => {
+                let kinds = ProblemKind::all().filter(|it| it.concerns_rooms());
+                ("alarm", kinds.map(ProblemKind::code).collect())
+            }
             Argument::Open if value.name() == Some("open") => return Ok(()),
             Argument::Open => {
                 return Err("the only state is `open`; for a closed one, use `-` or `not`".into());
@@ -113,7 +118,9 @@ impl Checker<'_> {
     fn check_subject(&self, subject: &Term) -> Verdict {
         let (house, text) = (self.house, text(subject));
         let ids: Vec<&Id> = match text.split_once('.').map_or(&*text, |it| it.0) {
-            "house" | "meter" | "tariff" | "relays" if is_string(subject) => return Ok(()),
+            "house" | "meter" | "tariff" | "forecast" | "relays" if is_string(subject) => {
+                return Ok(());
+            }
             "rooms" => house.rooms_without_tanks().map(|it| it.0).collect(),
             "tanks" => house.tanks.keys().collect(),
             "sensors" => house.sensors.keys().collect(),
