@@ -137,6 +137,17 @@ fn nothing_that_a_rule_sets_lifts_or_ends_a_holiday_or_a_visit() {
 }
 
 #[test]
+fn the_end_of_a_hold_beneath_a_holiday_is_not_shown_as_the_rooms() {
+    let mut house = obedient();
+    house.command("room", json!({ "target": 23, "for": "1h" }));
+    house.take_holiday_until(DAY);
+    house.send("a", r#"hold(room, target(21), "2h")"#);
+    assert_eq!(house.room("room")["until"], "2027-01-12T12:00:00+00:00");
+    house.command("room", json!({ "target": 22, "for": "3h" }));
+    assert_eq!(house.room("room")["until"], "2027-01-11T15:00:00+00:00");
+}
+
+#[test]
 fn what_a_rule_set_during_a_holiday_shows_afterwards() {
     let mut house = obedient();
     house.take_holiday_until(HOUR);

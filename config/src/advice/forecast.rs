@@ -17,8 +17,21 @@ pub(super) fn concerns(config: &Config) -> Vec<String> {
     let is_too_exact = parameters(url).any(|(name, value)| {
         ["lat", "lon"].contains(&name) && value.split_once('.').is_some_and(|it| it.1.len() > 4)
     });
+    let mut formats = ForecastFormat::ALL.into_iter();
+    let other = formats.find(|(_, it)| !is_service && host.eq_ignore_ascii_case(it.host()));
+    let has_temperatures =
+        parameters(url).any(|(name, value)| name == "hourly" && value.contains("temperature_2m"));
     let concerns = [
         Some(terms(forecast, is_service)),
+        other.map(|(name, it)| {
+            let host = it.host();
+            format!("the replies of {host} cannot be read; write `format = {name:?}`")
+        }),
+        (is_service && !is_met && !has_temperatures).then(|| {
+            "`url` asks for no hourly temperatures; add \
+             &hourly=temperature_2m,shortwave_radiation to it"
+                .into()
+        }),
         (is_met && forecast.contact.is_none()).then(|| {
             "MET Norway may block a program whose owner it cannot reach; add `contact`, with \
              your e-mail address"

@@ -88,6 +88,7 @@ fn a_place_becomes_the_services_address_with_four_decimals() {
 #[test]
 fn the_advice_says_what_is_contacted_and_on_which_terms() {
     let exact = "url = 'https://api.met.no/a?lat=59.91386&lon=1'";
+    let current = "url = 'https://api.open-meteo.com/v1/forecast?current=temperature_2m'";
     for (format, keys, words) in [
         ("open-meteo", OSLO, "asks api.open-meteo.com"),
         ("open-meteo", OSLO, "non-commercial"),
@@ -98,6 +99,8 @@ fn the_advice_says_what_is_contacted_and_on_which_terms() {
         ),
         ("met-norway", OSLO, "add `contact`"),
         ("met-norway", exact, "four decimals"),
+        ("open-meteo", exact, r#"write `format = "met-norway"`"#),
+        ("open-meteo", current, "no hourly temperatures"),
     ] {
         let advice = advice(format, keys);
         assert!(
@@ -107,5 +110,6 @@ fn the_advice_says_what_is_contacted_and_on_which_terms() {
     }
     let complete = format!("{OSLO}; contact = 'me@example.org'");
     assert!(!advice("met-norway", &complete).contains("`contact`"));
+    assert!(!advice("open-meteo", OSLO).contains("`url`"));
     assert!(!advice("met-norway", "topic = 'w'").contains("forecast"));
 }

@@ -101,7 +101,10 @@ impl UserSettings {
         }
         setpoint.fan = top_down().find_map(|it| it.fan).unwrap_or(self.fan);
         setpoint.backup = top_down().find_map(|it| it.backup).unwrap_or(self.backup);
-        setpoint.until = layers.iter().filter_map(|it| it.until()).min();
+        // A boost beneath a holiday ends unseen, and its end would read as the holiday's.
+        let holiday = layers.iter().rposition(|it| it.is_holiday());
+        let shown = &layers[holiday.unwrap_or_default()..];
+        setpoint.until = shown.iter().filter_map(|it| it.until()).min();
         setpoint
     }
 
