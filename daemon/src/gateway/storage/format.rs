@@ -48,6 +48,10 @@ pub struct SavedState {
 
 /// What was found on disk at the start.
 #[derive(Debug, Clone, PartialEq)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "it is released, and made once at a start"
+)]
 pub enum Restored {
     Fresh,
     State(SavedState),

@@ -12,6 +12,7 @@ const PLAIN: &str = "format = 'met-norway', url = 'https://pi/s3cret'";
 
 /// `None` is a server that has not answered yet.
 type Reply = Option<FetchedForecast>;
+type Server = fn(&ForecastRequest) -> Reply;
 
 fn good(request: &ForecastRequest) -> Reply {
     let text = met((0..120).map(|hour| (hour, 4.0, 0.0))).to_string();
@@ -151,7 +152,7 @@ fn a_restart_loop_asks_no_more_often_than_a_steady_run() {
             ..down(request)?
         })
     };
-    let cases: [(fn(&ForecastRequest) -> Reply, u64, &[u64]); 6] = [
+    let cases: [(Server, u64, &[u64]); 6] = [
         (good, 130, &[0, 60, 120]),
         (fresh_for_3_hours, 200, &[0, 180]),
         (too_many, 130, &[0, 120]),
