@@ -1,4 +1,4 @@
-//! The fault simulation's long run. See `docs/faults.md`.
+//! The fault simulation's long run. See `tests/faults/README.md`.
 
 mod simulation;
 

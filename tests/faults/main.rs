@@ -1,4 +1,4 @@
-//! The fault simulation's quick set, and the fuzzing of what Hearth reads. See `docs/faults.md`.
+//! The fault simulation's quick set, and the fuzzing of what Hearth reads. See `tests/faults/README.md`.
 
 mod fuzz;
 mod simulation;

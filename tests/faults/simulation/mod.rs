@@ -3,7 +3,7 @@
 //!
 //! The [`world`] plays rooms, devices, broker and disk. The [`checker`] watches, and knows Hearth
 //! only from the manual. Houses with radiator [`valves`], and with [`tanks`], have worlds and
-//! checkers of their own. See `docs/faults.md`.
+//! checkers of their own. See `tests/faults/README.md`.
 
 /// Defines a world's `Fault`, and the list of its kinds.
 macro_rules! faults {

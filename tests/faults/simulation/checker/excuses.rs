@@ -1,4 +1,4 @@
-//! The breaches that the checker lets pass, and how often. `docs/faults.md` gives the reasons.
+//! The breaches that the checker lets pass, and how often. The README gives the reasons.
 
 use std::{cell::RefCell, collections::BTreeMap};
 

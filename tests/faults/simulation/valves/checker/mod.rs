@@ -1,5 +1,5 @@
 //! What must hold, by the true valves and boiler. It uses none of Hearth's code.
-//! `docs/faults.md` lists the rules and their excuses.
+//! `tests/faults/README.md` lists the rules and their excuses.
 
 mod burner;
 mod problems;
