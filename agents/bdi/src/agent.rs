@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use crate::bounds::count_loss;
 use crate::desire::Motives;
+use crate::idleness::Idleness;
 use crate::percept::{Edits, Interpreter, Sense};
 use crate::{
     Belief, Beliefs, Builder, Cx, Desire, Goal, Intention, Losses, Message, Source, Time,
@@ -23,6 +24,9 @@ pub struct Agent {
     pub(crate) interpreter: Option<Interpreter>,
     pub(crate) edits: Edits,
     pub(crate) inbox: VecDeque<Message>,
+    /// The sum of the sizes of the messages in the inbox.
+    pub(crate) inbox_size: usize,
+    pub(crate) idleness: Option<Idleness>,
 }
 
 /// Giving it input, and taking its output.
@@ -60,13 +64,16 @@ impl Agent {
 
     /// Drops the intentions for which `goes` holds, without running failure plans, and counts them.
     pub fn drop_intentions(&mut self, goes: impl FnMut(&Intention) -> bool) -> usize {
-        self.cx.mind.drop_intentions(goes)
+        self.cx.mind.drop_intentions(None, goes)
     }
 
     /// Puts a message in its mailbox, to be read in the next run.
     pub fn deliver(&mut self, message: Message) {
         let mind = &self.cx.mind;
-        if self.inbox.len() < mind.bounds.mailbox {
+        if self.inbox.len() < mind.bounds.mailbox
+            && message.size() <= mind.bounds.mailbox_size - self.inbox_size
+        {
+            self.inbox_size += message.size();
             self.inbox.push_back(message);
         } else {
             let what = format_args!("dropped a message: the mailbox is full");
@@ -80,7 +87,10 @@ impl Agent {
     }
 
     pub(crate) fn next_outgoing(&mut self) -> Option<Message> {
-        self.cx.mind.outbox.borrow_mut().pop_front()
+        let mind = &self.cx.mind;
+        let message = mind.outbox.borrow_mut().pop_front()?;
+        mind.outbox_size.update(|size| size - message.size());
+        Some(message)
     }
 
     /// Its skill of this type.
@@ -118,7 +128,7 @@ impl Agent {
 
     /// Its intentions, oldest first.
     pub fn intentions(&self) -> Vec<Intention> {
-        self.cx.intentions()
+        self.cx.mind.intentions(None)
     }
 
     /// The latest lines of its trace, oldest first. Empty unless [`Builder::trace`] turned it on.

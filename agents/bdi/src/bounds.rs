@@ -17,6 +17,8 @@ pub struct Bounds {
     pub depth: usize,
     /// Messages waiting, in each direction. Default 256.
     pub mailbox: usize,
+    /// The sum of their [sizes](crate::Message::with_size), in each direction. By default any.
+    pub mailbox_size: usize,
     /// Beliefs of one type. Default 4,096.
     pub beliefs: usize,
     /// Plans, counted when a plan adds more. Default 4,096.
@@ -38,6 +40,7 @@ impl Default for Bounds {
             intentions: 256,
             depth: 256,
             mailbox: 256,
+            mailbox_size: usize::MAX,
             beliefs: 4096,
             plans: 4096,
             steps_per_turn: 10_000,
@@ -57,7 +60,7 @@ pub enum Bound {
     Intentions,
     /// [`Bounds::depth`].
     Depth,
-    /// [`Bounds::mailbox`].
+    /// [`Bounds::mailbox`] or [`Bounds::mailbox_size`].
     Mailbox,
     /// [`Bounds::beliefs`].
     Beliefs,

@@ -7,6 +7,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use crate::desire::Motives;
+use crate::idleness::Idleness;
 use crate::mind::Mind;
 use crate::percept::{Edits, Interpreter, Sense};
 use crate::{
@@ -22,6 +23,7 @@ pub struct Builder {
     motives: Motives,
     senses: Vec<Sense>,
     interpreter: Option<Interpreter>,
+    idleness: Option<Idleness>,
     /// Initial beliefs and goals. They are applied last, when it is known which events have plans.
     initial: Vec<Initial>,
 }
@@ -33,6 +35,7 @@ impl Builder {
             motives: Motives::default(),
             senses: Vec::new(),
             interpreter: None,
+            idleness: None,
             initial: Vec::new(),
         }
     }
@@ -92,6 +95,14 @@ impl Builder {
         intercept: impl Fn(&Message, &mut Update<'_>) -> bool + 'static,
     ) -> Self {
         self.interpreter = Some(Box::new(intercept));
+        self
+    }
+
+    /// Calls `observe` with true when the agent runs out of work, and with false when it next has a
+    /// message, an event or a plan that can go on. Work that the first call causes does not wake it.
+    #[must_use]
+    pub fn on_idleness(mut self, observe: impl Fn(bool, &mut Update<'_>) + 'static) -> Self {
+        self.idleness = Some(Idleness::new(Box::new(observe)));
         self
     }
 
@@ -186,6 +197,8 @@ impl Builder {
             interpreter: self.interpreter,
             edits: Edits::default(),
             inbox: VecDeque::new(),
+            inbox_size: 0,
+            idleness: self.idleness,
         }
     }
 }

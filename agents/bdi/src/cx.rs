@@ -1,6 +1,7 @@
 //! What a plan can do without waiting.
 
 use std::any::type_name;
+use std::collections::VecDeque;
 use std::fmt::{self, Display};
 use std::rc::Rc;
 
@@ -66,7 +67,7 @@ impl Cx {
 
     /// The agent's intentions, oldest first.
     pub fn intentions(&self) -> Vec<Intention> {
-        self.mind.intentions()
+        self.mind.intentions(Some(self.intention()))
     }
 }
 
@@ -106,7 +107,19 @@ impl Cx {
     /// If this one is among them, it stops at its next `await`.
     pub fn drop_intentions(&self, goes: impl FnMut(&Intention) -> bool) -> Result<usize> {
         self.count_call()?;
-        Ok(self.mind.drop_intentions(goes))
+        Ok(self.mind.drop_intentions(Some(self.intention()), goes))
+    }
+
+    /// Takes the waiting events for which `goes` holds out of the queue, and gives them, oldest first.
+    pub fn drop_events(&self, mut goes: impl FnMut(&Value) -> bool) -> Result<Vec<Value>> {
+        self.count_call()?;
+        // `goes` may raise events through this `Cx`, so the queue is not borrowed meanwhile.
+        let (dropped, mut kept): (VecDeque<_>, _) =
+            (self.mind.events.take().into_iter()).partition(|event| goes(&event.subject));
+        let mut events = self.mind.events.borrow_mut();
+        kept.append(&mut events);
+        *events = kept;
+        Ok(dropped.into_iter().map(|event| event.subject).collect())
     }
 
     /// Ends another intention's sleep or wait now, as if its time had run out.
@@ -154,9 +167,11 @@ impl Cx {
     fn post(&self, message: Message) -> Result {
         self.count_call()?;
         let mut outbox = self.mind.outbox.borrow_mut();
-        if outbox.len() >= self.mind.bounds.mailbox {
+        let (bounds, size) = (&self.mind.bounds, self.mind.outbox_size.get());
+        if outbox.len() >= bounds.mailbox || message.size() > bounds.mailbox_size - size {
             return Err(Failure::Exceeded(Bound::Mailbox));
         }
+        self.mind.outbox_size.set(size + message.size());
         let mut message = message.sent_by(self.mind.name.clone());
         message.steps_without_rest = if message.recipient() == Some(self.name()) {
             self.mind.step.steps_without_rest.get()

@@ -25,6 +25,8 @@ pub struct Intention {
     pub goals: Vec<Value>,
     /// When its sleep or its time-out ends.
     pub wakes_at: Option<Time>,
+    /// Whether a plan has been chosen for its innermost goal.
+    pub has_plan: bool,
 }
 
 impl Intention {
@@ -98,7 +100,8 @@ impl Stack {
         self.frames.is_empty() && self.wait.is_none() && self.reply.is_none()
     }
 
-    pub fn snapshot(&self) -> Intention {
+    /// The body of the intention that `is_running` is not on its stack.
+    pub fn snapshot(&self, is_running: bool) -> Intention {
         Intention {
             id: self.id,
             desire: self.desire,
@@ -110,6 +113,7 @@ impl Stack {
                 .map(|frame| frame.subject.clone())
                 .collect(),
             wakes_at: self.wait.as_ref().and_then(|wait| wait.deadline),
+            has_plan: is_running || self.frames.last().is_some_and(|it| it.body.is_some()),
         }
     }
 }

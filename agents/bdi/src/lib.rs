@@ -66,6 +66,7 @@ mod event;
 mod executor;
 mod failure;
 pub mod grid;
+mod idleness;
 mod index;
 mod intention;
 mod message;

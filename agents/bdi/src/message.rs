@@ -29,6 +29,7 @@ pub struct Message {
     recipient: Option<Rc<str>>,
     performative: Performative,
     content: Value,
+    size: u32,
     /// Inherited from a plan that sent to its own agent, so that such a loop reaches the bound. Any
     /// other message has 0, since a conversation between agents may be of any length.
     pub(crate) steps_without_rest: usize,
@@ -79,7 +80,7 @@ impl Message {
             Performative::Unachieve,
             Value::new(goal),
             |mind, goal, _| {
-                mind.drop_intentions(|intention| intention.goals.contains(goal));
+                mind.drop_intentions(None, |intention| intention.goals.contains(goal));
             },
         )
     }
@@ -95,6 +96,15 @@ impl Message {
     #[must_use]
     pub fn sent_to(mut self, recipient: impl Into<Rc<str>>) -> Self {
         self.recipient = Some(recipient.into());
+        self
+    }
+
+    /// Says how large its content is, in any unit, for [`Bounds::mailbox_size`](crate::Bounds).
+    /// By default 0.
+    #[must_use]
+    #[inline]
+    pub fn with_size(mut self, size: usize) -> Self {
+        self.size = u32::try_from(size).unwrap_or(u32::MAX);
         self
     }
 
@@ -118,6 +128,10 @@ impl Message {
         &self.content
     }
 
+    pub(crate) fn size(&self) -> usize {
+        self.size as usize
+    }
+
     pub(crate) fn unaddressed(self) -> Self {
         Self {
             recipient: None,
@@ -139,6 +153,7 @@ impl Message {
             recipient: None,
             performative,
             content,
+            size: 0,
             steps_without_rest: 0,
             effect,
         }

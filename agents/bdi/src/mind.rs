@@ -45,6 +45,8 @@ pub(crate) struct Mind {
     pub spare_event: Cell<Option<Box<Event>>>,
     pub stacks: RefCell<Stacks>,
     pub outbox: RefCell<VecDeque<Message>>,
+    /// The sum of the sizes of the messages in the outbox.
+    pub outbox_size: Cell<usize>,
     pub step: Step,
     /// The intention that alone may run.
     pub atomic: Cell<Option<IntentionId>>,
@@ -71,6 +73,7 @@ impl Mind {
             spare_event: Cell::new(None),
             stacks: RefCell::default(),
             outbox: RefCell::default(),
+            outbox_size: Cell::new(0),
             step: Step::default(),
             atomic: Cell::new(None),
             unsettled: Cell::new(true),
@@ -254,17 +257,21 @@ impl Mind {
         }
     }
 
-    pub fn intentions(&self) -> Vec<Intention> {
+    pub fn intentions(&self, running: Option<IntentionId>) -> Vec<Intention> {
         self.stacks
             .borrow()
             .all
             .iter()
-            .map(|stack| stack.snapshot())
+            .map(|stack| stack.snapshot(running == Some(stack.id)))
             .collect()
     }
 
-    pub fn drop_intentions(&self, mut goes: impl FnMut(&Intention) -> bool) -> usize {
-        let mut doomed = self.intentions();
+    pub fn drop_intentions(
+        &self,
+        running: Option<IntentionId>,
+        mut goes: impl FnMut(&Intention) -> bool,
+    ) -> usize {
+        let mut doomed = self.intentions(running);
         doomed.retain(&mut goes);
         for intention in &doomed {
             self.end(intention.id, Err(Failure::Dropped));

@@ -133,7 +133,7 @@ impl<'a> Update<'a> {
     /// Drops the intentions for which `goes` holds, without running failure plans.
     pub fn drop_intentions(&mut self, goes: impl FnMut(&Intention) -> bool + 'static) {
         self.edits.removals.push(|mind, _| {
-            mind.drop_intentions(goes);
+            mind.drop_intentions(None, goes);
         });
     }
 

@@ -21,11 +21,15 @@ impl Agent {
         if !mind.stacks.borrow().all.is_empty() {
             self.end_waits_that_are_due();
         }
+        if self.idleness.is_some() {
+            self.note_waking();
+        }
+        let mind = &*self.cx.mind;
         let unsent = mind.outbox.borrow().len();
         let mut budget = mind.bounds.steps_per_turn.max(1);
         loop {
             budget = budget.saturating_sub(self.cycle(budget));
-            if !self.has_work() {
+            if !(self.has_work() || self.idleness.is_some() && self.note_idling()) {
                 break;
             }
             budget = budget.saturating_sub(self.cx.mind.step.charged.take());
@@ -68,9 +72,14 @@ impl Agent {
 
     #[inline]
     fn has_work(&self) -> bool {
+        self.cx.mind.unsettled.get() || self.has_tasks()
+    }
+
+    /// Whether there is a message to read, an event to handle or an intention to run.
+    #[inline]
+    pub(crate) fn has_tasks(&self) -> bool {
         let mind = &*self.cx.mind;
-        mind.unsettled.get()
-            || !self.inbox.is_empty()
+        !self.inbox.is_empty()
             || match mind.atomic.get() {
                 Some(id) => mind.stacks.borrow().ready.contains(&id),
                 None => mind.has_ready() || !mind.events.borrow().is_empty(),
@@ -81,8 +90,11 @@ impl Agent {
     /// failing for no better reason than that the host has had no chance to collect them.
     #[inline]
     fn must_post(&self, unsent_before: usize) -> bool {
-        let unsent = self.cx.mind.outbox.borrow().len();
-        unsent > unsent_before && unsent >= self.cx.mind.bounds.mailbox / 2
+        let mind = &self.cx.mind;
+        let unsent = mind.outbox.borrow().len();
+        unsent > unsent_before
+            && (unsent >= mind.bounds.mailbox / 2
+                || mind.outbox_size.get() > mind.bounds.mailbox_size / 2)
     }
 
     /// One message, one event and one older intention, so that none of the three starves the
@@ -120,6 +132,7 @@ impl Agent {
         let Some(message) = self.inbox.pop_front() else {
             return;
         };
+        self.inbox_size -= message.size();
         if message.steps_without_rest == 0 {
             self.rest();
         }

@@ -9,6 +9,7 @@ mod desires;
 mod grid;
 mod guards;
 mod host;
+mod layering;
 mod messages;
 mod neighbours;
 mod node;
