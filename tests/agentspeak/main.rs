@@ -83,3 +83,13 @@ fn time_passes_while_a_plan_polls() {
     let program = "!poll. !later. +!poll : ready <- .print(seen). +!poll <- !poll. +!later <- .wait(20); +ready.";
     assert_eq!(run_texts(&[("a.asl", program)]).1, "[a] seen\n");
 }
+
+#[test]
+fn the_status_of_a_stop_is_the_exit_status() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("a.asl");
+    fs::write(&file, "!go. +!go <- .stopMAS(100, 3).").unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_hearth"));
+    let output = command.env_clear().arg("agent").arg(file).output().unwrap();
+    assert_eq!(output.status.code(), Some(3));
+}

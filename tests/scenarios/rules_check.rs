@@ -51,6 +51,8 @@ fn each_slip_draws_one_warning_that_names_it() {
         ("+door(open).", "write \"open\""),
         ("+door(_, _).", "`door` has 1 argument, not 2"),
         ("warned. cold :- not warnd.", "did you mean `warned`?"),
+        ("+jag_sleeping. +jag_waking.", "did you mean `jag_awaking`?"),
+        ("+!go <- .drop_event(og).", "the goal `og` has no plan"),
         ("+tolds(_).", "did you mean `told`?"),
         (
             "!laeve. +!leave.",

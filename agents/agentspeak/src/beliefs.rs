@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::fast::FixedState;
 use indexmap::{Equivalent, IndexMap};
 
 use crate::fault::{Fault, Outcome};
-use crate::term::{Form, Literal};
+use crate::memory::{Charge, SMALL_TERM, Total};
+use crate::term::{Form, Literal, is_same_name};
 use crate::{Limits, Term};
 
 /// A literal's sign, name and number of arguments.
@@ -36,7 +38,7 @@ impl Hash for Literal {
 
 impl Equivalent<Name> for Literal {
     fn equivalent(&self, name: &Name) -> bool {
-        sign_and_arity(self) == name.1 && self.name == name.0
+        sign_and_arity(self) == name.1 && is_same_name(&self.name, &name.0)
     }
 }
 
@@ -67,7 +69,7 @@ pub(crate) enum Adder {
 }
 
 impl Adder {
-    fn share_of(self, limit: usize) -> usize {
+    pub fn share_of(self, limit: usize) -> usize {
         match self {
             Self::Message => limit / 2,
             Self::Percept => limit.saturating_mul(2),
@@ -91,6 +93,11 @@ pub(crate) struct Beliefs {
     additions: i64,
     count: usize,
     cells: usize,
+    /// For each large fact, by its address, what the plans that have read it will owe once it is
+    /// removed: their variables then keep it alive.
+    leases: BTreeMap<usize, Rc<Charge>>,
+    /// The cells that running plans hold.
+    held: Total,
 }
 
 /// A shelf this short is quicker to scan than to look up by arguments.
@@ -99,7 +106,42 @@ const SHORT_SHELF: usize = 8;
 /// With up to this many shelves, an empty shelf is kept, since a new belief usually follows.
 const SHELVES_KEPT: usize = 64;
 
+/// An empty shelf counts towards no limit, so one with a name of more bytes is never kept.
+const LONG_NAME: usize = 256;
+
 impl Beliefs {
+    pub fn new(held: Total) -> Self {
+        Self {
+            held,
+            ..Self::default()
+        }
+    }
+
+    /// For a plan to keep while it may hold a part of this large fact.
+    pub fn lease(&self, fact: &Term) -> Option<Rc<Charge>> {
+        self.leases.get(&fact.address()?).cloned()
+    }
+
+    #[inline]
+    fn count_in(&mut self, fact: &Term) {
+        self.cells += fact.cells();
+        if fact.cells() > SMALL_TERM
+            && let Some(address) = fact.address()
+        {
+            self.leases.insert(address, Charge::new(&self.held, 0));
+        }
+    }
+
+    #[inline]
+    fn count_out(&mut self, fact: &Term) {
+        self.cells -= fact.cells();
+        if fact.cells() > SMALL_TERM
+            && let Some(lease) = fact.address().and_then(|it| self.leases.remove(&it))
+        {
+            lease.set(fact.cells());
+        }
+    }
+
     pub fn all(&self) -> impl Iterator<Item = &Belief> {
         self.shelves
             .values()
@@ -181,7 +223,7 @@ impl Beliefs {
         self.make_room(1, fact.cells(), adder, limits)?;
         self.additions += 1;
         self.count += 1;
-        self.cells += fact.cells();
+        self.count_in(&fact);
         let goes_last = matches!(adder, Adder::Program | Adder::PlanAtEnd);
         let place = if goes_last {
             self.additions
@@ -209,11 +251,12 @@ impl Beliefs {
         if !held.annotations().eq(fact.annotations()) {
             let mut going: Vec<_> = fact.annotations().collect();
             going.sort();
-            let kept: Vec<_> = held
-                .annotations()
-                .filter(|it| going.binary_search(it).is_err())
-                .cloned()
-                .collect();
+            // A source goes with the sources that are nested in it.
+            let goes = |it: &Term| {
+                going.binary_search(&it).is_ok()
+                    || it.is_source() && going.binary_search(&&it.bare()).is_ok()
+            };
+            let kept: Vec<_> = held.annotations().filter(|it| !goes(it)).cloned().collect();
             if kept.iter().any(Term::is_source) {
                 return self.rewrite(&held, held.annotated(kept));
             }
@@ -224,23 +267,35 @@ impl Beliefs {
         else {
             return;
         };
-        if let Some(place) = shelf.places.remove(held.arguments()) {
-            shelf.in_order.remove(&place);
-            shelf.general -= usize::from(!held.arguments().iter().all(is_plain_value));
-            self.count -= 1;
-            self.cells -= held.cells();
-        }
-        if shelf.in_order.is_empty() && self.shelves.len() > SHELVES_KEPT {
+        let Some(place) = shelf.places.remove(held.arguments()) else {
+            return;
+        };
+        shelf.in_order.remove(&place);
+        shelf.general -= usize::from(!held.arguments().iter().all(is_plain_value));
+        let has_long_name = || {
+            held.as_literal()
+                .is_some_and(|it| it.name.len() > LONG_NAME)
+        };
+        if shelf.in_order.is_empty() && (self.shelves.len() > SHELVES_KEPT || has_long_name()) {
             self.shelves.swap_remove_index(index);
         }
+        self.count -= 1;
+        self.count_out(&held);
     }
 
     fn rewrite(&mut self, held: &Term, head: Term) {
         if let Some(shelf) = held.as_literal().and_then(|it| self.shelves.get_mut(it))
             && let Some(&place) = shelf.places.get(held.arguments())
         {
-            self.cells = self.cells + head.cells() - held.cells();
-            shelf.in_order.insert(place, Belief { head, body: None });
+            shelf.in_order.insert(
+                place,
+                Belief {
+                    head: head.clone(),
+                    body: None,
+                },
+            );
+            self.count_out(held);
+            self.count_in(&head);
         }
     }
 

@@ -7,10 +7,11 @@ use std::rc::{Rc, Weak};
 use bdi::{Agent, Bounds, Time, Update};
 use jiff::{Timestamp, Zoned, tz::TimeZone};
 
-use crate::beliefs::{Adder, Belief};
+use crate::beliefs::{Adder, Belief, Beliefs};
 use crate::fault::Outcome;
+use crate::memory::Total;
 use crate::mind::{Host, Mind, count_loss};
-use crate::run::{self, Actions, Call};
+use crate::run::{self, Actions};
 use crate::step_log::StepLog;
 use crate::term::Kind;
 use crate::{Limits, Percepts, Program, Term};
@@ -32,11 +33,12 @@ impl Builder {
                     .to_zoned(TimeZone::UTC)
                     .saturating_add(now.since_start())
             }),
-            stop: RefCell::new(Box::new(|| {})),
+            stop: None,
             failures: None,
             sensors: RefCell::default(),
             names: Term::list([Term::atom(name)]),
         };
+        let held = Total::default();
         let mind = Mind {
             this: Weak::new(),
             name: Term::atom(name),
@@ -44,16 +46,20 @@ impl Builder {
             limits: Limits::default(),
             host,
             dice: RefCell::new(fastrand::Rng::with_seed(0)),
-            beliefs: RefCell::default(),
+            beliefs: RefCell::new(Beliefs::new(held.clone())),
             sensed: RefCell::default(),
             own: Term::sources("self"),
             perceived: Term::sources("percept"),
             last_sender: RefCell::new((String::new(), Term::sources(""))),
+            last_recipient: RefCell::default(),
             spare_bindings: RefCell::default(),
             unpaid: Cell::new(0),
             steps: Cell::new(0),
             step_log: StepLog::default(),
-            held: Cell::new(0),
+            held,
+            posted: Total::default(),
+            exit_status: Cell::new(None),
+            goal_watchers: Cell::new(0),
             listeners: Cell::new(0),
             atomic: Cell::new(0),
             orders: run::Orders::default(),
@@ -113,10 +119,11 @@ impl Builder {
         self
     }
 
-    /// Is called at `.stopMAS`, which by itself only drops this agent's intentions.
+    /// Is called at `.stopMAS`, which by itself only drops this agent's intentions. With it the other
+    /// agents are taken to stop too, so `.stopMAS(Delay)` sends them `jag_shutting_down(Delay)`.
     #[must_use]
     pub fn on_stop(mut self, stop: impl FnMut() + 'static) -> Self {
-        self.mind.host.stop = RefCell::new(Box::new(stop));
+        self.mind.host.stop = Some(RefCell::new(Box::new(stop)));
         self
     }
 
@@ -180,8 +187,9 @@ impl Builder {
             ..self.mind
         });
         let (senses, reader) = (mind.clone(), mind.clone());
-        let mut agent = self
-            .engine
+        let cells = mind.limits.memory_cells;
+        let mut agent = run::with_idleness_signals(self.engine, &mind)
+            .bounds(|bounds| bounds.mailbox_size = bounds.mailbox_size.min(cells))
             .skill(self.actions)
             .skill(mind.clone())
             .plans(run::plans(&mind))
@@ -225,7 +233,7 @@ fn start(mind: &Mind, update: &mut Update<'_>) {
         .iter()
         .any(|it| clauses.plans.any_about(Kind::Added, &it.head));
     for goal in &clauses.goals {
-        match worked_out(goal).map(|goal| Call::new(Kind::Achieve, goal)) {
+        match worked_out(goal).and_then(|goal| mind.call(Kind::Achieve, goal, Adder::Program)) {
             // The goal queues behind the initial beliefs' events, as in Jason.
             Ok(call) if has_events => update.raise(call),
             Ok(call) => update.achieve(call),

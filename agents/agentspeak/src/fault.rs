@@ -29,6 +29,9 @@ pub(crate) struct Fault {
 }
 
 impl Fault {
+    /// A step of this size is given to a failure plan as a short text, and not as a term.
+    pub const CODE_CELLS: usize = 100;
+
     #[cold]
     pub fn new(id: &'static str, message: impl Display) -> Box<Self> {
         Box::new(Self {
@@ -71,7 +74,7 @@ impl Fault {
         if let Some((place, formula)) = &self.step {
             notes.push(note("code_src", Term::text(place.file.clone())));
             notes.push(note("code_line", Term::number(place.line as f64)));
-            if formula.is_fixed() && formula.cells() < 100 {
+            if formula.is_fixed() && formula.cells() < Self::CODE_CELLS {
                 notes.push(note("code", formula.clone()));
             } else {
                 notes.push(note("code", Term::text(formula.brief())));

@@ -31,6 +31,11 @@ pub fn reacts_to(agent: &Agent, belief: &Term) -> bool {
     })
 }
 
+/// The status that `.stopMAS` was given, or else 0, once the agent has stopped.
+pub fn exit_status(agent: &Agent) -> Option<u8> {
+    agent.skill::<Rc<Mind>>()?.exit_status.get()
+}
+
 /// What an agent last did, oldest first. Empty without [`log_steps`](crate::Builder::log_steps).
 pub fn recent_steps(agent: &Agent) -> Vec<LoggedStep> {
     let mind = agent.skill::<Rc<Mind>>();

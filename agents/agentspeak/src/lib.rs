@@ -9,6 +9,7 @@ mod fault;
 mod inspect;
 mod library;
 mod limits;
+mod memory;
 mod mentions;
 mod message;
 mod mind;
@@ -23,7 +24,7 @@ mod term;
 
 pub use builder::Builder;
 pub use facts::facts_like;
-pub use inspect::{beliefs, reacts_to, recent_steps, steps_taken};
+pub use inspect::{beliefs, exit_status, reacts_to, recent_steps, steps_taken};
 pub use limits::{DATA_BYTES, INCLUDES, Limits, NESTING, PROGRAM_BYTES};
 pub use mentions::{Mention, Role, mentions};
 pub use message::{BadMessage, Performative, Speech};

@@ -33,8 +33,8 @@ pub struct Limits {
     /// Beliefs. Messages may fill only half of this, and percepts may go to double, so that no flood
     /// blinds the agent. Default 10,000.
     pub beliefs: usize,
-    /// Cells in all beliefs, shared out in the same way. The running plans together may hold as
-    /// many again. Default 250,000.
+    /// Cells in all beliefs, shared out in the same way. As many again may be in each of: goals and
+    /// events, the variables of running plans, and the messages waiting in each direction. Default 250,000.
     pub memory_cells: usize,
 }
 

@@ -242,7 +242,7 @@ impl Walk<'_> {
                 (".asserta" | ".assertz", 0) => self.literal(Role::Derived, it),
                 (
                     ".desire" | ".intend" | ".drop_desire" | ".drop_intention" | ".succeed_goal"
-                    | ".fail_goal" | ".suspend" | ".resume" | ".suspended",
+                    | ".drop_event" | ".fail_goal" | ".suspend" | ".resume" | ".suspended",
                     0,
                 ) => self.literal(Role::Watched, it),
                 _ if it.shape().is_computed && !it.is_predicate() && !it.is_list() => {

@@ -63,7 +63,10 @@ impl FromStr for Performative {
     fn from_str(name: &str) -> Result<Self, BadMessage> {
         let known = PERFORMATIVES.into_iter().find(|it| it.name() == name);
         known.ok_or_else(|| {
-            let hint = nearest(name, PERFORMATIVES.iter().map(|it| it.name()));
+            let hint = match name {
+                "tellHow" | "untellHow" | "askHow" => ": plans as terms are not supported".into(),
+                _ => nearest(name, PERFORMATIVES.iter().map(|it| it.name())),
+            };
             BadMessage::Performative(format!("{}{hint}", Term::text(name).brief()))
         })
     }
@@ -89,7 +92,7 @@ pub enum BadMessage {
     NotALiteral,
 }
 
-const SENDER_BYTES: usize = 256;
+pub(crate) const SENDER_BYTES: usize = 256;
 
 /// What an AgentSpeak agent's [`bdi::Message`] holds. The sender and recipient are the message's.
 ///
@@ -162,14 +165,16 @@ impl Speech {
 
     /// A message with no sender or recipient yet. The engine's performative is the nearest there is.
     pub fn into_message(self) -> Message {
-        match self.performative {
+        let size = self.content.cells();
+        let message = match self.performative {
             Performative::Tell | Performative::Signal => Message::tell(self),
             Performative::Untell => Message::untell(self),
             Performative::Achieve | Performative::AskOne | Performative::AskAll => {
                 Message::achieve(self)
             }
             Performative::Unachieve => Message::unachieve(self),
-        }
+        };
+        message.with_size(size)
     }
 
     pub(crate) fn subjects(&self) -> impl Iterator<Item = &Term> {

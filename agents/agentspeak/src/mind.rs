@@ -2,15 +2,16 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
-use std::rc::Weak;
+use std::rc::{Rc, Weak};
 
 use bdi::{Cx, Failure, Time, Update};
 use jiff::Zoned;
 
 use crate::beliefs::{Adder, Beliefs};
 use crate::fault::Outcome;
+use crate::memory::Total;
 use crate::query::{Bindings, Query};
-use crate::run::{Call, Orders, Questions, Signal};
+use crate::run::{Orders, Questions, Signal};
 use crate::step_log::StepLog;
 use crate::term::Kind;
 use crate::{Limits, Program, Term};
@@ -22,7 +23,7 @@ pub(crate) type Sensor = Box<dyn FnMut() -> Vec<Term>>;
 pub(crate) struct Host {
     pub print: RefCell<Print>,
     pub clock: Box<dyn Fn(Time) -> Zoned>,
-    pub stop: RefCell<Box<dyn FnMut()>>,
+    pub stop: Option<RefCell<Box<dyn FnMut()>>>,
     /// Takes the failures that no plan handles, in the engine's place.
     pub failures: Option<RefCell<Print>>,
     pub sensors: RefCell<Vec<Sensor>>,
@@ -46,6 +47,8 @@ pub(crate) struct Mind {
     pub perceived: Term,
     /// The last sender, and its `[source(...)]`.
     pub last_sender: RefCell<(String, Term)>,
+    /// The last recipient's name, for the next message to share.
+    pub last_recipient: RefCell<Rc<str>>,
     /// Left by plans that ended, for the next to use without allocating.
     pub spare_bindings: RefCell<Vec<Bindings>>,
     /// Engine steps used by queries outside any plan, and not yet charged.
@@ -54,9 +57,14 @@ pub(crate) struct Mind {
     pub steps: Cell<u64>,
     pub step_log: StepLog,
     /// The cells that running plans hold.
-    pub held: Cell<usize>,
+    pub held: Total,
+    /// The cells in goals, events and replies.
+    pub posted: Total,
+    pub exit_status: Cell<Option<u8>>,
     /// The plans that wait for a [`Signal`].
     pub listeners: Cell<usize>,
+    /// Of those, the plans that wait for a condition about goals.
+    pub goal_watchers: Cell<usize>,
     /// The atomic plans that are running.
     pub atomic: Cell<usize>,
     pub orders: Orders,
@@ -88,30 +96,45 @@ impl Mind {
     }
 
     /// Shows an event to the plans that wait.
-    pub fn signal(&self, kind: Kind, subject: &Term, events: &mut impl Events) -> Outcome {
+    #[inline]
+    pub fn signal(
+        &self,
+        kind: Kind,
+        subject: &Term,
+        adder: Adder,
+        events: &mut impl Events,
+    ) -> Outcome {
         if self.listeners.get() == 0 {
             return Ok(());
         }
-        events.raise(Signal::Event(kind, subject.clone()))
+        events.raise(Signal::Event(self.call(kind, subject.clone(), adder)?))
     }
 
     /// As `signal`, and also queues the event for an intention of its own if some plan is about it.
-    pub fn announce(&self, kind: Kind, subject: Term, events: &mut impl Events) -> Outcome {
-        self.signal(kind, &subject, events)?;
+    pub fn announce(
+        &self,
+        kind: Kind,
+        subject: Term,
+        adder: Adder,
+        events: &mut impl Events,
+    ) -> Outcome {
+        self.signal(kind, &subject, adder, events)?;
         if !self.program.0.plans.any_about(kind, &subject) {
             return Ok(());
         }
-        events.raise(Call::new(kind, subject))
+        events.raise(self.call(kind, subject, adder)?)
     }
 
     pub fn believe(&self, fact: Term, adder: Adder, events: &mut impl Events) -> Outcome {
         let news = self.beliefs.borrow_mut().add(fact, adder, &self.limits)?;
-        news.map_or(Ok(()), |news| self.announce(Kind::Added, news, events))
+        news.map_or(Ok(()), |news| {
+            self.announce(Kind::Added, news, adder, events)
+        })
     }
 
-    pub fn forget(&self, fact: Term, events: &mut impl Events) -> Outcome {
+    pub fn forget(&self, fact: Term, adder: Adder, events: &mut impl Events) -> Outcome {
         self.beliefs.borrow_mut().withdraw(&fact);
-        self.announce(Kind::Removed, fact, events)
+        self.announce(Kind::Removed, fact, adder, events)
     }
 
     /// Runs a query that belongs to no plan's bindings.
@@ -171,37 +194,12 @@ impl Query<'_> {
                     _ => fact.head.annotated(self.export(&asked, 0)?.into_items()),
                 });
                 if pick == Pick::First {
+                    self.hold(fact.head.cells());
                     break;
                 }
             }
             self.bindings.undo(mark);
         }
         Ok(found)
-    }
-}
-
-/// Adds to a count until it is dropped. A guard is needed, as a plan may be dropped at any `await`.
-pub(crate) struct Share<'a> {
-    total: &'a Cell<usize>,
-    amount: usize,
-}
-
-impl<'a> Share<'a> {
-    pub fn new(total: &'a Cell<usize>, amount: usize) -> Self {
-        total.set(total.get() + amount);
-        Self { total, amount }
-    }
-
-    /// Gives the new total.
-    pub fn set(&mut self, amount: usize) -> usize {
-        self.total.set(self.total.get() - self.amount + amount);
-        self.amount = amount;
-        self.total.get()
-    }
-}
-
-impl Drop for Share<'_> {
-    fn drop(&mut self) {
-        self.set(0);
     }
 }

@@ -70,7 +70,7 @@ impl Mind {
         };
         for fact in facts {
             if !staying.contains(&fact) {
-                outcome = outcome.and(self.forget(fact, events));
+                outcome = outcome.and(self.forget(fact, Adder::Percept, events));
             }
         }
         outcome

@@ -109,6 +109,14 @@ impl Plans {
         })
     }
 
+    /// Leaves out the plans whose trigger is a variable.
+    pub fn any_named(&self, kind: Kind, subject: &Term) -> bool {
+        let by_name = &self.by_kind[kind as usize].by_name;
+        subject
+            .as_literal()
+            .is_some_and(|it| by_name.contains_key(it))
+    }
+
     pub fn any_about(&self, kind: Kind, subject: &Term) -> bool {
         self.about(kind, subject).next().is_some()
     }

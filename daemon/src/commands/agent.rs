@@ -29,6 +29,11 @@ const STEPS_WITHOUT_PAUSE: u64 = 25_000_000;
 /// Set when the run is over: by `.stopMAS`, or by output that cannot be written.
 type Ending = Rc<RefCell<Option<io::Result<()>>>>;
 
+/// `.stopMAS` was given this exit status.
+#[derive(Debug, thiserror::Error)]
+#[error("the agents stopped with status {0}")]
+pub struct Stopped(pub u8);
+
 pub fn run(files: &[PathBuf], seed: Option<u64>) -> anyhow::Result<()> {
     let programs = files
         .iter()
@@ -50,7 +55,11 @@ pub fn run(files: &[PathBuf], seed: Option<u64>) -> anyhow::Result<()> {
             bail!("two files would both be the agent `{name}`; rename one");
         }
     }
-    run_node(&mut node, &ending, STEPS_WITHOUT_PAUSE)
+    run_node(&mut node, &ending, STEPS_WITHOUT_PAUSE)?;
+    match node.agents().find_map(agentspeak::exit_status) {
+        Some(status @ 1..) => Err(Stopped(status).into()),
+        _ => Ok(()),
+    }
 }
 
 fn run_node(node: &mut Node, ending: &Ending, most_steps: u64) -> anyhow::Result<()> {

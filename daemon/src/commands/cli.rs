@@ -130,9 +130,9 @@ enum Command {
     /// Run AgentSpeak programs together, on virtual time
     ///
     /// Each file is one agent, named after it, and `.print` writes `[name] text`. It exits with 0 at
-    /// `.stopMAS` or when nothing is left to do, or with 1 if a file has a mistake or at the step
-    /// limit, which ends agents that never pause. A goal that fails with no failure plan is reported
-    /// on standard error.
+    /// `.stopMAS` or when nothing is left to do, with N at `.stopMAS(0, N)`, or with 1 if a file has a
+    /// mistake or at the step limit, which ends agents that never pause. A goal that fails with no
+    /// failure plan is reported on standard error.
     Agent {
         /// The programs
         #[arg(value_name = "FILE.asl", required = true)]
@@ -177,7 +177,8 @@ pub fn main() -> ExitCode {
         Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             logging::print_fatal(format!("{error:#}").trim_end());
-            ExitCode::FAILURE
+            (error.downcast_ref())
+                .map_or(ExitCode::FAILURE, |&agent::Stopped(status)| status.into())
         }
     }
 }

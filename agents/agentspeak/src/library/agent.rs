@@ -9,7 +9,7 @@ use super::{ANY, Action, Answers, each, list};
 use crate::Term;
 use crate::fault::Outcome;
 use crate::query::{Query, number};
-use crate::run::Call;
+use crate::run::{Goal, Stage};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Command {
@@ -23,9 +23,12 @@ pub(crate) enum Command {
     Abolish,
     AssertFirst,
     AssertLast,
-    Drop,
-    /// Does nothing: goals are intentions from the start and events are handled at once.
-    DropEvents,
+    DropDesire,
+    DropIntention,
+    DropEvent,
+    DropAllDesires,
+    DropAllIntentions,
+    DropAllEvents,
     SucceedGoal,
     FailGoal,
     Suspend,
@@ -43,30 +46,34 @@ pub(super) static ACTIONS: &[Action] = &[
     Action::new(".abolish", 1..=1, Does::Command(Command::Abolish)),
     Action::new(".asserta", 1..=1, Does::Command(Command::AssertFirst)),
     Action::new(".assertz", 1..=1, Does::Command(Command::AssertLast)),
-    Action::new(".drop_desire", 1..=1, Does::Command(Command::Drop)),
-    Action::new(".drop_intention", 0..=1, Does::Command(Command::Drop)),
-    Action::new(".drop_all_desires", 0..=0, Does::Command(Command::Drop)),
-    Action::new(".drop_all_intentions", 0..=0, Does::Command(Command::Drop)),
-    Action::new(".drop_event", 1..=1, Does::Command(Command::DropEvents)),
+    Action::new(".drop_desire", 1..=1, Does::Command(Command::DropDesire)),
+    Action::new(
+        ".drop_intention",
+        0..=1,
+        Does::Command(Command::DropIntention),
+    ),
+    Action::new(".drop_event", 1..=1, Does::Command(Command::DropEvent)),
+    Action::new(
+        ".drop_all_desires",
+        0..=0,
+        Does::Command(Command::DropAllDesires),
+    ),
+    Action::new(
+        ".drop_all_intentions",
+        0..=0,
+        Does::Command(Command::DropAllIntentions),
+    ),
     Action::new(
         ".drop_all_events",
         0..=0,
-        Does::Command(Command::DropEvents),
+        Does::Command(Command::DropAllEvents),
     ),
     Action::new(".succeed_goal", 1..=1, Does::Command(Command::SucceedGoal)),
     Action::new(".fail_goal", 1..=1, Does::Command(Command::FailGoal)),
     Action::new(".suspend", 0..=1, Does::Command(Command::Suspend)),
     Action::new(".resume", 1..=1, Does::Command(Command::Resume)),
-    Action::new(
-        ".desire",
-        1..=1,
-        Generate(|query, it| goals(query, &it[0], false)),
-    ),
-    Action::new(
-        ".intend",
-        1..=1,
-        Generate(|query, it| goals(query, &it[0], false)),
-    ),
+    Action::new(".desire", 1..=1, Generate(desired)),
+    Action::new(".intend", 1..=1, Generate(intended)),
     Action::new(".suspended", 2..=2, Generate(suspended)),
     Action::new(
         ".my_name",
@@ -104,33 +111,44 @@ impl Query<'_> {
     }
 }
 
-fn goals(query: &mut Query<'_>, pattern: &Term, only_suspended: bool) -> Outcome<Answers> {
-    let mut found = Vec::new();
-    for mut intention in query.cx.map(bdi::Cx::intentions).unwrap_or_default() {
-        query.spend(4 + intention.goals.len())?;
-        if query.is_choosing && query.cx.is_some_and(|cx| cx.intention() == intention.id) {
-            let choosing = intention.goals.pop();
-            let callers = choosing
-                .iter()
-                .filter_map(|it| it.downcast_ref::<Call>())
-                .flat_map(Call::replaced_goals);
-            found.extend(callers.cloned());
-        }
-        if !only_suspended || query.mind.orders.is_suspended(intention.id) {
-            found.extend(Call::goals_of(&intention).cloned());
-        }
-    }
-    query.spend(found.len())?;
-    let found = found.into_iter().map(|goal| query.import(goal));
-    each(pattern, found.collect::<Outcome<Vec<_>>>()?.into_iter())
+/// As in Jason, each intention gives only the innermost of its matching goals that have a plan.
+fn one_for_each_intention(mut goals: Vec<Goal>) -> Vec<Goal> {
+    goals.reverse();
+    goals.dedup_by_key(|it| (it.intention, it.stage == Stage::Intended));
+    goals.reverse();
+    goals
+}
+
+fn each_imported(
+    query: &mut Query<'_>,
+    pattern: &Term,
+    values: impl Iterator<Item = Term>,
+) -> Outcome<Answers> {
+    let values = values.map(|it| query.import(it));
+    each(pattern, values.collect::<Outcome<Vec<_>>>()?.into_iter())
+}
+
+fn desired(query: &mut Query<'_>, it: &[Term]) -> Outcome<Answers> {
+    let goals = one_for_each_intention(query.goals(&it[0])?);
+    each_imported(query, &it[0], goals.into_iter().map(|it| it.literal))
+}
+
+fn intended(query: &mut Query<'_>, it: &[Term]) -> Outcome<Answers> {
+    let mut goals = one_for_each_intention(query.goals(&it[0])?);
+    goals.retain(|it| it.stage == Stage::Intended && !query.mind.is_suspended(it));
+    each_imported(query, &it[0], goals.into_iter().map(|it| it.literal))
 }
 
 fn suspended(query: &mut Query<'_>, it: &[Term]) -> Outcome<Answers> {
-    let with_reason = |goal| Term::list([goal, Term::atom("suspended")]);
-    each(
-        &Term::list(it.iter().cloned()),
-        goals(query, &it[0], true)?.values.map(with_reason),
-    )
+    let (mind, goals) = (query.mind, one_for_each_intention(query.goals(&it[0])?));
+    let with_reason = |goal: Goal| {
+        Some(Term::list([
+            goal.literal.clone(),
+            mind.why_suspended(&goal)?,
+        ]))
+    };
+    let pattern = Term::list(it.iter().cloned());
+    each_imported(query, &pattern, goals.into_iter().filter_map(with_reason))
 }
 
 /// `(X)`, `(X, Count)`, `(List, X)` or `(List, X, Count)`. A count of 0 is endless.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::iter;
 
 use super::Does::{Generate, Test};
-use super::{ANY, Action, Answers, each, index, list, shown, sort, whole};
+use super::{ANY, Action, Answers, each, index, list, pattern, shown, sort, whole};
 use crate::Term;
 use crate::fault::{Fault, Outcome};
 use crate::query::{Query, number};
@@ -17,17 +17,21 @@ pub(super) static ACTIONS: &[Action] = &[
     Action::new(
         ".prefix",
         2..=2,
-        Generate(|_, it| slices(it, |n| Box::new((0..=n).rev().map(|end| (0, end))))),
+        Generate(|query, it| slices(query, it, |n| Box::new((0..=n).rev().map(|end| (0, end))))),
     ),
     Action::new(
         ".suffix",
         2..=2,
-        Generate(|_, it| slices(it, |n| Box::new((0..=n).map(move |start| (start, n))))),
+        Generate(|query, it| {
+            slices(query, it, |n| {
+                Box::new((0..=n).map(move |start| (start, n)))
+            })
+        }),
     ),
     Action::new(
         ".sublist",
         2..=2,
-        Generate(|_, it| slices(it, inner_slices)),
+        Generate(|query, it| slices(query, it, inner_slices)),
     ),
     Action::new(
         ".length",
@@ -115,6 +119,11 @@ fn range(_: &mut Query<'_>, it: &[Term]) -> Outcome<Answers> {
     if step == 0.0 {
         return Err(Fault::expected("a step other than 0", &it[3]));
     }
+    // Jason asks of a given number only whether its whole part is between the ends.
+    if let Some(given) = it[0].as_number().map(f64::trunc) {
+        let is_inside = (given - first) * step >= 0.0 && (last - given) * step >= 0.0;
+        return each(&it[0], is_inside.then(|| it[0].clone()).into_iter());
+    }
     let values = iter::successors(Some(first), move |value| Some(value + step));
     each(
         &it[0],
@@ -142,15 +151,9 @@ fn inner_slices(length: usize) -> Spans {
     Box::new((0..length).flat_map(from).chain([(0, 0)]))
 }
 
-fn slices(it: &[Term], spans: fn(usize) -> Spans) -> Outcome<Answers> {
+fn slices(query: &mut Query<'_>, it: &[Term], spans: fn(usize) -> Spans) -> Outcome<Answers> {
     let model = it[1].clone();
-    let all = match &model.0 {
-        Node::Text(text) => text
-            .chars()
-            .map(|letter| Term::text(letter.to_string()))
-            .collect(),
-        _ => list(&model)?,
-    };
+    let all = pieces(query, &model)?;
     let wanted = length(&it[0])
         .ok()
         .filter(|_| it[0].end().is_nil() || !it[0].is_list());
@@ -192,7 +195,10 @@ fn delete(query: &mut Query<'_>, it: &[Term]) -> Outcome<bool> {
                 .map(|(_, piece)| piece),
         );
     } else if let Node::Text(text) = &sequence.0 {
-        return query.give(result, &Term::text(text.replace(&shown(&it[0]), "")));
+        return query.give(
+            result,
+            &Term::text(text.replace(&pattern::sought(&shown(&it[0]))?, "")),
+        );
     } else {
         for item in list(sequence)? {
             let mark = query.bindings.mark();
@@ -205,9 +211,13 @@ fn delete(query: &mut Query<'_>, it: &[Term]) -> Outcome<bool> {
 }
 
 fn reverse(query: &mut Query<'_>, it: &[Term]) -> Outcome<bool> {
-    let mut pieces = pieces(query, &it[0])?;
+    let sequence = match it[0].is_list() || it[0].is_variable() {
+        true => it[0].clone(),
+        false => Term::text(shown(&it[0])),
+    };
+    let mut pieces = pieces(query, &sequence)?;
     pieces.reverse();
-    query.give(&it[1], &joined_like(&it[0], &pieces))
+    query.give(&it[1], &joined_like(&sequence, &pieces))
 }
 
 fn shuffle(query: &mut Query<'_>, it: &[Term]) -> Outcome<bool> {

@@ -7,7 +7,7 @@ use super::{list, lists};
 use crate::Term;
 use crate::fault::{Fault, Outcome};
 use crate::query::{Query, number};
-use Computes::{Count, Of, OfList, OfOne};
+use Computes::{Count, Of, OfList, OfNumbers, OfOne};
 
 pub(crate) struct Function {
     pub name: &'static str,
@@ -19,6 +19,8 @@ pub(crate) enum Computes {
     OfOne(fn(f64) -> f64),
     /// Of a list of numbers, or of two numbers.
     OfList(fn(Vec<f64>) -> f64),
+    /// Of the numbers in a list. Its other items are left out.
+    OfNumbers(fn(Vec<f64>) -> f64),
     Of(fn(&Query<'_>, &[Term]) -> Outcome<f64>),
     /// The number of answers to a formula.
     Count,
@@ -60,11 +62,11 @@ pub(super) static FUNCTIONS: &[Function] = &[
         1..=2,
         OfList(|all| all.into_iter().fold(f64::NAN, f64::max)),
     ),
-    function("math.sum", 1..=1, OfList(|all| all.iter().sum())),
-    function("math.average", 1..=1, OfList(|all| mean(&all))),
+    function("math.sum", 1..=1, OfNumbers(|all| all.iter().sum())),
+    function("math.average", 1..=1, OfNumbers(|all| mean(&all))),
     function("math.mean", 1..=1, OfList(|all| mean(&all))),
     function("math.median", 1..=1, OfList(median)),
-    function("math.std_dev", 1..=1, OfList(deviation)),
+    function("math.std_dev", 1..=1, OfNumbers(deviation)),
     function("math.pi", 0..=0, Of(|_, _| Ok(consts::PI))),
     function("math.e", 0..=0, Of(|_, _| Ok(consts::E))),
     function("math.random", 0..=1, Of(random)),
@@ -91,6 +93,9 @@ impl Function {
         match (&self.computes, operands) {
             (OfOne(compute), [operand]) => number(operand).map(compute),
             (OfList(compute), [items]) => numbers(&list(items)?).map(compute),
+            (OfNumbers(compute), [items]) => Ok(compute(
+                list(items)?.iter().filter_map(Term::as_number).collect(),
+            )),
             (OfList(compute), _) => numbers(operands).map(compute),
             (Of(compute), _) => compute(query, operands),
             _ => Err(Fault::new("wrong_arguments", self.name)),

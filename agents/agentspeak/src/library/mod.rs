@@ -1,8 +1,10 @@
 //! Jason's internal actions and functions, by name.
 
 mod agent;
+mod format;
 mod lists;
 mod math;
+mod pattern;
 mod terms;
 mod text;
 
@@ -11,7 +13,7 @@ use std::ops::RangeInclusive;
 use crate::Term;
 use crate::fault::{Fault, Outcome};
 use crate::query::{Query, number};
-use crate::term::Form;
+use crate::term::{Form, Node};
 pub(crate) use agent::Command;
 pub(crate) use math::{Computes, Function};
 pub(crate) use terms::parts;
@@ -106,6 +108,7 @@ pub(crate) fn why_left_out(name: &str) -> Option<&'static str> {
         ".add_plan" | ".remove_plan" | ".relevant_plans" | ".relevant_plan" | ".plan_label"
         | ".list_plans" | ".current_intention" | ".intention" => "plans as terms are not supported",
         ".relevant_rules" | ".list_rules" => "rules as terms are not supported",
+        ".signal" => "write `.send(self, signal, event)`",
         ".namespace" => "namespaces are not supported",
         ".include" => r#"write `{ include("file") }` outside any plan"#,
         ".create_agent" | ".kill_agent" | ".clone" | ".save_agent" => {
@@ -118,8 +121,44 @@ pub(crate) fn why_left_out(name: &str) -> Option<&'static str> {
             "Java's collections are not supported"
         }
         _ if name.starts_with(".df_") => "the directory facilitator is not supported",
+        _ if !name.starts_with('.')
+            && !name.starts_with("math.")
+            && !names().any(|it| is_misspelling(name, it)) =>
+        {
+            "libraries written in Java are not supported"
+        }
         _ => return None,
     })
+}
+
+fn is_misspelling(name: &str, known: &str) -> bool {
+    name.len().abs_diff(known.len()) <= 2 && strsim::damerau_levenshtein(name, known) <= 2
+}
+
+/// The formula that an action or function proves, if it takes one.
+pub(crate) fn formula_in<'a>(name: &str, arguments: &'a [Term]) -> Option<&'a Term> {
+    match name {
+        ".count" | ".wait" => arguments.first(),
+        ".findall" | ".setof" | ".eval" => arguments.get(1),
+        _ => None,
+    }
+}
+
+/// Refuses the written strings that Jason would take, and that are not supported.
+pub(crate) fn check_strings(name: &str, arguments: &[Term]) -> Outcome {
+    let text = |place: usize| match arguments.get(place) {
+        Some(Term(Node::Text(text))) => Some(&**text),
+        _ => None,
+    };
+    match name {
+        ".printf" => text(0).map_or(Ok(()), format::check),
+        ".replace" => {
+            text(1).map(pattern::sought).transpose()?;
+            text(2).map(pattern::replacement).transpose().map(drop)
+        }
+        ".delete" if text(1).is_some() => text(0).map(pattern::sought).transpose().map(drop),
+        _ => Ok(()),
+    }
 }
 
 fn list(term: &Term) -> Outcome<Vec<Term>> {

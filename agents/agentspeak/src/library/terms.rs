@@ -4,7 +4,6 @@ use super::Does::{Generate, Search, Test};
 use super::{Action, Answers, each, list, sort};
 use crate::Term;
 use crate::fault::{Fault, Outcome};
-use crate::mind::Pick;
 use crate::query::Query;
 use crate::term::{Form, Node};
 
@@ -38,20 +37,12 @@ pub(super) static ACTIONS: &[Action] = &[
         2..=2,
         Generate(|_, it| each(&it[1], types(it[0].clone()))),
     ),
-    Action::new(
-        ".add_annot",
-        3..=3,
-        Test(|query, it| annotate(query, it, it[1].clone())),
-    ),
-    Action::new(
-        ".add_nested_source",
-        3..=3,
-        Test(|query, it| annotate(query, it, Term::literal("source", [it[1].clone()]))),
-    ),
+    Action::new(".add_annot", 3..=3, Test(annotate)),
+    Action::new(".add_nested_source", 3..=3, Test(add_source)),
     Action::new(
         ".remove_source_annot",
         2..=2,
-        Test(|query, it| query.give(&it[1], &it[0].only_from(&Term::NIL))),
+        Test(|query, it| give_changed(query, &it[0], &it[1], &|it| it.only_from(&Term::NIL))),
     ),
     Action::new(
         ".findall",
@@ -87,15 +78,31 @@ fn types(term: Term) -> impl Iterator<Item = Term> {
         .map(|(name, _)| Term::atom(name))
 }
 
-fn annotate(query: &mut Query<'_>, it: &[Term], note: Term) -> Outcome<bool> {
-    query.spend(it[0].cells())?;
-    let noted = |term: &Term| term.annotated(term.annotations().chain([&note]).cloned());
-    let result = if it[0].is_list() {
-        Term::list(it[0].items().map(noted))
-    } else {
-        noted(&it[0])
-    };
-    query.give(&it[2], &result)
+fn annotate(query: &mut Query<'_>, it: &[Term]) -> Outcome<bool> {
+    let noted = |term: &Term| term.annotated(term.annotations().chain([&it[1]]).cloned());
+    give_changed(query, &it[0], &it[2], &noted)
+}
+
+fn add_source(query: &mut Query<'_>, it: &[Term]) -> Outcome<bool> {
+    let sources = Term::list([Term::literal("source", [it[1].clone()])]);
+    give_changed(query, &it[0], &it[2], &|term| term.passed_on_by(&sources))
+}
+
+/// Changes a literal, or each literal in lists at any depth.
+fn give_changed(
+    query: &mut Query<'_>,
+    term: &Term,
+    result: &Term,
+    change: &dyn Fn(&Term) -> Term,
+) -> Outcome<bool> {
+    fn changed(term: &Term, change: &dyn Fn(&Term) -> Term) -> Term {
+        match term.is_list() {
+            true => Term::list(term.items().map(|it| changed(it, change))),
+            false => change(term),
+        }
+    }
+    query.spend(term.cells())?;
+    query.give(result, &changed(term, change))
 }
 
 fn collect(query: &mut Query<'_>, it: &[Term], base: usize, is_set: bool) -> Outcome<bool> {
@@ -111,9 +118,18 @@ fn collect(query: &mut Query<'_>, it: &[Term], base: usize, is_set: bool) -> Out
     query.unify(&it[2], base, &answers, 0)
 }
 
-/// Unlike a condition, it leaves out what rules infer.
+/// Unlike a condition, it leaves out what rules infer. As in Jason, `head :- true` is a fact.
 fn facts(query: &mut Query<'_>, it: &[Term]) -> Outcome<Answers> {
-    let facts = query.facts(&it[0], Pick::AllWhole)?;
+    let beliefs = query.mind.beliefs.borrow();
+    let is_true = |body: &Term| body.name() == Some("true") && body.arguments().is_empty();
+    let mut facts = Vec::new();
+    for belief in beliefs.candidates(&it[0], || Some(it[0].clone())) {
+        let mark = query.bindings.mark();
+        if belief.body.as_ref().is_none_or(is_true) && query.unify_apart(&it[0], &belief.head)? {
+            facts.push(belief.head.clone());
+        }
+        query.bindings.undo(mark);
+    }
     query.keep(facts.len())?;
     let facts = facts.into_iter().map(|fact| query.import(fact));
     each(&it[0], facts.collect::<Outcome<Vec<_>>>()?.into_iter())
@@ -125,7 +141,9 @@ fn count(query: &mut Query<'_>, it: &[Term], base: usize) -> Outcome<bool> {
 }
 
 fn evaluate(query: &mut Query<'_>, it: &[Term], base: usize) -> Outcome<bool> {
+    let mark = query.bindings.mark();
     let holds = query.holds(&it[1], base)?;
+    query.bindings.undo(mark);
     query.unify(&it[0], base, &Term::atom(holds.to_string()), 0)
 }
 

@@ -1,10 +1,10 @@
 //! Actions on strings, and printing.
 
 use super::Does::{Generate, Test};
-use super::{ANY, Action, Answers, each, index, shown, whole};
+use super::{ANY, Action, Answers, each, format, index, pattern, shown, whole};
 use crate::Term;
 use crate::fault::{Fault, Outcome};
-use crate::query::{Query, number};
+use crate::query::Query;
 
 /// What a line costs the host, in query steps. It bounds the lines in a run.
 const STEPS_IN_A_LINE: usize = 256;
@@ -12,12 +12,20 @@ const STEPS_IN_A_LINE: usize = 256;
 pub(super) static ACTIONS: &[Action] = &[
     Action::new(".print", 0..=ANY, Test(print)),
     Action::new(".println", 0..=ANY, Test(print)),
-    Action::new(".puts", 1..=ANY, Test(print)),
+    Action::new(".puts", 1..=ANY, Test(puts)),
     Action::new(".log", 2..=ANY, Test(log)),
     Action::new(
         ".printf",
         1..=ANY,
-        Test(|query, it| print(query, &[Term::text(formatted(&shown(&it[0]), &it[1..])?)])),
+        Test(|query, it| {
+            print(
+                query,
+                &[Term::text(format::formatted(
+                    &shown(&it[0]),
+                    it[1..].iter(),
+                )?)],
+            )
+        }),
     ),
     Action::new(".substring", 2..=4, Generate(substring)),
     Action::new(
@@ -51,47 +59,23 @@ fn log(query: &mut Query<'_>, it: &[Term]) -> Outcome<bool> {
     }
 }
 
-/// Java's `%s`, `%d` and `%f`, with a width and a precision of up to 255.
-fn formatted(mut format: &str, values: &[Term]) -> Outcome<String> {
-    let wrong = || Fault::new("wrong_arguments", "the format does not fit its values");
-    let (mut text, mut values) = (String::new(), values.iter());
-    while let Some((before, rest)) = format.split_once('%') {
-        text.push_str(before);
-        let end = rest
-            .find(|it: char| it.is_ascii_alphabetic() || it == '%')
-            .ok_or_else(wrong)?;
-        let (flags, conversion) = (&rest[..end], &rest[end..=end]);
-        format = &rest[end + 1..];
-        let (width, precision) = flags.split_once('.').unwrap_or((flags, "6"));
-        let size = |digits: &str| {
-            format!("0{digits}")
-                .parse::<u8>()
-                .map(usize::from)
-                .map_err(|_| wrong())
-        };
-        let (width, precision) = (size(width.trim_start_matches('-'))?, size(precision)?);
-        let mut value = || values.next().ok_or_else(wrong);
-        let piece = match conversion {
-            "%" => "%".into(),
-            "n" => "\n".into(),
-            "s" => shown(value()?),
-            "d" | "f" => {
-                let digits = if conversion == "d" { 0 } else { precision };
-                let width = if flags.starts_with('0') { width } else { 0 };
-                format!("{:0width$.digits$}", number(value()?)?)
-            }
-            _ => return Err(wrong()),
-        };
-        text += &if flags.starts_with('-') {
-            format!("{piece:<width$}")
-        } else {
-            format!("{piece:>width$}")
-        };
+/// The first argument is a list of pieces, which the parser made of the text and its `#{Variables}`.
+fn puts(query: &mut Query<'_>, it: &[Term]) -> Outcome<bool> {
+    let pieces = it[0].items().cloned();
+    match it {
+        [_, result] if result.is_variable() => query.give(
+            result,
+            &Term::text(pieces.map(|it| shown(&it)).collect::<String>()),
+        ),
+        _ => print(
+            query,
+            &pieces.chain(it[1..].iter().cloned()).collect::<Vec<_>>(),
+        ),
     }
-    Ok(text + format)
 }
 
-/// Finds a part and its places or, given no part, cuts one out.
+/// Finds a part, with the places of its first and last characters. Given no part, it cuts one out
+/// that ends before the second place.
 fn substring(query: &mut Query<'_>, it: &[Term]) -> Outcome<Answers> {
     let whole_text = shown(&it[1]);
     query.spend(whole_text.len() / 4)?;
@@ -107,7 +91,7 @@ fn substring(query: &mut Query<'_>, it: &[Term]) -> Outcome<Answers> {
         query.spend(1 + part.len() / 16)?;
         start += whole_text[from..from + found].chars().count();
         spans.push(Term::list(
-            [whole(start), whole(start + length)]
+            [whole(start), Term::number((start + length) as f64 - 1.0)]
                 .into_iter()
                 .take(wanted),
         ));
@@ -125,7 +109,11 @@ fn substring(query: &mut Query<'_>, it: &[Term]) -> Outcome<Answers> {
 }
 
 fn replace(query: &mut Query<'_>, it: &[Term]) -> Outcome<bool> {
-    let (text, old, new) = (shown(&it[0]), shown(&it[1]), shown(&it[2]));
+    let (old, new) = (
+        pattern::sought(&shown(&it[1]))?,
+        pattern::replacement(&shown(&it[2]))?,
+    );
+    let text = shown(&it[0]);
     query.spend(text.len() / 4)?;
     query
         .mind

@@ -38,9 +38,6 @@ impl Query<'_> {
             ))
         };
         if let (Form::Operator(operator), [left, right]) = (literal.form, &*literal.arguments) {
-            if let Some((a, b)) = self.plain_numbers(left, right, base) {
-                return apply(operator, a, b);
-            }
             let (left, right) = (self.resolve(left, base)?, self.resolve(right, base)?);
             return match (&left.0, &right.0) {
                 (Node::Number(a), Node::Number(b)) => apply(operator, *a, *b),
@@ -65,6 +62,19 @@ impl Query<'_> {
         match literal.form {
             Form::Function(function) => finite(function.apply(self, &operands)?),
             _ => finite(-number(&operands[0])?),
+        }
+    }
+
+    /// The fast path, for a sum such as `N - 1`.
+    #[inline]
+    pub(super) fn plain_sum(&self, term: &Term, base: usize) -> Option<Outcome<Term>> {
+        let literal = term.as_literal()?;
+        match (literal.form, &*literal.arguments) {
+            (Form::Operator(operator), [left, right]) if operator.is_arithmetic() => {
+                let (a, b) = self.plain_numbers(left, right, base)?;
+                Some(apply(operator, a, b))
+            }
+            _ => None,
         }
     }
 

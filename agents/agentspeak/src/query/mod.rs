@@ -9,12 +9,14 @@ mod solve;
 mod unify;
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use bdi::Cx;
 
 use crate::Term;
 use crate::fault::{Fault, Outcome};
 use crate::limits::{NESTING, QUERY_STEPS_IN_A_STEP, too_deep};
+use crate::memory::Charge;
 use crate::mind::Mind;
 use crate::term::Node;
 pub(crate) use arithmetic::number;
@@ -27,8 +29,17 @@ pub(crate) struct Bindings {
     slots: Vec<Option<(Term, usize)>>,
     /// The slots that were bound, in order.
     trail: Vec<usize>,
-    /// The cells made under these bindings, which the bindings may be keeping alive.
+    /// The cells made under these bindings or handed to them, which they may be keeping alive.
     built: usize,
+    /// On the large facts that were read, oldest first.
+    leases: Vec<Lease>,
+}
+
+struct Lease {
+    /// A slot that was made with it, and lasts as long.
+    slot: usize,
+    cells: usize,
+    _charge: Rc<Charge>,
 }
 
 /// A state of the bindings to go back to.
@@ -49,25 +60,58 @@ impl Bindings {
     }
 
     pub fn undo(&mut self, mark: Mark) {
-        for slot in self.trail.drain(mark.trail..) {
-            self.slots[slot] = None;
-        }
         self.slots.truncate(mark.slots);
+        for &slot in &self.trail[mark.trail..] {
+            if let Some(slot) = self.slots.get_mut(slot) {
+                *slot = None;
+            }
+        }
+        self.trail.truncate(mark.trail);
         self.built = mark.built;
+        if !self.leases.is_empty() {
+            self.end_leases();
+        }
     }
 
-    /// Empties the bindings for another plan, unless they have grown too large to keep.
-    pub fn recycled(mut self) -> Option<Self> {
+    #[cold]
+    fn end_leases(&mut self) {
+        while self
+            .leases
+            .pop_if(|it| it.slot >= self.slots.len())
+            .is_some()
+        {}
+    }
+
+    /// Gives back the room that a large search took, as a plan may now wait for long.
+    fn shrink(&mut self) {
+        if self.slots.capacity() > 4 * (self.slots.len() + SLOTS_WORTH_KEEPING) {
+            self.slots.shrink_to_fit();
+            self.trail.shrink_to_fit();
+            self.leases.shrink_to_fit();
+        }
+    }
+
+    /// Empties the bindings for another plan. False if they have grown too large to keep.
+    pub fn recycle(&mut self) -> bool {
         self.slots.clear();
         self.trail.clear();
         self.built = 0;
-        (self.slots.capacity() <= SLOTS_WORTH_KEEPING).then_some(self)
+        if !self.leases.is_empty() {
+            self.end_leases();
+        }
+        self.slots.capacity() <= SLOTS_WORTH_KEEPING
+    }
+
+    /// The cells of the large facts that were read.
+    pub fn leased_cells(&self) -> usize {
+        self.leases.iter().map(|it| it.cells).sum()
     }
 
     pub fn cells(&self) -> usize {
         self.slots.len() + self.built
     }
 
+    #[inline(always)]
     fn bind(&mut self, slot: usize, value: Term, base: usize) {
         self.slots[slot] = Some((value, base));
         self.trail.push(slot);
@@ -82,6 +126,8 @@ pub(crate) struct Query<'a> {
     pub bindings: &'a mut Bindings,
     /// The innermost goal has no plan yet, so it is not intended.
     pub is_choosing: bool,
+    /// The answer may change when a goal starts or ends.
+    pub is_about_goals: bool,
     /// The error that made a formula false, if there was an error.
     pub complaint: Option<Box<Fault>>,
     steps: usize,
@@ -96,6 +142,7 @@ impl<'a> Query<'a> {
             cx,
             bindings,
             is_choosing: false,
+            is_about_goals: false,
             complaint: None,
             steps: 0,
             depth: 0,
@@ -122,7 +169,7 @@ impl<'a> Query<'a> {
             self.mind
                 .limits
                 .admit_memory(self.bindings.cells() + count)?;
-            self.bindings.slots.resize(base + count, None);
+            (self.bindings.slots).extend((0..count).map(|_| None));
         }
         Ok(base)
     }
@@ -132,6 +179,26 @@ impl<'a> Query<'a> {
         self.bindings.built += cells;
         self.mind.limits.admit_memory(self.bindings.cells())?;
         self.spend(cells)
+    }
+
+    /// Accounts for cells that were made elsewhere, and that these bindings may come to hold alone.
+    #[inline]
+    pub fn hold(&mut self, cells: usize) {
+        self.bindings.built += cells;
+    }
+
+    /// The same for a large fact, which counts only once it has been removed from the beliefs.
+    #[cold]
+    fn lease(&mut self, fact: &Term) -> Outcome {
+        if let Some(charge) = self.mind.beliefs.borrow().lease(fact) {
+            let slot = self.fresh(1)?;
+            self.bindings.leases.push(Lease {
+                slot,
+                cells: fact.cells(),
+                _charge: charge,
+            });
+        }
+        Ok(())
     }
 
     /// Unifies a resolved term with one that has just been made.
@@ -198,10 +265,29 @@ impl Drop for Query<'_> {
         if steps == 0 {
             return;
         }
+        self.bindings.shrink();
         self.mind.count_steps(steps);
         match self.cx {
             Some(cx) => cx.charge(steps),
             None => self.mind.unpaid.update(|it| it.saturating_add(steps)),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Program;
+
+    #[test]
+    fn a_large_search_leaves_no_room_allocated() {
+        let agent = Program::parse("a", "", &[]).unwrap().agent("a").build();
+        let (mind, mut bindings) = (agent.skill::<Rc<Mind>>().unwrap(), Bindings::default());
+        let mut query = Query::new(&mind, None, &mut bindings);
+        let empty = query.bindings.mark();
+        query.fresh(100_000).unwrap();
+        query.bindings.undo(empty);
+        drop(query);
+        assert!(bindings.slots.capacity() <= SLOTS_WORTH_KEEPING);
     }
 }

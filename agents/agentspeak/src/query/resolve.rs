@@ -60,6 +60,11 @@ impl Query<'_> {
         self.substitute(term, base, true)
     }
 
+    /// With its bindings put in, and nothing worked out.
+    pub fn as_it_stands(&mut self, term: &Term) -> Outcome<Term> {
+        self.substitute(term, 0, false)
+    }
+
     /// Resolved, and with variables of its own.
     pub fn export(&mut self, term: &Term, base: usize) -> Outcome<Term> {
         let term = self.resolve(term, base)?;
@@ -98,7 +103,11 @@ impl Query<'_> {
         self.rebuild(term, base, computes)
     }
 
+    #[inline(never)]
     fn rebuild(&mut self, term: &Term, base: usize, computes: bool) -> Outcome<Term> {
+        if computes && let Some(sum) = self.plain_sum(term, base) {
+            return sum;
+        }
         let (term, base) = self.follow(term, base);
         let resolved = match &term.0 {
             _ if term.is_fixed() => return Ok(term.into_owned()),

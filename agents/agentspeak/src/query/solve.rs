@@ -6,7 +6,8 @@ use super::{Mark, Query};
 use crate::Term;
 use crate::beliefs::{Belief, Beliefs};
 use crate::fault::{Fault, Outcome};
-use crate::library::{Answers, Does};
+use crate::library::{Answers, Command, Does};
+use crate::memory::SMALL_TERM;
 use crate::term::{Form, Literal, Node, Operator};
 
 /// A search within a search, as in `.findall`, takes as much native stack as this many terms.
@@ -294,7 +295,11 @@ impl<'b> Search<'_, '_, 'b> {
                 Ok(false)
             }
             Does::Search(search) => search(self.query, arguments, base),
-            Does::Command(_) => Ok(false),
+            Does::Command(Command::Fail) => Ok(false),
+            Does::Command(_) => Err(Fault::new(
+                "wrong_arguments",
+                "an action that waits, sends or changes the agent can only be a step",
+            )),
         }
     }
 
@@ -311,6 +316,7 @@ impl<'b> Search<'_, '_, 'b> {
                     Some(value) => {
                         // The value may have been built just now, so it is charged by size.
                         self.query.spend(value.cells() / 4)?;
+                        self.query.hold(value.cells());
                         self.query.unify(pattern, *l, &value, *r)
                     }
                     None => Ok(self.choices.pop().is_none()),
@@ -335,8 +341,10 @@ impl<'b> Search<'_, '_, 'b> {
         if !self.query.unify_bare(pattern, l, &belief.head, r)? {
             return Ok(false);
         }
-        if let Some(body) = &belief.body {
-            self.push(Task::Prove(body.clone(), r));
+        match &belief.body {
+            Some(body) => self.push(Task::Prove(body.clone(), r)),
+            None if belief.head.cells() <= SMALL_TERM => self.query.hold(belief.head.cells()),
+            None => self.query.lease(&belief.head)?,
         }
         if let (
             Some(Literal {

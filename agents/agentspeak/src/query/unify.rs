@@ -38,6 +38,7 @@ impl Query<'_> {
         self.unify_values(left, left_base, right, right_base)
     }
 
+    #[inline(never)]
     fn unify_values(
         &mut self,
         left: &Term,

@@ -2,6 +2,7 @@
 
 use bdi::{Message, Update};
 
+use super::mail::{Asked, Reply};
 use super::{Call, Signal};
 use crate::beliefs::Adder;
 use crate::fault::Outcome;
@@ -27,37 +28,59 @@ impl Mind {
 
     fn hear(&self, sender: &str, speech: &Speech, update: &mut Update<'_>) -> Outcome {
         self.limits.admit(&speech.content)?;
-        let source = self.source_for(sender);
+        // A message from the host cannot pass for the agent's own, whatever sender it names.
+        let is_own = speech.thread != Thread::Unknown && self.name.name() == Some(sender);
+        let source = if is_own {
+            self.own.clone()
+        } else {
+            self.source_for(sender)
+        };
         if speech.performative.is_question() {
-            update.achieve(speech.clone());
+            let charge = self.charge(speech.content.cells(), Adder::Message)?;
+            update.achieve(Asked {
+                question: speech.clone(),
+                charge,
+            });
             return Ok(());
         }
-        if self.take_reply(sender, &source, speech) {
+        if self.take_reply(sender, &source, speech)? {
             update.raise(Signal::Reply);
             return Ok(());
         }
         // A list can be long, so its items share one budget.
         self.ask(None, |query| {
             for subject in speech.subjects() {
-                let sourced = subject.only_from(&source);
-                query.spend(16 + self.beliefs.borrow().held(&sourced).map_or(0, Term::cells))?;
+                let sourced = subject.passed_on_by(&source);
+                let held = match speech.performative {
+                    Performative::Achieve => 0,
+                    _ => self.beliefs.borrow().held(&sourced).map_or(0, Term::cells),
+                };
+                query.spend(16 + held)?;
                 match speech.performative {
                     Performative::Tell if subject.as_str() == Some("false") => {}
                     Performative::Tell => self.believe(sourced, Adder::Message, update)?,
-                    Performative::Signal => self.announce(Kind::Added, sourced, update)?,
+                    Performative::Signal => {
+                        let notes = sourced.annotations().cloned().chain([Term::atom("signal")]);
+                        self.announce(
+                            Kind::Added,
+                            sourced.annotated(notes),
+                            Adder::Message,
+                            update,
+                        )?;
+                    }
                     Performative::Untell => {
                         let pattern = query.import(if subject.form().is_some() {
-                            sourced
+                            subject.only_from(&source)
                         } else {
                             anything(&source)
                         })?;
                         for fact in query.facts(&pattern, Pick::AllAsAsked)? {
-                            self.forget(fact, update)?;
+                            self.forget(fact, Adder::Message, update)?;
                         }
                     }
                     Performative::Achieve => {
-                        self.signal(Kind::Achieve, &sourced, update)?;
-                        update.achieve(Call::new(Kind::Achieve, sourced));
+                        self.signal(Kind::Achieve, &sourced, Adder::Message, update)?;
+                        update.achieve(self.call(Kind::Achieve, sourced, Adder::Message)?);
                     }
                     _ => {
                         // Each `unachieve` scans every intention, so it is charged heavily.
@@ -83,37 +106,42 @@ impl Mind {
             return;
         };
         update.drop_intentions(move |intention| {
-            let mut goals = Call::goals_of(intention);
+            let mut goals = Call::all_in(intention).flat_map(Call::goals);
             mind.ask(None, |query| {
-                Ok(goals.any(|goal| query.matches(&pattern, goal).unwrap_or(false)))
+                Ok(goals.any(|(_, goal)| query.matches(&pattern, goal).unwrap_or(false)))
             })
             .unwrap_or(false)
         });
     }
 
     /// True if it is a reply, even one that comes too late.
-    fn take_reply(&self, sender: &str, source: &Term, speech: &Speech) -> bool {
+    fn take_reply(&self, sender: &str, source: &Term, speech: &Speech) -> Outcome<bool> {
         let mut open = self.questions.open.borrow_mut();
         let question = match speech.thread {
-            Thread::None => return false,
+            Thread::None => return Ok(false),
             Thread::Question(number) => open.get_mut(&number),
             Thread::Unknown => open.values_mut().find(|it| {
                 &*it.to == sender && it.reply.is_none() && self.fits(speech, &it.speech)
             }),
         };
         let Some(question) = question else {
-            return speech.thread != Thread::Unknown;
+            return Ok(speech.thread != Thread::Unknown);
         };
-        question.reply = Some(match speech.performative {
+        let content = match speech.performative {
             Performative::Tell if speech.content.is_list() => {
-                Term::list(speech.subjects().map(|it| it.only_from(source)))
+                Term::list(speech.subjects().map(|it| it.passed_on_by(source)))
             }
             Performative::Tell if speech.content.as_str() != Some("false") => {
-                speech.content.only_from(source)
+                speech.content.passed_on_by(source)
             }
             _ => Term::atom("false"),
+        };
+        question.reply = Some(Reply {
+            number: self.questions.next_number(),
+            _charge: self.charge(content.cells(), Adder::Plan)?,
+            content,
         });
-        true
+        Ok(true)
     }
 
     fn fits(&self, reply: &Speech, question: &Speech) -> bool {

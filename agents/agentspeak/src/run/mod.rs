@@ -3,9 +3,14 @@
 
 mod call;
 mod commands;
+mod deadline;
+mod goals;
 mod hearing;
+mod lifecycle;
 mod mail;
 mod orders;
+mod recovery;
+mod revision;
 mod steps;
 mod waiting;
 
@@ -15,16 +20,20 @@ use bdi::{Cx, Failure};
 
 use crate::Term;
 use crate::fault::{Fault, Outcome};
-use crate::mind::{Mind, Share};
+use crate::memory::Share;
+use crate::mind::Mind;
 use crate::plan::Plan;
 use crate::query::{Bindings, Query};
 use crate::step_log::{self, StepKind};
 use crate::term::Kind;
 pub(crate) use call::Call;
-use call::{Aim, Answer};
+use call::{Aim, Answer, Start};
+pub(crate) use goals::{Goal, Stage};
+pub(crate) use lifecycle::with_idleness_signals;
 pub(crate) use mail::Questions;
 pub(crate) use orders::Orders;
-use orders::Verdict;
+use orders::{Pause, Verdict};
+use recovery::{Offered, give_up, recover};
 pub(crate) use steps::Actions;
 pub(crate) use waiting::Signal;
 
@@ -47,23 +56,37 @@ pub(crate) fn plans(mind: &Rc<Mind>) -> bdi::Plans {
             },
         })
         .on_failure_if(
-            move |call: &Call, _| {
-                checks.orders.any_given() || call.may_recover(&checks) || is_for_host(&checks, call)
-            },
-            async move |cx, call| recover(cx, &failures, &call).await,
+            move |call: &Call, _| recovery::is_needed(&checks, call),
+            async move |cx, call| recovery::handle(cx, &failures, &call).await,
         )
         .on_goal(async move |cx, question| mail::answer(cx, &questions, question).await)
         .on_goal(async move |cx, timer| waiting::ring(cx, &timers, timer).await)
 }
 
 async fn pursue(cx: &Cx, mind: &Mind, call: &Call) -> bdi::Result<Answer> {
-    if mind.orders.any_given() {
-        Box::pin(mind.obey(cx)).await?;
+    if mind.must_obey(call) {
+        Box::pin(async {
+            let _pausing = mind.orders.pause(cx.intention(), Pause::BeforePlan);
+            mind.obey(cx, call).await
+        })
+        .await?;
     }
     let mut run = Run::new(cx, mind, call);
     let Aim { kind, literal, .. } = &call.aim;
     match run.choose(*kind, literal)? {
-        Some(plan) => run.follow(plan).await,
+        Some(plan) if plan.is_atomic => Box::pin(run.follow_and_recover(plan)).await,
+        Some(plan) => {
+            if matches!(
+                call.start,
+                Start::Posted {
+                    takes_turn: true,
+                    ..
+                }
+            ) {
+                Box::pin(run.take_turn()).await?;
+            }
+            run.steps(plan).await
+        }
         None if kind.failure().is_none() => Ok(call.aim.answer.clone()),
         None => Err(no_plan(mind, *kind, literal).into()),
     }
@@ -88,57 +111,6 @@ fn no_plan(mind: &Mind, kind: Kind, goal: &Term) -> Box<Fault> {
     }
 }
 
-/// Offers a failure to the goal that failed, and then to those that it replaced by tail calls.
-async fn recover(cx: &Cx, mind: &Mind, call: &Call) -> bdi::Result<Answer> {
-    let mut failure = cx.failure().unwrap_or(Failure::Dropped);
-    let mut next = Some(call.clone());
-    while let Some(mut call) = next {
-        next = call.caller();
-        if let Some(verdict) = failure.detail::<Verdict>() {
-            match verdict.on(&call.aim, cx, mind) {
-                Some(Ok(())) => return Ok(None),
-                Some(Err(fault)) => failure = fault.into(),
-                None => continue,
-            }
-        }
-        let Some(kind) = call.aim.kind.failure().filter(|_| !call.aim.is_recovering) else {
-            continue;
-        };
-        call.aim.is_recovering = true;
-        let notes = Box::<Fault>::from(failure.clone()).annotations();
-        let event = call
-            .aim
-            .literal
-            .annotated(call.aim.literal.annotations().cloned().chain(notes));
-        let mut run = Run::new(cx, mind, &call);
-        failure = match run.choose(kind, &event) {
-            Ok(None) => failure,
-            Ok(Some(plan)) => match run.follow(plan).await {
-                Ok(answer) => return Ok(answer),
-                Err(failure) => failure,
-            },
-            Err(fault) => fault.into(),
-        };
-    }
-    give_up(mind, call, failure)
-}
-
-fn is_for_host(mind: &Mind, call: &Call) -> bool {
-    mind.host.failures.is_some() && !call.is_awaited
-}
-
-/// Passes a failure to the caller or, at the foot of an intention, to the host if it asked for it.
-#[cold]
-fn give_up(mind: &Mind, call: &Call, failure: Failure) -> bdi::Result<Answer> {
-    match &mind.host.failures {
-        Some(report) if !call.is_awaited => {
-            (report.borrow_mut())(&format!("{call:?} failed: {failure}"));
-            Ok(None)
-        }
-        _ => Err(failure),
-    }
-}
-
 /// One plan, running. Its own variables have a base of 0.
 struct Run<'a> {
     cx: &'a Cx,
@@ -149,16 +121,15 @@ struct Run<'a> {
     call_base: usize,
     held: Share<'a>,
     /// This plan holds the atomic lock, so a tail call must not replace its stack frame.
-    is_outermost_atomic: bool,
+    holds_lock: bool,
 }
 
 impl Drop for Run<'_> {
     fn drop(&mut self) {
+        self.mind.note_change_of_goals(self.cx);
         let mut spare = self.mind.spare_bindings.borrow_mut();
-        if spare.len() < SPARE_BINDINGS
-            && let Some(bindings) = std::mem::take(&mut self.bindings).recycled()
-        {
-            spare.push(bindings);
+        if spare.len() < SPARE_BINDINGS && self.bindings.recycle() {
+            spare.push(std::mem::take(&mut self.bindings));
         }
     }
 }
@@ -173,7 +144,7 @@ impl<'a> Run<'a> {
             bindings: mind.spare_bindings.borrow_mut().pop().unwrap_or_default(),
             call_base: 0,
             held,
-            is_outermost_atomic: false,
+            holds_lock: false,
         }
     }
 
@@ -193,7 +164,7 @@ impl<'a> Run<'a> {
         mind.count_steps(1);
         let variables = self.call.aim.variables();
         let mut query = Query::new(mind, Some(self.cx), &mut self.bindings);
-        query.is_choosing = true;
+        query.is_choosing = !self.call.aim.is_recovering;
         let empty = query.bindings.mark();
         for plan in mind.program.0.plans.about(kind, event) {
             self.call_base = plan.variables;
@@ -206,6 +177,7 @@ impl<'a> Run<'a> {
                     .map_or(Ok(true), |guard| query.holds(guard, 0))?
             {
                 mind.step_log.record(StepKind::Plan, line);
+                mind.note_change_of_goals(cx);
                 return Ok(Some(plan));
             }
             query.bindings.undo(empty);
@@ -216,13 +188,41 @@ impl<'a> Run<'a> {
         Ok(None)
     }
 
+    /// Lets the other intentions run before the plan's first step.
+    async fn take_turn(&mut self) -> bdi::Result {
+        self.check_memory()?;
+        self.cx.yield_now().await;
+        self.mind.obey(self.cx, self.call).await
+    }
+
     async fn follow(&mut self, plan: &Plan) -> bdi::Result<Answer> {
         if !plan.is_atomic {
             return self.steps(plan).await;
         }
-        self.is_outermost_atomic = self.mind.atomic.get() == 0;
-        let _atomic = Share::new(&self.mind.atomic, 1);
-        Box::pin(self.cx.atomic(self.steps(plan))).await
+        let _atomic = self.count_as_atomic();
+        self.cx.atomic(self.steps(plan)).await
+    }
+
+    /// For an atomic plan: as in Jason, nothing else runs until its goal's failure plan has ended.
+    async fn follow_and_recover(mut self, plan: &Plan) -> bdi::Result<Answer> {
+        let _atomic = self.count_as_atomic();
+        let (cx, mind, call, holds_lock) = (self.cx, self.mind, self.call, self.holds_lock);
+        cx.atomic(async move {
+            match self.steps(plan).await {
+                Err(failure) if failure.detail::<Verdict>().is_none() && call.may_recover(mind) => {
+                    drop(self);
+                    let outcome = recover(cx, mind, call, failure, holds_lock).await;
+                    outcome.map_err(|failure| Failure::with(Offered(failure)))
+                }
+                outcome => outcome,
+            }
+        })
+        .await
+    }
+
+    fn count_as_atomic(&mut self) -> Share<'a> {
+        self.holds_lock |= self.mind.atomic.get() == 0;
+        Share::new(&self.mind.atomic, 1)
     }
 
     fn check_memory(&mut self) -> Outcome {

@@ -3,98 +3,132 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::fmt;
 
 use bdi::{Cx, Failure, IntentionId};
 
-use super::{Aim, Signal};
+use super::{Call, Signal};
 use crate::Term;
-use crate::fault::{Fault, Outcome};
+use crate::fault::Outcome;
 use crate::mind::Mind;
-use crate::term::Kind;
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(super) enum Order {
     Suspend,
     End(Verdict),
 }
 
 /// An order to end a goal. It unwinds the stack as a failure that no plan sees, up to that goal.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Verdict {
-    pub goal: Term,
-    pub succeeds: bool,
+    /// The goal's [level](Call::level).
+    pub level: u32,
+    pub ending: Ending,
 }
 
-impl Verdict {
-    /// How this goal ends, if it is the goal that the order names.
-    pub fn on(&self, aim: &Aim, cx: &Cx, mind: &Mind) -> Option<Outcome> {
-        let matches = mind.ask(Some(cx), |query| query.matches(&self.goal, &aim.literal));
-        if aim.kind != Kind::Achieve || !matches.unwrap_or(false) {
-            return None;
-        }
-        mind.orders.0.borrow_mut().remove(&cx.intention());
-        Some(if self.succeeds {
-            Ok(())
-        } else {
-            Err(Fault::new("fail_goal", format_args!("{self:?}")))
-        })
-    }
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Ending {
+    Success,
+    Failure,
+    Expiry,
 }
 
-impl fmt::Debug for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "a plan ended the goal {}", self.goal.brief())
-    }
+/// Where an intention stands still.
+#[derive(Clone)]
+pub(super) enum Pause {
+    /// It was suspended before its innermost goal had a plan.
+    BeforePlan,
+    /// In a step, for the reason that `.suspended` gives.
+    Waiting(Term),
 }
 
 #[derive(Default)]
-pub(crate) struct Orders(RefCell<BTreeMap<IntentionId, Order>>);
+pub(crate) struct Orders {
+    given: RefCell<BTreeMap<IntentionId, Order>>,
+    pauses: RefCell<BTreeMap<IntentionId, Pause>>,
+}
+
+/// Ends a [`Pause`] when its plan goes on, or is dropped.
+pub(super) struct Pausing<'a>(&'a Orders, IntentionId);
+
+impl Drop for Pausing<'_> {
+    fn drop(&mut self) {
+        self.0.pauses.borrow_mut().remove(&self.1);
+    }
+}
 
 impl Orders {
-    pub fn any_given(&self) -> bool {
-        !self.0.borrow().is_empty()
+    pub(super) fn is_suspended(&self, id: IntentionId) -> bool {
+        matches!(self.given.borrow().get(&id), Some(Order::Suspend))
     }
 
-    pub fn is_suspended(&self, id: IntentionId) -> bool {
-        matches!(self.0.borrow().get(&id), Some(Order::Suspend))
+    pub(super) fn pause(&self, id: IntentionId, pause: Pause) -> Pausing<'_> {
+        self.pauses.borrow_mut().insert(id, pause);
+        Pausing(self, id)
+    }
+
+    pub(super) fn pause_of(&self, id: IntentionId) -> Option<Pause> {
+        self.pauses.borrow().get(&id).cloned()
     }
 
     pub(super) fn verdict(&self, id: IntentionId) -> Option<Verdict> {
-        match self.0.borrow().get(&id) {
-            Some(Order::End(verdict)) => Some(verdict.clone()),
+        match self.given.borrow().get(&id) {
+            Some(Order::End(verdict)) => Some(*verdict),
             _ => None,
         }
     }
 
-    /// Gives `order` to the `chosen` intentions. `None` resumes them.
-    pub(super) fn give(&self, cx: &Cx, chosen: &[IntentionId], order: Option<Order>) -> Outcome {
-        let (alive, mut orders) = (cx.intentions(), self.0.borrow_mut());
-        orders.retain(|id, _| alive.binary_search_by_key(id, |it| it.id).is_ok());
-        for id in chosen {
-            match (&order, orders.get(id)) {
+    pub(super) fn clear(&self, id: IntentionId) {
+        self.given.borrow_mut().remove(&id);
+    }
+
+    /// Gives intentions their orders. `None` resumes one. Of two goals to end, the outer one counts.
+    pub(super) fn give(
+        &self,
+        cx: &Cx,
+        orders: impl Iterator<Item = (IntentionId, Option<Order>)>,
+    ) -> Outcome {
+        let (alive, mut given) = (cx.intentions(), self.given.borrow_mut());
+        given.retain(|id, _| alive.binary_search_by_key(id, |it| it.id).is_ok());
+        for (id, order) in orders {
+            match (order, given.get(&id)) {
+                (Some(Order::End(new)), Some(Order::End(old))) if old.level <= new.level => {}
+                (Some(order @ Order::End(_)), _) => {
+                    given.insert(id, order);
+                    cx.interrupt(id);
+                }
                 (_, Some(Order::End(_))) => {}
-                (Some(order), _) => drop(orders.insert(*id, order.clone())),
-                (None, _) => drop(orders.remove(id)),
-            }
-            if matches!(order, Some(Order::End(_))) {
-                cx.interrupt(*id);
+                (Some(order), _) => drop(given.insert(id, order)),
+                (None, _) => drop(given.remove(&id)),
             }
         }
-        Ok(cx.raise(Signal::Resumed)?)
+        Ok(cx.raise(Signal::GoalsChanged)?)
     }
 }
 
 impl Mind {
-    pub(super) async fn obey(&self, cx: &Cx) -> bdi::Result {
-        while self.orders.is_suspended(cx.intention()) {
+    /// A quick test of whether `obey` could have anything to do.
+    #[inline]
+    pub(super) fn must_obey(&self, call: &Call) -> bool {
+        call.deadline.is_some() || !self.orders.given.borrow().is_empty()
+    }
+
+    pub(super) fn verdict(&self, cx: &Cx, call: &Call) -> Option<Verdict> {
+        (self.orders.verdict(cx.intention())).or_else(|| call.expiry(cx.now()))
+    }
+
+    pub(super) async fn obey(&self, cx: &Cx, call: &Call) -> bdi::Result {
+        loop {
+            if let Some(verdict) = self.verdict(cx, call) {
+                return Err(Failure::with(verdict));
+            }
+            if !self.orders.is_suspended(cx.intention()) {
+                return Ok(());
+            }
+            let timeout = call.cut_short(None).map(|until| until - cx.now());
             // However the wait ends, the orders say what to do.
             let _ = cx
-                .wait_for(None, |signal| matches!(signal, Signal::Resumed))
+                .wait_for(timeout, |it| matches!(it, Signal::GoalsChanged))
                 .await;
         }
-        self.orders
-            .verdict(cx.intention())
-            .map_or(Ok(()), |verdict| Err(Failure::with(verdict)))
     }
 }

@@ -2,7 +2,9 @@
 
 use std::vec;
 
-use super::{Answer, Call, Run, Verdict};
+use bdi::Time;
+
+use super::{Answer, Run, Start, Verdict};
 use crate::beliefs::Adder;
 use crate::fault::{Fault, Outcome};
 use crate::library::{Action, Command, Does};
@@ -10,7 +12,7 @@ use crate::mind::Pick;
 use crate::plan::{Deed, Plan, Step};
 use crate::query::Mark;
 use crate::step_log::StepKind;
-use crate::term::{Form, Kind, Node};
+use crate::term::{Form, Kind};
 use crate::{Percepts, Term};
 
 /// The charge for a goal refused at the bound on intentions: the agent is likely forking for ever.
@@ -45,12 +47,14 @@ struct Loop {
 }
 
 /// What is left to do of a step, once all that needs no waiting is done.
-enum Then {
+pub(super) enum Then {
     /// The next step, after the other intentions have had a turn.
     Next,
     GoTo(usize),
     /// For a resolved literal.
     Call(Kind, Term),
+    /// A goal with a deadline of its own.
+    CallInTime(Term),
     Command(Command, Term),
 }
 
@@ -58,10 +62,11 @@ impl Run<'_> {
     pub(super) async fn steps(&mut self, plan: &Plan) -> bdi::Result<Answer> {
         let (mut place, mut loops) = (0, Vec::new());
         while let Some(step) = plan.steps.get(place) {
-            let at = |fault| located(fault, step);
             self.mind.count_steps(1);
-            let then = self.begin(step, place, &mut loops).map_err(at)?;
-            self.check_memory().map_err(at)?;
+            let then = self
+                .begin(step, place, &mut loops)
+                .map_err(|it| self.located(it, step))?;
+            self.check_memory().map_err(|it| self.located(it, step))?;
             let is_last = plan.ends_at(place + 1);
             let mut takes_turns = !is_last;
             place += 1;
@@ -73,34 +78,85 @@ impl Run<'_> {
                         target,
                     )
                 }
-                Then::Call(kind, literal) if is_last && self.may_give_up_frame() => {
-                    let call = self.tail_call_for(kind, literal).map_err(at)?;
+                Then::Call(kind, literal) if is_last && self.may_give_up_frame(kind, &literal) => {
+                    let call = self
+                        .tail_call_for(kind, literal)
+                        .map_err(|it| self.located(it, step))?;
                     return self.cx.continue_with(call).await;
                 }
                 Then::Call(kind, literal) => {
-                    let (call, open) = self.call_for(kind, literal).map_err(at)?;
-                    if let Some(answer) = self
-                        .cx
-                        .achieve(call)
-                        .await
-                        .map_err(|failure| passed_on(failure, step))?
-                    {
-                        self.query().unify_apart(&open, &answer).map_err(at)?;
-                    }
+                    let (call, open) = self
+                        .call_for(kind, literal, None)
+                        .map_err(|it| self.located(it, step))?;
+                    let outcome = self.cx.achieve(call).await;
+                    self.take_answer(outcome, &open, step)?;
+                    takes_turns = false;
+                }
+                Then::CallInTime(goal) => {
+                    Box::pin(self.call_in_time(goal, step)).await?;
                     takes_turns = false;
                 }
                 Then::Command(command, term) => {
-                    Box::pin(self.command(command, &term)).await.map_err(at)?;
+                    let outcome = Box::pin(self.command(command, &term)).await;
+                    outcome
+                        .and_then(|()| self.check_memory())
+                        .map_err(|it| self.located(it, step))?;
                 }
             }
             if takes_turns {
                 self.cx.yield_now().await;
             }
-            if self.mind.orders.any_given() {
-                Box::pin(self.mind.obey(self.cx)).await?;
+            if self.mind.must_obey(self.call) {
+                Box::pin(self.mind.obey(self.cx, self.call)).await?;
             }
         }
         Ok(self.answer()?)
+    }
+
+    async fn call_in_time(&mut self, goal: Term, step: &Step) -> bdi::Result {
+        let (call, open) = (self.deadline_of(&step.term, &goal))
+            .and_then(|until| self.call_for(Kind::Achieve, goal, until))
+            .map_err(|it| self.located(it, step))?;
+        let outcome = self.cx.achieve(call).await;
+        self.take_answer(outcome, &open, step)
+    }
+
+    /// Binds the `open` variables to what a sub-goal gave, or passes its failure on.
+    #[inline]
+    fn take_answer(
+        &mut self,
+        outcome: bdi::Result<Answer>,
+        open: &Term,
+        step: &Step,
+    ) -> bdi::Result {
+        match outcome {
+            Ok(None) => Ok(()),
+            Ok(Some(answer)) => {
+                self.query().hold(answer.cells());
+                let bound = self.query().unify_apart(open, &answer);
+                bound
+                    .and_then(|_| self.check_memory())
+                    .map_err(|it| self.located(it, step))
+            }
+            Err(failure) if failure.detail::<Verdict>().is_some() => Err(failure),
+            Err(failure) => Err(self.located(failure.into(), step)),
+        }
+    }
+
+    #[cold]
+    fn located(&mut self, mut fault: Box<Fault>, step: &Step) -> bdi::Failure {
+        if fault.step.is_none() {
+            let code = self
+                .query()
+                .as_it_stands(&step.term)
+                .ok()
+                .filter(|it| it.is_ground() && it.cells() < Fault::CODE_CELLS);
+            fault.step = Some((
+                step.place.clone(),
+                code.unwrap_or_else(|| step.term.clone()),
+            ));
+        }
+        fault.into()
     }
 
     fn begin(&mut self, step: &Step, place: usize, loops: &mut Vec<Loop>) -> Outcome<Then> {
@@ -108,15 +164,16 @@ impl Run<'_> {
         match step.deed {
             Deed::Achieve => {
                 let goal = self.subject(term)?;
-                mind.signal(Kind::Achieve, &goal, &mut cx)?;
-                return Ok(Then::Call(Kind::Achieve, goal));
+                mind.signal(Kind::Achieve, &goal, Adder::Plan, &mut cx)?;
+                // A deadline that is no earlier than the caller's can change nothing.
+                let is_earlier =
+                    |until: Time| self.call.cut_short(None).is_none_or(|it| until < it);
+                return Ok(match self.deadline_of(term, &goal)? {
+                    Some(until) if is_earlier(until) => Then::CallInTime(goal),
+                    _ => Then::Call(Kind::Achieve, goal),
+                });
             }
-            Deed::AlsoAchieve => {
-                let goal = self.own_copy(term)?;
-                mind.signal(Kind::Achieve, &goal, &mut cx)?;
-                cx.also_achieve(Call::new(Kind::Achieve, goal))
-                    .inspect_err(|_| mind.count_steps(STEPS_IN_A_REFUSED_GOAL))?;
-            }
+            Deed::AlsoAchieve => self.post(term)?,
             Deed::Test => return self.test(term),
             Deed::Add => return self.add(term, Adder::Plan),
             Deed::AddLast => return self.add(term, Adder::PlanAtEnd),
@@ -156,6 +213,24 @@ impl Run<'_> {
         Ok(Then::Next)
     }
 
+    fn post(&mut self, term: &Term) -> Outcome {
+        let (goal, mind, mut cx) = (self.own_copy(term)?, self.mind, self.cx);
+        let until = self.deadline_of(term, &goal)?;
+        mind.signal(Kind::Achieve, &goal, Adder::Plan, &mut cx)?;
+        let posted = mind
+            .call(Kind::Achieve, goal, Adder::Plan)
+            .and_then(|mut call| {
+                if let Start::Posted { takes_turn, .. } = &mut call.start {
+                    *takes_turn = true;
+                }
+                if let Some(until) = until {
+                    call.end_by(until);
+                }
+                Ok(cx.also_achieve(call)?)
+            });
+        posted.inspect_err(|_| mind.count_steps(STEPS_IN_A_REFUSED_GOAL))
+    }
+
     fn enter_loop(&mut self, heading: &Term) -> Outcome<Loop> {
         let (before, limits, mut parts) = (self.bindings.mark(), self.mind.limits, heading.items());
         let answers = match parts.next().zip(parts.next()) {
@@ -193,7 +268,7 @@ impl Run<'_> {
     }
 
     /// The belief or goal of a step, resolved, and with a source.
-    fn subject(&mut self, term: &Term) -> Outcome<Term> {
+    pub(super) fn subject(&mut self, term: &Term) -> Outcome<Term> {
         let subject = self.query().resolve(term, 0)?;
         if !subject.is_predicate()
             && subject
@@ -237,7 +312,12 @@ impl Run<'_> {
         if !goal.is_predicate() || !self.mind.program.0.plans.any_about(Kind::Test, &goal) {
             return Err(super::no_plan(self.mind, Kind::Test, &goal));
         }
-        Ok(Then::Call(Kind::Test, goal.or_from(&self.mind.own)))
+        let goal = goal.or_from(&self.mind.own);
+        if self.mind.listeners.get() > 0 {
+            let shown = self.own_copy(&goal)?;
+            (self.mind).signal(Kind::Test, &shown, Adder::Plan, &mut self.cx)?;
+        }
+        Ok(Then::Call(Kind::Test, goal))
     }
 
     fn act(&mut self, term: &Term) -> Outcome<Then> {
@@ -269,97 +349,5 @@ impl Run<'_> {
             }
         }
         Ok(Then::Next)
-    }
-
-    fn add(&mut self, term: &Term, adder: Adder) -> Outcome<Then> {
-        let fact = self.own_copy(term)?;
-        self.add_fact(fact, adder)
-    }
-
-    fn add_fact(&mut self, fact: Term, adder: Adder) -> Outcome<Then> {
-        let held = self
-            .mind
-            .beliefs
-            .borrow()
-            .held(&fact)
-            .map_or(0, Term::cells);
-        self.query().spend(16 + fact.cells() + held)?;
-        let news = self
-            .mind
-            .beliefs
-            .borrow_mut()
-            .add(fact, adder, &self.mind.limits)?;
-        news.map_or(Ok(Then::Next), |news| self.react(Kind::Added, news))
-    }
-
-    fn remove(&mut self, term: &Term) -> Outcome<Then> {
-        let pattern = self.subject(term)?;
-        let Some(fact) = self.query().facts(&pattern, Pick::First)?.pop() else {
-            return Ok(Then::Next);
-        };
-        self.mind.beliefs.borrow_mut().withdraw(&fact);
-        self.react(Kind::Removed, fact)
-    }
-
-    fn replace(&mut self, term: &Term) -> Outcome<Then> {
-        let fact = self.own_copy(term)?;
-        if let Some(literal) = fact.as_literal() {
-            let mark = self.bindings.mark();
-            let base = self.query().fresh(literal.arguments.len())?;
-            let blanks =
-                (base..base + literal.arguments.len()).map(|slot| Term(Node::Variable(slot)));
-            let sources = Term::list(
-                fact.annotations()
-                    .filter(|it| it.is_source() && it.is_ground())
-                    .cloned(),
-            );
-            self.forget_each(
-                &Term::compound(
-                    literal.form,
-                    literal.name.clone(),
-                    blanks.collect(),
-                    sources,
-                ),
-                Pick::First,
-            )?;
-            self.bindings.undo(mark);
-        }
-        self.add_fact(fact, Adder::Plan)
-    }
-
-    /// Removes the matching beliefs. Each removal's event gets an intention of its own.
-    pub(super) fn forget_each(&mut self, pattern: &Term, pick: Pick) -> Outcome {
-        let mut cx = self.cx;
-        let facts = self.query().facts(pattern, pick)?;
-        facts
-            .into_iter()
-            .map(|fact| self.mind.forget(fact, &mut cx))
-            .fold(Ok(()), Result::and)
-    }
-
-    /// The plan for a change of belief runs in this intention.
-    fn react(&mut self, kind: Kind, fact: Term) -> Outcome<Then> {
-        self.mind.signal(kind, &fact, &mut self.cx)?;
-        if !self.mind.program.0.plans.any_about(kind, &fact) {
-            return Ok(Then::Next);
-        }
-        Ok(Then::Call(kind, self.query().import(fact)?))
-    }
-}
-
-#[cold]
-fn located(mut fault: Box<Fault>, step: &Step) -> bdi::Failure {
-    fault
-        .step
-        .get_or_insert_with(|| (step.place.clone(), step.term.clone()));
-    fault.into()
-}
-
-#[cold]
-fn passed_on(failure: bdi::Failure, step: &Step) -> bdi::Failure {
-    if failure.detail::<Verdict>().is_some() {
-        failure
-    } else {
-        located(failure.into(), step)
     }
 }

@@ -4,9 +4,12 @@ use std::time::Duration;
 
 use bdi::{Cx, Time};
 
-use super::{Call, Run};
+use super::orders::Pausing;
+use super::{Call, Pause, Run, Start};
+use crate::beliefs::Adder;
 use crate::fault::{Fault, Outcome};
-use crate::mind::{Mind, Share};
+use crate::memory::Share;
+use crate::mind::Mind;
 use crate::query::number;
 use crate::term::{Form, Kind, Node};
 use crate::{Term, syntax};
@@ -14,34 +17,47 @@ use crate::{Term, syntax};
 /// An event that no plan is about. It only ends waits.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Signal {
-    Event(Kind, Term),
+    Event(Call),
     Reply,
-    Resumed,
+    /// A goal has started, ended, or been given an order.
+    GoalsChanged,
 }
 
-/// The goal of causing an event later or, with no event, of stopping.
+/// The goal of doing something later.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Timer {
-    pub delay: Duration,
-    pub event: Option<(Kind, Term)>,
+pub(super) enum Timer {
+    Raise(Duration, Call),
+    /// With an exit status.
+    Stop(Duration, u8),
 }
 
 impl bdi::Goal for Timer {
     type Output = ();
 }
 
-pub(super) async fn ring(mut cx: &Cx, mind: &Mind, timer: Timer) -> bdi::Result {
-    cx.sleep(timer.delay).await;
-    match timer.event {
-        None => mind.stop(cx)?,
-        // As in Jason, only the event happens: the beliefs stay as they are.
-        Some((kind @ (Kind::Added | Kind::Removed), fact)) => mind.announce(kind, fact, &mut cx)?,
-        Some((kind, goal)) => {
-            mind.signal(kind, &goal, &mut cx)?;
-            cx.also_achieve(Call::new(kind, goal))?;
-        }
+impl Timer {
+    pub fn is_for_stopping(&self) -> bool {
+        matches!(self, Self::Stop(..))
     }
-    Ok(())
+}
+
+pub(super) async fn ring(mut cx: &Cx, mind: &Mind, timer: Timer) -> bdi::Result {
+    let (Timer::Raise(delay, _) | Timer::Stop(delay, _)) = timer;
+    cx.sleep(delay).await;
+    let call = match timer {
+        Timer::Stop(_, status) => return Ok(mind.stop(cx, status)?),
+        Timer::Raise(_, call) => call,
+    };
+    let (kind, subject) = (call.aim.kind, &call.aim.literal);
+    mind.signal(kind, subject, Adder::Plan, &mut cx)?;
+    match kind {
+        // As in Jason, only the event happens: the beliefs stay as they are.
+        Kind::Added | Kind::Removed if mind.program.0.plans.any_about(kind, subject) => {
+            cx.raise(call)
+        }
+        Kind::Added | Kind::Removed => Ok(()),
+        _ => cx.also_achieve(call),
+    }
 }
 
 /// Whole milliseconds, so that no loop can ask its host to wake it more often than that.
@@ -74,7 +90,7 @@ fn delay(when: &str) -> Option<Duration> {
     ))
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
     /// `{+e}` or `"+e"`.
     fn event(&mut self, term: &Term) -> Outcome<Option<(Kind, Term)>> {
         let term = match &term.0 {
@@ -82,6 +98,7 @@ impl Run<'_> {
                 self.query().spend(text.len())?;
                 let event =
                     syntax::event(text).map_err(|why| Fault::new("wrong_arguments", why))?;
+                self.query().hold(event.cells());
                 self.query().import(event)?
             }
             _ => term.clone(),
@@ -100,23 +117,41 @@ impl Run<'_> {
         let (kind, subject) = self
             .event(event)?
             .ok_or_else(|| Fault::expected("an event such as {+!g}", event))?;
-        Ok(self.cx.also_achieve(Timer {
-            delay,
-            event: Some((kind, self.own_copy(&subject)?)),
-        })?)
+        let mut call = self
+            .mind
+            .call(kind, self.own_copy(&subject)?, Adder::Plan)?;
+        call.start = Start::Posted {
+            is_held: false,
+            takes_turn: false,
+        };
+        Ok(self.cx.also_achieve(Timer::Raise(delay, call))?)
+    }
+
+    /// Lets `.suspended` say `wait(Since)[Subject]` of this intention.
+    fn pause_for(&self, subject: Option<Term>) -> Pausing<'a> {
+        let since = Term::number(self.cx.now().since_start().as_millis() as f64);
+        let reason = Term::literal("wait", [since]).annotated(subject.filter(Term::is_ground));
+        (self.mind.orders).pause(self.cx.intention(), Pause::Waiting(reason))
     }
 
     pub(super) async fn wait(&mut self, it: &[Term]) -> Outcome {
         let start = self.cx.now();
         if it[0].as_number().is_some() {
-            self.cx.sleep(milliseconds(&it[0])?).await;
+            let until = start + milliseconds(&it[0])?;
+            let _pausing = self.pause_for(Some(Term::literal("time", [it[0].clone()])));
+            self.check_memory()?;
+            self.cx
+                .sleep_until(self.call.cut_short(Some(until)).unwrap_or(until))
+                .await;
             return Ok(());
         }
         if it[0].is_variable() {
             return Err(Fault::expected("a time, an event or a condition", &it[0]));
         }
+        // As in Jason, a time-out below 0 is none.
         let deadline = it
             .get(1)
+            .filter(|timeout| timeout.as_number().is_none_or(|it| it > -1.0))
             .map(milliseconds)
             .transpose()?
             .map(|timeout| start + timeout);
@@ -144,13 +179,18 @@ impl Run<'_> {
         // The match is made as the event is raised. Were this plan woken to look, it would miss the
         // events that come before its turn.
         let own_pattern = self.query().export(pattern, 0)?;
+        self.check_memory()?;
+        let _pausing = self.pause_for(Some(pattern.clone()));
         let mind = self.mind.this.clone();
         let matches = move |signal: &Signal| {
-            matches!(signal, Signal::Event(raised, subject) if *raised == kind
-                && mind.upgrade().is_some_and(|mind| mind.ask(None, |it| it.matches(&own_pattern, subject)).unwrap_or(false)))
+            matches!(signal, Signal::Event(event) if event.aim.kind == kind
+                && mind.upgrade().is_some_and(|mind| mind.ask(None, |it| it.matches(&own_pattern, &event.aim.literal)).unwrap_or(false)))
         };
         match self.next_signal(deadline, matches).await {
-            Some(Signal::Event(_, subject)) => self.query().unify_apart(pattern, &subject),
+            Some(Signal::Event(event)) => {
+                self.query().hold(event.aim.literal.cells());
+                self.query().unify_apart(pattern, &event.aim.literal)
+            }
             _ => Ok(false),
         }
     }
@@ -161,16 +201,26 @@ impl Run<'_> {
         deadline: Option<Time>,
     ) -> Outcome<bool> {
         let mut has_time = true;
-        while !self.query().holds(condition, 0)? {
+        loop {
+            let mut query = self.query();
+            if query.holds(condition, 0)? {
+                return Ok(true);
+            }
+            let is_about_goals = query.is_about_goals;
+            drop(query);
             if !has_time {
                 return Ok(false);
             }
-            has_time = self
-                .next_signal(deadline, |signal| matches!(signal, Signal::Event(..)))
-                .await
-                .is_some();
+            self.check_memory()?;
+            let _pausing = self.pause_for(Some(condition.clone()));
+            let _watching = Share::new(&self.mind.goal_watchers, usize::from(is_about_goals));
+            let may_matter = move |signal: &Signal| match signal {
+                Signal::Event(_) => true,
+                Signal::GoalsChanged => is_about_goals,
+                Signal::Reply => false,
+            };
+            has_time = self.next_signal(deadline, may_matter).await.is_some();
         }
-        Ok(true)
     }
 
     /// `None` at the deadline, or if another plan ends this one's goal.
@@ -182,6 +232,7 @@ impl Run<'_> {
         if self.is_interrupted() {
             return None;
         }
+        let deadline = self.call.cut_short(deadline);
         self.cx
             .wait_for(deadline.map(|deadline| deadline - self.cx.now()), matches)
             .await
@@ -189,6 +240,6 @@ impl Run<'_> {
     }
 
     pub(super) fn is_interrupted(&self) -> bool {
-        self.mind.orders.verdict(self.cx.intention()).is_some()
+        self.mind.verdict(self.cx, self.call).is_some()
     }
 }

@@ -4,6 +4,9 @@ use super::{Parsed, Parser, shortened};
 use crate::Term;
 use crate::beliefs::Belief;
 use crate::plan::Plan;
+use crate::term::Kind;
+
+const SUB_PLANS: &str = "plans within plans are not supported";
 
 pub(crate) enum Clause {
     Belief(Belief),
@@ -80,7 +83,13 @@ impl Parser<'_> {
 
     fn plan(&mut self) -> Parsed<Plan> {
         let is_atomic = self.eat("@") && self.label()?.any(|note| note.name() == Some("atomic"));
-        let (kind, head) = self.trigger()?;
+        let (start, (kind, head)) = (self.at, self.trigger()?);
+        if kind == Kind::Achieve
+            && head.name() == Some("kqml_received")
+            && head.arguments().len() == 4
+        {
+            return Err(self.error(start, "plans for `kqml_received` are not supported"));
+        }
         let guard = (!self.sees("::") && self.eat(":"))
             .then(|| self.condition())
             .transpose()?;
@@ -90,6 +99,9 @@ impl Parser<'_> {
         } else {
             "`:`, `<-` or `.`"
         };
+        if self.sees("{") {
+            return Err(self.error(self.at, SUB_PLANS));
+        }
         if self.eat("<-") {
             self.steps(&mut steps)?;
             wanted = "`;` or `.`";
@@ -111,11 +123,20 @@ impl Parser<'_> {
 
     fn directive(&mut self) -> Parsed<Clause> {
         self.advance(1);
+        if self.sees("+") || self.sees("-") || self.sees("<-") {
+            return Err(self.error(self.at, SUB_PLANS));
+        }
         if !self.eat("include") {
             let name = shortened(self.word());
+            let message = match name {
+                "begin" | "end" | "namespace" | "register_function" => {
+                    format!("the directive `{name}` is not supported")
+                }
+                _ => format!("unknown directive `{name}`"),
+            };
             return Err(self.error(
                 self.at,
-                format_args!("unknown directive `{name}`; the only one is `include`"),
+                format_args!("{message}; the only one is `include`"),
             ));
         }
         self.expect("(", "`(`")?;
@@ -124,6 +145,9 @@ impl Parser<'_> {
             return Err(self.expected("a file's name in double quotes"));
         }
         let path = self.quoted('"')?;
+        if self.sees(",") {
+            return Err(self.error(self.at, "namespaces are not supported"));
+        }
         self.expect(")", "`)`")?;
         self.expect("}", "`}`")?;
         self.eat(".");

@@ -291,6 +291,7 @@ impl<'a> Parser<'a> {
             ("|&|", "forks"),
             ("|||", "forks"),
             ("^", "meta-events"),
+            ("<:", "goal conditions"),
         ];
         if let Some((_, feature)) = left_out.iter().find(|(sign, _)| self.sees(sign)) {
             return self.error(self.at, format_args!("{feature} are not supported"));

@@ -2,7 +2,7 @@
 
 use super::{Parsed, Parser, is_in_word, nearest, shortened, starts_name};
 use crate::Term;
-use crate::library::{self, Does};
+use crate::library::{self, Action, Does};
 use crate::term::{Form, Kind, Node, Operator};
 
 /// How tightly operators bind.
@@ -35,7 +35,7 @@ const INFIX: [(&str, Operator, u8); 17] = [
 ];
 
 /// Signs that start as an operator does, and are none.
-const NOT_INFIX: [&str; 4] = ["<-", "/*", "|&|", "|||"];
+const NOT_INFIX: [&str; 5] = ["<-", "<:", "/*", "|&|", "|||"];
 
 fn starts_variable(letter: char) -> bool {
     letter.is_uppercase() || letter == '_'
@@ -61,21 +61,29 @@ impl<'a> Parser<'a> {
                 .iter()
                 .try_for_each(|part| self.check_condition(part, start)),
             Some(Form::Operator(operator)) if operator.is_relation() => Ok(()),
-            Some(Form::Action(action)) => match action.does {
-                Does::Command(_) if action.name != ".fail" => Err(self.error(
-                    start,
-                    format_args!(
-                        "`{}` can only be a step of a plan, not part of a condition",
-                        action.name
-                    ),
-                )),
-                _ => Ok(()),
-            },
+            Some(Form::Action(_)) => self.check_for_commands(formula, start),
             _ if formula.is_predicate() || formula.is_variable() => Ok(()),
             _ => Err(self.error(
                 start,
                 format_args!("`{}` is a value, not a condition", formula.brief()),
             )),
+        }
+    }
+
+    fn check_for_commands(&self, formula: &Term, start: usize) -> Parsed<()> {
+        match formula.form() {
+            Some(Form::Operator(Operator::And | Operator::Or | Operator::Not)) => {
+                (formula.arguments().iter()).try_for_each(|it| self.check_for_commands(it, start))
+            }
+            Some(Form::Action(&Action {
+                name,
+                does: Does::Command(_),
+                ..
+            })) if name != ".fail" => Err(self.error(
+                start,
+                format_args!("`{name}` can only be a step of a plan, not part of a condition"),
+            )),
+            _ => Ok(()),
         }
     }
 
@@ -255,11 +263,13 @@ impl<'a> Parser<'a> {
         self.advance(name.len());
         let mut arguments = self.arguments()?;
         let form = library::find(name, arguments.len()).map_err(|why| self.error(start, why))?;
+        if let Some(formula) = library::formula_in(name, &arguments) {
+            self.check_for_commands(formula, start)?;
+        }
+        library::check_strings(name, &arguments)
+            .map_err(|why| self.error(start, format_args!("`{name}`: {why:?}")))?;
         if name == ".puts" {
-            arguments = arguments
-                .into_iter()
-                .flat_map(|it| self.interpolated(it))
-                .collect();
+            arguments[0] = Term::list(self.interpolated(arguments[0].clone()));
         }
         self.compound(form, name, arguments, Term::NIL)
     }
@@ -310,7 +320,12 @@ impl<'a> Parser<'a> {
         if self.eat("]") {
             return Ok(Term::NIL);
         }
-        let items = self.separated(AND)?;
+        // `[|Tail]` is any list, such as all of a literal's annotations.
+        let items = if self.sees("|") {
+            Vec::new()
+        } else {
+            self.separated(AND)?
+        };
         let tail = if self.eat("|") {
             self.expression(AND)?
         } else {

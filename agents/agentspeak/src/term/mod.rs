@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use crate::limits::NESTING;
 pub(crate) use form::{Form, Kind, Operator};
+pub(crate) use print::JavaDouble;
 
 /// A number, string, list, literal or variable. It is cheap to clone.
 ///
@@ -240,6 +241,17 @@ impl Term {
         self.annotated(others.chain(sources.items()).cloned())
     }
 
+    /// As `only_from`, but the sources that it claimed become annotations of the new one.
+    pub(crate) fn passed_on_by(&self, sources: &Self) -> Self {
+        if self.annotations().next().is_none() {
+            return self.with_annotation_list(sources.clone());
+        }
+        let earlier = || self.annotations().filter(|it| it.is_source()).cloned();
+        self.only_from(&Self::list(
+            sources.items().map(|it| it.annotated(earlier())),
+        ))
+    }
+
     /// `[source(name)]`.
     pub(crate) fn sources(name: &str) -> Self {
         Self::list([Self::literal("source", [Self::atom(name)])])
@@ -356,13 +368,29 @@ impl Term {
         self.shape().cells as usize
     }
 
+    /// Terms with the same address share their memory.
+    pub(crate) fn address(&self) -> Option<usize> {
+        match &self.0 {
+            Node::Text(it) => Some(Arc::as_ptr(it).addr()),
+            Node::Cons(it) => Some(Arc::as_ptr(it).addr()),
+            Node::Literal(it) => Some(Arc::as_ptr(it).addr()),
+            _ => None,
+        }
+    }
+
     pub(crate) fn variables(&self) -> usize {
         self.shape().variables as usize
     }
 
     /// Whether it means the same under any bindings.
+    #[inline]
     pub(crate) fn is_fixed(&self) -> bool {
-        let shape = self.shape();
+        let shape = match &self.0 {
+            Node::Variable(_) => return false,
+            Node::Cons(cons) => &cons.shape,
+            Node::Literal(literal) => &literal.shape,
+            _ => return true,
+        };
         shape.variables == 0 && !shape.is_computed
     }
 
@@ -381,6 +409,12 @@ impl Term {
     }
 }
 
+/// The parser lets equal names share their text, so most need no comparing.
+#[inline]
+pub(crate) fn is_same_name(a: &Arc<str>, b: &Arc<str>) -> bool {
+    Arc::ptr_eq(a, b) || a == b
+}
+
 impl Literal {
     pub fn is_negated_variable(&self) -> bool {
         matches!(self.form, Form::Variable) && !self.name.is_empty()
@@ -390,7 +424,7 @@ impl Literal {
     pub fn is_like(&self, other: &Self) -> bool {
         self.arguments.len() == other.arguments.len()
             && self.form.rank() == other.form.rank()
-            && self.name == other.name
+            && is_same_name(&self.name, &other.name)
     }
 }
 

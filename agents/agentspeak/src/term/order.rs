@@ -61,7 +61,15 @@ impl PartialOrd for Term {
 
 impl PartialEq for Term {
     fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
+        match (&self.0, &other.0) {
+            (Node::Literal(a), Node::Literal(b)) => {
+                Arc::ptr_eq(a, b)
+                    || a.is_like(b) && a.arguments == b.arguments && a.annotations == b.annotations
+            }
+            (Node::Number(a), Node::Number(b)) => a.to_bits() == b.to_bits(),
+            (Node::Nil, Node::Nil) => true,
+            _ => self.cmp(other).is_eq(),
+        }
     }
 }
 

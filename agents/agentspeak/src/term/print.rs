@@ -148,13 +148,23 @@ fn write_number(value: f64, f: &mut Formatter<'_>) -> fmt::Result {
     if value.fract() == 0.0 && value.abs() < i64::MAX as f64 {
         return write!(f, "{}", value as i64);
     }
-    if (1e-3..1e7).contains(&value.abs()) {
-        return write!(f, "{value}");
-    }
-    let scientific = format!("{value:E}");
-    if scientific.contains('.') {
-        f.write_str(&scientific)
-    } else {
-        f.write_str(&scientific.replace('E', ".0E"))
+    write!(f, "{}", JavaDouble(value))
+}
+
+/// Prints as Java writes a `double`.
+pub(crate) struct JavaDouble(pub f64);
+
+impl Display for JavaDouble {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let value = self.0;
+        if value == 0.0 || (1e-3..1e7).contains(&value.abs()) {
+            return write!(f, "{value:?}");
+        }
+        let scientific = format!("{value:E}");
+        if scientific.contains('.') {
+            f.write_str(&scientific)
+        } else {
+            f.write_str(&scientific.replace('E', ".0E"))
+        }
     }
 }

@@ -157,7 +157,10 @@ fn a_message_is_data_and_cannot_forge_its_source() {
     rig.finish();
     assert_eq!(
         agentspeak::beliefs(&rig.agent),
-        [term("p(1)[source(self)]"), term("q[source(b)]")]
+        [
+            term("p(1)[source(self)]"),
+            term("q[source(b)[source(percept)]]")
+        ]
     );
 }
 

@@ -4,12 +4,13 @@ use agentspeak::{Program, Term};
 use bdi::Time;
 use fastrand::Rng;
 
-const SEEDS: [&str; 5] = [
+const SEEDS: [&str; 6] = [
     "t ( hall , 19.5 ) [ a , b ( \"x\" ) ] . ~ open ( 'A b' ) . r ( X , [ H | T ] ) :- t ( X , H ) & not r ( X , T ) | H >= 2 ** 3 . ! go .",
     "! go . @ l [ atomic ] +! go : true <- for ( .member ( X , [ 1 , 2 ] ) ) { -+ n ( X ) } ; while ( n ( N ) & N < 4 ) { -+ n ( N + 1 ) } .",
     "! go . +! go <- if ( X = 1 ) { !! b ( X ) } elif ( a ) { ? c ( Y ) } else { .fail } ; .wait ( { + e } , 5 , T ) . -! G [ error ( E ) ] <- G .",
     "! go . +! go <- .send ( [ a , b ] , askOne , p ( _ ) , R , 1 ) ; .substring ( \"é\" , \"aé\" , I ) ; .printf ( \"%5.1f\" , I ) ; P =.. [ p , [ ] , R ] .",
     "! go . +! go <- .delete ( 0 , 1 , \"ab\" , S ) ; .nth ( I , S , C ) ; .random ( [ a ] , X , 2 ) ; .at ( \"now +1 s\" , \"+!go\" ) ; .succeed_goal ( go ) .",
+    "! go . +! go <- !! b [ hard_deadline ( 1 ) ] ; ! b [ hard_deadline ( 0 ) ] ; .suspend ( b ) ; .drop_all_events . @ [ atomic ] +! b <- .fail_goal ( _ ) . -! b [ | A ] <- .drop_all_desires . + jag_sleeping <- .stopMAS ( 1 ) .",
 ];
 
 const STRAYS: [&str; 16] = [

@@ -22,6 +22,7 @@ fn lists_are_cut_joined_and_compared() {
         (".sublist([b,X], [a,b,c])", "[c]"),
         (".nth(X, [a,b,a], a)", "[0,2]"),
         (".range(X, 5, 1, -2)", "[5,3,1]"),
+        (".member(X, [0, 2, 5.5, 6]) & .range(X, 1, 5, 2)", "[2,5.5]"),
         (".union([c,a], [b,a], X)", "[[a,b,c]]"),
         (".intersection([c,a], [b,a], X)", "[[a]]"),
         (".difference([c,a], [b,a], X)", "[[c]]"),
@@ -42,6 +43,15 @@ fn strings_are_counted_in_characters() {
         (".nth(1, \"°C\", X)", "[\"C\"]"),
         (".substring(\"aa\", \"°aaa\", X)", "[1,2]"),
         (".substring(X, \"°abc\", 1, 3)", "[\"ab\"]"),
+        (
+            r#".substring("ab", "°abab", S, E) & X = [S,E]"#,
+            "[[1,2],[3,4]]",
+        ),
+        (".reverse(hall, X)", r#"["llah"]"#),
+        (r#".replace("1.5", "\\.", "\\$", X)"#, r#"["1$5"]"#),
+        (r#".delete("\\(", "f(", X)"#, r#"["f"]"#),
+        (r#"P = "." & .replace("1.5", P, ",", X)"#, "[]"),
+        (r#"N = 2 & .puts("n is #{N}", X)"#, r#"["n is 2"]"#),
         (".reverse(\"é!\", X)", "[\"!é\"]"),
         (".upper_case(\"é\", X)", "[\"É\"]"),
         (".replace(\"a-b-c\", \"-\", \"/\", X)", "[\"a/b/c\"]"),
@@ -61,6 +71,14 @@ fn terms_are_taken_apart_and_put_together() {
         (".term2string(X, \"p(1)\")", "[p(1)]"),
         (".term2string(X, \".stopMAS\")", "[]"),
         (".add_annot([a, b[c]], z, X)", "[[a[z],b[c,z]]]"),
+        (".add_annot([[a], 1], z, X)", "[[[a[z]],1]]"),
+        (
+            ".add_nested_source(a[b, source(c)], d, X)",
+            "[a[b,source(d)[source(c)]]]",
+        ),
+        (".remove_source_annot([a[b, source(c)]], X)", "[[a[b]]]"),
+        ("n(2)[|X]", "[[again,source(self)]]"),
+        (".eval(true, n(N)) & .type(N, X)", "[free]"),
         ("p[b|X] = p[a,b,c]", "[[a,c]]"),
         ("p[a,b,c] = p[x,b|X]", "[[a,c]]"),
         ("p[a] = p[a|X]", "[[]]"),
@@ -87,6 +105,11 @@ fn a_sum_without_a_value_is_false() {
         ("X = 1 mod 0.5", "[]"),
         ("X = math.sqrt(-1)", "[]"),
         ("X = \"off\" + 1", "[]"),
+        ("X = math.mean([1, a])", "[]"),
+        (
+            "X = [math.sum([3, a, 5]), math.average([1, a, 3])]",
+            "[[8,2]]",
+        ),
         ("Y + 1 > 0", "[]"),
         (".member(N, [0, 2]) & X = 1 / N", "[0.5]"),
         (
@@ -104,4 +127,6 @@ fn a_sum_without_a_value_is_false() {
 fn printing_can_be_formatted() {
     let program = r#"!go. +!go <- X = 2.5; .printf("%05.2f|%-3s|%3d%%", X, a, 7); .puts("x is #{X}"); .log(fine, no)."#;
     assert_eq!(output(program), ["02.50|a  |  7%", "x is 2.5"]);
+    let halves = r#"!go. +!go <- .printf("%.0f %.1f %.2f %.1f %s %s %.2s", 20.5, -0.25, 1.005, 0.149, 7, 1e7, hall)."#;
+    assert_eq!(output(halves), ["21 -0.3 1.01 0.1 7.0 1.0E7 ha"]);
 }

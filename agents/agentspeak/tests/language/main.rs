@@ -2,10 +2,13 @@
 
 mod embedding;
 mod fuzz;
+mod goals;
 mod library;
 mod limits;
+mod memory;
 mod mistakes;
 mod plans;
+mod society;
 
 use std::cell::RefCell;
 use std::rc::Rc;

@@ -29,6 +29,10 @@ fn a_mistake_is_reported_with_its_place_and_the_nearest_name() {
             "+a <- X = math.flor(1).",
             "1:11: unknown internal action or function `math.flor`; did you mean `math.floor`?",
         ),
+        (
+            "+a <- X = mth.abs(1).",
+            "1:11: unknown internal action or function `mth.abs`; did you mean `math.abs`?",
+        ),
         ("+a <- .my_name.", "1:7: `.my_name` takes 1 argument, not 0"),
         (
             "+a <- .print(\"°\") .print(2).",
@@ -51,6 +55,71 @@ fn a_mistake_is_reported_with_its_place_and_the_nearest_name() {
         ("ns::a.", "1:3: namespaces are not supported"),
     ] {
         assert_eq!(mistake(text), format!("a.asl:{expected}"));
+    }
+}
+
+#[test]
+fn what_jason_has_and_is_not_supported_is_refused_by_name() {
+    for (text, named) in [
+        (
+            "+!kqml_received(S, tell, C, _).",
+            "`kqml_received` are not supported",
+        ),
+        (
+            r#"+a <- .replace(S, "1.5", "x", R)."#,
+            r#"regular expression, and those are not supported; for a plain `.`, write "\\.""#,
+        ),
+        (r#"+a <- .replace(S, "\\s", "", R)."#, "regular expression"),
+        (r#"+a <- .replace(S, "a", "$1", R)."#, "regular expression"),
+        (r#"+a <- .delete("a+", "baa", R)."#, "regular expression"),
+        (
+            r#"+a <- .printf("%,.1f", 1)."#,
+            r#"the format "%,.1f" is not supported"#,
+        ),
+        (
+            r#"+a <- .printf("%e", 1)."#,
+            r#"the format "%e" is not supported"#,
+        ),
+        (
+            "+a <- .findall(X, b(X) & .send(c, tell, X), L).",
+            "`.send` can only be a step",
+        ),
+        (
+            "+a <- N = .count(.abolish(b)).",
+            "`.abolish` can only be a step",
+        ),
+        ("+!g <: done <- true.", "goal conditions are not supported"),
+        (
+            "+!g : a <: done <- true.",
+            "goal conditions are not supported",
+        ),
+        ("+!g { <- true. }", "plans within plans are not supported"),
+        ("^!g[state(S)].", "meta-events are not supported"),
+        (
+            "+!g <- !h. { +!h. }",
+            "plans within plans are not supported",
+        ),
+        (
+            "+a <- .send(b, askHow, {+!g}).",
+            r#""askHow": plans as terms are not supported"#,
+        ),
+        (
+            "+a <- my.plot(1).",
+            "`my.plot`: libraries written in Java are not supported",
+        ),
+        ("+a <- !b |&| !c.", "forks are not supported"),
+        (
+            "{ begin ebdg(g) }",
+            "the directive `begin` is not supported",
+        ),
+        (r#"{ include("a", ns) }"#, "namespaces are not supported"),
+        (
+            "+a <- .signal({+b}).",
+            "`.signal`: write `.send(self, signal, event)`",
+        ),
+    ] {
+        let mistake = mistake(text);
+        assert!(mistake.contains(named), "{text}: {mistake}");
     }
 }
 

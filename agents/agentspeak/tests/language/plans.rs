@@ -66,14 +66,14 @@ fn one_plan_can_end_anothers_goal_either_way() {
 #[test]
 fn a_suspended_goal_waits_until_it_is_resumed() {
     let program = "!job. !boss. +!job <- .wait(20); .print(job).
-        +!boss <- .suspend(job); .wait(100); .suspended(G, _); .print(G, \" paused\"); .resume(job).";
+        +!boss <- .suspend(job); .wait(100); .suspended(G, suspend_ia); .print(G, \" paused\"); .resume(job).";
     assert_eq!(output(program), ["job[source(self)] paused", "job"]);
 }
 
 #[test]
 fn a_goal_is_not_intended_while_its_own_plan_is_chosen() {
-    let program = "!go. !go. +!go : .count(.intend(go), N) <- .print(N).";
-    assert_eq!(output(program), ["1", "0"]);
+    let program = "!go. !go. +!go : .count(.intend(go), N) <- .print(N); .wait(1).";
+    assert_eq!(output(program), ["0", "1"]);
 }
 
 #[test]
@@ -114,7 +114,8 @@ fn a_variable_can_be_negated() {
 
 #[test]
 fn only_facts_answer_the_belief_action() {
-    let program = "p(1). p(2) :- true. p(3). !go. +!go <- for (.belief(p(X))) { .print(X) }.";
+    let program =
+        "p(1). p(2) :- p(1). p(3) :- true. !go. +!go <- for (.belief(p(X))) { .print(X) }.";
     assert_eq!(output(program), ["1", "3"]);
 }
 

@@ -55,6 +55,13 @@ const UNLESS_OWN: [Percept; 9] = [
     ("problem", &[Problem, Subject]),
 ];
 
+/// The events that the language raises by itself, with their numbers of arguments.
+pub(super) const SIGNALS: [(&str, usize); 3] = [
+    ("jag_sleeping", 0),
+    ("jag_awaking", 0),
+    ("jag_shutting_down", 1),
+];
+
 pub(super) fn percepts() -> impl Iterator<Item = Percept> + Clone {
     ALWAYS.into_iter().chain(UNLESS_OWN)
 }

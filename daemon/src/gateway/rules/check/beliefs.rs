@@ -20,6 +20,9 @@ impl Checker<'_> {
                 None => Ok(()),
             };
         }
+        if vocabulary::SIGNALS.contains(&(name, arguments.len())) {
+            return Ok(());
+        }
         let is_it = |it: &vocabulary::Percept| it.0 == name && it.1.len() == arguments.len();
         if let Some(percept) = vocabulary::percepts().find(is_it) {
             let is_told = rule.beliefs.has_any && self.check_source(name, None).is_err();
@@ -30,7 +33,8 @@ impl Checker<'_> {
             };
         }
         let known = (vocabulary::percepts().map(|(name, it)| (name, it.len())))
-            .chain(rule.config.topics.keys().map(|it| (it.as_str(), 1)));
+            .chain(rule.config.topics.keys().map(|it| (it.as_str(), 1)))
+            .chain(vocabulary::SIGNALS);
         // A belief that is added through a variable may have any name, but hardly a percept's misspelt.
         if rule.beliefs.has_any && nearest(name, known.clone().map(|it| it.0)).is_none() {
             return Ok(());
