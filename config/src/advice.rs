@@ -1,5 +1,6 @@
 //! What an owner should know about a file that is valid.
 
+mod adaptive;
 mod equipment;
 mod forecast;
 mod hardware;
@@ -115,6 +116,7 @@ impl Config {
             self.abbreviated_zone(),
         ]
         .into_iter()
+        .chain(adaptive::concerns(self))
         .chain(hardware::concerns(self))
         .chain(equipment::concerns(self))
         .chain(power::concerns(self))

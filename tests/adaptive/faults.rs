@@ -10,6 +10,11 @@ const DOUBT: &str = "on hysteresis, as the room is not behaving as it has learne
 #[track_caller]
 fn teaches_nothing(file: &str, end: f64, fault: impl FnOnce(&mut Home)) -> Home {
     let mut home = Home::heated(file);
+    // Any first cooling and warming teaches a room about its walls, so that is not the fault's.
+    for (hour, target) in [(14.0, 17), (20.0, 21)] {
+        home.until(hour);
+        home.set("target", target);
+    }
     home.until(ONSET);
     let keys = ["heat_lift", "heat_lag_minutes", "half_life_hours"];
     let before = keys.map(|key| home.learned(key));

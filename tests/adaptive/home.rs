@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::Range, path::Path, time::Duration};
 
 use bdi::Time;
 use hearth::gateway::{Action, Event, Gateway, Restored, SavedState};
-use hearth_config::House;
+use hearth_config::Config;
 use jiff::Timestamp;
 use serde_json::Value;
 
@@ -111,7 +111,7 @@ impl Home {
 
     pub fn reload(&mut self, file: &str) {
         self.file = file.into();
-        self.tell(Event::Reload(Box::new(self.house())));
+        self.tell(Event::Reload(Box::new(self.house().house)));
     }
 
     pub fn set_clock(&mut self, hour: f64) {
@@ -227,8 +227,8 @@ impl Home {
         Time::from_start(Duration::from_secs(60 * (self.minute - self.booted)))
     }
 
-    fn house(&self) -> House {
-        House::parse(&self.file, Path::new("hearth.toml")).expect("the house file is valid")
+    fn house(&self) -> Config {
+        Config::parse(&self.file, Path::new("hearth.toml")).expect("the house file is valid")
     }
 
     fn tell(&mut self, event: Event) {

@@ -36,7 +36,9 @@ pub struct Room {
     pub sources: Vec<(&'static str, f64)>,
     /// A relay without which the sources give nothing.
     pub burner: Option<&'static str>,
+    /// Zero is a fan heater, which gives all its heat to the air at once.
     pub emitter_store: f64,
+    pub air_store: f64,
     /// In W/K, beyond the usual leaks.
     pub draught: f64,
     pub extra_heat: f64,
@@ -55,6 +57,7 @@ impl Room {
             sources: sources.to_vec(),
             burner: None,
             emitter_store: 20.0,
+            air_store: 170.0,
             draught: 0.0,
             extra_heat: 0.0,
             air,
@@ -88,9 +91,14 @@ impl Room {
             80.0 * (outer - outdoors),
         ];
         let gains = self.people + 200.0 * sun(hour) + self.extra_heat;
-        self.emitter += (arrived - emitted) / self.emitter_store / 60.0;
-        self.air += (0.85 * emitted + gains - leaked - through[0]) / 170.0 / 60.0;
-        self.wall[0] += (0.15 * emitted + through[0] - through[1]) / 500.0 / 60.0;
+        let (to_air, to_wall) = if self.emitter_store > 0.0 {
+            self.emitter += (arrived - emitted) / self.emitter_store / 60.0;
+            (0.85 * emitted, 0.15 * emitted)
+        } else {
+            (power, 0.0)
+        };
+        self.air += (to_air + gains - leaked - through[0]) / self.air_store / 60.0;
+        self.wall[0] += (to_wall + through[0] - through[1]) / 500.0 / 60.0;
         self.wall[1] += (through[1] - through[2]) / 700.0 / 60.0;
         self.wall[2] += (through[2] - through[3]) / 400.0 / 60.0;
         self.probe += (0.98 * self.air + 0.02 * inner - self.probe) / 3.0;

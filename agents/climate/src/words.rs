@@ -110,6 +110,9 @@ impl Wording<'_> {
             ),
             Veto::LimitLost { sensor } => format!("limit sensor {sensor} is lost"),
             Veto::LimitNotRead { sensor } => format!("limit sensor {sensor} has not been read yet"),
+            Veto::BlindHeat { percent } => {
+                format!("with no reading the room may be heated only {percent}% of the time")
+            }
             Veto::NoTemperature => "the room's temperature is not known".into(),
         }
     }

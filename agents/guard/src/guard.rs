@@ -82,6 +82,12 @@ impl Guard {
         is_lost
     }
 
+    /// Withdraws a zone's leave to be heated with no temperature, or gives it back.
+    pub fn allow_fallback(&mut self, id: ZoneId, is_allowed: bool) {
+        self.circuits[id.0.0].zones[id.1].is_fallback_spent = !is_allowed;
+        self.unchecked.insert(id.0);
+    }
+
     /// A safety stop of every network relay, for a caller that is about to leave the broker.
     pub fn cut_network_relays(&mut self) {
         let mut relays = Vec::from_iter(self.relay_ids());

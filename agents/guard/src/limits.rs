@@ -42,6 +42,7 @@ pub(crate) struct Zone {
     pub has_temperature: bool,
     /// Even a zone with a fallback stops when it loses its temperature. Enforcement clears this.
     pub is_interrupted: bool,
+    pub is_fallback_spent: bool,
 }
 
 impl Limit {
@@ -85,13 +86,15 @@ impl Zone {
             limits: spec.limits.iter().map(limit).collect(),
             has_temperature: before.is_some_and(|(_, zone)| zone.has_temperature),
             is_interrupted: false,
+            is_fallback_spent: false,
         }
     }
 
     pub fn veto(&self, spec: &ZoneSpec, direction: Direction) -> Option<Veto> {
         let limits = spec.limits.iter().zip(&self.limits).enumerate();
         let mut limits = limits.filter(|(_, (spec, _))| spec.bars == direction);
-        let has_fallback = direction == Direction::Heat && spec.has_fallback;
+        let has_fallback =
+            direction == Direction::Heat && spec.has_fallback && !self.is_fallback_spent;
         let is_blind = !self.has_temperature && (!has_fallback || self.is_interrupted);
         let veto = limits.find_map(|(index, (spec, limit))| limit.veto(spec, index));
         veto.or(is_blind.then_some(Veto::NoTemperature))

@@ -9,63 +9,59 @@
 //! [`RoomModel`] is a skill of the room's agent, which decides when to follow it.
 #![deny(clippy::disallowed_methods)]
 
+mod advice;
 mod compat;
+mod cost;
+mod duty_plan;
 mod envelope;
+mod equipment;
 mod filter;
+mod flex;
 mod horizon;
 mod model;
 mod observer;
+mod outliers;
 mod parameters;
 mod planner;
 mod pulses;
 mod reporting;
+mod response;
 mod solver;
 mod summary;
 #[cfg(test)]
 mod tests;
 mod trust;
+mod weather;
 
 use std::time::Duration;
 
-use bdi::{Belief, Time};
-use hearth_config::{Direction, House, Load, PerDirection, Relay, Room, Temperature};
+use bdi::Time;
+use hearth_config::{Direction, House, PerDirection, Room, Temperature};
 
 pub use self::{
     compat::*,
+    duty_plan::DutyPlan,
+    flex::{Drift, Flex},
     horizon::Horizon,
     observer::Surroundings,
     pulses::StartBudget,
     summary::{Learned, SavedModel},
+    weather::Weather,
 };
 use self::{
     envelope::Envelope,
-    model::{AIR, Inputs, Loads, SENSOR, STATES, State, sign},
+    equipment::{loads, pulses},
+    model::{AIR, Inputs, STATES, Sky, State, sign},
     observer::{LONGEST_STEP, Observer},
     parameters::Parameters,
-    planner::Situation,
+    planner::Planner,
     pulses::Pulses,
+    weather::WeatherModel,
 };
 
 const HOUR: Duration = Duration::from_secs(3600);
 /// A duty this near to 0 or 1 is as good as off or on.
 const NEGLIGIBLE_DUTY: f64 = 0.02;
-/// A run counts as preheating or precooling if the room is this far past its present target, in K,
-/// or if the duty is full while the room is less than `HARDLY_SHORT` short of it.
-const CLEARLY_PAST: f64 = 0.1;
-const HARDLY_SHORT: f64 = 0.5;
-
-/// The duty that the model advises for the next few minutes.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct DutyPlan {
-    pub way: Direction,
-    pub duty: f64,
-    /// The duty as shown to people: rounded, and changed only when it is well out.
-    pub percent: u8,
-    /// The coming target, and its time, if the run is preheating or precooling for it.
-    pub preparing: Option<(Temperature, Time)>,
-}
-
-impl Belief for DutyPlan {}
 
 #[derive(Debug)]
 pub struct RoomModel {
@@ -75,7 +71,15 @@ pub struct RoomModel {
     active: Option<Direction>,
     /// The part of the state that is due to pulsing instead of running evenly.
     ripple: State,
+    planner: Planner,
     envelope: Envelope,
+    weather: WeatherModel,
+    flex: Option<Flex>,
+    drift: Option<Drift>,
+    /// The room's `tolerance`, in K.
+    tolerance: f64,
+    /// The least that the last plan should leave the room, mirrored for cooling.
+    lowest: f64,
     percent: u8,
     /// The hour of the day in UTC, since summer time must not shift the daily gains.
     hour: f64,
@@ -95,7 +99,13 @@ impl RoomModel {
             pulses: PerDirection::from_fn(|direction| pulses(room, house, direction)),
             active: None,
             ripple: [0.0; STATES],
+            planner: Planner::default(),
             envelope: Envelope::default(),
+            weather: WeatherModel::default(),
+            flex: None,
+            drift: None,
+            lowest: 0.0,
+            tolerance: room.tolerance.kelvin(),
             percent: 0,
             hour: 0.0,
             at: now,
@@ -106,9 +116,12 @@ impl RoomModel {
         if loads(room, house) != self.observer.loads {
             *self = Self {
                 active: self.active,
+                weather: std::mem::take(&mut self.weather),
+                flex: self.flex.take(),
                 ..Self::new(room, house, None, self.at)
             };
         }
+        self.tolerance = room.tolerance.kelvin();
         for direction in Direction::BOTH {
             if let Some((old, new)) = self.pulses[direction]
                 .as_mut()
@@ -140,7 +153,9 @@ impl RoomModel {
     /// Whether [`learned`](Self::learned) describes this room's equipment for `direction`, and not
     /// merely what is usual for its load.
     pub fn has_learned(&self, direction: Direction) -> bool {
-        summary::has_learned(&self.observer, direction)
+        let observer = &self.observer;
+        observer.loads[direction].is_some()
+            && summary::has_learned(observer.parameters(), observer.hours_learned, direction)
     }
 
     pub fn is_doubted(&self) -> bool {
@@ -156,10 +171,12 @@ impl RoomModel {
     pub fn observe(&mut self, now: Time, hour: f64, surroundings: Surroundings) {
         let hours = (now - std::mem::replace(&mut self.at, now)).div_duration_f64(HOUR);
         let steps = (hours / LONGEST_STEP - 1e-6).ceil();
+        let sky = self.weather.sky(now, hour, self.observer.guess());
         for left in (1..=steps as u64).rev() {
-            self.advance(hours / steps, hour - left as f64 * hours / steps);
+            self.advance(hours / steps, hour - left as f64 * hours / steps, sky);
         }
         self.hour = hour;
+        self.weather.observe(now, hour, surroundings.outdoors);
         self.observer.set_surroundings(surroundings);
     }
 
@@ -169,9 +186,31 @@ impl RoomModel {
             (Some(indoors), filter) if is_news || filter.is_none() => {
                 self.observer.read(indoors.celsius())
             }
-            (None, Some(_)) => self.observer.drop_filter(),
+            (None, Some(_)) => self.observer.lose_readings(),
             _ => {}
         }
+    }
+
+    /// Takes the coming weather, in order and from now or earlier. The model heeds it as far as
+    /// earlier forecasts came true. It also stands in while [`Surroundings::outdoors`] is `None`.
+    pub fn set_forecast(&mut self, forecast: Vec<Weather>) {
+        self.weather.forecast = forecast;
+    }
+
+    pub fn set_flex(&mut self, flex: Option<Flex>) {
+        self.flex = flex;
+    }
+
+    /// What the last plan does to save money.
+    pub fn drift(&self) -> Option<Drift> {
+        self.drift
+    }
+
+    /// Lets [`plan`](Self::plan) go on with no reading, and returns the temperature that the model
+    /// gives the room. It starts from the last reading if it trusted that, or else from `assumed`.
+    pub fn run_blind(&mut self, assumed: Temperature) -> Option<Temperature> {
+        self.observer.assume(assumed.celsius());
+        Temperature::from_celsius(self.observer.blind.as_ref()?.estimate[AIR] - self.ripple[AIR])
     }
 
     /// Charges a start to the start budget, whichever plan caused it.
@@ -184,44 +223,10 @@ impl RoomModel {
     /// Resets the phase of the pulses, for a new target or direction.
     pub fn start_afresh(&mut self, direction: Direction) {
         (self.active, self.ripple) = (Some(direction), [0.0; STATES]);
-        self.envelope = Envelope::default();
+        self.envelope.restart();
         if let Some(pulses) = &mut self.pulses[direction] {
             pulses.debt = 0.0;
         }
-    }
-
-    pub fn plan(&mut self, horizon: &Horizon) -> Option<DutyPlan> {
-        let (direction, filter) = (self.active?, self.observer.filter.as_ref()?);
-        let (pulses, state) = (self.pulses[direction].as_mut()?, filter.state());
-        let state = std::array::from_fn(|part| state[part] - self.ripple[part]);
-        pulses.duty = planner::best_duty(&Situation {
-            estimate: &filter.estimate,
-            loads: filter.loads,
-            state,
-            outdoors: self.observer.outdoors,
-            hour: self.hour,
-            direction,
-            segments: &horizon.segments(direction, self.at),
-            last_duty: pulses.duty,
-        });
-        let past = |part: f64, target: Temperature| sign(direction) * (part - target.celsius());
-        let (target, best) = (
-            horizon.target(direction, self.at)?,
-            horizon.best(direction, self.at)?,
-        );
-        let reading = filter.estimate[SENSOR];
-        pulses.duty =
-            (self.envelope).overrule(pulses.duty, -past(reading, target), past(reading, best));
-        let excess = past(state[AIR], target);
-        let is_ahead = (pulses.duty > NEGLIGIBLE_DUTY && excess > CLEARLY_PAST)
-            || (pulses.duty > 1.0 - NEGLIGIBLE_DUTY && excess > -HARDLY_SHORT);
-        self.percent = in_percent(pulses.duty, self.percent);
-        Some(DutyPlan {
-            percent: self.percent,
-            way: direction,
-            duty: pulses.duty,
-            preparing: horizon.next_rise(direction, self.at).filter(|_| is_ahead),
-        })
     }
 
     /// The time until the relay should switch; `None` if not within a day at this duty.
@@ -237,8 +242,8 @@ impl RoomModel {
             .is_some_and(Pulses::may_join)
     }
 
-    fn advance(&mut self, hours: f64, hour: f64) {
-        let physics = self.observer.advance(hours, hour);
+    fn advance(&mut self, hours: f64, hour: f64, sky: Sky) {
+        let physics = self.observer.advance(hours, hour, sky);
         self.envelope.advance(hours);
         let mut uneven = Inputs::default();
         for direction in Direction::BOTH {
@@ -246,63 +251,13 @@ impl RoomModel {
                 continue;
             };
             let owed = pulses.debt;
-            pulses.advance(hours, self.observer.surroundings.drive[direction]);
+            let air = (self.observer.filter.as_ref()).map(|it| sign(direction) * it.estimate[AIR]);
+            let drive = self.observer.surroundings.drive[direction];
+            pulses.advance(hours, drive, air.map(|air| self.lowest - air));
             if self.active == Some(direction) {
                 uneven.drive[direction] = (owed - pulses.debt) / hours;
             }
         }
         self.ripple = physics.map_or([0.0; STATES], |physics| physics.next(&self.ripple, &uneven));
     }
-}
-
-/// The duty in steps of 5%. It stays at `shown` while within 10 of it, so that the state is not
-/// republished for each plan. Only a duty that is all but 0 or 1 shows as 0 or 100.
-fn in_percent(duty: f64, shown: u8) -> u8 {
-    let is_partial = |percent| (1..100).contains(&percent);
-    let percent = match duty {
-        ..NEGLIGIBLE_DUTY => 0,
-        _ if duty > 1.0 - NEGLIGIBLE_DUTY => 100,
-        _ => (5 * (20.0 * duty).round() as u8).clamp(5, 95),
-    };
-    let stands = is_partial(percent) && is_partial(shown) && percent.abs_diff(shown) <= 10;
-    if stands { shown } else { percent }
-}
-
-fn first_stage<'a>(room: &Room, house: &'a House, direction: Direction) -> Option<&'a Relay> {
-    house
-        .relays
-        .get(&room.equipment.stages[direction].first()?.relay)
-}
-
-fn valve<'a>(room: &Room, house: &'a House) -> Option<&'a Relay> {
-    house.relays.get(room.valve.as_ref()?)
-}
-
-/// The kind of emitter that heats or cools the room: behind a valve the radiator or the floor,
-/// behind a damper the plant's air.
-fn loads(room: &Room, house: &House) -> Loads {
-    PerDirection::from_fn(|direction| {
-        let stage = first_stage(room, house, direction)?.load;
-        let is_ducted = room.equipment.fan.is_some() || stage == Load::Furnace;
-        let valve = valve(room, house).filter(|_| !is_ducted);
-        Some(valve.map_or(stage, |valve| valve.load))
-    })
-}
-
-fn pulses(room: &Room, house: &House, direction: Direction) -> Option<Pulses> {
-    let (stage, valve) = (first_stage(room, house, direction)?, valve(room, house));
-    let plant = room.plant.as_ref().and_then(|id| house.plants.get(id));
-    let travel = plant.map_or(Duration::ZERO, |plant| plant.valve_time);
-    let on = valve.map_or(stage.min_on, |valve| {
-        stage.min_on.max(valve.min_on.saturating_sub(travel))
-    });
-    let off = valve.map_or(stage.min_off, |valve| {
-        stage.min_off.max(valve.min_off + travel)
-    });
-    Some(Pulses {
-        budget: StartBudget::of(valve.unwrap_or(stage).load),
-        shortest: (on.div_duration_f64(HOUR), off.div_duration_f64(HOUR)),
-        duty: 0.0,
-        debt: 0.0,
-    })
 }

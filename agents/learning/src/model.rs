@@ -7,10 +7,15 @@
 //!                       ▼  ▼                 which it warms the air
 //!                     outdoors
 //! ```
+//!
+//! A gain is given as what it would do to an average room. In a room with less to warm it does
+//! more, in the same proportion as the fabric's heat does.
 
-use std::f64::consts::TAU;
+use std::{f64::consts::TAU, ops::Range};
 
 use hearth_config::{Direction, Load, PerDirection};
+
+use super::solver::dot;
 
 /// An emitter's output is a share of its full power.
 pub const EMITTER: PerDirection<usize> = PerDirection { heat: 0, cool: 1 };
@@ -25,8 +30,8 @@ pub const STEADY_GAIN: usize = 6;
 /// A cosine and a sine for each of the day's first three harmonics.
 pub const DAILY_GAIN: usize = 7;
 pub const HARMONICS: usize = 3;
-/// From here on, each entry is the logarithm of a constant, so none can turn negative.
-pub const CONSTANTS: usize = 13;
+/// Each of these entries is the logarithm of a constant, so none can turn negative.
+pub const CONSTANTS: Range<usize> = 13..22;
 pub const POWER: PerDirection<usize> = PerDirection { heat: 13, cool: 14 };
 pub const LAG: PerDirection<usize> = PerDirection { heat: 15, cool: 16 };
 pub const AIR_TO_FABRIC: usize = 17;
@@ -34,9 +39,17 @@ pub const AIR_LOSS: usize = 18;
 pub const FABRIC_TO_AIR: usize = 19;
 pub const FABRIC_LOSS: usize = 20;
 pub const SENSOR_LAG: usize = 21;
-pub const SIZE: usize = 22;
+/// What more sun than usual gives the air. A cosine and a sine of the day follow it, as they say
+/// which way the windows face.
+pub const SUN_TO_AIR: usize = 22;
+pub const SUN_TO_FABRIC: usize = 25;
+/// With no outdoor sensor, the share of [`Sky::guess_error`] that the room turns out to feel.
+pub const FORECAST_SHARE: usize = 26;
+pub const SIZE: usize = 27;
 
 pub const TRANSIENT_LIFE: f64 = 1.0;
+pub const USUAL_AIR_TO_FABRIC: f64 = 1.5;
+const USUAL_FABRIC_TO_AIR: f64 = 0.3;
 
 pub type Vector = [f64; SIZE];
 pub type State = [f64; STATES];
@@ -73,15 +86,15 @@ pub fn prior(loads: Loads) -> Vector {
         (prior[POWER[direction]], prior[LAG[direction]]) = (usual.power.ln(), usual.lag.ln());
     }
     for (index, value) in [
-        (AIR_TO_FABRIC, 1.5),
+        (AIR_TO_FABRIC, USUAL_AIR_TO_FABRIC),
         (AIR_LOSS, 0.1),
-        (FABRIC_TO_AIR, 0.3),
+        (FABRIC_TO_AIR, USUAL_FABRIC_TO_AIR),
         (FABRIC_LOSS, 0.025),
         (SENSOR_LAG, 0.05_f64),
     ] {
         prior[index] = value.ln();
     }
-    prior[STEADY_GAIN] = 0.4;
+    (prior[STEADY_GAIN], prior[FORECAST_SHARE]) = (0.4, 0.6);
     prior
 }
 
@@ -97,27 +110,44 @@ pub fn sign(direction: Direction) -> f64 {
     }
 }
 
-/// The Fourier basis of the daily gains, at this hour.
-pub fn daily_shapes(hour: f64) -> [f64; 2 * HARMONICS] {
-    let (sin, cos) = (TAU * hour / 24.0).sin_cos();
-    let (cos2, sin2) = (cos * cos - sin * sin, 2.0 * sin * cos);
-    [
-        cos,
-        sin,
-        cos2,
-        sin2,
-        cos2 * cos - sin2 * sin,
-        sin2 * cos + cos2 * sin,
-    ]
+/// A time of day, as the cosine and sine of its angle on a 24-hour dial.
+#[derive(Debug, Clone, Copy)]
+pub struct Clock(f64, f64);
+
+impl Clock {
+    pub fn at(hour: f64) -> Self {
+        let (sin, cos) = (TAU * hour / 24.0).sin_cos();
+        Self(cos, sin)
+    }
+
+    pub fn after(self, Self(cos, sin): Self) -> Self {
+        Self(self.0 * cos - self.1 * sin, self.1 * cos + self.0 * sin)
+    }
+
+    /// The Fourier basis of the daily gains.
+    fn harmonics(self) -> [f64; 2 * HARMONICS] {
+        let (second, third) = (self.after(self), self.after(self).after(self));
+        [self.0, self.1, second.0, second.1, third.0, third.1]
+    }
 }
 
-/// The gains that are expected at this hour on any day.
-pub fn usual_gain(estimate: &Vector, hour: f64) -> f64 {
-    let daily = daily_shapes(hour)
-        .into_iter()
-        .zip(&estimate[DAILY_GAIN..])
-        .map(|(shape, size)| shape * size);
-    estimate[STEADY_GAIN] + daily.sum::<f64>()
+/// The expected gains of the air and of the fabric, with this much more `sun` than usual.
+pub fn gains(estimate: &Vector, clock: Clock, sun: f64) -> (f64, f64) {
+    let daily = dot(&clock.harmonics(), &estimate[DAILY_GAIN..]);
+    let sunshine = sun * dot(&[1.0, clock.0, clock.1], &estimate[SUN_TO_AIR..]);
+    (
+        estimate[STEADY_GAIN] + daily + sunshine,
+        sun * estimate[SUN_TO_FABRIC],
+    )
+}
+
+/// What a forecast says of the present. The filter learns how far to believe it.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Sky {
+    /// Beyond the usual.
+    pub sun: f64,
+    /// How much warmer than the guess it is outdoors. Zero while a sensor measures that.
+    pub guess_error: f64,
 }
 
 /// What acts on the room from outside, during one step.
@@ -125,7 +155,8 @@ pub fn usual_gain(estimate: &Vector, hour: f64) -> f64 {
 pub struct Inputs {
     pub drive: PerDirection<f64>,
     pub outdoors: f64,
-    pub gain: f64,
+    pub air_gain: f64,
+    pub fabric_gain: f64,
 }
 
 /// The room's constants, ready for steps of one length.
@@ -172,9 +203,8 @@ impl Physics {
             .iter()
             .map(|&direction| self.power[direction] * state[EMITTER[direction]])
             .sum();
-        let exchanged =
-            self.air_to_fabric * (fabric - air) + self.air_loss * (inputs.outdoors - air);
-        let warming = self.step * (emitted + exchanged + inputs.gain);
+        let (to_air, to_fabric) = self.exchanges(state, inputs);
+        let warming = self.step * (emitted + to_air + self.air_loss * (inputs.outdoors - air));
         let mut next = *state;
         for direction in Direction::BOTH {
             let output = state[EMITTER[direction]];
@@ -183,17 +213,33 @@ impl Physics {
                 - self.feedback[direction] * warming;
         }
         next[AIR] += warming;
-        next[FABRIC] += self.step
-            * (self.fabric_to_air * (air - fabric) + self.fabric_loss * (inputs.outdoors - fabric));
+        next[FABRIC] += self.step * (to_fabric + self.fabric_loss * (inputs.outdoors - fabric));
         next[SENSOR] += self.sensor_alpha * (air - state[SENSOR]);
         next
     }
 
+    /// What the air gets from the fabric and the fabric from the air, each with its gains.
+    fn exchanges(&self, state: &State, inputs: &Inputs) -> (f64, f64) {
+        let gap = state[FABRIC] - state[AIR];
+        (
+            self.air_to_fabric * (inputs.air_gain / USUAL_AIR_TO_FABRIC + gap),
+            self.fabric_to_air * (inputs.fabric_gain / USUAL_FABRIC_TO_AIR - gap),
+        )
+    }
+
     /// The derivative of what [`Self::next`] adds to the state, by each entry of the estimate.
-    pub fn jacobian(&self, state: &State, inputs: &Inputs, hour: f64) -> [Vector; STATES] {
+    pub fn jacobian(
+        &self,
+        state: &State,
+        inputs: &Inputs,
+        clock: Clock,
+        sky: Sky,
+    ) -> [Vector; STATES] {
+        let Sky { sun, guess_error } = sky;
         let (air, fabric, step) = (state[AIR], state[FABRIC], self.step);
         // The derivative of a lag's smoothing factor by the logarithm of the lag.
         let alpha_slope = |alpha: f64| (1.0 - alpha) * (1.0 - alpha).max(f64::MIN_POSITIVE).ln();
+        let (to_air, to_fabric) = self.exchanges(state, inputs);
         let mut jacobian = [[0.0; SIZE]; STATES];
 
         let warming = &mut jacobian[AIR];
@@ -203,11 +249,15 @@ impl Physics {
         }
         warming[AIR] = -step * (self.air_to_fabric + self.air_loss);
         warming[FABRIC] = step * self.air_to_fabric;
-        (warming[TRANSIENT], warming[STEADY_GAIN]) = (step, step);
-        warming[DAILY_GAIN..CONSTANTS]
-            .copy_from_slice(&daily_shapes(hour).map(|shape| step * shape));
-        warming[AIR_TO_FABRIC] = step * self.air_to_fabric * (fabric - air);
+        let by_gain = step * self.air_to_fabric / USUAL_AIR_TO_FABRIC;
+        (warming[TRANSIENT], warming[STEADY_GAIN]) = (by_gain, by_gain);
+        warming[DAILY_GAIN..CONSTANTS.start]
+            .copy_from_slice(&clock.harmonics().map(|shape| by_gain * shape));
+        warming[SUN_TO_AIR..SUN_TO_FABRIC]
+            .copy_from_slice(&[1.0, clock.0, clock.1].map(|shape| by_gain * sun * shape));
+        warming[AIR_TO_FABRIC] = step * to_air;
         warming[AIR_LOSS] = step * self.air_loss * (inputs.outdoors - air);
+        warming[FORECAST_SHARE] = step * self.air_loss * guess_error;
 
         let warming = *warming;
         for direction in Direction::BOTH {
@@ -220,12 +270,19 @@ impl Physics {
 
         jacobian[FABRIC][AIR] = step * self.fabric_to_air;
         jacobian[FABRIC][FABRIC] = -step * (self.fabric_to_air + self.fabric_loss);
-        jacobian[FABRIC][FABRIC_TO_AIR] = step * self.fabric_to_air * (air - fabric);
+        jacobian[FABRIC][FABRIC_TO_AIR] = step * to_fabric;
+        jacobian[FABRIC][SUN_TO_FABRIC] = step * sun * self.fabric_to_air / USUAL_FABRIC_TO_AIR;
+        jacobian[FABRIC][FORECAST_SHARE] = step * self.fabric_loss * guess_error;
         jacobian[FABRIC][FABRIC_LOSS] = step * self.fabric_loss * (inputs.outdoors - fabric);
 
         (jacobian[SENSOR][AIR], jacobian[SENSOR][SENSOR]) = (self.sensor_alpha, -self.sensor_alpha);
         jacobian[SENSOR][SENSOR_LAG] = alpha_slope(self.sensor_alpha) * (air - state[SENSOR]);
         jacobian
+    }
+
+    /// How fast the emitters move the air in this `state`, in K/h, whichever way.
+    pub fn output(&self, state: &State) -> f64 {
+        self.power.heat * state[EMITTER.heat] - self.power.cool * state[EMITTER.cool]
     }
 
     /// The steady heat loss, in K/h for each kelvin between the air and outdoors.

@@ -1,12 +1,14 @@
 //! Following a room through time: feeding the filter, and deciding when it may learn.
 
-use hearth_config::PerDirection;
+use hearth_config::{Direction, PerDirection};
 
 use super::{
     filter::{Conditions, Filter},
-    model::{Inputs, Loads, Physics, SENSOR, TRANSIENT},
+    model::{Clock, Inputs, Loads, Physics, SENSOR, Sky, TRANSIENT},
+    outliers::{OUTLIER_SIGMAS, Outliers},
     parameters::Parameters,
     reporting::Reporting,
+    summary::has_learned,
     trust::Trust,
 };
 
@@ -18,8 +20,9 @@ const READING_INTERVAL: f64 = 25.0 / 3600.0;
 const SETTLING: f64 = 1.5;
 /// No room moves this far between two readings, in K: it is a spike, or a different sensor.
 const JUMP: f64 = 2.0;
-/// Two readings in a row this many deviations off are a disturbance, and are not learned from.
-const OUTLIER_SIGMAS: f64 = 4.0;
+/// While equipment is untried, a reading pulls no harder than one this many deviations off. A
+/// filter that leaps on its first guess settles on wrong constants.
+const TRIAL_SIGMAS: f64 = 2.0;
 /// How far the model may stray from a value that seems frozen, in K, beyond the sensor's noise.
 const AGREEMENT: f64 = 0.5;
 
@@ -37,6 +40,8 @@ pub struct Observer {
     pub loads: Loads,
     /// `None` while the room's temperature is unknown.
     pub filter: Option<Filter>,
+    /// While it is unknown, the room as the model alone has it.
+    pub blind: Option<Filter>,
     /// The parameters that the next filter starts from.
     saved: Parameters,
     pub trust: Trust,
@@ -51,13 +56,16 @@ pub struct Observer {
     corrected_at: f64,
     has_jumped: bool,
     was_outlier: bool,
+    outliers: Outliers,
 }
 
 impl Observer {
     pub fn new(loads: Loads, parameters: Parameters, hours_learned: f64) -> Self {
+        let is_tried = PerDirection::from_fn(|it| has_learned(&parameters, hours_learned, it));
         Self {
             loads,
             filter: None,
+            blind: None,
             saved: parameters,
             trust: Trust::default(),
             reporting: Reporting::default(),
@@ -75,6 +83,7 @@ impl Observer {
             corrected_at: f64::MIN,
             has_jumped: false,
             was_outlier: false,
+            outliers: Outliers::new(is_tried),
         }
     }
 
@@ -87,6 +96,11 @@ impl Observer {
             .unwrap_or(&self.saved)
     }
 
+    /// The outdoor temperature, while it is only a guess.
+    pub fn guess(&self) -> Option<f64> {
+        (self.surroundings.outdoors.is_none()).then_some(self.outdoors)
+    }
+
     pub fn set_surroundings(&mut self, surroundings: Surroundings) {
         let has_ended = self.surroundings.is_disturbed && !surroundings.is_disturbed;
         if has_ended && let Some(filter) = &mut self.filter {
@@ -97,7 +111,7 @@ impl Observer {
     }
 
     /// Moves on by at most [`LONGEST_STEP`], from this `hour` of the day.
-    pub fn advance(&mut self, hours: f64, hour: f64) -> Option<Physics> {
+    pub fn advance(&mut self, hours: f64, hour: f64, sky: Sky) -> Option<Physics> {
         self.now += hours;
         let Surroundings {
             drive,
@@ -108,19 +122,32 @@ impl Observer {
             self.settled_at = self.now + SETTLING;
         }
         let learns = self.learns();
-        let filter = self.filter.as_mut()?;
+        let has_reading = self.filter.is_some();
+        let filter = self.filter.as_mut().or(self.blind.as_mut())?;
         let physics = filter.physics(hours);
         let conditions = Conditions {
+            clock: Clock::at(hour),
+            sky,
             knows_outdoors: outdoors.is_some(),
             is_disturbed,
             learns,
         };
         let inputs = Inputs {
             drive,
-            outdoors: self.outdoors,
-            gain: 0.0,
+            outdoors: filter.outdoors(self.outdoors, sky),
+            ..Inputs::default()
         };
-        filter.predict(&physics, inputs, hour, conditions);
+        filter.predict(&physics, inputs, conditions);
+        if !has_reading {
+            return Some(physics);
+        }
+        let studied = (Direction::BOTH.into_iter()).find(|&it| learns && drive[it] > 0.0);
+        if let Some(direction) = studied {
+            filter.regularise(direction, hours);
+        }
+        self.outliers
+            .advance(hours, physics.output(&filter.state()), studied);
+        self.reporting.count_work(hours * (drive.heat + drive.cool));
         if self.now - self.corrected_at > 2.0 * READING_INTERVAL
             && let Some((reading, noise)) =
                 self.reporting.silence(filter.estimate[SENSOR], self.now)
@@ -128,8 +155,12 @@ impl Observer {
             filter.correct(reading, noise, learns);
         }
         if !is_disturbed {
-            self.trust
-                .review(filter, &physics, &inputs, self.hours_learned);
+            self.trust.review(
+                filter,
+                &physics,
+                &inputs,
+                self.outliers.is_equipment_untried(),
+            );
         }
         self.hours_learned += if learns { hours } else { 0.0 };
         if !filter.is_sound() {
@@ -143,7 +174,7 @@ impl Observer {
         let mut learns = self.learns();
         let Some(filter) = &mut self.filter else {
             let filter = Filter::new(self.loads, &self.saved, reading, self.outdoors);
-            self.filter = Some(filter);
+            (self.filter, self.blind) = (Some(filter), None);
             self.settled_at = self.now + SETTLING.min(self.hours_learned);
             return;
         };
@@ -156,7 +187,10 @@ impl Observer {
         if jumps {
             return;
         }
-        let is_outlier = error.abs() > OUTLIER_SIGMAS * (variance + self.reporting.noise()).sqrt();
+        let is_outlier = self
+            .outliers
+            .judge(error, variance + self.reporting.noise());
+        // Two in a row are a disturbance, and are not learned from.
         if std::mem::replace(&mut self.was_outlier, is_outlier) && is_outlier {
             filter.expect_transient();
             self.settled_at = self.now + SETTLING.min(self.hours_learned);
@@ -177,13 +211,34 @@ impl Observer {
         }
         if self.now - self.corrected_at >= READING_INTERVAL {
             let (sum, count) = std::mem::take(&mut self.pending);
-            filter.correct(sum / f64::from(count), self.reporting.noise(), learns);
+            let mut noise = self.reporting.noise();
+            if self.outliers.is_equipment_untried() {
+                noise = noise.max((error / TRIAL_SIGMAS).powi(2) - variance);
+            }
+            filter.correct(sum / f64::from(count), noise, learns);
             self.corrected_at = self.now;
         }
     }
 
+    /// Goes on without readings. A filter that was in doubt no longer knows the room's state.
+    pub fn lose_readings(&mut self) {
+        let filter = self.filter.clone().filter(|_| self.trust.holds());
+        self.drop_filter();
+        self.blind = filter.map(|mut filter| {
+            filter.adopt(&self.saved);
+            filter
+        });
+    }
+
+    /// Gives the model a state if it has none: that of a room that has stood at `indoors`.
+    pub fn assume(&mut self, indoors: f64) {
+        if self.filter.is_none() && self.blind.is_none() {
+            self.blind = Some(Filter::new(self.loads, &self.saved, indoors, self.outdoors));
+        }
+    }
+
     /// Drops the filter and its last hours' learning, as a sensor may mislead before it is lost.
-    pub fn drop_filter(&mut self) {
+    fn drop_filter(&mut self) {
         self.saved = self.parameters().clone();
         (self.filter, self.trust, self.pending, self.has_jumped) =
             (None, Trust::default(), (0.0, 0), false);

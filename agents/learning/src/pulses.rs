@@ -7,13 +7,21 @@ use super::NEGLIGIBLE_DUTY;
 
 const HOURS_IN_WEEK: f64 = 168.0;
 /// Starts saved in quiet hours may be spent in busy ones, up to this many hours' worth.
-const SAVINGS: f64 = 3.0;
+const SAVINGS: f64 = 6.0;
 
 /// The logarithm of a cycle's length over the sustainable length, with an empty and a full budget.
 /// It passes zero in between, so the budget settles there instead of running out.
 const STRETCH: (f64, f64) = (0.1, -0.7);
 /// Keeps the swing from vanishing at a duty near 0 or 1.
 const LEAST_EVENNESS: f64 = 0.05;
+/// In a quick room the swing pays for only this share of the shortest pulse, so that a wavering
+/// duty does not lengthen that.
+const SHORTEST_SHARE: f64 = 0.7;
+/// Under hysteresis, a room overshoots for this share of its emitter's and its sensor's lags.
+const OVERSHOOT_LAGS: f64 = 0.7;
+/// A pulse that jolts the room by more than twice its tolerance does more harm than good, until the
+/// room is short by this share of the jolt.
+const JOLT_SHARE: f64 = 0.25;
 
 /// A token bucket of relay starts, so that no week averages more than the relay's `load` allows.
 #[derive(Debug, Clone, PartialEq)]
@@ -76,12 +84,59 @@ pub struct Pulses {
     pub duty: f64,
     /// Hours of running that the duty has asked for and not had.
     pub debt: f64,
+    /// The swing that hysteresis would give this room. Longer pulses would hold it worse, so the
+    /// budget gives way to this.
+    widest: f64,
+    /// How far short the room must be for a pulse to begin, in K.
+    least_shortfall: Option<f64>,
+    is_early: bool,
+    hours_on: f64,
+}
+
+/// How a room answers its equipment: in K/h at full power, and after how many hours.
+#[derive(Debug, Clone, Copy)]
+pub struct Reaction {
+    pub power: f64,
+    pub emitter_lag: f64,
+    pub sensor_lag: f64,
 }
 
 impl Pulses {
-    pub fn advance(&mut self, hours: f64, drive: f64) {
+    pub fn new(budget: StartBudget, shortest: (f64, f64)) -> Self {
+        Self {
+            budget,
+            shortest,
+            duty: 0.0,
+            debt: 0.0,
+            widest: f64::INFINITY,
+            least_shortfall: None,
+            is_early: false,
+            hours_on: 0.0,
+        }
+    }
+
+    /// Suits the pulses to a room that is quick beside its relay's start budget and minimum times.
+    pub fn fit(&mut self, room: Reaction, tolerance: f64) {
+        let overshoot = OVERSHOOT_LAGS * (room.emitter_lag + room.sensor_lag);
+        self.widest = (tolerance / room.power + overshoot) / 2.0;
+        let jolt = room.power * (self.shortest.0 - room.emitter_lag);
+        self.least_shortfall =
+            (jolt > 2.0 * tolerance && self.duty < 0.5).then(|| (JOLT_SHARE * jolt).min(tolerance));
+    }
+
+    /// `shortfall` is the air's, with its ripple, if that is known.
+    pub fn advance(&mut self, hours: f64, drive: f64, shortfall: Option<f64>) {
+        self.is_early = (shortfall.zip(self.least_shortfall)).is_some_and(|(it, least)| it < least);
         let most = 2.0 * self.swing(0.5).max(self.swing(self.duty));
         self.debt = (self.debt + hours * (self.duty - drive)).clamp(-most, most);
+        if self.is_early {
+            self.debt = self.debt.min(self.swing(self.duty));
+        }
+        self.hours_on = if drive > 0.0 {
+            self.hours_on + hours
+        } else {
+            0.0
+        };
         self.budget.wait(hours);
     }
 
@@ -98,11 +153,12 @@ impl Pulses {
         } else {
             f64::INFINITY
         };
-        if is_on {
-            hours
-        } else {
-            hours.max(self.budget.hours_to_wait())
-        }
+        hours.max(match is_on {
+            true if self.hours_on > 0.0 && self.is_quick() => self.shortest.0 - self.hours_on,
+            false if self.is_early => 1.0 / 60.0,
+            false if !self.is_quick() => self.budget.hours_to_wait(),
+            _ => 0.0,
+        })
     }
 
     /// Whether a pulse now would be early, but by no more than three quarters of the pause.
@@ -112,12 +168,23 @@ impl Pulses {
             && self.budget.hours_to_wait() == 0.0
     }
 
-    /// The debt at which to switch. For a given number of starts, a cube root minimises the ripple.
+    fn is_quick(&self) -> bool {
+        self.widest < self.affordable(self.duty)
+    }
+
+    /// The debt at which to switch.
     fn swing(&self, duty: f64) -> f64 {
-        let evenness = (4.0 * duty * (1.0 - duty)).max(LEAST_EVENNESS);
         let (on, off) = self.shortest;
-        let least = (on * (1.0 - duty)).max(off * duty) / 2.0;
+        let share = if self.is_quick() { SHORTEST_SHARE } else { 1.0 };
+        let least = (share * on * (1.0 - duty)).max(off * duty) / 2.0;
+        self.affordable(duty).min(self.widest).max(least)
+    }
+
+    /// The swing that the budget pays for. For a given number of starts, a cube root minimises the
+    /// ripple.
+    fn affordable(&self, duty: f64) -> f64 {
+        let evenness = (4.0 * duty * (1.0 - duty)).max(LEAST_EVENNESS);
         // At half duty the debt crosses two swings in half a cycle, at half speed.
-        (self.budget.period() / 8.0 * evenness.cbrt()).max(least)
+        self.budget.period() / 8.0 * evenness.cbrt()
     }
 }

@@ -17,10 +17,11 @@ const ON_CHANGE: f64 = 0.3;
 /// The share of its threshold within which a silent sensor most likely is.
 const SILENT_BAND: f64 = 0.45;
 /// A value may be frozen once it has stood this long, this many times its longest recent plateau,
-/// and through this many reports.
+/// through this many reports, and through this many hours of running.
 const FROZEN_HOURS: f64 = 1.0;
 const FROZEN_PLATEAUS: f64 = 3.0;
 const FROZEN_REPEATS: u32 = 6;
+const FROZEN_WORK: f64 = 0.25;
 /// A steady room may take this long to cross a coarse sensor's step, in hours for each kelvin.
 const SLOWEST_DRIFT: f64 = 16.0;
 const PLATEAU_MEMORY: f64 = 48.0;
@@ -39,6 +40,8 @@ pub struct Reporting {
     jitter: f64,
     changed_at: f64,
     repeats: u32,
+    /// The hours for which equipment has run since the value changed.
+    work: f64,
     /// The longest recent time between two changes, in hours.
     plateau: f64,
 }
@@ -61,7 +64,7 @@ impl Reporting {
             at,
             after,
         }) else {
-            (self.changed_at, self.repeats) = (at, 0);
+            (self.changed_at, self.repeats, self.work) = (at, 0, 0.0);
             return;
         };
         let change = (value - last.value).abs();
@@ -69,7 +72,7 @@ impl Reporting {
             * (((error - last.error).powi(2) / 2.0).min(LARGEST_JITTER) - self.jitter);
         self.repeats = self.repeats.saturating_add(1);
         if change > 1e-3 {
-            self.repeats = 0;
+            (self.repeats, self.work) = (0, 0.0);
             let plateau = at - std::mem::replace(&mut self.changed_at, at);
             self.plateau = plateau.max(self.plateau * (-plateau / PLATEAU_MEMORY).exp());
             self.resolution = Some(
@@ -86,12 +89,19 @@ impl Reporting {
         }
     }
 
+    pub fn count_work(&mut self, hours: f64) {
+        self.work += hours;
+    }
+
+    /// An idle room may well stand still, so only a value that equipment fails to move is suspect.
     pub fn seems_frozen(&self) -> bool {
         let longest = FROZEN_HOURS
             .max(FROZEN_PLATEAUS * self.plateau)
             .max(SLOWEST_DRIFT * self.resolution.unwrap_or_default().min(COARSEST));
         let has_stood = |last: Report| last.at - self.changed_at > longest;
-        self.repeats >= FROZEN_REPEATS && self.last.is_some_and(has_stood)
+        self.repeats >= FROZEN_REPEATS
+            && self.work > FROZEN_WORK
+            && self.last.is_some_and(has_stood)
     }
 
     pub fn forget_last(&mut self) {

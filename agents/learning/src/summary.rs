@@ -85,11 +85,9 @@ pub struct Learned {
 
 /// Only runs of the equipment narrow the estimate of its power, so idle hours alone do not count.
 /// Both measures are saved with the model, so a restart changes nothing.
-pub(super) fn has_learned(observer: &Observer, direction: Direction) -> bool {
-    let (_, sigma) = observer.parameters().entry(POWER[direction]);
-    observer.loads[direction].is_some()
-        && observer.hours_learned >= LEAST_HOURS
-        && sigma <= NARROWED * prior_sigma(POWER[direction])
+pub(super) fn has_learned(parameters: &Parameters, hours: f64, direction: Direction) -> bool {
+    let (_, sigma) = parameters.entry(POWER[direction]);
+    hours >= LEAST_HOURS && sigma <= NARROWED * prior_sigma(POWER[direction])
 }
 
 impl Learned {

@@ -1,13 +1,21 @@
 //! The mathematics, each piece checked against a slower and simpler method.
 
 use hearth_config::{Load, PerDirection};
-use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+use proptest::{
+    array::{uniform4, uniform16},
+    collection::vec,
+    prelude::*,
+    test_runner::RngSeed,
+};
 
 use super::{
-    filter::dot,
-    model::{CONSTANTS, Inputs, Physics, SIZE, STATES, TRANSIENT, Vector, prior, usual_gain},
+    cost::{BLOCKS, Cost, Duties, Sample},
+    model::{
+        CONSTANTS, Clock, FORECAST_SHARE, Inputs, Physics, SIZE, STATES, Sky, TRANSIENT, Vector,
+        gains, prior,
+    },
     pulses::{Pulses, StartBudget},
-    solver::minimise,
+    solver::{dot, minimise},
 };
 
 fn seeded() -> ProptestConfig {
@@ -26,17 +34,20 @@ proptest! {
     fn the_jacobian_matches_finite_differences(offsets in vec(-1.0..1.0, SIZE), hour in 0.0..24.0) {
         let loads = PerDirection { heat: Some(Load::Radiator), cool: Some(Load::Compressor) };
         let estimate: Vector = std::array::from_fn(|index| {
-            prior(loads)[index] + offsets[index] * if index < CONSTANTS { 3.0 } else { 1.5 }
+            prior(loads)[index] + offsets[index] * if CONSTANTS.contains(&index) { 1.5 } else { 3.0 }
         });
         let step = |estimate: &Vector| {
             let physics = Physics::of(estimate, loads, 1.0 / 120.0);
+            let (clock, sky) = (Clock::at(hour), Sky { sun: 0.3, guess_error: -4.0 });
+            let (air_gain, fabric_gain) = gains(estimate, clock, sky.sun);
             let inputs = Inputs {
                 drive: PerDirection { heat: 1.0, cool: 0.0 },
-                outdoors: -15.0,
-                gain: estimate[TRANSIENT] + usual_gain(estimate, hour),
+                outdoors: -15.0 + estimate[FORECAST_SHARE] * sky.guess_error,
+                air_gain: estimate[TRANSIENT] + air_gain,
+                fabric_gain,
             };
             let state = std::array::from_fn(|part| estimate[part]);
-            (physics.next(&state, &inputs), physics.jacobian(&state, &inputs, hour))
+            (physics.next(&state, &inputs), physics.jacobian(&state, &inputs, clock, sky))
         };
         let (_, jacobian) = step(&estimate);
         for index in 0..SIZE {
@@ -55,14 +66,13 @@ proptest! {
     #[test]
     fn no_point_of_a_grid_beats_the_solver(
         roots in vec(vec(-1.0..1.0, 4), 4),
-        slope in vec(-2.0..1.0, 4),
-        start in vec(prop_oneof![Just(0.0), Just(1.0), 0.0..1.0], 4),
+        slope in uniform4(-2.0..1.0),
+        start in uniform4(prop_oneof![Just(0.0), Just(1.0), 0.0..1.0]),
     ) {
         let entry = |row: usize, column: usize| {
             dot(&roots[row], &roots[column]) + 0.001 * f64::from(row == column)
         };
-        let hessian: Vec<Vec<_>> =
-            (0..4).map(|row| (0..4).map(|column| entry(row, column)).collect()).collect();
+        let hessian = [0, 1, 2, 3].map(|row| [0, 1, 2, 3].map(|column| entry(row, column)));
         let cost = |x: &[f64]| {
             (0..4).map(|row| x[row] * (dot(&hessian[row], x) / 2.0 + slope[row])).sum::<f64>()
         };
@@ -72,6 +82,35 @@ proptest! {
         for point in 0..11_u32.pow(4) {
             let x = [1, 11, 121, 1331].map(|digit| f64::from(point / digit % 11) / 10.0);
             prop_assert!(cost(&best) <= cost(&x) + 1e-9, "{x:?} beats {best:?}");
+        }
+    }
+
+    #[test]
+    fn no_small_change_makes_a_settled_plan_cheaper(
+        moments in vec((17.0..22.0, uniform16(0.0..1.0), 0.0..2.0), 30),
+        prices in uniform16(-0.2..1.0),
+        mut duties in uniform16(0.0..1.0),
+    ) {
+        let sample = |(idle, effects, width): (f64, Duties, f64)| {
+            Sample { weight: 0.5, idle, effects, lowest: 21.0, highest: 21.0 + width }
+        };
+        let samples: Vec<_> = moments.into_iter().map(sample).collect();
+        let cost = |duties: &Duties| {
+            let errors = samples.iter().map(|it| {
+                let temperature = it.temperature(duties);
+                it.weight * (temperature - temperature.clamp(it.lowest, it.highest)).powi(2)
+            });
+            let before = std::iter::once(&0.5).chain(duties);
+            let moves = before.zip(duties).map(|(from, to)| 0.001 * (to - from).powi(2));
+            errors.chain(moves).sum::<f64>() + dot(&prices, duties)
+        };
+        for _ in 0..3 {
+            Cost { samples: &samples, prices, last_duty: 0.5 }.minimise(&mut duties);
+        }
+        for (block, nudge) in (0..BLOCKS).flat_map(|it| [(it, -0.01), (it, 0.01)]) {
+            let mut other = duties;
+            other[block] = f64::clamp(other[block] + nudge, 0.0, 1.0);
+            prop_assert!(cost(&duties) <= cost(&other) + 1e-7, "block {block}");
         }
     }
 
@@ -101,12 +140,8 @@ proptest! {
 
     #[test]
     fn pulses_deliver_their_duty(duty in 0.02..0.98) {
-        let mut pulses = Pulses {
-            budget: StartBudget::of(Load::Radiator),
-            shortest: (0.05, 0.05),
-            duty,
-            debt: 0.0,
-        };
+        let mut pulses = Pulses::new(StartBudget::of(Load::Radiator), (0.05, 0.05));
+        pulses.duty = duty;
         let (mut is_on, mut minutes_on) = (false, 0.0);
         for _ in 0..6000 {
             if pulses.hours_to_switch(is_on) == 0.0 {
@@ -115,7 +150,7 @@ proptest! {
                     pulses.budget.spend();
                 }
             }
-            pulses.advance(1.0 / 60.0, is_on.into());
+            pulses.advance(1.0 / 60.0, is_on.into(), None);
             minutes_on += f64::from(is_on);
         }
         prop_assert!((minutes_on / 6000.0 - duty).abs() < 0.005);

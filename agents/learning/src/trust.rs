@@ -1,16 +1,18 @@
 //! Whether the model's predictions hold, and which parameters to roll back to when they do not.
 //!
 //! A fault shows only some time after it began, and by then the filter has begun to learn it. So
-//! the parameters are copied hourly, and a doubt restores a copy from before the fault.
+//! the parameters are copied hourly, and a doubt restores a copy from before the fault. The room
+//! follows a model that is in doubt until it strays from its target.
 
 use std::collections::VecDeque;
 
-use hearth_config::{Direction, PerDirection};
+use hearth_config::Direction;
 
 use super::{
     filter::Filter,
     model::{
-        AIR, CONSTANTS, FABRIC, Inputs, LAG, POWER, Physics, SIZE, TRANSIENT, directions, sign,
+        AIR_TO_FABRIC, FABRIC, Inputs, LAG, POWER, Physics, SENSOR, TRANSIENT, USUAL_AIR_TO_FABRIC,
+        directions, sign,
     },
     parameters::Parameters,
 };
@@ -24,11 +26,9 @@ const RESIDUAL_SIGMAS: f64 = 5.0;
 const MEAN_SQUARE_HOURS: f64 = 48.0;
 /// A fault shows within this many hours, and twice the emitter's lag.
 const HOURS_TO_SHOW: usize = 3;
-/// A constant has jumped when its logarithm moves by this many deviations, and by this much.
+/// The power has been lost when its logarithm falls by this many deviations, and by this much.
 const JUMP_SIGMAS: f64 = 3.0;
 const LEAST_JUMP: f64 = 0.35;
-/// The hours of learning in which constants may still move freely.
-const INITIAL_LEARNING_HOURS: f64 = 72.0;
 /// Predictions must hold this long to end a doubt.
 const RECOVERY_HOURS: f64 = 2.0;
 /// After this long in doubt with working equipment, the room has changed, and is relearned.
@@ -37,6 +37,8 @@ const HOURS_TO_RELEARN: f64 = 24.0;
 const QUARANTINE: f64 = 4.0;
 /// What a room must lose during one run, in K, for the equipment to be suspect.
 const LOST_GROUND: f64 = 0.4;
+/// The hours that a run may take to show at the sensor, beside the emitter's lag.
+const SENSOR_DELAY: f64 = 0.15;
 
 #[derive(Debug, Clone, Default)]
 pub struct Trust {
@@ -50,8 +52,10 @@ pub struct Trust {
     /// In doubt: for how many hours the predictions have held again.
     accurate_for: Option<f64>,
     doubted_for: f64,
-    /// The hours of learning at the last reset.
-    reset_at: f64,
+    /// The room has strayed from its target during this doubt.
+    has_failed: bool,
+    /// The plan is not holding the room.
+    pub is_astray: bool,
     /// The fabric's temperature without the filter's corrections, since the trouble began.
     open_loop_fabric: f64,
     /// The hours until learning may resume.
@@ -70,7 +74,7 @@ struct Run {
 
 impl Trust {
     pub fn holds(&self) -> bool {
-        self.accurate_for.is_none()
+        !self.has_failed
     }
 
     pub fn allows_learning(&self) -> bool {
@@ -79,13 +83,14 @@ impl Trust {
 
     /// The parameters from before any fault that has yet to show.
     pub fn proven(&self, filter: &Filter) -> Option<&Parameters> {
-        let hours_back = HOURS_TO_SHOW + (2.0 * largest(filter, LAG)) as usize;
+        let lags = directions(filter.loads).map(|direction| filter.estimate[LAG[direction]].exp());
+        let hours_back = HOURS_TO_SHOW + (2.0 * lags.fold(0.0, f64::max)) as usize;
         self.history
             .get(self.history.len().saturating_sub(hours_back))
     }
 
     pub fn doubt(&mut self) {
-        self.accurate_for = Some(0.0);
+        (self.accurate_for, self.has_failed) = (Some(0.0), true);
     }
 
     /// Rolls back the recent learning, and pauses learning.
@@ -96,20 +101,30 @@ impl Trust {
         self.quarantine = QUARANTINE;
     }
 
-    /// Judges one step. `age` is the total hours of learning, which a restart does not reset.
-    pub fn review(&mut self, filter: &mut Filter, physics: &Physics, inputs: &Inputs, age: f64) {
+    /// Judges one step. While equipment `is_untried`, errors are the model's own.
+    pub fn review(
+        &mut self,
+        filter: &mut Filter,
+        physics: &Physics,
+        inputs: &Inputs,
+        is_untried: bool,
+    ) {
         let hours = physics.step;
         let running = Direction::BOTH
             .into_iter()
             .find(|&direction| inputs.drive[direction] > 0.0);
         self.residual += hours * (self.unexplained(filter, physics, inputs) - self.residual);
+        if is_untried {
+            self.residual = 0.0;
+        }
         self.follow_run(filter, hours, running);
         let is_losing = self.run.is_some_and(|run| run.is_losing);
+        let power = physics.power.heat.max(-physics.power.cool);
         let largest_residual = LARGEST_RESIDUAL
-            .max(RESIDUAL_BY_POWER * largest(filter, POWER))
+            .max(RESIDUAL_BY_POWER * power * USUAL_AIR_TO_FABRIC / physics.air_to_fabric)
             .max(RESIDUAL_SIGMAS * self.mean_square.sqrt());
         self.accurate_for = match self.accurate_for {
-            None if self.residual.abs() > largest_residual || self.has_jumped(filter, age) => {
+            None if self.residual.abs() > largest_residual || self.has_lost_power(filter) => {
                 Some(0.0)
             }
             None => None,
@@ -118,7 +133,9 @@ impl Trust {
                 Some(accurate_for + hours).filter(|&accurate_for| accurate_for < RECOVERY_HOURS)
             }
         };
-        let coping_in_doubt = !self.holds() && !is_losing;
+        let is_in_doubt = self.accurate_for.is_some();
+        self.has_failed = is_in_doubt && (self.has_failed || self.is_astray);
+        let coping_in_doubt = is_in_doubt && !is_losing;
         // This fades slowly, so that recurring doubts add up too.
         self.doubted_for =
             (self.doubted_for + if coping_in_doubt { hours } else { -hours / 4.0 }).max(0.0);
@@ -128,11 +145,8 @@ impl Trust {
                 values: filter.parameters().values,
                 ..Parameters::usual(filter.loads)
             });
-            *self = Self {
-                reset_at: age,
-                ..Self::default()
-            };
-        } else if !self.holds() || is_losing {
+            *self = Self::default();
+        } else if is_in_doubt || is_losing {
             self.quarantine(filter);
         } else if !self.allows_learning() {
             self.quarantine -= hours;
@@ -156,26 +170,30 @@ impl Trust {
             state[FABRIC] = self.open_loop_fabric;
         }
         self.open_loop_fabric = physics.next(&state, inputs)[FABRIC];
-        filter.estimate[TRANSIENT]
-            + physics.air_to_fabric * (filter.estimate[FABRIC] - state[FABRIC])
+        filter.estimate[TRANSIENT] + USUAL_AIR_TO_FABRIC * (filter.estimate[FABRIC] - state[FABRIC])
     }
 
     /// A room that loses ground at full power has a dead or an undersized boiler. Control can do no
     /// better in either case, but a dead boiler must not be learned.
     fn follow_run(&mut self, filter: &Filter, hours: f64, running: Option<Direction>) {
         self.run = running.map(|direction| {
-            let air = sign(direction) * filter.estimate[AIR];
+            let felt = sign(direction) * filter.estimate[SENSOR];
             let run = self.run.unwrap_or(Run {
                 hours: 0.0,
-                best: air,
+                best: felt,
                 is_losing: false,
             });
-            let is_under_way = run.hours > 0.5 * filter.estimate[LAG[direction]].exp();
-            let best = if is_under_way { run.best.max(air) } else { air };
+            let is_under_way =
+                run.hours > SENSOR_DELAY + 0.5 * filter.estimate[LAG[direction]].exp();
+            let best = if is_under_way {
+                run.best.max(felt)
+            } else {
+                felt
+            };
             Run {
                 hours: run.hours + hours,
                 best,
-                is_losing: run.is_losing || air < best - LOST_GROUND,
+                is_losing: run.is_losing || felt < best - LOST_GROUND,
             }
         });
     }
@@ -187,18 +205,16 @@ impl Trust {
         }
     }
 
-    /// A filter can absorb a fault into its constants, leaving no residual. A new model's constants
-    /// may move freely, except for a fall in power, which may be a dead boiler.
-    fn has_jumped(&self, filter: &Filter, age: f64) -> bool {
+    /// A filter can absorb a dead boiler into its constants, leaving no residual.
+    fn has_lost_power(&self, filter: &Filter) -> bool {
         let Some(old) = self.history.front() else {
             return false;
         };
-        (CONSTANTS..SIZE).any(|index| {
-            let (value, sigma) = old.entry(index);
-            let change = (filter.estimate[index] - value) / (JUMP_SIGMAS * sigma).max(LEAST_JUMP);
-            let is_power = index == POWER.heat || index == POWER.cool;
-            (is_power && change < -1.0)
-                || (age - self.reset_at > INITIAL_LEARNING_HOURS && change.abs() > 1.0)
+        let fall = |index: usize| old.entry(index).0 - filter.estimate[index];
+        directions(filter.loads).any(|direction| {
+            // A fall that the air's other constants share only corrects its heat capacity.
+            let own = fall(POWER[direction]) - fall(AIR_TO_FABRIC).max(0.0);
+            own > (JUMP_SIGMAS * old.entry(POWER[direction]).1).max(LEAST_JUMP)
         })
     }
 
@@ -209,11 +225,4 @@ impl Trust {
         self.history.push_back(parameters);
         self.since_kept = 0.0;
     }
-}
-
-/// The larger of a constant's heating and cooling values.
-fn largest(filter: &Filter, places: PerDirection<usize>) -> f64 {
-    directions(filter.loads)
-        .map(|direction| filter.estimate[places[direction]].exp())
-        .fold(0.0, f64::max)
 }

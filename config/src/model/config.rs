@@ -6,8 +6,8 @@ use std::{
 use indexmap::IndexMap;
 
 use crate::{
-    Boiler, Equipment, Forecast, House, Id, Meter, Notifier, Room, Statestream, Tank, Tariff,
-    Thermostat,
+    Boiler, Control, Direction, Equipment, Flex, Forecast, House, Id, Meter, Notifier, Room,
+    Statestream, Tank, Tariff, Thermostat,
 };
 
 /// All that a house file says: the [`House`], and the keys that its types have no field for.
@@ -38,6 +38,11 @@ pub struct Config {
     pub bypassed_plants: BTreeSet<Id>,
     /// By rule and belief, the JSON field of each of its `topics` that has one.
     pub topic_fields: BTreeMap<Id, BTreeMap<String, String>>,
+    /// By room.
+    pub flex: BTreeMap<Id, Flex>,
+    /// The rooms with `fallback_duty = "learned"`. Their [`Room::fallback_duty`] applies wherever
+    /// a model does not.
+    pub learned_fallbacks: BTreeSet<Id>,
 }
 
 impl Config {
@@ -52,6 +57,19 @@ impl Config {
     /// `fuel_price`, or else its plant's.
     pub fn fuel_price(&self, relay: &Id) -> Option<f64> {
         self.fuel_prices.get(relay).copied()
+    }
+
+    /// Whether the tariff prices the stage that starts a room's runs in this direction.
+    pub fn follows_tariff(&self, room: &Room, direction: Direction) -> bool {
+        let first = room.equipment.stages[direction].first();
+        self.tariff.is_some() && first.is_some_and(|it| self.fuel_price(&it.relay).is_none())
+    }
+
+    /// Whether an adaptive room asks for a steady share of the output. Others pulse by a model.
+    pub fn modulates(&self, id: &Id, room: &Room) -> bool {
+        let has_boiler = self.boilers_in(&room.equipment).next().is_some();
+        room.control == Control::Adaptive
+            && (self.thermostats_of(id).next().is_some() || (has_boiler && room.valve.is_none()))
     }
 
     /// The thermostat that a relay stands for.
@@ -121,6 +139,8 @@ impl From<House> for Config {
             tanks: IndexMap::new(),
             bypassed_plants: BTreeSet::new(),
             topic_fields: BTreeMap::new(),
+            flex: BTreeMap::new(),
+            learned_fallbacks: BTreeSet::new(),
         }
     }
 }

@@ -116,3 +116,11 @@ impl Room {
         }
     }
 }
+
+/// How far under and over its target a room may go to save money.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Flex {
+    pub under: Delta,
+    pub over: Delta,
+}

@@ -1,5 +1,6 @@
 //! The keys of the house file, their defaults, and the rules between them.
 
+mod adaptive;
 mod agent;
 mod boiler;
 mod broker;
@@ -155,11 +156,14 @@ pub(crate) fn config(top: &Table) -> Config {
         tank::read(id, table, &cx, &shared, &boilers)
     });
     let mut rooms = IndexMap::new();
-    for (id, (room, listed)) in written_rooms {
-        for thermostat in &listed {
-            sensors.extend(thermostats[thermostat].assign(&id, &room));
+    let (mut flex, mut learned_fallbacks) = (BTreeMap::new(), BTreeSet::new());
+    for (id, written) in written_rooms {
+        for thermostat in &written.thermostats {
+            sensors.extend(thermostats[thermostat].assign(&id, &written.room));
         }
-        rooms.insert(id, room);
+        flex.extend(written.adaptive.flex.map(|it| (id.clone(), it)));
+        learned_fallbacks.extend(written.adaptive.is_fallback_learned.then(|| id.clone()));
+        rooms.insert(id, written.room);
     }
     let mut tanks = IndexMap::new();
     for (id, written) in written_tanks {
@@ -222,6 +226,8 @@ pub(crate) fn config(top: &Table) -> Config {
         tanks,
         bypassed_plants,
         topic_fields,
+        flex,
+        learned_fallbacks,
     };
     if !uses_mqtt {
         broker::refuse_if_needed(top, &config);

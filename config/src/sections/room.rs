@@ -4,7 +4,9 @@ use std::{ops::RangeInclusive, time::Duration};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Context, claims::Claim, limits, plant, presets, schedule, targets, thermostat};
+use super::{
+    Context, adaptive, claims::Claim, limits, plant, presets, schedule, targets, thermostat,
+};
 use crate::{
     Aim, Combine, Control, Delta, Direction, Id, Mode, PerDirection, Room, Sensor, StepSetting,
     nearest,
@@ -31,12 +33,13 @@ pub(super) struct Shared<'a, 'h> {
     pub thermostats: &'h IndexMap<Id, thermostat::Written>,
 }
 
-/// Each room, with the thermostats that it lists.
-pub(super) fn read_all(
-    top: &Table,
-    cx: &Context,
-    shared: &Shared,
-) -> IndexMap<Id, (Room, Vec<Id>)> {
+pub(super) struct Written {
+    pub room: Room,
+    pub thermostats: Vec<Id>,
+    pub adaptive: adaptive::Written,
+}
+
+pub(super) fn read_all(top: &Table, cx: &Context, shared: &Shared) -> IndexMap<Id, Written> {
     let defaults = top.template("room_defaults", |table| drop(read("", table, cx, shared)));
     let room = |(id, value): (Id, Value)| {
         let room = defaults.under(&value, |table| read(id.as_str(), table, cx, shared))?;
@@ -45,7 +48,7 @@ pub(super) fn read_all(
     top.by_id("rooms").into_iter().filter_map(room).collect()
 }
 
-fn read(id: &str, table: &Table, cx: &Context, shared: &Shared) -> Option<(Room, Vec<Id>)> {
+fn read(id: &str, table: &Table, cx: &Context, shared: &Shared) -> Option<Written> {
     let name = table.optional("name", Value::line).unwrap_or(id);
     let thermostats = thermostats(table, cx, shared);
     let built_in = thermostats.iter().filter_map(|(_, it)| it.sensor.as_ref());
@@ -76,7 +79,8 @@ fn read(id: &str, table: &Table, cx: &Context, shared: &Shared) -> Option<(Room,
     let limits = limits::read(table, cx, shared.sensors);
     let own_max = limits::own_max(own_sensors, &limits);
     let frost = limits::frost(table, cx.units, can.heat, targets.max, own_max);
-    let fallback_duty = table.optional("fallback_duty", Value::share).unwrap_or(0.0);
+    let adaptive = adaptive::read(table, cx.units, control);
+    let fallback_duty = adaptive.fallback_duty;
     let windows = table.optional("windows", |value| {
         references(&value.any_number()?, "contacts", &cx.contacts)
     });
@@ -146,7 +150,11 @@ fn read(id: &str, table: &Table, cx: &Context, shared: &Shared) -> Option<(Room,
         schedule,
         priority,
     };
-    Some((room, thermostats.iter().map(|it| it.0.clone()).collect()))
+    Some(Written {
+        room,
+        thermostats: thermostats.iter().map(|it| it.0.clone()).collect(),
+        adaptive,
+    })
 }
 
 /// Refuses each preset, and each step of the `schedule`, for which `unreachable` names a problem.

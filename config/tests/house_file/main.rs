@@ -1,6 +1,7 @@
 //! The house file, as its owner meets it.
 #![cfg(test)]
 
+mod adaptive;
 mod advice;
 mod agents;
 mod any_text;

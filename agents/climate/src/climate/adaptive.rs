@@ -1,13 +1,14 @@
-//! For adaptive rooms: the horizon of coming targets, and saving the learned models.
+//! For adaptive rooms: the coming targets, weather and prices, and saving the learned models.
 
 use std::time::Duration;
 
 use bdi::Time;
-use hearth_config::{Control, PerDirection};
-use hearth_learning::Horizon;
+use hearth_config::{Config, Control, Id, PerDirection};
+use hearth_learning::{Flex, Horizon};
 
 use super::{Climate, Timer};
 use crate::{
+    HoldKind, Outlook, PriceSlot, Weather,
     clock::Clock,
     user_settings::{Programme, UserSettings, above_frost},
 };
@@ -32,6 +33,20 @@ impl Climate {
             }
         }
         is_new
+    }
+
+    /// Has adaptive rooms plan again, with the forecast and the prices as they now are.
+    pub(super) fn renew_outlooks(&mut self) {
+        for (index, (id, room)) in self.house.rooms.iter().enumerate() {
+            if let Some(state) = self
+                .rooms
+                .get_mut(id)
+                .filter(|_| room.control == Control::Adaptive)
+            {
+                state.setpoint = None;
+                self.unsettled.insert(index);
+            }
+        }
     }
 
     pub(super) fn schedule_model_save(&mut self) {
@@ -72,4 +87,33 @@ pub(super) fn horizon(
         horizon.0.push((from, PerDirection::from_fn(target)));
     }
     horizon
+}
+
+/// The forecast from now on, in the model's terms.
+pub(super) fn forecast(all: &[Weather], clock: &Clock, now: Time) -> Vec<hearth_learning::Weather> {
+    let wall = clock.wall(now);
+    let later = all.iter().copied().filter(|it| it.at > wall);
+    (Weather::interpolate(all, wall).into_iter().chain(later))
+        .map(|it| hearth_learning::Weather::new(clock.when(it.at, now), it.celsius, it.sun))
+        .collect()
+}
+
+/// The room's band and its prices. Someone who asks for a boost wants that very temperature.
+pub(super) fn flex(
+    id: &Id,
+    house: &Config,
+    outlook: &Outlook,
+    prices: &[PriceSlot],
+    clock: &Clock,
+    now: Time,
+) -> Option<Flex> {
+    let (band, room) = (house.flex.get(id)?, house.rooms.get(id)?);
+    if outlook.holds.iter().any(|it| it.kind == HoldKind::Boost) {
+        return None;
+    }
+    let slot = |it: &PriceSlot| (clock.when(it.start, now)..clock.when(it.end, now), it.price);
+    let lowest = (room.frost).map_or(room.min_target, |frost| frost.max(room.min_target));
+    let flex = Flex::new(band.under, band.over, prices.iter().map(slot).collect());
+    let is_priced = PerDirection::from_fn(|direction| house.follows_tariff(room, direction));
+    Some(flex.within(lowest..=room.max_target).only(is_priced))
 }

@@ -157,6 +157,7 @@ impl Climate {
             self.rooms
                 .values_mut()
                 .for_each(|it| it.agent.replan_tank());
+            self.renew_outlooks();
             self.unsettle_all();
         }
     }

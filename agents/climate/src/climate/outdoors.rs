@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bdi::Time;
-use hearth_config::{Control, Id, Room, Temperature};
+use hearth_config::{Id, Room, Temperature};
 
 use super::{Climate, ContactNews, Timer};
 use crate::{Sensed, Weather};
@@ -19,9 +19,7 @@ impl Climate {
         forecast.sort_by_key(|it| it.at);
         forecast.dedup_by_key(|it| it.at);
         if std::mem::replace(&mut self.forecast, forecast) != self.forecast {
-            let rooms = self.house.rooms.values().enumerate();
-            let adaptive = rooms.filter(|(_, room)| room.control == Control::Adaptive);
-            self.unsettled.extend(adaptive.map(|(index, _)| index));
+            self.renew_outlooks();
         }
         self.read_forecast();
     }

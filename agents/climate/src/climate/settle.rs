@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 
 use hearth_config::{Control, Id, Room};
 
-use super::{Climate, ContactNews, Outcome, Timer, adaptive::horizon};
+use super::{
+    Climate, ContactNews, Outcome, Timer,
+    adaptive::{flex, forecast, horizon},
+};
 use crate::{
     Owner, Sensed,
     call::Hvac,
@@ -101,6 +104,10 @@ impl Climate {
             forecast: self.stand_in(),
         };
         self.dispatch.observe(id, indoors, for_lockouts, for_limits);
+        let is_outdoors_forecast = self.is_outdoors_forecast();
+        let bound_due = self
+            .dispatch
+            .bound_blind_heat(id, indoors.known().is_some());
 
         let state = self.rooms.get_mut(id)?;
         let is_open = |id: &&Id| self.contacts.get(*id) == Some(&ContactNews::Open);
@@ -108,6 +115,7 @@ impl Climate {
             indoors,
             is_overdue: end_of_wait.is_some_and(|end| end <= self.now),
             outdoors,
+            is_outdoors_forecast,
             open_window: room.windows.iter().find(is_open),
             setpoint: state.setpoint.as_ref()?,
             hvac: (self
@@ -122,6 +130,7 @@ impl Climate {
         let next = state.agent.decide(self.now, perception);
         let next = next
             .into_iter()
+            .chain(bound_due)
             .chain(end_of_wait.filter(|end| *end > self.now));
         self.timers.set(Timer::Room(id.clone()), next.min());
 
@@ -177,6 +186,19 @@ impl Climate {
         state.agent.replan_tank();
         if room.control == Control::Adaptive || self.house.tanks.contains_key(id) {
             state.agent.horizon = horizon(settings, programme, &self.clock, self.now);
+        }
+        if room.control == Control::Adaptive {
+            let flex = flex(
+                id,
+                &self.house,
+                &state.outlook,
+                &self.prices,
+                &self.clock,
+                self.now,
+            );
+            state
+                .agent
+                .look_ahead(forecast(&self.forecast, &self.clock, self.now), flex);
         }
         let change = settings
             .next_change(programme, wall)

@@ -2,12 +2,16 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use hearth_config::{Config, Direction, Equipment, House, Id, Load, Output, Relay, Thermostat};
+use hearth_config::{
+    Config, Control, Direction, Equipment, House, Id, Load, Output, Relay, Room, Thermostat,
+};
 use hearth_guard::{
     CircuitId, CircuitSpec, NetworkSpec, RelayId, RelaySpec, StageSpec, Topology, ZoneId, ZoneSpec,
 };
 
-use super::{Dispatch, Owner, circuit::Circuit, relays::to_guard, zone::Zone};
+use super::{
+    Dispatch, Owner, blind_heat::BlindHeat, circuit::Circuit, relays::to_guard, zone::Zone,
+};
 use crate::deadlines::Deadlines;
 
 impl Dispatch {
@@ -69,6 +73,16 @@ impl Dispatch {
             }
             topology.circuits.push(spec);
             circuits.push(circuit);
+        }
+
+        let mut old = std::mem::take(&mut self.blind_heat);
+        for id in &house.learned_fallbacks {
+            let has_model =
+                |room: &Room| room.control == Control::Adaptive && !house.modulates(id, room);
+            if house.rooms.get(id).is_some_and(has_model) {
+                let bound = old.remove(id).unwrap_or_else(|| BlindHeat::new(None));
+                self.blind_heat.insert(id.clone(), bound);
+            }
         }
 
         let approved = self.bank.guard.configure(topology);

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Dispatch, Outdoors,
+    blind_heat::BlindHeat,
     relays::{from_guard, to_guard},
     zone::Bound,
 };
@@ -30,6 +31,9 @@ pub(crate) struct GuardMemory {
     /// The network relays that may be on with no way to stop them, with their wiring.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     left_on: BTreeMap<Id, String>,
+    /// By room: the share of the time, in percent, that bounds its heat while it has no reading.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    heat_needs: BTreeMap<Id, u8>,
     /// Written only at a clean exit.
     rests: BTreeMap<Id, Rest>,
 }
@@ -75,6 +79,11 @@ impl Dispatch {
                 }
             }
         }
+        for (room, bound) in &self.blind_heat {
+            memory
+                .heat_needs
+                .insert(room.clone(), bound.need_in_percent());
+        }
         for (index, (id, config)) in self.bank.relays.iter().enumerate() {
             let relay = self.bank.guard.relay(RelayId(index));
             if relay.is_left_on && relay.spec.network.is_some() {
@@ -96,6 +105,9 @@ impl Dispatch {
         let Some(memory) = memory else {
             return self.bank.guard.trust(false);
         };
+        for (room, bound) in &mut self.blind_heat {
+            *bound = BlindHeat::new(memory.heat_needs.get(room).copied());
+        }
         for (id, was) in &memory.left_on {
             if let Some(relay) = self.wired_as(id, was) {
                 self.bank.guard.recall_left_on(relay);

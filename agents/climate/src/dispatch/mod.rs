@@ -9,6 +9,7 @@
 //!          which stages   who has power    in what order      may it?
 //! ```
 
+mod blind_heat;
 mod circuit;
 mod configure;
 mod health;
@@ -37,6 +38,7 @@ use hearth_guard::{CircuitId, Guard, RelayId, Report, ZoneId};
 
 pub(crate) use self::staging::Outdoors;
 use self::{
+    blind_heat::BlindHeat,
     circuit::Circuit,
     health::{Health, health_of},
     meter::Meter,
@@ -83,6 +85,8 @@ pub(crate) struct Dispatch {
     zones: BTreeMap<Id, ZoneId>,
     /// By tank: the zone of a heater beside a coil on a plant.
     heaters: BTreeMap<Id, ZoneId>,
+    /// By room, for those that run on their model when they have no reading.
+    blind_heat: BTreeMap<Id, BlindHeat>,
     /// When each circuit's requests must be made again, and when its relays' health may change.
     timers: Deadlines<CircuitId>,
     health_timers: Deadlines<CircuitId>,
@@ -109,6 +113,7 @@ impl Dispatch {
             owners: BTreeMap::new(),
             zones: BTreeMap::new(),
             heaters: BTreeMap::new(),
+            blind_heat: BTreeMap::new(),
             timers: Deadlines::new(),
             health_timers: Deadlines::new(),
             unsettled: BTreeSet::new(),

@@ -109,6 +109,10 @@ pub(crate) enum Veto {
         sensor: Id,
     },
     NoTemperature,
+    /// With no reading, the room has had all the heat that this share of the time allows.
+    BlindHeat {
+        percent: u8,
+    },
 }
 
 /// Why the relays are not yet as they were ordered.

@@ -33,6 +33,8 @@ pub(super) struct Zone {
     pub is_served: bool,
     /// Why its valve is not as it should be.
     pub hold: Option<Hold>,
+    /// The share of the time, in percent, whose heat the room has had with no reading.
+    pub blind_bound: Option<u8>,
     pub status: HvacStatus,
 }
 
@@ -57,6 +59,7 @@ impl Zone {
             thermostats: Vec::new(),
             is_served: false,
             hold: None,
+            blind_bound: None,
             status,
         }
     }
@@ -113,7 +116,9 @@ impl Zone {
             guard::Veto::SensorNotRead(limit) => {
                 sensor(limit).map(|sensor| Veto::LimitNotRead { sensor })
             }
-            guard::Veto::NoTemperature => None,
+            guard::Veto::NoTemperature => {
+                self.blind_bound.map(|percent| Veto::BlindHeat { percent })
+            }
         };
         veto.unwrap_or(Veto::NoTemperature)
     }

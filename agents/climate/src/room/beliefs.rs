@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use bdi::{Belief, beliefs};
 use hearth_config::{Config, Delta, Direction, Id, Relay, Room, Temperature};
+use hearth_learning::Drift;
 
 use crate::{Sensed, Setpoint, dispatch::HvacStatus};
 
@@ -18,8 +19,12 @@ beliefs! {
     pub(super) OpenWindow(pub Option<Id>),
     /// The direction in which adaptive control last held the room.
     pub(super) Season(pub Direction),
+    /// What the last plan does to save money.
+    pub(super) Drifting(pub Option<Drift>),
     /// The model's predictions have stopped matching the readings.
     pub(super) Unreliable(pub bool),
+    /// With no reading, the temperature that the model gives the room, to half a degree.
+    pub(super) Estimated(pub Temperature),
     /// One of the room's thermostats is known to be open.
     pub(super) ValveOpen(pub bool),
 }

@@ -1,11 +1,14 @@
 //! The words for a room's goals and beliefs.
 
 use hearth_config::Direction;
-use hearth_learning::{DutyPlan, Horizon};
+use hearth_learning::{Drift, DutyPlan, Horizon};
 
 use super::{
     RoomAgent,
-    beliefs::{Effort, Indoors, OpenWindow, Outdoors, RoomConfig, Season, Unreliable, ValveOpen},
+    beliefs::{
+        Drifting, Effort, Estimated, Indoors, OpenWindow, Outdoors, RoomConfig, Season, Unreliable,
+        ValveOpen,
+    },
     desires::{Ask, HeatByFallback, KeepFromFrost, Reach, Rest},
     modulation::{LeaveToThermostats, Modulate},
     regulator::Advice,
@@ -77,6 +80,13 @@ fn add_beliefs<'a>(to: &mut Vocabulary<'a>, words: Wording<'a>, doubt: &'a str) 
     });
     to.belief(|it: &ValveOpen| it.0.then(|| "a thermostat is open".to_owned()));
     to.belief(|Season(direction): &_| format!("it is the season for {direction}"));
+    to.belief(move |Estimated(it): &_| format!("the model puts the room near {}", words.show(*it)));
+    to.belief(|Drifting(drift): &_| {
+        drift.map(|it| match it {
+            Drift::Storing => "energy is cheap now, and will be dearer".to_owned(),
+            _ => "the room may drift to save money".to_owned(),
+        })
+    });
     to.belief(move |it: &Unreliable| it.0.then(|| doubt.to_owned()));
     to.belief(move |config: &RoomConfig| {
         let (degrees, symbol) = (words.units.degrees(config.tolerance), words.units.symbol());

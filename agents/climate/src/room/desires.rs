@@ -4,7 +4,7 @@ use bdi::{Beliefs, Desire, Goal, goals};
 use hearth_config::{Delta, Direction, Id, Mode, Temperature};
 
 use super::{
-    beliefs::{Effort, Indoors, OpenWindow, Outdoors, Overdue, Pulse, RoomConfig},
+    beliefs::{Effort, Estimated, Indoors, OpenWindow, Outdoors, Overdue, Pulse, RoomConfig},
     regulator::Advice,
 };
 use crate::{
@@ -61,7 +61,9 @@ pub(super) fn fallback(beliefs: &Beliefs) -> Option<HeatByFallback> {
         beliefs.get::<Setpoint>()?.mode.heats() && beliefs.contains(&OpenWindow(None));
     let has_no_reading =
         beliefs.contains(&Indoors(Sensed::Lost)) || beliefs.contains(&Overdue(true));
-    (has_no_reading && (may_freeze || wants_warmth)).then_some(HeatByFallback(config.fallback?))
+    let runs_on_model = beliefs.get::<Estimated>().is_some();
+    (has_no_reading && !runs_on_model && (may_freeze || wants_warmth))
+        .then_some(HeatByFallback(config.fallback?))
 }
 
 pub(super) fn pause(beliefs: &Beliefs) -> Option<Rest> {

@@ -4,6 +4,7 @@ mod agent;
 mod beliefs;
 mod describe;
 mod desires;
+mod model;
 mod modulation;
 mod no_effect;
 mod reason;
@@ -18,12 +19,12 @@ use bdi::{Agent, Time};
 use hearth_config::{
     Config, Control, Delta, Direction, Id, Load, PerDirection, Room, Stage, Temperature,
 };
-use hearth_learning::{DutyPlan, Horizon, Learned, RoomModel, SavedModel, Surroundings};
+use hearth_learning::{Horizon, Learned, RoomModel, SavedModel};
 
 pub use self::tank::TankView;
 use self::{
     agent::room_agent,
-    beliefs::{Effort, Indoors, OpenWindow, Outdoors, Overdue, RoomConfig, Unreliable, ValveOpen},
+    beliefs::{Effort, Indoors, OpenWindow, Outdoors, Overdue, RoomConfig, ValveOpen},
     no_effect::NoEffectCheck,
     regulator::Regulator,
     tank::{Cylinder, tank_agent},
@@ -43,6 +44,7 @@ pub(crate) struct Perception<'a> {
     /// The room has waited long enough for its first reading.
     pub is_overdue: bool,
     pub outdoors: Sensed,
+    pub is_outdoors_forecast: bool,
     pub open_window: Option<&'a Id>,
     pub setpoint: &'a Setpoint,
     pub hvac: &'a HvacStatus,
@@ -67,6 +69,7 @@ pub(crate) struct RoomAgent {
     last_targets: PerDirection<Option<Temperature>>,
     windows: Windows,
     window_delay: Duration,
+    has_learned_fallback: bool,
     no_effect: NoEffectCheck,
     /// How many stages start with every run. The model counts them together as full power.
     base_stages: PerDirection<usize>,
@@ -105,6 +108,7 @@ impl RoomAgent {
             horizon: Horizon::default(),
             windows: Windows::default(),
             window_delay: Duration::ZERO,
+            has_learned_fallback: false,
             no_effect: NoEffectCheck::default(),
             base_stages: PerDirection::default(),
             was_running: None,
@@ -125,6 +129,7 @@ impl RoomAgent {
             update.forget_if(move |turn: &OthersTurn| Some(&turn.plant) != plant.as_ref());
         });
         self.window_delay = room.window_delay;
+        self.has_learned_fallback = house.learned_fallbacks.contains(id);
         if let Some((cylinder, tank)) = self.cylinder.as_mut().zip(house.tanks.get(id)) {
             cylinder.configure(tank, room, house);
         }
@@ -226,40 +231,6 @@ impl RoomAgent {
 
     fn effort(&self) -> Effort {
         self.agent.belief().unwrap_or(Effort::None)
-    }
-
-    /// The model learns from what really ran, whichever desire asked for it.
-    fn feed_model(&mut self, now: Time, perception: Perception<'_>) -> Option<()> {
-        let Perception { hvac, .. } = perception;
-        let is_news = std::mem::take(&mut self.has_new_reading);
-        let starts = std::mem::replace(&mut self.was_running, hvac.running) != hvac.running;
-        let drive = PerDirection::from_fn(|direction| match hvac.running == Some(direction) {
-            true => (hvac.stages as f64 / self.base_stages[direction] as f64).max(1.0),
-            false => 0.0,
-        });
-        let is_open = perception.open_window.is_some() || self.windows.open.is_some();
-        let surroundings = Surroundings {
-            drive,
-            outdoors: perception.outdoors.known().map(|it| it.celsius()),
-            is_disturbed: perception.has_relay_fault || is_open,
-        };
-        let mut model = self.agent.skill_mut::<RoomModel>()?;
-        model.observe(now, perception.hour, surroundings);
-        model.feel(perception.indoors.known(), is_news);
-        if let Some(direction) = hvac.running.filter(|_| starts) {
-            model.count_start(direction);
-        }
-        let (is_usable, is_doubted) = (model.is_usable(), model.is_doubted());
-        drop(model);
-
-        if self.agent.beliefs().get() != Some(&self.horizon).filter(|_| is_usable) {
-            self.agent.update(now, |update| {
-                update.believe_only(is_usable.then(|| self.horizon.clone()));
-                update.forget_if(move |_: &DutyPlan| !is_usable);
-            });
-        }
-        self.agent.believe(now, Unreliable(is_doubted));
-        Some(())
     }
 }
 

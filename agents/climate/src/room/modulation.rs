@@ -31,7 +31,7 @@ pub(crate) struct Drive {
     pub control: Control,
     pub has_thermostats: bool,
     pub has_boiler: bool,
-    has_relay_valve: bool,
+    modulates: bool,
     is_tank: bool,
 }
 
@@ -41,15 +41,14 @@ impl Drive {
             control: room.control,
             has_thermostats: house.thermostats_of(id).next().is_some(),
             has_boiler: house.boilers_in(&room.equipment).next().is_some(),
-            has_relay_valve: room.valve.is_some(),
+            modulates: house.modulates(id, room),
             is_tank: house.tanks.contains_key(id),
         }
     }
 
     /// Whether an adaptive room asks for a share of the output, and not for pulses.
     pub(super) fn modulates(self) -> bool {
-        self.control == Control::Adaptive
-            && (self.has_thermostats || (self.has_boiler && !self.has_relay_valve))
+        self.modulates
     }
 }
 

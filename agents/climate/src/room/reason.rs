@@ -2,11 +2,11 @@
 
 use bdi::{Beliefs, Intention, Time};
 use hearth_config::{Direction, Id, Temperature};
-use hearth_learning::DutyPlan;
+use hearth_learning::{Drift, DutyPlan};
 
 use super::{
     RoomAgent,
-    beliefs::{Effort, Indoors, Overdue, RoomConfig, Unreliable},
+    beliefs::{Drifting, Effort, Estimated, Indoors, Overdue, RoomConfig, Unreliable},
     desires::{self, HeatByFallback, KeepFromFrost, Reach, Rest},
     modulation::{LeaveToThermostats, Modulate},
     regulator::Advice,
@@ -122,7 +122,17 @@ fn describe(intention: &Intention, beliefs: &Beliefs, words: Wording<'_>) -> Opt
         return Some(short_of(direction, indoors?, target, words));
     }
     if let Some(&HoldSteady(direction)) = intention.goal() {
-        return steady(direction, indoors?, beliefs, words);
+        return match beliefs.get() {
+            Some(&Estimated(estimate)) => {
+                let (cause, percent) = (no_reading(beliefs), beliefs.get::<DutyPlan>()?.percent);
+                Some(format!(
+                    "{cause}: heating about {percent}% of the time as the model advises, which \
+                     puts the room near {}",
+                    words.show(estimate)
+                ))
+            }
+            None => steady(direction, indoors?, beliefs, words),
+        };
     }
     if intention.goal::<Modulate>().is_some() {
         return modulating(indoors?, beliefs, words);
@@ -137,10 +147,7 @@ fn describe(intention: &Intention, beliefs: &Beliefs, words: Wording<'_>) -> Opt
             (Some(start), None) => format!(", next at {}", words.time(start)),
             (None, _) => String::new(),
         };
-        let cause = match beliefs.contains(&Overdue(true)) {
-            true => "no sensor has reported yet",
-            false => "every sensor is lost",
-        };
+        let cause = no_reading(beliefs);
         return Some(format!("{cause}: heating {percent}% of the time{phase}"));
     }
     Some(match intention.goal()? {
@@ -153,6 +160,20 @@ fn describe(intention: &Intention, beliefs: &Beliefs, words: Wording<'_>) -> Opt
         Rest::SensorsLost => "every sensor is lost, so nothing runs".into(),
         Rest::Satisfied => satisfied(indoors?, beliefs, words)?,
     })
+}
+
+fn no_reading(beliefs: &Beliefs) -> &'static str {
+    match beliefs.contains(&Overdue(true)) {
+        true => "no sensor has reported yet",
+        false => "every sensor is lost",
+    }
+}
+
+fn drifting(drift: Drift, direction: Direction, target: &str, indoors: &str) -> String {
+    match drift {
+        Drift::Storing => format!("{direction} past {target} while energy is cheap, now {indoors}"),
+        _ => format!("{direction} less than {target} would take, to save money, now {indoors}"),
+    }
 }
 
 /// Such as `19 °C is below 21 °C`.
@@ -186,6 +207,10 @@ fn steady(
     let percent = plan.percent;
     let is_near = direction.shortfall(indoors, target) <= beliefs.get::<RoomConfig>()?.tolerance;
     let (indoors, target) = (words.show(indoors), words.show(target));
+    let drift = beliefs.get().and_then(|Drifting(drift)| *drift);
+    if let Some(drift) = drift.filter(|_| plan.preparing.is_none()) {
+        return Some(drifting(drift, direction, &target, &indoors));
+    }
     Some(match plan.preparing {
         Some((next, at)) => format!(
             "pre{direction} for {} at {}, now {indoors}",
@@ -206,6 +231,10 @@ fn modulating(indoors: Temperature, beliefs: &Beliefs, words: Wording<'_>) -> Op
     let target = desires::target(beliefs, direction)?;
     let is_near = direction.shortfall(indoors, target) <= beliefs.get::<RoomConfig>()?.tolerance;
     let (indoors, target) = (words.show(indoors), words.show(target));
+    let is_drifting = advice.preparing.is_none() && percent > 0;
+    if let Some(drift) = advice.drift.filter(|_| is_drifting) {
+        return Some(drifting(drift, direction, &target, &indoors));
+    }
     Some(match advice.preparing {
         _ if percent == 0 => format!("{indoors} needs no {direction} yet to hold {target}"),
         Some((next, at)) => {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use bdi::{Belief, Time};
 use hearth_config::{Direction, Load, PerDirection, Temperature};
-use hearth_learning::Horizon;
+use hearth_learning::{Drift, Flex, Horizon};
 use serde::{Deserialize, Serialize};
 
 use crate::dispatch::Demand;
@@ -50,6 +50,7 @@ pub(super) struct Advice {
     pub demand: Demand,
     /// The coming target that it works towards, and its time.
     pub preparing: Option<(Temperature, Time)>,
+    pub drift: Option<Drift>,
 }
 
 impl Belief for Advice {}
@@ -71,6 +72,7 @@ pub(super) struct Conditions<'a> {
 #[derive(Debug)]
 pub(super) struct Regulator {
     pub curve: Curve,
+    pub flex: Option<Flex>,
     is_slow: bool,
     outdoors: Option<f64>,
     last: Option<Step>,
@@ -110,6 +112,7 @@ impl Regulator {
         let is_slow = emitter == Some(Load::Underfloor);
         Self {
             curve: (saved.filter(Curve::is_plausible)).unwrap_or(Curve::fresh(is_slow)),
+            flex: None,
             is_slow,
             outdoors: None,
             last: None,
@@ -154,10 +157,19 @@ impl Regulator {
     fn next_advice(&mut self, now: Time, hours: f64, room: Conditions<'_>) -> Option<Advice> {
         let aims = Direction::BOTH.into_iter().filter_map(|direction| {
             let (aim, preparing) = self.aim(direction, now, room)?;
+            let drifting = self.drifting(direction, aim, now, room);
+            let aim = drifting.map_or(aim, |(aim, _)| aim);
             let error = room.indoors.map(|it| direction.shortfall(it, aim).kelvin());
-            Some((direction, aim, preparing, error.unwrap_or(BLIND_ERROR)))
+            let drift = drifting.map(|(_, drift)| drift);
+            Some((
+                direction,
+                aim,
+                preparing,
+                error.unwrap_or(BLIND_ERROR),
+                drift,
+            ))
         });
-        let (direction, aim, preparing, error) =
+        let (direction, aim, preparing, error, drift) =
             aims.reduce(|a, b| if b.3 > a.3 { b } else { a })?;
         let lift = self
             .outdoors
@@ -191,7 +203,25 @@ impl Regulator {
             direction,
             demand,
             preparing,
+            drift,
         })
+    }
+
+    /// Where the prices would have the room instead of at `aim`.
+    fn drifting(
+        &self,
+        direction: Direction,
+        aim: Temperature,
+        now: Time,
+        room: Conditions<'_>,
+    ) -> Option<(Temperature, Drift)> {
+        // A room that is kept only from frost has no target to drift about.
+        let has_target = room.horizon.target(direction, now) == room.targets[direction];
+        let flex = (self.flex.as_ref()).filter(|_| has_target && room.indoors.is_some())?;
+        let mut targets = room.targets;
+        targets[direction] = Some(aim);
+        let storing = if self.is_slow { 6 * HOUR } else { 2 * HOUR };
+        flex.aim(now, direction, targets, storing)
     }
 
     /// The error to integrate over the last step, if that step says anything of the curve.
@@ -250,7 +280,10 @@ impl Regulator {
 
     /// A room that was late starts earlier next time, and one that was on time a little later.
     fn review_preheating(&mut self, now: Time, room: Conditions<'_>) -> Option<()> {
-        let advice = self.last?.advice.filter(|_| !room.is_disturbed)?;
+        let advice = self
+            .last?
+            .advice
+            .filter(|it| !room.is_disturbed && it.drift.is_none())?;
         let (target, _) = advice.preparing.filter(|(_, at)| *at <= now)?;
         let is_late = advice.direction.shortfall(room.indoors?, target).kelvin() > LATE;
         let rate = self.curve.rate * if is_late { 0.75 } else { 1.03 };

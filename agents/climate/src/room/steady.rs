@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use bdi::{Beliefs, Cx, Failure, Time, goals};
 use hearth_config::{Direction, Temperature};
-use hearth_learning::{DutyPlan, Horizon, RoomModel};
+use hearth_learning::{Drift, DutyPlan, Horizon, RoomModel};
 
-use super::beliefs::{Effort, Indoors, RoomConfig, Season};
+use super::beliefs::{Drifting, Effort, Estimated, Indoors, RoomConfig, Season};
 use crate::dispatch::HvacStatus;
 
 const REPLAN_EVERY: Duration = Duration::from_secs(5 * 60);
@@ -22,6 +22,9 @@ goals! {
 /// Active while the model's predictions hold. Otherwise the hysteresis desires take over.
 pub(super) fn steadiness(beliefs: &Beliefs) -> Option<HoldSteady> {
     let horizon = beliefs.get::<Horizon>()?;
+    if beliefs.get::<Estimated>().is_some() {
+        return Some(HoldSteady(Direction::Heat));
+    }
     let indoors = beliefs.get::<Indoors>()?.0.known()?;
     let need = |direction: Direction| {
         horizon.target(direction, beliefs.now())?;
@@ -56,14 +59,15 @@ pub(super) async fn hold_steady(cx: &Cx, HoldSteady(direction): HoldSteady) -> b
             if is_new_target {
                 model.start_afresh(direction);
             }
-            model.plan(&horizon)
+            model.plan(&horizon).map(|plan| (plan, model.drift()))
         })?;
-        let plan = plan.ok_or_else(unknown)?;
+        let (plan, drift) = plan.ok_or_else(unknown)?;
         cx.believe(plan)?;
+        cx.believe(Drifting(drift))?;
         if is_new_target {
             // A user who has just set a target expects the relay to respond at once.
             let goes_on = cx.read(|beliefs| {
-                is_far_short(beliefs, direction, target)
+                (is_far_short(beliefs, direction, target) && drift != Some(Drift::Saving))
                     || (is_working(beliefs, direction) && plan.duty > 0.5)
             });
             set_pulse(cx, goes_on, direction, target)?;
