@@ -52,6 +52,7 @@ pub(super) fn simulate(house: &Config) -> SimulatedHouse {
             "living" => (19, 7_000),
             "bedroom" => (16, 4_000),
             "kitchen" => (17, 6_000),
+            "office" => (20, 3_000),
             "studio" => (25, 24_000),
             _ => (6, 0),
         };
