@@ -2,13 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::common::hearth;
 use crate::harness::*;
 
 fn start_demo() -> (Process, Home) {
-    let mut command = hearth("demo");
-    command.args(["--port", "0", "--web-port", "0", "--speed", "600"]);
-    let demo = Process::spawn(command);
+    let demo = Process::demo("600");
     eventually("a mosquitto_pub line to try", || {
         demo.output().contains("mosquitto_pub")
     });

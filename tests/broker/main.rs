@@ -1,7 +1,7 @@
 //! `hearth run` and `hearth demo` as processes, against real brokers on loopback.
 //!
 //! Each test has a broker of its own: the embedded one, or Mosquitto with `HEARTH_TEST_BROKER=mosquitto`.
-//! See `docs/testing.md`.
+//! See `tests/README.md`.
 
 #[path = "../common/mod.rs"]
 mod common;

@@ -1,4 +1,4 @@
-//! The commands and settings in `docs/broker.md` give a broker that Hearth can use.
+//! The commands and settings in `docs/install.md` and `docs/api.md` give a broker that Hearth can use.
 
 use std::{fs, process::Command};
 
@@ -6,12 +6,15 @@ use tempfile::TempDir;
 
 use crate::harness::*;
 
-const PAGE_TEXT: &str = include_str!("../../docs/broker.md");
+const PAGES: &str = concat!(
+    include_str!("../../docs/install.md"),
+    include_str!("../../docs/api.md")
+);
 const PASSWORD: &str = "right horse";
 
-/// The page's code block that holds `words`, with its folders moved to `folder`.
+/// The pages' code block that holds `words`, with its folders moved to `folder`.
 fn block(words: &str, folder: &TempDir) -> String {
-    let mut blocks = PAGE_TEXT.split("```").skip(1).step_by(2);
+    let mut blocks = PAGES.split("```").skip(1).step_by(2);
     let block = blocks.find(|it| it.contains(words)).expect("the block");
     let (_language, text) = block.split_once('\n').expect("some lines");
     let here = folder.path().to_str().expect("UTF-8");

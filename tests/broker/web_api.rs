@@ -4,7 +4,6 @@ use std::{fs, net::TcpListener, path::Path};
 
 use jiff::Timestamp;
 
-use crate::common::hearth;
 use crate::harness::*;
 
 #[test]
@@ -104,9 +103,7 @@ fn a_reload_moves_the_page_and_closes_its_old_connections() {
 }
 
 fn start_demo() -> (Process, Page) {
-    let mut command = hearth("demo");
-    command.args(["--port", "0", "--web-port", "0", "--speed", "1000"]);
-    let demo = Process::spawn(command);
+    let demo = Process::demo("1000");
     let page = Page::named_in(|| demo.output());
     (demo, page)
 }

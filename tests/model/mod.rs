@@ -1,5 +1,5 @@
 //! The guard's model check: its real code, in every state that a small house can reach. See
-//! `docs/guard.md`. It is a module of `hearth-climate`'s tests, because it drives dispatch too.
+//! `tests/model/README.md`. It is a module of `hearth-climate`'s tests, because it drives dispatch too.
 
 mod checker;
 mod controller;
@@ -57,7 +57,7 @@ fn two_valves_in_a_room_are_safe_under_any_requests() {
 }
 
 #[test]
-#[ignore = "slow: see docs/guard.md"]
+#[ignore = "slow: see tests/model/README.md"]
 fn a_room_at_its_limit_beside_an_open_neighbour_is_safe_under_any_requests() {
     check(&OPEN_NEIGHBOUR, AnyRequests, 1);
 }
@@ -82,14 +82,14 @@ fn dispatch_heats_a_freezing_room_that_has_a_usable_stage() {
 }
 
 #[test]
-#[ignore = "slow: see docs/guard.md"]
+#[ignore = "slow: see tests/model/README.md"]
 fn more_faults_in_a_reversible_house() {
     check(&HEAT_PUMP, AnyRequests, 2);
     check(&HEAT_PUMP, Dispatch, 2);
 }
 
 #[test]
-#[ignore = "slow: see docs/guard.md"]
+#[ignore = "slow: see tests/model/README.md"]
 fn more_faults_in_the_small_houses() {
     check(&ONE_HEATER, AnyRequests, 3);
     check(&ONE_HEATER, Dispatch, 2);
@@ -99,7 +99,7 @@ fn more_faults_in_the_small_houses() {
 }
 
 #[test]
-#[ignore = "slow: see docs/guard.md"]
+#[ignore = "slow: see tests/model/README.md"]
 fn more_faults_in_a_plant() {
     check(&BOILER, AnyRequests, 2);
 }

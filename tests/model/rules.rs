@@ -1,6 +1,6 @@
 //! What must hold at the true contacts. Each error is the name of a rule.
 //!
-//! The rules excuse only what `docs/guard.md` lists as assumed.
+//! The rules excuse only what `tests/model/README.md` lists as assumed.
 
 use hearth_config::Direction;
 use hearth_guard::{Approved, Cause, Setting};

@@ -1,6 +1,6 @@
 //! What a thermostat must do, played against `hearth replay` on virtual time.
 //!
-//! Times are minutes since the house first started, at noon UTC. See `docs/testing.md`.
+//! Times are minutes since the house first started, at noon UTC. See `tests/README.md`.
 
 #[path = "../common/mod.rs"]
 mod common;

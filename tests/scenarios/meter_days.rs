@@ -135,7 +135,7 @@ fn play(seed: u64, reports: Reports, window: u32, tally: &mut Tally) {
     }
 }
 
-/// `HEARTH_METER_SEEDS=40 … -- --nocapture` prints the figures of `docs/meter.md`.
+/// `HEARTH_METER_SEEDS=40 … -- --nocapture` prints the figures of `docs/energy.md`.
 #[test]
 fn the_mean_passes_the_limit_only_by_what_could_not_be_foreseen() {
     let seeds = std::env::var("HEARTH_METER_SEEDS").map_or(2, |it| it.parse().unwrap());

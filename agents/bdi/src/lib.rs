@@ -104,7 +104,6 @@ pub use value::{Data, Goal, Value};
 #[doc = include_str!("../README.md")]
 struct Readme;
 
-// A link to `docs/agents.md`, which `cargo package` turns into a copy.
 #[cfg(doctest)]
-#[doc = include_str!("manual.md")]
-struct Manual;
+#[doc = include_str!("../TUTORIAL.md")]
+struct Tutorial;

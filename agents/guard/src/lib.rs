@@ -28,7 +28,7 @@
 //! [surely on](Relay::surely_on_since), and a rival or a load for as long as it
 //! [may be on](Relay::may_be_on). [`Relay`] has the state diagram.
 //!
-//! `docs/guard.md` gives the model check of these rules, and its bounds.
+//! `tests/model/README.md` gives the model check of these rules, and its bounds.
 #![deny(clippy::disallowed_methods)]
 
 mod circuit;

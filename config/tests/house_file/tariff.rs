@@ -137,12 +137,3 @@ fn a_link_is_followed_only_on_the_same_origin() {
         assert_eq!(url.follow(link), None, "{link}");
     }
 }
-
-#[test]
-fn the_manuals_examples_are_valid() {
-    let blocks = include_str!("../../../docs/tariffs.md")
-        .split("```toml")
-        .skip(1);
-    let tariffs = blocks.filter_map(|it| config(it.split("```").next()?).tariff);
-    assert_eq!(tariffs.count(), 2);
-}

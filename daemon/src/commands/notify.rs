@@ -81,7 +81,7 @@ fn choose<'a>(
     let ids = Vec::from_iter(config.notifiers.keys().map(Id::as_str)).join(", ");
     let file = file.display();
     match wanted.map(printable) {
-        _ if ids.is_empty() => bail!("{file} has no [notify.ID] table; notices.md shows one"),
+        _ if ids.is_empty() => bail!("{file} has no [notify.ID] table; install.md shows one"),
         Some(wanted) => bail!("{file} has no [notify.{wanted}]; choose from {ids}"),
         None => bail!("a heartbeat is sent only when it is named; choose from {ids}"),
     }

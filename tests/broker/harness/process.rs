@@ -5,12 +5,17 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
+use tempfile::TempDir;
+
 use super::eventually;
+use crate::common::hearth;
 
 pub struct Process {
     child: Child,
     output: Arc<Mutex<String>>,
     reader: JoinHandle<()>,
+    /// Removed after the process has ended.
+    temp_dir: Option<TempDir>,
 }
 
 impl Process {
@@ -37,7 +42,20 @@ impl Process {
             child,
             output,
             reader,
+            temp_dir: None,
         }
+    }
+
+    /// `hearth demo`, on free ports. A demo that is killed cannot remove its state, so it gets a
+    /// temporary folder that ends with the test.
+    pub fn demo(speed: &str) -> Self {
+        let temp_dir = TempDir::new().expect("a folder");
+        let mut command = hearth("demo");
+        command.env("TMPDIR", temp_dir.path());
+        command.args(["--port", "0", "--web-port", "0", "--speed", speed]);
+        let mut demo = Self::spawn(command);
+        demo.temp_dir = Some(temp_dir);
+        demo
     }
 
     /// Standard output and standard error so far.

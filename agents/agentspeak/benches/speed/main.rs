@@ -1,4 +1,4 @@
-//! AgentSpeak's speed. `docs/benchmarks.md` has the method and the figures.
+//! AgentSpeak's speed. `agents/BENCHMARKS.md` has the method and the figures.
 
 #[path = "../../../bdi/benches/harness/mod.rs"]
 mod harness;

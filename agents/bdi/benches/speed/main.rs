@@ -1,4 +1,4 @@
-//! The runtime's speed and memory. `docs/benchmarks.md` has the method and the figures.
+//! The runtime's speed and memory. `agents/BENCHMARKS.md` has the method and the figures.
 
 #[path = "../harness/mod.rs"]
 mod harness;

@@ -1,4 +1,4 @@
-//! A backup as a gzipped tar archive. `docs/backup.md` describes its entries.
+//! A backup as a gzipped tar archive. `docs/command-line.md` describes its entries.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
