@@ -6,12 +6,15 @@ use hearth_config::Load;
 use super::NEGLIGIBLE_DUTY;
 
 const HOURS_IN_WEEK: f64 = 168.0;
-/// Starts saved in quiet hours may be spent in busy ones, up to this many hours' worth.
-const SAVINGS: f64 = 6.0;
+/// Starts saved in quiet hours may be spent in busy ones, up to this many hours' worth. They come
+/// out of the week's total, so only a cooler, which rests each night, gains by saving many.
+const SAVINGS: f64 = 3.0;
+const COOLER_SAVINGS: f64 = 8.0;
 
 /// The logarithm of a cycle's length over the sustainable length, with an empty and a full budget.
 /// It passes zero in between, so the budget settles there instead of running out.
-const STRETCH: (f64, f64) = (0.1, -0.7);
+const EMPTY_STRETCH: f64 = 0.1;
+const FULL_STRETCH: f64 = -0.7;
 /// Keeps the swing from vanishing at a duty near 0 or 1.
 const LEAST_EVENNESS: f64 = 0.05;
 /// In a quick room the swing pays for only this share of the shortest pulse, so that a wavering
@@ -27,6 +30,7 @@ const JOLT_SHARE: f64 = 0.25;
 #[derive(Debug, Clone, PartialEq)]
 pub struct StartBudget {
     per_hour: f64,
+    most: f64,
     left: f64,
 }
 
@@ -38,8 +42,14 @@ impl StartBudget {
             Load::Radiator | Load::Furnace => 4.0,
             Load::Electric | Load::Boiler | Load::Accessory => 6.0,
         };
+        let hours = if load == Load::Compressor {
+            COOLER_SAVINGS
+        } else {
+            SAVINGS
+        };
         Self {
             per_hour,
+            most: hours * per_hour,
             left: 0.0,
         }
     }
@@ -51,7 +61,7 @@ impl StartBudget {
     }
 
     pub fn wait(&mut self, hours: f64) {
-        self.left = (self.left + hours * self.income()).min(SAVINGS * self.per_hour);
+        self.left = (self.left + hours * self.income()).min(self.most);
     }
 
     pub fn spend(&mut self) {
@@ -66,13 +76,13 @@ impl StartBudget {
 
     /// The refill rate, set so that a full budget and one start more still fit in a week's total.
     fn income(&self) -> f64 {
-        (self.per_hour * (HOURS_IN_WEEK - SAVINGS) - 1.0) / HOURS_IN_WEEK
+        self.per_hour - (self.most + 1.0) / HOURS_IN_WEEK
     }
 
     /// The length of a cycle at half duty, which is shorter the fuller the budget is.
     fn period(&self) -> f64 {
-        let fullness = self.left / (SAVINGS * self.per_hour);
-        (STRETCH.0 + (STRETCH.1 - STRETCH.0) * fullness).exp() / self.income()
+        let fullness = self.left / self.most;
+        (EMPTY_STRETCH + (FULL_STRETCH - EMPTY_STRETCH) * fullness).exp() / self.income()
     }
 }
 

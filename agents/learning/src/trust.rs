@@ -19,7 +19,7 @@ use super::{
 
 const HOURS_KEPT: usize = 12;
 /// Unexplained warming or cooling in about an hour, in K, that no ordinary day brings.
-const LARGEST_RESIDUAL: f64 = 1.5;
+const LARGEST_RESIDUAL: f64 = 2.0;
 /// The bound is also at least this share of the power, and this many times the RMS residual.
 const RESIDUAL_BY_POWER: f64 = 0.12;
 const RESIDUAL_SIGMAS: f64 = 5.0;
