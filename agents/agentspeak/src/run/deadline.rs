@@ -66,9 +66,13 @@ impl Run<'_> {
         {
             return Ok(None);
         }
-        let mut notes = goal.annotations();
-        let note = notes.find(|it| it.name() == Some("hard_deadline"));
-        let time = note.and_then(|it| it.arguments().first()).map(milliseconds);
-        Ok(time.transpose()?.map(|time| self.cx.now() + time))
+        deadline(goal, self.cx.now())
     }
+}
+
+pub(super) fn deadline(goal: &Term, now: Time) -> Outcome<Option<Time>> {
+    let mut notes = goal.annotations();
+    let note = notes.find(|it| it.name() == Some("hard_deadline"));
+    let time = note.and_then(|it| it.arguments().first()).map(milliseconds);
+    Ok(time.transpose()?.map(|time| now + time))
 }

@@ -2,6 +2,7 @@
 
 use bdi::{Message, Update};
 
+use super::deadline::deadline;
 use super::mail::{Asked, Reply};
 use super::{Call, Signal};
 use crate::beliefs::Adder;
@@ -80,7 +81,12 @@ impl Mind {
                     }
                     Performative::Achieve => {
                         self.signal(Kind::Achieve, &sourced, Adder::Message, update)?;
-                        update.achieve(self.call(Kind::Achieve, sourced, Adder::Message)?);
+                        let until = deadline(&sourced, update.beliefs().now())?;
+                        let mut call = self.call(Kind::Achieve, sourced, Adder::Message)?;
+                        if let Some(until) = until {
+                            call.end_by(until);
+                        }
+                        update.achieve(call);
                     }
                     _ => {
                         // Each `unachieve` scans every intention, so it is charged heavily.

@@ -189,3 +189,12 @@ fn a_failure_plan_sees_the_step_with_its_values() {
         +!b <- .wait(1); .fail(mine). -!b[error(E), mine] <- .print(E).";
     assert_eq!(output(program), ["7", "internal_action"]);
 }
+
+#[test]
+fn a_sent_goal_keeps_its_deadline() {
+    let mut rig = Rig::new(
+        "!go. +!go <- .send(self, achieve, slow[hard_deadline(50)]).
+        +!slow <- .wait(100); .print(late). -!slow[error(E)] <- .print(E).",
+    );
+    assert_eq!(rig.finish(), ["deadline_reached"]);
+}
