@@ -50,6 +50,19 @@ fn away_waits_for_ten_empty_minutes_on_end() {
 }
 
 #[test]
+fn away_never_asks_for_more_heating_or_cooling() {
+    let mut house = example(
+        "sensors.loft = { type = 'mqtt', topic = 'loft' }
+         relays.loft = { type = 'gpio', pin = 23 }
+         rooms.loft = { sensor = 'loft', cool = 'loft', target = 25 }",
+    );
+    house.command("study", json!({ "target": 8 }));
+    house.send("home/people", 0);
+    has_targets(&mut house, 11, [12, 8, 12]);
+    assert_eq!(house.target("loft"), 25);
+}
+
+#[test]
 fn away_neither_lifts_nor_ends_a_holiday_nor_an_away_chosen_by_hand() {
     let mut house = example("");
     house.command("study", json!({ "preset": "away" }));

@@ -71,6 +71,9 @@ pub(super) struct Hold {
     /// A rule's own. It lies beneath other holds, and as a shift it is suspended by a holiday.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub yields: bool,
+    /// It never asks for more heating or cooling than what lies beneath it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_setback: bool,
     /// Only in a holiday: until then, neither its start nor its end is final.
     #[serde(skip)]
     pub doubts_clock_until: Option<Timestamp>,
@@ -127,6 +130,7 @@ impl Hold {
             end,
             covers: None,
             yields: false,
+            is_setback: false,
             doubts_clock_until: None,
         }
     }
@@ -180,6 +184,24 @@ impl Hold {
     }
 
     pub fn lay_targets_over(&self, setpoint: &mut Setpoint, room: &Room) {
+        if !self.is_setback {
+            return self.replace_targets(setpoint, room);
+        }
+        let mut saving = setpoint.clone();
+        self.replace_targets(&mut saving, room);
+        saving.target = match direction_of_target(setpoint.mode, room) {
+            Direction::Heat => saving.target.min(setpoint.target),
+            Direction::Cool => saving.target.max(setpoint.target),
+        };
+        (saving.low, saving.high) = (saving.low.min(setpoint.low), saving.high.max(setpoint.high));
+        if Direction::BOTH.map(|it| saving.towards(it))
+            != Direction::BOTH.map(|it| setpoint.towards(it))
+        {
+            *setpoint = saving;
+        }
+    }
+
+    fn replace_targets(&self, setpoint: &mut Setpoint, room: &Room) {
         let (mut targets, beneath) = (self.sets.targets, setpoint.target);
         let preset = (self.sets.preset.as_ref()).filter(|it| room.presets.contains_key(*it));
         if let Some(name) = preset {

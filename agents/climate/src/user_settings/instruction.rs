@@ -28,6 +28,8 @@ pub struct Instruction {
     pub is_for_house: bool,
     /// It is a rule's, so it never interrupts a holiday.
     pub yields: bool,
+    /// A hold of the sender's own moves a target only in the direction that saves energy.
+    pub is_setback: bool,
 }
 
 /// These take the place of what the command would do by itself.

@@ -66,7 +66,7 @@ impl UserSettings {
                     Some(end) => Hold::timed(origin, sets, end, now),
                     None => Hold::new(origin, sets, None),
                 };
-                hold.yields = true;
+                (hold.yields, hold.is_setback) = (true, instruction.is_setback);
                 self.holds.set_yielding(hold)
             }
             Some(HoldCommand::Holiday(holiday)) => {
@@ -201,7 +201,7 @@ impl UserSettings {
         match self.holds.0.iter_mut().find(|it| it.origin.id == origin.id) {
             Some(hold) if hold.is_ordinary() => {
                 hold.sets.targets = targets.over(hold.sets.targets);
-                (hold.origin, hold.yields) = (origin, false);
+                (hold.origin, hold.yields, hold.is_setback) = (origin, false, false);
             }
             Some(_) => {
                 return Err(Refusal(

@@ -15,9 +15,11 @@ use crate::gateway::{
 pub(super) const HOLD: &str = "hold";
 pub(super) const SHIFT: &str = "shift";
 pub(super) const RELEASE: &str = "release";
+/// As `hold`, but it never asks for more heating or cooling.
+pub(super) const SETBACK: &str = "setback";
 
 /// The actions that command the room in their first argument.
-pub(super) const ACTIONS: [(&str, usize); 8] = [
+pub(super) const ACTIONS: [(&str, usize); 10] = [
     ("set_target", 2),
     ("set_mode", 2),
     ("set_preset", 2),
@@ -25,6 +27,8 @@ pub(super) const ACTIONS: [(&str, usize); 8] = [
     (SHIFT, 3),
     (HOLD, 2),
     (HOLD, 3),
+    (SETBACK, 2),
+    (SETBACK, 3),
     (RELEASE, 1),
 ];
 pub(super) const SETTINGS: [&str; 7] = [
@@ -41,6 +45,7 @@ pub(super) const SETTINGS: [&str; 7] = [
 pub(super) struct Order {
     room: String,
     body: Body,
+    is_setback: bool,
 }
 
 #[derive(Debug)]
@@ -59,7 +64,11 @@ impl Order {
     pub fn set(room: String, key: &str, value: &Term) -> Self {
         let (key, value) = (key.into(), text(value));
         let body = Body::Set { key, value };
-        Self { room, body }
+        Self {
+            room,
+            body,
+            is_setback: false,
+        }
     }
 
     /// What one of [`ACTIONS`] asks for.
@@ -84,6 +93,7 @@ impl Order {
         let order = |body| Self {
             room: room.clone(),
             body,
+            is_setback: action == SETBACK,
         };
         Ok(bodies.into_iter().map(order).collect())
     }
@@ -125,7 +135,7 @@ impl Order {
         if matches!(self.body, Body::Hold(_)) {
             instruction.hold = Some(HoldCommand::Own);
         }
-        instruction.yields = is_rule;
+        (instruction.yields, instruction.is_setback) = (is_rule, self.is_setback);
         Ok((room.clone(), instruction))
     }
 }

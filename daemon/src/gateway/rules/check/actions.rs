@@ -74,7 +74,7 @@ impl Checker<'_> {
         };
         attempt(order::RELEASE, &[])?;
         match arguments.get(1) {
-            Some(settings) if name == HOLD => {
+            Some(settings) if [HOLD, order::SETBACK].contains(&name) => {
                 let is_written = |it: &&Term| is_constant(it) || it.name().is_some();
                 for setting in one_or_more(settings).into_iter().filter(is_written) {
                     match (setting.name(), setting.arguments()) {
