@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::home::*;
+use crate::{home::*, room::Room};
 
 const LOST_AT: f64 = 48.0;
 const ON_MODEL: &str = "every sensor is lost: heating about ";
@@ -48,6 +48,27 @@ fn it_keeps_to_the_schedule() {
     at_most("by day", worst(home.air(0, 79.0..84.0), 21.0), 1.2);
     let coolest = home.air(0, 71.0..78.0).iter().copied().fold(99.0, f64::min);
     at_most("at night", coolest, 19.0);
+    assert!(!home.said(r#""cold""#, LOST_AT..LOST_AT + 36.0));
+}
+
+#[test]
+fn a_restart_in_a_setback_does_not_reheat_walls_that_are_warm() {
+    let mut home = blinded(&(file() + DAILY), LOST_AT);
+    home.until(LOST_AT + 24.0);
+    home.cut_power();
+    home.boot();
+    home.until(LOST_AT + 44.0);
+    at_most("by day", worst(home.air(0, 80.0..92.0), 21.0), 1.5);
+}
+
+#[test]
+fn a_room_that_has_never_heated_gets_no_blind_heat_in_summer() {
+    let room = Room::new("room", &[("heater", 2200.0)], 26.0, SUMMER);
+    let mut home = Home::new(&file(), vec![room], SUMMER);
+    home.until(2.0);
+    home.thermometer = Box::new(|_, _| None);
+    home.until(10.0);
+    assert_eq!(home.hours_on("heater", 0.0..10.0), 0.0);
 }
 
 #[test]

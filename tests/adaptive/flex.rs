@@ -40,11 +40,8 @@ fn it_stores_heat_at_night_stays_in_its_band_and_beats_a_lower_target() {
         lowest > 20.2 && (22.0..22.8).contains(&highest),
         "{lowest} {highest}"
     );
-    assert!(home.said("heating past 21 °C while energy is cheap", 72.0..79.0));
-    assert!(home.said(
-        "heating less than 21 °C would take, to save money",
-        79.0..96.0
-    ));
+    assert!(home.said("heating ahead while energy is cheap", 72.0..79.0));
+    assert!(home.said("easing off the heating to save money", 79.0..96.0));
     assert!(!home.said("preheating", SCORED) && !home.said("hysteresis", SCORED));
 }
 
@@ -54,6 +51,7 @@ fn with_no_prices_flat_prices_or_another_fuel_it_holds_the_target() {
     for file in [
         format!("{RADIATOR}{FLEX}"),
         format!("{RADIATOR}{FLEX}{}", CHEAP_NIGHTS.replace("0.3", "0.1")),
+        format!("{RADIATOR}{FLEX}{}", CHEAP_NIGHTS.replace("0.3", "0.107")),
         format!("{gas}{FLEX}{CHEAP_NIGHTS}"),
     ] {
         let mut home = Home::heated(&file);

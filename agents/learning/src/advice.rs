@@ -59,7 +59,7 @@ impl RoomModel {
             ..
         } = &self.observer;
         let (filter, guess) = (filter.as_ref().or(blind.as_ref())?, self.observer.guess());
-        let outdoors = filter.outdoors(*outdoors, self.weather.sky(self.at, self.hour, guess));
+        let outdoors = filter.outdoors(*outdoors, self.sky(self.at, self.hour));
         let share = guess.map_or(1.0, |_| filter.estimate[FORECAST_SHARE]);
         Some(Situation {
             estimate: filter.estimate,

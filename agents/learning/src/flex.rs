@@ -10,8 +10,10 @@ use hearth_config::{Delta, Direction, PerDirection, Temperature};
 
 use super::{HOUR, model::sign};
 
-/// Prices that differ by less than this share of their mean are flat: no drift would pay.
+/// Prices that differ by less than this share of their mean are flat: no drift would pay. The band
+/// opens as they differ more, and is whole at `FULL_SPREAD`.
 const LEAST_SPREAD: f64 = 0.05;
+const FULL_SPREAD: f64 = 0.35;
 /// Stored heat leaks, so with no model to weigh that, the price must rise by this share of the mean.
 const WORTH_STORING: f64 = 0.35;
 /// A difference of duty, or of kelvins, that is worth a word.
@@ -120,8 +122,11 @@ impl Flex {
             (sum, size) = (sum + length * price, size + length * price.abs());
             (least, most) = (least.min(*price), most.max(*price));
         }
-        (most - least > LEAST_SPREAD * size / hours).then(|| Offer {
-            flex: self,
+        let opening = ((most - least) * hours / size - LEAST_SPREAD) / (FULL_SPREAD - LEAST_SPREAD);
+        (opening > 0.0).then(|| Offer {
+            under: self.under * opening.min(1.0),
+            over: self.over * opening.min(1.0),
+            range: &self.range,
             now,
             direction,
             other: other.map(|it| sign(direction) * it.celsius()),
@@ -134,7 +139,9 @@ impl Flex {
 
 /// [`Flex`] at one moment. Its temperatures are mirrored for cooling, so more is always warmer.
 pub(crate) struct Offer<'a> {
-    flex: &'a Flex,
+    under: f64,
+    over: f64,
+    range: &'a RangeInclusive<f64>,
     now: Time,
     direction: Direction,
     other: Option<f64>,
@@ -146,9 +153,9 @@ pub(crate) struct Offer<'a> {
 impl Offer<'_> {
     /// How far the room may fall short of `target`, and how far it may go past, as temperatures.
     pub fn band(&self, target: f64) -> (f64, f64) {
-        let Flex {
+        let Self {
             under, over, range, ..
-        } = self.flex;
+        } = self;
         let (lowest, highest) = match self.direction {
             Direction::Heat => (
                 range.start().max(target - under),

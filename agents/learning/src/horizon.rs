@@ -28,6 +28,13 @@ impl Horizon {
         })
     }
 
+    /// The mean target of the coming day, about which a room's walls stay. `None` if there is no
+    /// target now.
+    pub fn mean_target(&self, direction: Direction, now: Time) -> Option<Temperature> {
+        self.target(direction, now)?;
+        Temperature::mean((0..24).filter_map(|hours| self.target(direction, now + hours * HOUR)))
+    }
+
     /// The next target that is more demanding than the present target, and its time.
     pub(super) fn next_rise(&self, direction: Direction, now: Time) -> Option<(Temperature, Time)> {
         let present = self.target(direction, now)?;

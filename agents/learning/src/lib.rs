@@ -171,7 +171,7 @@ impl RoomModel {
     pub fn observe(&mut self, now: Time, hour: f64, surroundings: Surroundings) {
         let hours = (now - std::mem::replace(&mut self.at, now)).div_duration_f64(HOUR);
         let steps = (hours / LONGEST_STEP - 1e-6).ceil();
-        let sky = self.weather.sky(now, hour, self.observer.guess());
+        let sky = self.sky(now, hour);
         for left in (1..=steps as u64).rev() {
             self.advance(hours / steps, hour - left as f64 * hours / steps, sky);
         }
@@ -240,6 +240,18 @@ impl RoomModel {
         self.active
             .and_then(|direction| self.pulses[direction].as_ref())
             .is_some_and(Pulses::may_join)
+    }
+
+    /// With no reading, nothing would show a forecast wrong, so it may only add heat.
+    fn sky(&self, now: Time, hour: f64) -> Sky {
+        let sky = self.weather.sky(now, hour, self.observer.guess());
+        match self.observer.filter {
+            Some(_) => sky,
+            None => Sky {
+                guess_error: sky.guess_error.min(0.0),
+                ..sky
+            },
+        }
     }
 
     fn advance(&mut self, hours: f64, hour: f64, sky: Sky) {

@@ -20,6 +20,8 @@ const READING_INTERVAL: f64 = 25.0 / 3600.0;
 const SETTLING: f64 = 1.5;
 /// No room moves this far between two readings, in K: it is a spike, or a different sensor.
 const JUMP: f64 = 2.0;
+/// Untried equipment may take a bare room this far from what the model expects.
+const TRIAL_JUMP: f64 = 8.0;
 /// While equipment is untried, a reading pulls no harder than one this many deviations off. A
 /// filter that leaps on its first guess settles on wrong constants.
 const TRIAL_SIGMAS: f64 = 2.0;
@@ -179,7 +181,9 @@ impl Observer {
             return;
         };
         let (error, variance) = filter.innovation(reading);
-        let jumps = error.abs() > JUMP + OUTLIER_SIGMAS * variance.sqrt();
+        let is_untried = self.outliers.is_equipment_untried();
+        let jump = if is_untried { TRIAL_JUMP } else { JUMP };
+        let jumps = error.abs() > jump + OUTLIER_SIGMAS * variance.sqrt();
         if std::mem::replace(&mut self.has_jumped, jumps) && jumps {
             self.drop_filter();
             return self.read(reading);
@@ -212,7 +216,7 @@ impl Observer {
         if self.now - self.corrected_at >= READING_INTERVAL {
             let (sum, count) = std::mem::take(&mut self.pending);
             let mut noise = self.reporting.noise();
-            if self.outliers.is_equipment_untried() {
+            if is_untried {
                 noise = noise.max((error / TRIAL_SIGMAS).powi(2) - variance);
             }
             filter.correct(sum / f64::from(count), noise, learns);

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use super::{
     cost::{BLOCKS, Cost, Duties, Sample},
     flex::Offer,
-    model::{LAG, sign},
+    model::{AIR, LAG, sign},
     response::{Response, SLOT, Situation},
     solver::add_scaled,
 };
@@ -24,6 +24,8 @@ const SLOW_BLOCKS: Blocks = [
 ];
 /// With an emitter slower than this, plans look a whole day ahead.
 const SLOW_LAG: f64 = 1.0;
+/// So they do while the room is this far from the day's most demanding target, as in a holiday.
+const LONG_CLIMB: f64 = 6.0;
 /// A target this far from the day's most demanding is a deep setback. There the room may droop by
 /// about what hysteresis would leave on average.
 const DEEP_SETBACK: f64 = 2.0;
@@ -80,14 +82,14 @@ impl Planner {
         last_duty: f64,
     ) -> Choice {
         let lag = situation.estimate[LAG[situation.direction]].exp();
-        let blocks = match lag > SLOW_LAG {
+        let sign = sign(situation.direction);
+        let targets = segments.iter().filter_map(|segment| segment.target);
+        let best = targets.map(|it| sign * it).fold(f64::MIN, f64::max);
+        let blocks = match lag > SLOW_LAG || best - sign * situation.state[AIR] > LONG_CLIMB {
             true => &SLOW_BLOCKS,
             false => &QUICK_BLOCKS,
         };
         let response = Response::of(situation, blocks[BLOCKS]);
-        let sign = sign(situation.direction);
-        let targets = segments.iter().filter_map(|segment| segment.target);
-        let best = targets.map(|it| sign * it).fold(f64::MIN, f64::max);
         let at_targets = samples(&response, blocks, segments, sign);
 
         let warmth = (PRICE + PRICE * lag).min(HIGHEST_PRICE);

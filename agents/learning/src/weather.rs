@@ -63,6 +63,8 @@ pub(crate) struct WeatherModel {
     usual_sun: UsualDay,
     /// The last full hour, and the outdoor temperature then.
     last: Option<(usize, Option<f64>)>,
+    /// How much warmer the forecast was than the sensor, when that last read.
+    offset: f64,
     temperature: Record,
     sun: Record,
 }
@@ -84,8 +86,11 @@ impl WeatherModel {
             self.usual_change.note(whole, outdoors - before);
         }
         let (present, later) = (self.at(now), self.at(now + LEAD as u32 * HOUR));
+        if let Some((present, outdoors)) = present.zip(outdoors) {
+            self.offset = present.celsius - outdoors;
+        }
         // With no sensor, a forecast can only be judged by its later self.
-        let outdoors = outdoors.or(present.map(|it| it.celsius));
+        let outdoors = outdoors.or(present.map(|it| it.celsius - self.offset));
         let usual: f64 = self.usual_changes(hour).take(LEAD).sum();
         let claim = outdoors
             .zip(present.zip(later))
@@ -108,7 +113,8 @@ impl WeatherModel {
         let present = self.at(now);
         Sky {
             sun: self.credence() * self.extra_sun(present, hour).unwrap_or_default(),
-            guess_error: (present.zip(guess)).map_or(0.0, |(it, guess)| it.celsius - guess),
+            guess_error: (present.zip(guess))
+                .map_or(0.0, |(it, guess)| it.celsius - self.offset - guess),
         }
     }
 

@@ -57,7 +57,7 @@ fn fallback(value: &Value) -> Option<(f64, bool)> {
     match value.as_str().map(str::trim) {
         Some(word) if word.eq_ignore_ascii_case("learned") => Some((UNLEARNED_DUTY, true)),
         Some(word) if word.to_lowercase().starts_with("learn") => {
-            value.expected(r#""learned", or a share such as "20%""#)
+            value.refuse(r#"write "learned", or a share such as "20%""#)
         }
         _ => Some((value.share()?, false)),
     }

@@ -51,12 +51,14 @@ pub(super) struct Monitor {
 }
 
 impl Monitor {
-    /// No target counts for more than `enough`.
+    /// No target counts for more than `enough`. With no reading, a model's `estimate` is a better
+    /// guide than the last one.
     pub fn observe(
         &mut self,
         room: &Room,
         view: &RoomView,
         enough: Option<Temperature>,
+        estimate: Option<Temperature>,
         now: Time,
     ) {
         if view.temperature != self.indoors {
@@ -85,7 +87,7 @@ impl Monitor {
         for direction in Direction::BOTH {
             self.shortfall[direction].observe(
                 direction,
-                indoors,
+                estimate.unwrap_or(indoors),
                 (view.setpoint.towards(direction)).map(|it| it.min(enough.unwrap_or(it))),
                 now,
             );

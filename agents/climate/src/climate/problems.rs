@@ -176,7 +176,7 @@ impl Diagnosis<'_> {
                         "is left to its thermostats until a reading comes",
                     _ if self.climate.house.tanks.contains_key(self.id) =>
                         "is not heated until a reading comes",
-                    _ if self.state.agent.runs_on_model() =>
+                    _ if self.state.agent.estimate().is_some() =>
                         "is heated as its model advises until a reading comes",
                     true => "is heated in timed pulses until a reading comes",
                     false => "is neither heated nor cooled until a reading comes",

@@ -14,12 +14,13 @@ impl Climate {
     pub(super) fn update_view(&mut self, index: usize, news: &mut Vec<Outcome>) -> Option<()> {
         let (id, room) = self.house.rooms.get_index(index)?;
         let view = self.build_view(id, room)?;
+        let estimate = self.rooms.get(id)?.agent.estimate();
         let monitor = &mut self.rooms.get_mut(id)?.monitor;
         let stored = |it: &Monitor| (it.periods_short(), it.temperature_to_save().is_some());
         let before = stored(monitor);
         // A tank that waits for cheap power is not cold until it is under its minimum.
         let minimum = self.house.tanks.get(id).map(|it| it.minimum);
-        monitor.observe(room, &view, minimum, self.now);
+        monitor.observe(room, &view, minimum, estimate, self.now);
         news.extend((stored(monitor) != before).then_some(Outcome::Remember));
         self.timers
             .set(Timer::Monitor(id.clone()), monitor.deadline(self.now));

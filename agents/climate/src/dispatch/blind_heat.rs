@@ -13,6 +13,8 @@ use super::{Dispatch, relays::agent_time};
 const HOUR: Duration = Duration::from_hours(1);
 /// The room's need is its share of running over about this many hours.
 const MEMORY_HOURS: f64 = 24.0;
+/// The highest need counts, and fades over this many hours, so that a holiday does not lower it.
+const PEAK_HOURS: f64 = 30.0 * 24.0;
 /// The bound leaves room for colder weather: a factor on the need, a share beside it, and a least.
 const FACTOR: f64 = 1.5;
 const MARGIN: f64 = 0.1;
@@ -25,6 +27,7 @@ const RESUME_AT: f64 = 0.5;
 /// A token bucket of running time.
 #[derive(Debug, Clone)]
 pub(super) struct BlindHeat {
+    recent: f64,
     need: f64,
     hours_known: f64,
     reserve: f64,
@@ -36,8 +39,10 @@ pub(super) struct BlindHeat {
 impl BlindHeat {
     /// `percent` is the need as it was saved.
     pub fn new(percent: Option<u8>) -> Self {
+        let need = f64::from(percent.unwrap_or(0).min(100)) / 100.0;
         Self {
-            need: f64::from(percent.unwrap_or(0).min(100)) / 100.0,
+            recent: need,
+            need,
             hours_known: percent.map_or(0.0, |_| MEMORY_HOURS),
             reserve: RESUME_AT,
             is_spent: false,
@@ -66,7 +71,13 @@ impl BlindHeat {
             self.reserve = (self.reserve + hours * (self.share() - spent)).min(RESERVE);
             if had_reading && hours > 0.0 {
                 self.hours_known = (self.hours_known + hours).min(MEMORY_HOURS);
-                self.need += (hours / self.hours_known).min(1.0) * (heat - self.need);
+                self.recent += (hours / self.hours_known).min(1.0) * (heat - self.recent);
+                // The first hours are no fair sample of a day.
+                let peak = match self.hours_known < MEMORY_HOURS {
+                    true => 0.0,
+                    false => self.need * (-hours / PEAK_HOURS).exp(),
+                };
+                self.need = self.recent.max(peak);
             }
         }
         self.is_spent = self.reserve < if self.is_spent { RESUME_AT } else { 0.0 };
@@ -130,6 +141,15 @@ mod tests {
             (0.4 * 24.0 + 2.4..0.4 * 24.0 + 3.1).contains(&hours),
             "{hours}"
         );
+    }
+
+    #[test]
+    fn a_weeks_holiday_leaves_most_of_the_need() {
+        let mut bound = BlindHeat::new(Some(45));
+        for hour in 0..=168 {
+            bound.count(Time::from_start(hour * HOUR), true, false);
+        }
+        assert_eq!(bound.need_in_percent(), 36);
     }
 
     #[test]

@@ -25,6 +25,8 @@ beliefs! {
     pub(super) Unreliable(pub bool),
     /// With no reading, the temperature that the model gives the room, to half a degree.
     pub(super) Estimated(pub Temperature),
+    /// A room with a learned fallback has no reading, and outdoors is at its target or above.
+    pub(super) WarmOutdoors(pub bool),
     /// One of the room's thermostats is known to be open.
     pub(super) ValveOpen(pub bool),
 }

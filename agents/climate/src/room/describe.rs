@@ -7,7 +7,7 @@ use super::{
     RoomAgent,
     beliefs::{
         Drifting, Effort, Estimated, Indoors, OpenWindow, Outdoors, RoomConfig, Season, Unreliable,
-        ValveOpen,
+        ValveOpen, WarmOutdoors,
     },
     desires::{Ask, HeatByFallback, KeepFromFrost, Reach, Rest},
     modulation::{LeaveToThermostats, Modulate},
@@ -86,6 +86,9 @@ fn add_beliefs<'a>(to: &mut Vocabulary<'a>, words: Wording<'a>, doubt: &'a str) 
             Drift::Storing => "energy is cheap now, and will be dearer".to_owned(),
             _ => "the room may drift to save money".to_owned(),
         })
+    });
+    to.belief(|it: &WarmOutdoors| {
+        it.0.then(|| "it is too warm outdoors to need heat".to_owned())
     });
     to.belief(move |it: &Unreliable| it.0.then(|| doubt.to_owned()));
     to.belief(move |config: &RoomConfig| {

@@ -4,7 +4,9 @@ use bdi::{Beliefs, Desire, Goal, goals};
 use hearth_config::{Delta, Direction, Id, Mode, Temperature};
 
 use super::{
-    beliefs::{Effort, Estimated, Indoors, OpenWindow, Outdoors, Overdue, Pulse, RoomConfig},
+    beliefs::{
+        Effort, Estimated, Indoors, OpenWindow, Outdoors, Overdue, Pulse, RoomConfig, WarmOutdoors,
+    },
     regulator::Advice,
 };
 use crate::{
@@ -57,8 +59,9 @@ pub(super) fn fallback(beliefs: &Beliefs) -> Option<HeatByFallback> {
     let may_freeze = config
         .frost
         .is_some_and(|frost| outdoors.known().is_none_or(|it| it <= frost));
-    let wants_warmth =
-        beliefs.get::<Setpoint>()?.mode.heats() && beliefs.contains(&OpenWindow(None));
+    let wants_warmth = beliefs.get::<Setpoint>()?.mode.heats()
+        && beliefs.contains(&OpenWindow(None))
+        && !beliefs.contains(&WarmOutdoors(true));
     let has_no_reading =
         beliefs.contains(&Indoors(Sensed::Lost)) || beliefs.contains(&Overdue(true));
     let runs_on_model = beliefs.get::<Estimated>().is_some();

@@ -6,7 +6,7 @@ use hearth_learning::{DutyPlan, Flex, RoomModel, Surroundings, Weather};
 
 use super::{
     Perception, RoomAgent,
-    beliefs::{Estimated, Unreliable},
+    beliefs::{Estimated, Unreliable, WarmOutdoors},
     regulator::Regulator,
 };
 use crate::Sensed;
@@ -22,9 +22,9 @@ impl RoomAgent {
         }
     }
 
-    /// Whether the room has no reading, and follows its model.
-    pub fn runs_on_model(&self) -> bool {
-        self.agent.belief::<Estimated>().is_some()
+    /// The room's temperature by its model, while it has no reading and follows that.
+    pub fn estimate(&self) -> Option<Temperature> {
+        self.agent.belief().map(|Estimated(it)| it)
     }
 
     /// The model learns from what really ran, whichever desire asked for it.
@@ -55,8 +55,8 @@ impl RoomAgent {
             && has_no_reading
             && self.windows.open.is_none()
             && model.has_learned(Direction::Heat);
-        let target = self.horizon.target(Direction::Heat, now);
-        let estimate = (target.filter(|_| may_run_blind)).and_then(|it| model.run_blind(it));
+        let assumed = may_run_blind.then(|| self.horizon.mean_target(Direction::Heat, now));
+        let estimate = assumed.flatten().and_then(|it| model.run_blind(it));
         let (is_usable, is_doubted) = (model.is_usable() || estimate.is_some(), model.is_doubted());
         drop(model);
 
@@ -78,6 +78,13 @@ impl RoomAgent {
                 update.forget_if(move |_: &DutyPlan| !is_usable);
             });
         }
+        let outdoors = surroundings.outdoors.filter(|_| self.has_learned_fallback);
+        let target = self.horizon.target(Direction::Heat, now);
+        let is_warm = outdoors
+            .zip(target)
+            .is_some_and(|(it, target)| it >= target.celsius());
+        self.agent
+            .believe(now, WarmOutdoors(is_warm && has_no_reading));
         self.agent.believe(now, Unreliable(is_doubted));
         Some(())
     }

@@ -171,8 +171,12 @@ fn no_reading(beliefs: &Beliefs) -> &'static str {
 
 fn drifting(drift: Drift, direction: Direction, target: &str, indoors: &str) -> String {
     match drift {
-        Drift::Storing => format!("{direction} past {target} while energy is cheap, now {indoors}"),
-        _ => format!("{direction} less than {target} would take, to save money, now {indoors}"),
+        Drift::Storing => {
+            format!("{direction} ahead while energy is cheap: {indoors}, for a target of {target}")
+        }
+        _ => {
+            format!("easing off the {direction} to save money: {indoors}, for a target of {target}")
+        }
     }
 }
 
