@@ -1,6 +1,6 @@
 //! Seeing, dropping, ending and suspending goals.
 
-use agentspeak::Percepts;
+use agentspeak::{Percepts, Performative, Speech};
 
 use crate::{Rig, output, term};
 
@@ -192,9 +192,8 @@ fn a_failure_plan_sees_the_step_with_its_values() {
 
 #[test]
 fn a_sent_goal_keeps_its_deadline() {
-    let mut rig = Rig::new(
-        "!go. +!go <- .send(self, achieve, slow[hard_deadline(50)]).
-        +!slow <- .wait(100); .print(late). -!slow[error(E)] <- .print(E).",
-    );
+    let mut rig = Rig::new("+!slow <- .wait(100); .print(late). -!slow[error(E)] <- .print(E).");
+    let speech = Speech::new(Performative::Achieve, term("slow[hard_deadline(50)]"));
+    rig.agent.deliver(speech.into_message().sent_by("b"));
     assert_eq!(rig.finish(), ["deadline_reached"]);
 }
