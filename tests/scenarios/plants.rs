@@ -147,6 +147,16 @@ fn a_room_with_no_sensor_gets_its_share_of_the_burner() {
 }
 
 #[test]
+fn a_valves_long_minimum_run_gives_a_room_with_no_sensor_no_more_than_its_share() {
+    let layer = "rooms.room.fallback_duty = '10%'\nrelays.room_valve.min_on = '10m'";
+    let mut house = calling(&["study"], &[layer]);
+    house.silence("room");
+    house.until(1040);
+    let share = house.minutes_on("room_valve", 40, 1040) / 1000.0;
+    assert!((0.09..=0.14).contains(&share), "{share}");
+}
+
+#[test]
 fn a_room_with_no_valve_needs_no_wait_and_no_valve_kept_open() {
     let mut house = calling(&["hall"], &[HALL]);
     house.feel_at("room", &[(12, 18.0)]);

@@ -77,13 +77,19 @@ impl RoomConfig {
         let heater = heater
             .filter(|_| !has_valves)
             .and_then(|it| house.relays.get(&it.relay));
+        // A valve, or a stage that stands in, may have a longer `min_on` than the first stage.
+        let others = (stages.heat.iter().map(|it| &it.relay)).chain(house.valves_of(id));
+        let min_on = others
+            .filter_map(|it| Some(house.relays.get(it)?.min_on))
+            .max();
+        let pulse = |it: &Relay| Pulse::with_duty(room.fallback_duty, min_on?, it.min_off);
         let all_stages = stages.heat.iter().chain(&stages.cool);
         Self {
             room: id.clone(),
             plant: room.plant.clone(),
             tolerance: room.tolerance,
             frost: room.frost,
-            fallback: heater.and_then(|heater| Pulse::with_duty(room.fallback_duty, heater)),
+            fallback: heater.and_then(pulse),
             priority: room.priority,
             cools_by_thermostat: (house.thermostats_of(id)).any(|(_, it)| it.relays.cool.is_some()),
             gaps: all_stages.filter_map(|stage| stage.gap).collect(),
@@ -123,13 +129,13 @@ impl Pulse {
     }
 
     /// If a 30-minute cycle would break a minimum time, the cycle grows and the duty is kept.
-    fn with_duty(duty: f64, heater: &Relay) -> Option<Self> {
+    fn with_duty(duty: f64, min_on: Duration, min_off: Duration) -> Option<Self> {
         let holding = |least: Duration, share: f64| {
             Duration::try_from_secs_f64(least.as_secs_f64() / share).unwrap_or_default()
         };
         let period = FALLBACK_PERIOD
-            .max(holding(heater.min_on, duty))
-            .max(holding(heater.min_off, 1.0 - duty));
+            .max(holding(min_on, duty))
+            .max(holding(min_off, 1.0 - duty));
         let on = Duration::from_secs((period.as_secs_f64() * duty).round() as u64);
         (!on.is_zero()).then(|| Self {
             duty,
