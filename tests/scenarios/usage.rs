@@ -2,7 +2,10 @@
 
 use serde_json::Value;
 
-use crate::harness::*;
+use crate::harness::{
+    metered::{Metered, heaters},
+    *,
+};
 
 const POWER: &str = "relays.heater.power = 2000";
 
@@ -112,4 +115,19 @@ fn a_total_that_could_not_be_saved_is_not_published() {
     std::fs::create_dir(house.state_dir().join("state.json.new")).unwrap();
     house.until(300);
     assert_eq!(total(&house, "rooms/room")["hours"], 0.5);
+}
+
+#[test]
+fn a_house_whose_state_holds_many_models_saves_its_totals_less_often() {
+    let saves_in_ten_hours = |control: &str| {
+        let layer = format!("room_defaults.control = '{control}'");
+        let mut house = Metered::start(&[&heaters(&[100; 5]), &layer]);
+        let before = house.draw(0, 60).saves;
+        house.draw(0, 660).saves - before
+    };
+    let (plain, adaptive) = (
+        saves_in_ten_hours("hysteresis"),
+        saves_in_ten_hours("adaptive"),
+    );
+    assert!(plain >= 40 && adaptive <= 33, "{plain} and {adaptive}");
 }

@@ -9,6 +9,7 @@ mod subject;
 use std::{collections::BTreeMap, mem, time::Duration};
 
 use bdi::Time;
+use hearth_config::{Config, Control};
 use jiff::{Zoned, civil::Date};
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
@@ -23,8 +24,9 @@ use super::{
 
 const JOULES_PER_KWH: f64 = 3.6e6;
 const SAVE_RUNS_EVERY: Duration = Duration::from_mins(15);
-/// Saves at the end of a run, which a house of short pulses must not turn into wear.
-const SAVES: TokenBucket = TokenBucket::new(6, Duration::from_mins(30));
+/// Each save holds every room's model, so each this many models make saves rarer by that much again.
+const MODELS_PER_STEP: usize = 4;
+const SAVE_RUNS_AT_LEAST_EVERY: Duration = Duration::from_hours(1);
 
 /// The closed days of each subject, by its heading.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -37,6 +39,7 @@ pub(super) struct Usage {
     /// Includes subjects that the house file no longer has, so that a typo in it loses nothing.
     meters: BTreeMap<String, Meter>,
     save_at: Option<Time>,
+    save_every: Duration,
     saves: TokenBucket,
     has_new_day: bool,
     /// What the disk is known to have.
@@ -118,6 +121,19 @@ fn rounded(value: f64) -> Option<Number> {
     number((value * 1000.0).round() / 1000.0)
 }
 
+fn save_every(house: &Config) -> Duration {
+    let rooms = house.rooms.iter();
+    let models =
+        rooms.filter(|(id, it)| it.control == Control::Adaptive && !house.modulates(id, it));
+    let steps = 1 + models.count() / MODELS_PER_STEP;
+    (SAVE_RUNS_EVERY * steps as u32).min(SAVE_RUNS_AT_LEAST_EVERY)
+}
+
+/// Saves at the end of a run, which a house of short pulses must not turn into wear.
+fn saves_at_ends(save_every: Duration) -> TokenBucket {
+    TokenBucket::new(6, 2 * save_every)
+}
+
 fn local(cx: &Context, at: Time) -> Zoned {
     cx.climate().wall(at).to_zoned(cx.config.timezone.clone())
 }
@@ -129,7 +145,8 @@ impl Usage {
             subjects: Vec::new(),
             meters: meters.collect(),
             save_at: None,
-            saves: SAVES,
+            save_every: SAVE_RUNS_EVERY,
+            saves: saves_at_ends(SAVE_RUNS_EVERY),
             has_new_day: false,
             stored: saved,
             saving: None,
@@ -143,6 +160,10 @@ impl Usage {
     pub fn reload(&mut self, cx: &Context) {
         self.count(cx);
         (self.meters.values_mut()).for_each(|it| it.load = Load::default());
+        let every = save_every(&cx.config);
+        if every != self.save_every {
+            (self.save_every, self.saves) = (every, saves_at_ends(every));
+        }
         let subjects = Subject::all(&cx.config).into_iter();
         self.subjects = subjects.map(|it| (it.heading(), it)).collect();
         for (heading, _) in &self.subjects {
@@ -160,7 +181,7 @@ impl Usage {
             };
             self.has_new_day |= meter.count(cx.now, &local(cx, cx.now));
             meter.load = load;
-            let mut due = cx.now + SAVE_RUNS_EVERY;
+            let mut due = cx.now + self.save_every;
             if load == Load::default() && self.saves.take(cx.now) {
                 due = cx.now;
             }
@@ -188,7 +209,7 @@ impl Usage {
     pub fn note_save(&mut self, cx: &Context, revision: u64) -> BTreeMap<String, Counts> {
         self.count(cx);
         let is_running = self.meters.values().any(|it| it.load != Load::default());
-        self.save_at = is_running.then(|| cx.now + SAVE_RUNS_EVERY);
+        self.save_at = is_running.then(|| cx.now + self.save_every);
         let counts = self.meters.iter().map(|(id, it)| (id.clone(), it.counts));
         let used = BTreeMap::from_iter(counts.filter(|(_, it)| *it != Counts::default()));
         self.saving = Some((revision, used.clone()));
