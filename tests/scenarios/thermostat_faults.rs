@@ -92,3 +92,50 @@ fn a_valve_that_takes_a_new_setpoint_as_the_bridge_starts_fires_the_burner() {
     house.until(25);
     assert!(house.was_on("burner", 25.0));
 }
+
+#[test]
+fn a_valve_that_comes_back_on_its_own_schedule_is_soon_taken_off_it() {
+    let (mut house, mut valve) = heating(&[]);
+    valve.is_silent = true;
+    house.play(&mut [&mut valve], 300);
+    valve.state["preset"] = json!("schedule");
+    valve.state["current_heating_setpoint"] = json!(16);
+    valve.is_silent = false;
+    let before = valve.writes(&house).len();
+    let asked_at = (301..340).find(|&minute| {
+        house.until(minute);
+        valve.writes(&house).len() > before
+    });
+    valve.obey(&house);
+    assert_eq!(valve.state["preset"], "schedule");
+    house.play(&mut [&mut valve], asked_at.expect("a write") + 3);
+    assert_eq!(valve.state["preset"], "manual");
+}
+
+#[test]
+fn a_new_bridge_that_calls_a_dead_valve_online_fires_no_burner() {
+    const AVAILABILITY: &str = "zigbee2mqtt/trv/availability";
+    let (mut house, valve) = heating(&[]);
+    house.send(AVAILABILITY, "offline");
+    house.until(60);
+    house.send(BRIDGE, "offline");
+    house.send(BRIDGE, "online");
+    house.send(AVAILABILITY, "online");
+    valve.report(&mut house);
+    house.until(120);
+    assert_eq!(house.minutes_on("burner", 60, 120), 0.0);
+}
+
+#[test]
+fn a_write_that_cannot_wait_for_the_hand_is_no_part_of_its_turn() {
+    let (mut house, mut valve) = heating(&["plants.boiler.bypass = true", FLOOR_LIMIT]);
+    house.feel("floor", 20);
+    house.play(&mut [&mut valve], 40);
+    valve.turn(-1.0);
+    valve.report(&mut house);
+    house.until(40.1);
+    house.feel("floor", 28);
+    house.play(&mut [&mut valve], 45);
+    assert_eq!(valve.setpoint(), 7.0);
+    house.shows(json!({"target": 19}));
+}

@@ -286,3 +286,17 @@ fn an_aqara_gets_one_field_a_message_and_a_silent_one_few() {
         sent.len()
     );
 }
+
+#[test]
+fn a_stuck_valve_fires_nothing_in_a_room_that_is_off_with_an_open_window_and_no_sensor() {
+    let (mut house, mut valve) = heating(&[WINDOW]);
+    house.set("mode", "off");
+    house.move_contact("window", true);
+    house.silence("room");
+    house.play(&mut [&mut valve], 70);
+    valve.stuck_at = Some(100);
+    valve.report(&mut house);
+    house.play(&mut [&mut valve], 130);
+    assert_eq!(valve.setpoint(), 7.0);
+    assert_eq!(house.minutes_on("burner", 70, 130), 0.0);
+}

@@ -75,7 +75,9 @@ pub(super) fn own_sensors(beliefs: &Beliefs) -> Option<LeaveToThermostats> {
     let config = beliefs.get::<RoomConfig>()?;
     let has_no_reading =
         beliefs.contains(&Indoors(Sensed::Lost)) || beliefs.contains(&Overdue(true));
-    (has_no_reading && config.fallback.is_none()).then_some(LeaveToThermostats)
+    // A room that is off has no `pause` to outrank this.
+    let is_shut = beliefs.contains(&OpenWindow(None));
+    (has_no_reading && is_shut && config.fallback.is_none()).then_some(LeaveToThermostats)
 }
 
 /// The plant runs for as long as a valve is open by its own choice.

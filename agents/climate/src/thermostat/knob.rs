@@ -100,7 +100,8 @@ impl Knob {
         let mut recent = self.writes.iter().take_while(|it| now < it.0 + ECHOES_FOR);
         let is_echo = author != Author::Person && recent.any(|it| is_same(it.1, setpoint));
         let is_turning = self.turns_until.is_some_and(|until| now < until);
-        if is_turning || (is_answered && self.listens(now) && !is_echo) {
+        // A window or a limit is written under the hand, and its echo is no part of the turn.
+        if is_answered && (is_turning || (self.listens(now) && !is_echo)) {
             self.turn = Some((self.turn.map_or(before, |it| it.0), now + SETTLES_IN));
             self.turns_until = Some(now + TURNS_FOR);
         }

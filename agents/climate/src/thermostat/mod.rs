@@ -60,6 +60,8 @@ struct Write {
     /// Since when the device has not been known to have its setting.
     unanswered_since: Option<Time>,
     repeats: usize,
+    /// It left out fields that the device was only assumed to have.
+    is_partial: bool,
 }
 
 #[derive(Debug)]
@@ -200,8 +202,8 @@ impl Steered {
             return;
         };
         // Zigbee2MQTT reports after every write, but others may report only a change.
-        let is_fresh = |at: Time| at >= last.at || !self.is_zigbee();
-        let is_answered = self.heard_at.is_some_and(is_fresh) && self.has(last.setting);
+        let is_fresh = (self.heard_at).is_some_and(|at| at >= last.at || !self.is_zigbee());
+        let is_answered = is_fresh && self.has(last.setting);
         if is_answered {
             self.knob.note_answer(self.report.setpoint);
         }

@@ -8,6 +8,7 @@ use hearth_config::{Direction, Id, Temperature, ThermostatSetting};
 use super::{
     RoomTargets, Steered, Write,
     aim::{Aim, Steering},
+    knob::is_same,
     status::{ANSWERS_WITHIN, MOVES_WITHIN},
 };
 use crate::TokenBucket;
@@ -91,6 +92,9 @@ impl Steered {
         let Some(last) = self.last else {
             return Some(now);
         };
+        if self.lacks_rest_of(last) {
+            return Some(now);
+        }
         let steering = self.steering();
         let is_other = aim.is_other_than(last.aim);
         if is_other && !(aim.may_wait() && last.aim.may_wait()) {
@@ -113,6 +117,14 @@ impl Steered {
         ];
         let affordable_at = self.budget.ready_at().min(last.at + LONGEST_WAIT);
         Some(wanted_at.into_iter().flatten().min()?.max(affordable_at))
+    }
+
+    /// A silent valve has taken a bare setpoint, and will lose it to its own schedule.
+    fn lacks_rest_of(&self, last: Write) -> bool {
+        last.is_partial
+            && self.heard_at >= Some(last.at)
+            && self.report.is_manual == Some(false)
+            && (self.report.setpoint).is_some_and(|it| is_same(it, last.setting.setpoint))
     }
 
     fn repeat_at(&self, last: Write) -> Option<Time> {
@@ -178,6 +190,7 @@ impl Steered {
             repeats: same_aim
                 .filter(|_| known.is_none())
                 .map_or(0, |it| it.repeats + 1),
+            is_partial: known.is_none() && assumed.is_some(),
         });
         self.was_blind = self.report.temperature.is_none() && self.thermostat.can_answer();
         self.asked_at.get_or_insert(now);

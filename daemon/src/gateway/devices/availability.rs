@@ -21,6 +21,8 @@ pub(super) struct Presence {
     repeats_until: Option<Time>,
     /// The device has come back since the bridge started, so its reports are not repeats.
     has_returned: bool,
+    /// The bridge has itself called the device offline since it started.
+    was_missed: bool,
 }
 
 impl Presence {
@@ -30,6 +32,7 @@ impl Presence {
         match report {
             Availability::Device(online) => {
                 self.has_returned |= online && self.device_is_offline;
+                self.was_missed |= !online;
                 self.device_is_offline = !online;
                 true
             }
@@ -37,6 +40,7 @@ impl Presence {
                 self.bridge_is_offline = !online;
                 if online && !retained {
                     (self.repeats_until, self.has_returned) = (Some(now + REPEATS_FOR), false);
+                    self.was_missed = false;
                 }
                 !(online && was_reachable)
             }
@@ -57,6 +61,11 @@ impl Presence {
     /// Whether a report may be the bridge's repeat of the device's last state.
     pub fn may_repeat(&self, now: Time) -> bool {
         !self.has_returned && self.repeats_until.is_some_and(|end| now < end)
+    }
+
+    /// The same, for a report that may fire a burner. A new bridge may call a dead device online.
+    pub fn may_repeat_position(&self, now: Time) -> bool {
+        !(self.has_returned && self.was_missed) && self.repeats_until.is_some_and(|end| now < end)
     }
 
     pub fn is_reachable(&self) -> bool {

@@ -203,7 +203,7 @@ impl Devices {
             }
             Decoded::Thermostat(report) => {
                 // A bridge that has just started repeats its cache, even for a valve that is dead.
-                let may_repeat = self.state(from).presence.may_repeat(cx.now);
+                let may_repeat = self.state(from).presence.may_repeat_position(cx.now);
                 let is_cached = self.note_report(cx, from, retained) || may_repeat;
                 observe(cx, id, Observation::Thermostat { report, is_cached });
             }
