@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Breaks each rule in turn, in a copy of the tree, and prints which check notices."""
+"""Breaks each rule in turn, in a copy of the tree, and prints which check notices.
+
+Every patch goes into one build, behind a switch that reads the environment.
+"""
 
 import os
 import re
@@ -12,30 +15,34 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-# For each check: its commands, the quickest first, and how its output names the broken rule.
-MODEL = "cargo test --quiet -p hearth-climate --lib -- "
+PATCHES = tomllib.loads((HERE / "broken_rules.toml").read_text(encoding="utf-8"))
+# For each check: its command, the arguments to try with the quickest first, and how it names the broken rule.
 CHECKS = {
     "model": (
+        "cargo test --quiet --profile faults -p hearth-climate --lib -- ",
         [
-            MODEL + test
-            for test in (
-                "one_actuator two_loads",
-                "exclusive heat_pump",
-                "burner",
-                "dispatch_heats",
-                "--ignored small_houses",
-                "--ignored reversible",
-            )
+            "one_actuator",
+            "two_loads",
+            "exclusive",
+            "a_heat_pump",
+            "a_burner_with",
+            "dispatch_heats",
+            "--ignored small_houses",
+            "--ignored reversible",
         ],
         r"broke `([^`]+)`",
     ),
     "faults": (
-        ["cargo run --quiet --profile faults --example faults -- --seeds 450"],
+        "cargo run --quiet --profile faults --example faults -- ",
+        ["--seeds 2000"],
         r"^seed \d+ broke ([^:]+):",
     ),
 }
-# Each patch is built once and runs for seconds, so a quick build matters more than a quick program.
-QUICK_BUILD = {"CARGO_INCREMENTAL": "1", "CARGO_PROFILE_FAULTS_CODEGEN_UNITS": "16"}
+SWITCH = """{{
+    static IS_BROKEN: std::sync::LazyLock<bool> =
+        std::sync::LazyLock::new(|| std::env::var("BROKEN_RULE").is_ok_and(|it| it == "{number}"));
+    *IS_BROKEN
+}}"""
 
 
 def copy_tree() -> Path:
@@ -46,42 +53,42 @@ def copy_tree() -> Path:
     return tree
 
 
-def first_breach(tree: Path, patch: dict[str, str]) -> str | None:
-    path = tree / patch["file"]
-    sound = path.read_text(encoding="utf-8")
-    if sound.count(patch["old"]) != 1:
-        sys.exit(f"{patch['file']} does not have this exactly once: {patch['old']}")
-    path.write_text(sound.replace(patch["old"], patch["new"]), encoding="utf-8")
-    commands, pattern = CHECKS[patch["by"]]
-    if "test" in patch:
-        commands = [MODEL + patch["test"]]
-    try:
-        for command in commands:
-            run = subprocess.run(
-                shlex.split(command),
-                cwd=tree,
-                env=os.environ | QUICK_BUILD,
-                capture_output=True,
-                text=True,
-                check=False,
-            )
-            if breach := re.search(pattern, run.stdout, re.MULTILINE):
-                return breach[1]
-            if run.returncode != 0:
-                sys.exit(run.stdout + run.stderr)
-    finally:
-        path.write_text(sound, encoding="utf-8")
+def add_switches(tree: Path) -> None:
+    for number, patch in enumerate(PATCHES.values()):
+        path, old = tree / patch["file"], patch["old"]
+        text, within = path.read_text(encoding="utf-8"), patch.get("within", old)
+        if text.count(within) != 1 or within.count(old) != 1:
+            sys.exit(f"{patch['file']} does not have this exactly once: {within}")
+        choice = f"(if {SWITCH.format(number=number)} {{ {patch['new']} }} else {{ {old} }})"
+        path.write_text(text.replace(within, within.replace(old, choice)), encoding="utf-8")
+
+
+def first_breach(tree: Path, number: int, patch: dict[str, str]) -> str | None:
+    command, attempts, pattern = CHECKS[patch["by"]]
+    for arguments in dict.fromkeys([patch.get("test", attempts[0]), *attempts]):
+        run = subprocess.run(
+            shlex.split(command + arguments),
+            cwd=tree,
+            env=os.environ | {"BROKEN_RULE": str(number)},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        if breach := re.search(pattern, run.stdout, re.MULTILINE):
+            return breach[1]
+        if run.returncode != 0:
+            sys.exit(run.stdout + run.stderr)
     return None
 
 
 def try_each(tree: Path, words: list[str]) -> bool:
     """Whether all were caught, of the rules whose name or check is among `words`."""
-    patches = tomllib.loads((HERE / "broken_rules.toml").read_text(encoding="utf-8"))
+    add_switches(tree)
     print("| Rule broken | Noticed by | As |\n|---|---|---|")
     all_caught = True
-    for rule, patch in patches.items():
+    for number, (rule, patch) in enumerate(PATCHES.items()):
         if any(word in rule or word == patch["by"] for word in words):
-            breach = first_breach(tree, patch)
+            breach = first_breach(tree, number, patch)
             all_caught &= breach is not None
             found = f"{patch['by']} | `{breach}`" if breach else "**nothing** |"
             print(f"| {rule} | {found} |", flush=True)

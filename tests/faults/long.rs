@@ -3,13 +3,19 @@
 mod simulation;
 
 use std::{
+    error::Error,
+    fs,
+    path::{Path, PathBuf},
     process::ExitCode,
     sync::atomic::{AtomicU64, Ordering},
     time::Instant,
 };
 
 use clap::Parser;
-use simulation::campaign::{self, Findings, Houses};
+use simulation::{
+    campaign::{self, EVENTS_SHOWN, Findings, Houses, Setup},
+    coverage::Coverage,
+};
 
 /// Simulates a house for each seed, on every core, until a rule is broken or a limit is reached.
 #[derive(Parser)]
@@ -29,9 +35,9 @@ struct Options {
     /// Only this seed, with its house and its last events.
     #[arg(long, conflicts_with_all = ["from", "seeds"])]
     seed: Option<u64>,
-    /// How many events to show before a failure, or at the end of a `--seed` [default: 40].
-    #[arg(long)]
-    events: Option<usize>,
+    /// How many events to show before a failure, or at the end of a `--seed`.
+    #[arg(long, default_value_t = EVENTS_SHOWN)]
+    events: usize,
     /// Draw houses with radiator valves and a modulating boiler.
     #[arg(long)]
     valves: bool,
@@ -41,6 +47,12 @@ struct Options {
     /// Go on after a failure, and give each only a line.
     #[arg(long)]
     keep_going: bool,
+    /// Refuse the excuses with these names, to see whether any life needs them.
+    #[arg(long, value_name = "EXCUSE,...", value_delimiter = ',')]
+    without: Vec<String>,
+    /// Add this run's counts to those in the file, and print the sums. Keep a file to one world.
+    #[arg(long, value_name = "FILE")]
+    add_to: Option<PathBuf>,
 }
 
 /// Refuses zero, since a run that simulates nothing must not pass.
@@ -57,6 +69,13 @@ fn show_progress(minute: u64, so_far: &Findings) {
     );
 }
 
+fn add_to(file: &Path, coverage: &mut Coverage) -> Result<(), Box<dyn Error>> {
+    if file.exists() {
+        coverage.add(serde_json::from_slice(&fs::read(file)?)?);
+    }
+    Ok(fs::write(file, serde_json::to_vec(coverage)?)?)
+}
+
 fn main() -> ExitCode {
     let (options, began) = (Options::parse(), Instant::now());
     let minutes = || began.elapsed().as_secs_f64() / 60.0;
@@ -65,8 +84,13 @@ fn main() -> ExitCode {
         (_, true) => Houses::Tanks,
         _ => Houses::Relays,
     };
-    let findings = if let Some(seed) = options.seed {
-        let (findings, story) = campaign::replay(houses, seed, options.events);
+    let setup = Setup {
+        houses,
+        events: options.events,
+        without: &options.without,
+    };
+    let mut findings = if let Some(seed) = options.seed {
+        let (findings, story) = campaign::replay(setup, seed);
         // A failure prints its own events.
         if findings.failures.is_empty() {
             println!("{story}");
@@ -75,7 +99,7 @@ fn main() -> ExitCode {
     } else {
         let end = (options.from).saturating_add(options.seeds.unwrap_or(u64::MAX));
         let shown = AtomicU64::new(0);
-        campaign::run(houses, options.from..end, options.events, |so_far| {
+        campaign::run(setup, options.from..end, |so_far| {
             let minute = began.elapsed().as_secs() / 60;
             if shown.swap(minute, Ordering::Relaxed) < minute {
                 show_progress(minute, so_far);
@@ -85,6 +109,23 @@ fn main() -> ExitCode {
                 || !(options.keep_going || so_far.failures.is_empty())
         })
     };
+    if let Some(name) =
+        (setup.without.iter()).find(|it| !findings.coverage.excuses.contains_key(*it))
+    {
+        eprintln!("this world has no excuse `{name}`");
+        return ExitCode::from(2);
+    }
+    let first = options.seed.unwrap_or(options.from);
+    println!(
+        "seeds {first} to {}",
+        first + (findings.coverage.houses - 1)
+    );
+    if let Some(file) = &options.add_to
+        && let Err(error) = add_to(file, &mut findings.coverage)
+    {
+        eprintln!("{}: {error}", file.display());
+        return ExitCode::from(2);
+    }
     print!("{}", findings.coverage);
     println!(
         "{:>12} failures, in {:.1} minutes",

@@ -3,11 +3,14 @@
 mod fuzz;
 mod simulation;
 
-use simulation::campaign::{self, Coverage, Houses, Houses::*};
+use simulation::{
+    campaign::{self, Houses, Houses::*, Setup},
+    coverage::Coverage,
+};
 
 #[track_caller]
 fn live(houses: Houses, seeds: std::ops::Range<u64>) -> Coverage {
-    let findings = campaign::run(houses, seeds, None, |so_far| !so_far.failures.is_empty());
+    let findings = campaign::run(houses.into(), seeds, |so_far| !so_far.failures.is_empty());
     if let Some(failure) = findings.failures.first() {
         panic!("{failure}");
     }
@@ -16,13 +19,15 @@ fn live(houses: Houses, seeds: std::ops::Range<u64>) -> Coverage {
 
 #[test]
 fn no_rule_is_broken_in_houses_that_meet_every_kind_of_fault() {
-    let coverage = live(Relays, 0..40);
+    let mut coverage = live(Relays, 0..40);
+    // None of those loses its meter.
+    coverage.add(live(Relays, 107..108));
     assert!(coverage.faults.values().all(|it| *it > 0), "{coverage}");
 }
 
 #[test]
 fn no_rule_is_broken_in_houses_with_radiator_valves() {
-    let coverage = live(Valves, 0..7);
+    let coverage = live(Valves, 0..9);
     assert!(coverage.faults.values().all(|it| *it > 0), "{coverage}");
 }
 
@@ -34,11 +39,25 @@ fn no_rule_is_broken_in_houses_with_a_tank() {
 
 #[test]
 fn a_life_that_passes_is_replayed_with_its_house_and_events() {
-    let (findings, story) = campaign::replay(Relays, 40, Some(7));
+    let setup = Setup {
+        events: 7,
+        ..Relays.into()
+    };
+    let (findings, story) = campaign::replay(setup, 40);
     assert_eq!(findings.coverage, live(Relays, 40..41));
     assert!(story.contains("[rooms."), "{story}");
     let events = story.lines().filter(|it| it.starts_with(char::is_numeric));
     assert_eq!(events.count(), 7, "{story}");
+}
+
+#[test]
+fn a_life_fails_without_an_excuse_that_it_needs() {
+    let setup = Setup {
+        without: &["HiddenFault".into()],
+        ..Relays.into()
+    };
+    let findings = campaign::run(setup, 0..40, |so_far| !so_far.failures.is_empty());
+    assert!(!findings.failures.is_empty());
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! Runs many lives, on every core, and adds up what they covered.
 
 use std::{
-    collections::BTreeMap,
     fmt,
     ops::Range,
     panic::{self, AssertUnwindSafe},
@@ -9,10 +8,10 @@ use std::{
     thread,
 };
 
-use super::{DAY, Ms, checker::Checked, tanks, trace::moment, valves, world};
+use super::{checker::Checked, coverage::Coverage, tanks, trace::moment, valves, world};
 
 const REPLAY: &str = "cargo run --profile faults --example faults --";
-const EVENTS_SHOWN: usize = 40;
+pub const EVENTS_SHOWN: usize = 40;
 
 /// What the houses have that a seed draws.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,29 +21,34 @@ pub enum Houses {
     Tanks,
 }
 
+/// How each life is run.
+#[derive(Clone, Copy)]
+pub struct Setup<'a> {
+    pub houses: Houses,
+    /// How many of its last events a life keeps.
+    pub events: usize,
+    /// The names of the excuses that are refused.
+    pub without: &'a [String],
+}
+
+impl From<Houses> for Setup<'_> {
+    fn from(houses: Houses) -> Self {
+        Self {
+            houses,
+            events: EVENTS_SHOWN,
+            without: &[],
+        }
+    }
+}
+
 /// One house, from its first start to its end.
 pub(super) trait Life {
-    fn new(seed: u64, events_kept: usize) -> Self;
+    fn new(seed: u64, setup: Setup<'_>) -> Self;
 
     fn live(&mut self) -> Checked;
 
     /// What it covered, and its house file and last events.
     fn end(self) -> (Coverage, String);
-}
-
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct Coverage {
-    pub houses: u64,
-    pub lived: Ms,
-    pub events: u64,
-    pub switchings: u64,
-    pub commands: u64,
-    /// To one thermostat in one day, the urgent ones included.
-    pub most_writes: usize,
-    pub faults: BTreeMap<String, u64>,
-    pub excuses: BTreeMap<String, u64>,
-    /// Combines the fingerprints of all traces, whatever their order.
-    pub fingerprint: u64,
 }
 
 pub struct Failure {
@@ -62,11 +66,10 @@ pub struct Findings {
     pub failures: Vec<Failure>,
 }
 
-/// Runs each seed's life, until `is_enough`. A failure keeps its last `events` events.
+/// Runs each seed's life, until `is_enough`. No seed before the last that it runs is left out.
 pub fn run(
-    houses: Houses,
+    setup: Setup<'_>,
     seeds: Range<u64>,
-    events: Option<usize>,
     is_enough: impl Fn(&Findings) -> bool + Sync,
 ) -> Findings {
     let shared = Mutex::new((seeds, Findings::default()));
@@ -76,7 +79,7 @@ pub fn run(
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
             scope.spawn(|| {
                 while let Some(seed) = next() {
-                    let (coverage, failure, _) = live(houses, seed, events);
+                    let (coverage, failure, _) = live(setup, seed);
                     let findings = &mut lock().1;
                     findings.coverage.add(coverage);
                     findings.failures.extend(failure);
@@ -90,18 +93,18 @@ pub fn run(
 }
 
 /// Runs one life, and returns its house file and last events whether it fails or not.
-pub fn replay(houses: Houses, seed: u64, events: Option<usize>) -> (Findings, String) {
-    let (coverage, failure, story) = live(houses, seed, events);
+pub fn replay(setup: Setup<'_>, seed: u64) -> (Findings, String) {
+    let (coverage, failure, story) = live(setup, seed);
     let failures = Vec::from_iter(failure);
     (Findings { coverage, failures }, story)
 }
 
-fn live(houses: Houses, seed: u64, events: Option<usize>) -> (Coverage, Option<Failure>, String) {
-    let events = events.unwrap_or(EVENTS_SHOWN);
+fn live(setup: Setup<'_>, seed: u64) -> (Coverage, Option<Failure>, String) {
+    let houses = setup.houses;
     let (outcome, (coverage, story)) = match houses {
-        Houses::Relays => live_out(world::World::new(seed, events)),
-        Houses::Valves => live_out(valves::World::new(seed, events)),
-        Houses::Tanks => live_out(tanks::World::new(seed, events)),
+        Houses::Relays => live_out(world::World::new(seed, setup)),
+        Houses::Valves => live_out(valves::World::new(seed, setup)),
+        Houses::Tanks => live_out(tanks::World::new(seed, setup)),
     };
     let failure = outcome.err().map(|breach| Failure {
         houses,
@@ -116,76 +119,6 @@ fn live_out(mut life: impl Life) -> (Checked, (Coverage, String)) {
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| life.live()));
     let outcome = outcome.unwrap_or_else(|_| Err("panic: its message is above".into()));
     (outcome, life.end())
-}
-
-impl Coverage {
-    pub fn years(&self) -> f64 {
-        self.lived as f64 / (365.25 * DAY as f64)
-    }
-
-    /// Of one house, which has yet to meet any of these faults.
-    pub(super) fn of_kinds(faults: &[impl fmt::Debug]) -> Self {
-        Self {
-            houses: 1,
-            faults: faults.iter().map(|it| (format!("{it:?}"), 0)).collect(),
-            ..Self::default()
-        }
-    }
-
-    pub(super) fn count(&mut self, fault: impl fmt::Debug) {
-        *self.faults.entry(format!("{fault:?}")).or_default() += 1;
-    }
-
-    fn add(&mut self, other: Self) {
-        self.houses += other.houses;
-        self.lived += other.lived;
-        self.events += other.events;
-        self.switchings += other.switchings;
-        self.commands += other.commands;
-        self.most_writes = self.most_writes.max(other.most_writes);
-        self.fingerprint ^= other.fingerprint;
-        for (excuse, count) in other.excuses {
-            *self.excuses.entry(excuse).or_default() += count;
-        }
-        for (fault, count) in other.faults {
-            *self.faults.entry(fault).or_default() += count;
-        }
-    }
-}
-
-impl fmt::Display for Coverage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "{:>12.2} house-years, in {} houses",
-            self.years(),
-            self.houses
-        )?;
-        writeln!(
-            f,
-            "{:>12} events, with the fingerprint {:016x}",
-            self.events, self.fingerprint
-        )?;
-        writeln!(f, "{:>12} switchings", self.switchings)?;
-        writeln!(f, "{:>12} commands from the owner", self.commands)?;
-        if self.most_writes > 0 {
-            writeln!(
-                f,
-                "{:>12} writes to a valve in a day, at most",
-                self.most_writes
-            )?;
-        }
-        writeln!(f, "{:>12} faults:", self.faults.values().sum::<u64>())?;
-        for (fault, count) in &self.faults {
-            writeln!(f, "{count:>12}   {fault}")?;
-        }
-        writeln!(
-            f,
-            "{:>12} uses of an excuse:",
-            self.excuses.values().sum::<u64>()
-        )?;
-        (self.excuses.iter()).try_for_each(|(excuse, count)| writeln!(f, "{count:>12}   {excuse}"))
-    }
 }
 
 impl fmt::Display for Failure {

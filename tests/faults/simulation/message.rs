@@ -1,7 +1,7 @@
 //! What devices and people say to Hearth, and how each dialect spells it.
 
 use super::{
-    Ms,
+    Ms, feeds,
     plan::{Link, Plan},
     true_time,
 };
@@ -14,8 +14,10 @@ pub enum Message {
     Reading {
         sensor: usize,
         value: Tenths,
+        /// By the clock of its bridge.
         taken: Ms,
     },
+    /// The probe reports its own failure.
     Junk {
         sensor: usize,
     },
@@ -33,6 +35,20 @@ pub enum Message {
         command: UserCommand,
     },
     People(i64),
+    Bridge(bool),
+    Battery {
+        sensor: usize,
+        percent: u8,
+    },
+    /// The relay has switched itself off, on an overload.
+    Tripped {
+        relay: usize,
+    },
+    /// With the time of sending, or `None` for junk.
+    Prices(Option<Ms>),
+    /// The same, and with its temperature.
+    Forecast(Option<(Ms, i64)>),
+    Meter(i64),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -56,6 +72,18 @@ pub enum UserCommand {
         key: &'static str,
         value: &'static str,
     },
+    Holiday {
+        from: Ms,
+        until: Ms,
+    },
+    EndHoliday,
+    Shift {
+        by: i64,
+        minutes: i64,
+    },
+    Pause {
+        minutes: i64,
+    },
 }
 
 impl UserCommand {
@@ -68,11 +96,30 @@ impl UserCommand {
                 format!(r#"{{"target":{target},"for":"{minutes}m"}}"#)
             }
             Self::Bare { key, value } => format!(r#"{{"{key}":"{value}"}}"#),
+            Self::Holiday { from, until } => {
+                let (from, until) = (true_time(from), true_time(until));
+                format!(r#"{{"holiday":{{"from":"{from:.0}","until":"{until:.0}","target":10}}}}"#)
+            }
+            Self::EndHoliday => r#"{"holiday":null}"#.into(),
+            Self::Shift { by, minutes } => format!(r#"{{"shift":{by},"for":"{minutes}m"}}"#),
+            Self::Pause { minutes } => format!(r#"{{"mode":"off","for":"{minutes}m"}}"#),
         }
     }
 }
 
 impl Message {
+    /// The sensor or relay that it is from.
+    pub fn sender(self) -> Option<Device> {
+        match self {
+            Self::Reading { sensor, .. } | Self::Junk { sensor } | Self::Battery { sensor, .. } => {
+                Some(Device::Sensor(sensor))
+            }
+            Self::State { relay, .. } | Self::Tripped { relay } => Some(Device::Relay(relay)),
+            Self::Online(device, _) => Some(device),
+            _ => None,
+        }
+    }
+
     /// Its topic and payload.
     pub fn encode(self, plan: &Plan) -> (String, String) {
         match self {
@@ -80,8 +127,8 @@ impl Message {
                 sensor,
                 value,
                 taken,
-            } => reading(plan, sensor, &format!("{}", value as f64 / 10.0), taken),
-            Self::Junk { sensor } => reading(plan, sensor, "\"unavailable\"", 0),
+            } => reading(plan, sensor, Some(value), taken),
+            Self::Junk { sensor } => reading(plan, sensor, None, 0),
             Self::Online(device, online) => availability(plan, device, online),
             Self::State { relay, on } => state(plan, relay, on),
             Self::Window { room, open } => (format!("window{room}"), word(open).into()),
@@ -93,6 +140,24 @@ impl Message {
                 }
             }
             Self::People(count) => ("home/people".into(), count.to_string()),
+            Self::Bridge(online) => (
+                "zigbee2mqtt/bridge/state".into(),
+                format!(r#"{{"state":"{}"}}"#, presence(online)),
+            ),
+            Self::Battery { sensor, percent } => (
+                format!("zigbee2mqtt/{}", plan.sensors[sensor].name),
+                format!(r#"{{"battery":{percent}}}"#),
+            ),
+            Self::Tripped { relay } => trip(plan, relay),
+            Self::Prices(at) => (
+                "prices".into(),
+                at.map_or(feeds::JUNK.into(), feeds::prices),
+            ),
+            Self::Forecast(news) => {
+                let text = news.map(|(at, celsius)| feeds::forecast(at, celsius));
+                ("forecast".into(), text.unwrap_or(feeds::JUNK.into()))
+            }
+            Self::Meter(watts) => ("meter".into(), watts.to_string()),
         }
     }
 }
@@ -101,25 +166,60 @@ fn word(on: bool) -> &'static str {
     if on { "ON" } else { "OFF" }
 }
 
-fn reading(plan: &Plan, sensor: usize, value: &str, taken: Ms) -> (String, String) {
-    let name = &plan.sensors[sensor].name;
-    match plan.sensors[sensor].link {
+fn presence(online: bool) -> &'static str {
+    if online { "online" } else { "offline" }
+}
+
+/// With no value, the report of a failure.
+fn reading(plan: &Plan, sensor: usize, value: Option<Tenths>, taken: Ms) -> (String, String) {
+    let about = &plan.sensors[sensor];
+    let (name, celsius) = (&about.name, value.map(|it| it as f64 / 10.0));
+    let text = celsius.map_or(r#""unavailable""#.into(), |it| it.to_string());
+    match about.link {
         Link::Zigbee => (
             format!("zigbee2mqtt/{name}"),
             format!(
-                r#"{{"temperature":{value},"last_seen":"{}"}}"#,
+                r#"{{"temperature":{text},"last_seen":"{}"}}"#,
                 true_time(taken)
             ),
         ),
-        Link::Tasmota => (
-            format!("tele/{name}/SENSOR"),
-            format!(r#"{{"DS18B20":{{"Temperature":{value}}},"TempUnit":"C"}}"#),
-        ),
+        // Every other one is set to °F. Each also reports its relay's own thermistor.
+        Link::Tasmota => {
+            let (unit, scale, zero) = [("C", 1.0, 0.0), ("F", 1.8, 32.0)][sensor % 2];
+            let probe = |it| format!(r#""DS18B20":{{"Temperature":{:.2}}},"#, it * scale + zero);
+            let probe = celsius.map(probe).unwrap_or_default();
+            (
+                format!("tele/{name}/SENSOR"),
+                format!(r#"{{"ANALOG":{{"Temperature":31.5}},{probe}"TempUnit":"{unit}"}}"#),
+            )
+        }
+        Link::Shelly => {
+            let failure = || r#"{"tC":null,"errors":["read"]}"#.into();
+            let status = celsius.map_or_else(failure, |it| format!(r#"{{"tC":{it}}}"#));
+            match about.must_be_asked {
+                true => (
+                    format!("{name}/hearth/rpc"),
+                    format!(r#"{{"id":1100,"result":{status}}}"#),
+                ),
+                false => (format!("{name}/status/temperature:100"), status),
+            }
+        }
+        Link::Wired | Link::Mute | Link::Mqtt => (format!("{name}/state"), text),
+    }
+}
+
+/// A Shelly gives its state with the cause. A Tasmota gives only the cause.
+fn trip(plan: &Plan, relay: usize) -> (String, String) {
+    let name = &plan.relays[relay].name;
+    match plan.relays[relay].link {
         Link::Shelly => (
-            format!("{name}/status/temperature:100"),
-            format!(r#"{{"tC":{value}}}"#),
+            format!("{name}/status/switch:0"),
+            r#"{"output":false,"source":"overpower","errors":["overpower"]}"#.into(),
         ),
-        Link::Wired | Link::Mute | Link::Mqtt => (format!("{name}/state"), value.into()),
+        _ => (
+            format!("stat/{name}/WARNING"),
+            r#"{"MaxPowerReached":3900}"#.into(),
+        ),
     }
 }
 
@@ -128,7 +228,7 @@ fn availability(plan: &Plan, device: Device, online: bool) -> (String, String) {
         Device::Sensor(sensor) => (&plan.sensors[sensor].name, plan.sensors[sensor].link),
         Device::Relay(relay) => (&plan.relays[relay].name, plan.relays[relay].link),
     };
-    let word = if online { "online" } else { "offline" };
+    let word = presence(online);
     match link {
         Link::Zigbee => (
             format!("zigbee2mqtt/{name}/availability"),

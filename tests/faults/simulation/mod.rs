@@ -5,23 +5,30 @@
 //! only from the manual. Houses with radiator [`valves`], and with [`tanks`], have worlds and
 //! checkers of their own. See `tests/faults/README.md`.
 
-/// Defines a world's `Fault`, and the list of its kinds.
-macro_rules! faults {
-    ($($name:ident),* $(,)?) => {
+/// Defines a world's faults, rules or excuses, and the list of them.
+macro_rules! kinds {
+    ($kind:ident: $($name:ident),* $(,)?) => {
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum Fault { $($name),* }
+        pub enum $kind { $($name),* }
 
-        impl Fault {
-            pub const ALL: [Self; [$(Self::$name),*].len()] = [$(Self::$name),*];
+        impl $crate::simulation::tally::Kind for $kind {
+            const ALL: &[Self] = &[$(Self::$name),*];
+
+            fn index(self) -> usize {
+                self as usize
+            }
         }
     };
 }
 
 pub mod campaign;
 mod checker;
+pub mod coverage;
+mod feeds;
 mod message;
 mod plan;
 mod rng;
+mod tally;
 mod tanks;
 mod trace;
 mod valves;

@@ -29,6 +29,13 @@ pub struct ColdSpell {
     short: Option<(Ms, Tenths)>,
 }
 
+impl ColdSpell {
+    /// Whether a `cold` problem will fall due.
+    pub fn is_timed(&self) -> bool {
+        self.far_under_frost_since.is_some() || self.short.is_some()
+    }
+}
+
 impl Checker {
     pub(super) fn check_frost(&mut self, room: usize) -> Checked {
         let is_waiting = self.reads(room, |it| it < FROST * 10 - TOLERANCE)
@@ -72,7 +79,7 @@ impl Checker {
         }
     }
 
-    fn left(&self, rule: &str, room: usize, how: &str) -> String {
+    pub(super) fn left(&self, rule: &str, room: usize, how: &str) -> String {
         let (name, state) = (&self.plan.rooms[room].name, &self.settings[room].last_shown);
         format!("{rule}: {name} is left {how}, and shows {state}")
     }

@@ -73,6 +73,7 @@ impl Checker {
 
     pub fn write_lands(&mut self, save: u64) {
         self.writes.landed = save;
+        self.blind_heat.iter_mut().for_each(|it| it.note_write());
         if !std::mem::take(&mut self.writes.is_first_awaited) {
             return;
         }
@@ -112,14 +113,19 @@ impl Checker {
         (writes.asked_before_boot, writes.is_first_awaited) = (writes.asked, true);
         for (history, circuit) in self.circuits.iter_mut().zip(&self.plan.circuits) {
             // Hearth can detect a torn file, so that excuses no changeover.
-            history.turn.is_lost = !is_torn && writes.has_lost(history.turn.mark);
+            let may_be_lost = !is_torn && self.excuses.allows(Excuse::LostTurn);
+            history.turn.is_lost = may_be_lost && writes.has_lost(history.turn.mark);
             if history.turn.is_lost {
                 history.turn.directions = [false; 2];
                 // Excuse: nor does anything say that a stage of that direction was left on.
                 (circuit.stages.iter()).for_each(|it| self.relays[it.relay].presume_off());
             }
         }
-        let lost = self.latches.iter_mut().map(|it| it.restore(writes));
+        let latches = self
+            .latches
+            .iter_mut()
+            .filter(|_| self.excuses.allows(Excuse::LostTrip));
+        let lost = latches.map(|it| it.restore(writes));
         let is_lost = lost.filter(|is_lost| *is_lost).count() > 0;
         self.excuse(Excuse::LostTrip, is_lost);
     }

@@ -19,13 +19,16 @@ impl Checker {
             {
                 self.by_both_accounts(|account| self.may_run(place, stage, account))?;
             }
-            let is_beyond_control = |it: &Stage| {
-                self.relays[it.relay].is_closed() && !self.relays[it.relay].is_driven()
-            };
-            self.excuse(
-                Excuse::StageBeyondControl,
-                circuit.stages.iter().any(is_beyond_control),
-            );
+            for stage in &circuit.stages {
+                let watch = &self.relays[stage.relay];
+                if watch.is_closed()
+                    && !watch.is_driven()
+                    && let Err(breach) = self.may_run(place, stage, Account::Contact)
+                    && !self.excuse(Excuse::StageBeyondControl, true)
+                {
+                    return Err(breach);
+                }
+            }
             for pusher in circuit.pump.iter().chain(&circuit.fan) {
                 if self.relays[*pusher].is_driven() {
                     self.by_both_accounts(|account| self.has_flow_path(*pusher, account))?;
@@ -118,13 +121,14 @@ impl Checker {
             }
         }
         // An interlocked stage that comes on by itself is no safety stop: `min_on` holds.
-        let has_run = self.now
-            >= self.relays[stage.relay].commanded_at + self.plan.relays[stage.relay].min_on;
+        let watch = &self.relays[stage.relay];
+        let must_run = watch.is_driven()
+            && self.now < watch.commanded_at + self.plan.relays[stage.relay].min_on;
         let rival = circuit.stages.iter().find(|other| {
             self.direction_of(place, other) != self.direction_of(place, stage)
                 && at(other.relay).off.is_none()
         });
-        match rival.filter(|_| !self.excuse(Excuse::RivalCameOn, !has_run)) {
+        match rival.filter(|_| !self.excuse(Excuse::RivalCameOn, must_run)) {
             Some(rival) => Err(format!(
                 "both directions: {name} runs on against {}",
                 self.name(rival.relay)

@@ -3,12 +3,16 @@
 //!
 //! A breach starts with the name of its rule. Each excuse is marked `Excuse:`.
 
+mod armed;
 mod cold;
 mod durability;
 mod equipment;
 mod excuses;
 mod fallback;
+mod hearing;
+mod holds;
 mod latches;
+mod problems;
 mod protection;
 mod recovery;
 mod relays;
@@ -17,11 +21,14 @@ mod state;
 mod switching;
 
 use self::{
+    armed::Rule,
     cold::ColdSpell,
     durability::{Turn, Writes},
-    excuses::{Excuse, Excuses},
+    excuses::Excuse,
+    fallback::BlindHeat,
+    holds::Holds,
     latches::Latches,
-    protection::Exposure,
+    problems::Problem,
     recovery::Proof,
     relays::{Account, Watch},
     sensors::Heard,
@@ -29,8 +36,8 @@ use self::{
 };
 use super::{
     DAY, Ms,
-    message::{Device, Message},
     plan::{Direction, Link, Plan},
+    tally::{Excuses, Tally},
 };
 
 /// An error names the rule that was broken, and says how.
@@ -63,12 +70,19 @@ pub struct Checker {
     booted_at: Ms,
     locked_out_since: Option<Ms>,
     clock_is_right: bool,
+    /// When the clock was last set, or the broker came or went.
+    unsettled_at: Ms,
+    /// Until when a Zigbee device's message may be its bridge's repeat.
+    repeats_until: Ms,
     relays: Vec<Watch>,
     sensors: Vec<Heard>,
     circuits: Vec<History>,
-    exposures: Vec<Exposure>,
+    blind_heat: Vec<BlindHeat>,
+    holds: Vec<Holds>,
+    problems: Vec<Problem>,
     chills: Vec<ColdSpell>,
-    excuses: Excuses,
+    pub excuses: Excuses<Excuse>,
+    pub armed: Tally<Rule>,
     is_connected: bool,
     latches: Vec<Latches>,
     settings: Vec<Settings>,
@@ -77,7 +91,7 @@ pub struct Checker {
 }
 
 impl Checker {
-    pub fn new(plan: &Plan) -> Self {
+    pub fn new(plan: &Plan, without: &[String]) -> Self {
         let history = History {
             ran: [[-DAY; 2]; 2],
             is_reversed: false,
@@ -92,12 +106,17 @@ impl Checker {
             booted_at: 0,
             locked_out_since: None,
             clock_is_right: true,
+            unsettled_at: 0,
+            repeats_until: 0,
             relays: plan.relays.iter().map(Watch::new).collect(),
             sensors: vec![Heard::default(); plan.sensors.len()],
             circuits: vec![history; plan.circuits.len()],
-            exposures: vec![Exposure::default(); plan.rooms.len()],
+            blind_heat: vec![BlindHeat::default(); plan.rooms.len()],
+            holds: vec![Holds::default(); plan.rooms.len()],
+            problems: Vec::new(),
             chills: vec![ColdSpell::default(); plan.rooms.len()],
-            excuses: Excuses::default(),
+            excuses: Excuses::without(without),
+            armed: Tally::default(),
             is_connected: false,
             latches: vec![Latches::default(); plan.rooms.len()],
             settings: vec![Settings::default(); plan.rooms.len()],
@@ -116,6 +135,7 @@ impl Checker {
         self.check_upkeep()?;
         self.note_latches();
         self.check_lockouts()?;
+        self.check_batteries()?;
         self.check_protection()
     }
 
@@ -124,60 +144,14 @@ impl Checker {
         self.relays[relay].move_contact(now, closed);
     }
 
-    pub fn hear(&mut self, now: Ms, message: Message, retained: bool) {
-        self.pass_time(now);
-        match message {
-            Message::Reading {
-                sensor,
-                value,
-                taken,
-            } => {
-                let about = &self.plan.sensors[sensor];
-                self.sensors[sensor].read(
-                    now,
-                    about,
-                    (value, taken),
-                    retained,
-                    self.clock_is_right,
-                );
-            }
-            Message::Online(Device::Sensor(sensor), false) => self.sensors[sensor].go_offline(now),
-            Message::Online(Device::Sensor(sensor), true) => self.sensors[sensor].come_online(now),
-            Message::Junk { sensor } => self.sensors[sensor].fail(now, retained),
-            Message::Online(Device::Relay(relay), online) => {
-                self.relays[relay].set_online(now, online)
-            }
-            Message::State { relay, on } => self.relays[relay].report(now, on, retained),
-            Message::Command { room, command } if !retained => self.settings[room].ask(command),
-            _ => {}
-        }
-    }
-
-    pub fn hear_health(&mut self, now: Ms, relay: usize, working: bool) {
-        self.pass_time(now);
-        self.relays[relay].set_online(now, working);
-    }
-
-    pub fn set_connected(&mut self, now: Ms, connected: bool) {
-        self.pass_time(now);
-        self.is_connected = connected;
-        self.relays
-            .iter_mut()
-            .for_each(|it| it.set_broker(now, connected));
-        if connected {
-            self.sensors.iter_mut().for_each(|it| it.connect(now));
-        }
-    }
-
-    pub fn set_clock(&mut self, is_right: bool) {
-        self.clock_is_right = is_right;
-    }
-
     pub fn boot(&mut self, now: Ms, is_torn: bool, is_ruined: bool) -> Checked {
         self.pass_time(now);
         (self.phase, self.booted_at) = (Phase::Running, now);
         self.sensors.fill(Heard::default());
-        self.exposures.fill(Exposure::default());
+        self.blind_heat
+            .iter_mut()
+            .for_each(|it| it.restart(is_torn));
+        self.repeats_until = 0;
         self.chills.fill(ColdSpell::default());
         self.is_connected = false;
         self.locked_out_since = None;
@@ -219,32 +193,40 @@ impl Checker {
             // Excuse: a new name is a new room, and a new `max` a new limit.
             let has_new_max = old.limit.map(|it| it.max) != new.limit.map(|it| it.max);
             let was_tripped = self.latches[place].limits[Direction::Heat as usize].is_some();
-            self.excuse(
-                Excuse::NewToTheGuard,
-                was_tripped && (has_new_max || old.name != new.name),
-            );
+            let is_new = has_new_max || old.name != new.name;
+            let forgets = !was_tripped || self.excuse(Excuse::NewToTheGuard, is_new);
+            if old.name != new.name || old.has_learned_fallback() != new.has_learned_fallback() {
+                self.blind_heat[place].begin_anew();
+            }
             if old.name != new.name {
                 self.chills[place] = ColdSpell::default();
-                self.exposures[place] = Exposure::default();
-                self.latches[place] = Latches::default();
+                self.holds[place] = Holds::default();
+                self.latches[place].ceiling = None;
+                self.latches[place].limits[Direction::Cool as usize] = None;
             } else if has_new_max {
                 self.chills[place].unheated_since = None;
+            }
+            if is_new && forgets {
                 self.latches[place].limits[Direction::Heat as usize] = None;
             }
             self.settings[place].reload(old.name != new.name);
         }
+        // A reload lets a relay that has tripped try again.
+        self.relays.iter_mut().for_each(|it| it.backs_off_until = 0);
         self.plan = plan.clone();
     }
 
     fn pass_time(&mut self, now: Ms) {
         if now > self.now {
             if self.phase == Phase::Running {
+                self.note_armed(now - self.now);
                 self.note_fallback_heat(now - self.now);
                 self.note_misses(now - self.now);
             }
             self.now = now;
             for relay in 0..self.relays.len() {
-                let is_given_up = self.relays[relay].pass_time(now);
+                let is_given_up =
+                    self.relays[relay].pass_time(now, self.excuses.allows(Excuse::GivenUp));
                 self.excuse(Excuse::GivenUp, is_given_up);
             }
             self.note_runs();
@@ -254,10 +236,11 @@ impl Checker {
     /// Excuse: a breach at the contacts passes if the evidence that Hearth has shows no breach.
     /// Then a relay has disobeyed, and no report of that has reached Hearth.
     fn by_both_accounts(&self, rule: impl Fn(Account) -> Checked) -> Checked {
-        rule(Account::Contact).or_else(|_| {
-            let verdict = rule(Account::Evidence);
-            self.excuse(Excuse::HiddenFault, verdict.is_ok());
-            verdict
+        rule(Account::Contact).or_else(|breach| {
+            rule(Account::Evidence)?;
+            self.excuse(Excuse::HiddenFault, true)
+                .then_some(())
+                .ok_or(breach)
         })
     }
 

@@ -15,12 +15,6 @@ pub(super) const TOLERANCE: Tenths = 5;
 /// A valve's rest and its travel, each at its longest.
 const HANDOVER: Ms = 20 * MINUTE;
 
-#[derive(Debug, Clone, Default)]
-pub struct Exposure {
-    /// How far the room's fallback heat is ahead of its `fallback_duty`.
-    pub fallback_heat: Ms,
-}
-
 impl Checker {
     pub(super) fn check_protection(&mut self) -> Checked {
         for room in 0..self.plan.rooms.len() {
@@ -30,6 +24,7 @@ impl Checker {
                 }
             }
             self.check_fallback(room)?;
+            self.check_holds_end(room)?;
             self.check_frost(room)?;
             self.check_cold_is_reported(room)?;
         }
@@ -106,7 +101,7 @@ impl Checker {
         let room = &self.plan.rooms[place];
         let has_no_reading = |room: usize| {
             self.has_no_reading(room)
-                && (direction == Direction::Cool || self.plan.rooms[room].fallback_percent == 0)
+                && (direction == Direction::Cool || !self.plan.rooms[room].may_heat_blind())
         };
         // Excuse: a room with no valve takes what its neighbours are given.
         let neighbours = &self.plan.circuits[room.circuit].rooms;
@@ -123,9 +118,11 @@ impl Checker {
             )
         {
             "lost sensor"
+        } else if self.margin(place, direction) == Some(Knowledge::Unclear)
+            && !self.excuse(Excuse::UnclearReading, true)
+        {
+            "limit's sensor"
         } else {
-            let is_unclear = self.margin(place, direction) == Some(Knowledge::Unclear);
-            self.excuse(Excuse::UnclearReading, is_unclear);
             return Ok(());
         };
         Err(format!(

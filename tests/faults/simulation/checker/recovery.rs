@@ -1,7 +1,11 @@
 //! Once the faults have stopped, all is well again.
 
 use super::{Checked, Checker, excuses::Excuse, protection::TOLERANCE, state::Shown};
-use crate::simulation::{HOUR, MINUTE, Ms, message::Tenths, plan::Direction};
+use crate::simulation::{
+    HOUR, MINUTE, Ms,
+    message::Tenths,
+    plan::{Direction, FLEX},
+};
 
 /// How near a room must come to its target: the tolerance, and what a slow sensor misses.
 const NEAR: f64 = 1.0;
@@ -10,7 +14,7 @@ const MOST_WASTE: Ms = HOUR;
 /// How long a room may fall short: half of `PROOF`, since rooms take turns at the power.
 const MOST_SHORTFALL: Ms = 6 * HOUR;
 /// The gateway's `Debug` text may be this long, and as much again for each room. More is a leak.
-const MOST_DEBUG_BYTES: usize = 30_000;
+const MOST_DEBUG_BYTES: usize = 45_000;
 
 #[derive(Debug, Clone, Default)]
 pub struct Proof {
@@ -19,7 +23,7 @@ pub struct Proof {
     /// Its true temperatures since the proof began.
     coldest: f64,
     warmest: f64,
-    is_under_way: bool,
+    pub is_under_way: bool,
     /// For how long it has been heated while it read too warm, or cooled while too cold.
     waste: Ms,
     /// For how long it has read too cold in winter, or too warm in summer with a means to cool.
@@ -84,8 +88,13 @@ impl Checker {
     /// for the other, which then has its turn at cooling both.
     fn is_cooled_for_a_neighbour(&self, place: usize) -> bool {
         let is_open = |room: usize| self.plan.rooms[room].valve.is_none();
-        let may_call_for_cold =
-            |room| self.is_past_target_by(TOLERANCE as f64 / 10.0, room, Direction::Heat);
+        let may_call_for_cold = |room| {
+            self.is_past_target_by(
+                TOLERANCE as f64 / 10.0 - self.flex_of(room)[1],
+                room,
+                Direction::Heat,
+            )
+        };
         let mut neighbours = self.plan.circuits[self.plan.rooms[place].circuit]
             .rooms
             .iter();
@@ -100,10 +109,19 @@ impl Checker {
 
     fn is_past_target_by(&self, margin: f64, room: usize, direction: Direction) -> bool {
         let excess = |value: Tenths| value as f64 / 10.0 - self.proofs[room].target;
+        let [under, over] = self.flex_of(room);
         self.reads(room, |it| match direction {
-            Direction::Heat => excess(it) > margin,
-            Direction::Cool => excess(it) < -margin,
+            Direction::Heat => excess(it) > margin + over,
+            Direction::Cool => excess(it) < -margin - under,
         })
+    }
+
+    fn flex_of(&self, room: usize) -> [f64; 2] {
+        if self.plan.rooms[room].has_flex() {
+            FLEX
+        } else {
+            [0.0; 2]
+        }
     }
 
     pub fn end_proof(&mut self, debug_bytes: usize) -> Checked {
@@ -142,14 +160,14 @@ impl Checker {
             let cools = self.plan.circuits[room.circuit].cools();
             // Excuse: a room overshoots when it has no valve to keep its neighbours' heat or cold
             // out, and it cannot recover in a direction that it has no equipment or no mode for.
-            let is_too_cold = warmest < target - NEAR && !(is_summer && cools);
-            let is_too_warm =
-                coldest > target + NEAR && cools && (is_summer || room.valve.is_some());
-            let is_off_target = warmest < target - NEAR || coldest > target + NEAR;
-            self.excuse(
-                Excuse::NoMeans,
-                is_off_target && !is_too_cold && !is_too_warm,
+            let [under, over] = self.flex_of(place);
+            let (is_cold, is_warm) = (
+                warmest < target - under - NEAR,
+                coldest > target + over + NEAR,
             );
+            let can_cool = cools && (is_summer || room.valve.is_some());
+            let is_too_cold = is_cold && !self.excuse(Excuse::NoMeans, is_summer && cools);
+            let is_too_warm = is_warm && !self.excuse(Excuse::NoMeans, !can_cool);
             let lacks = is_too_cold || want > MOST_SHORTFALL;
             if is_too_warm || (lacks && !self.excuse(Excuse::CooledForNeighbour, is_contested)) {
                 return Err(format!(
@@ -157,6 +175,6 @@ impl Checker {
                 ));
             }
         }
-        Ok(())
+        self.check_problems_have_ended()
     }
 }

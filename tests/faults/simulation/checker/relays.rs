@@ -2,13 +2,14 @@
 //! received. They differ only while a fault is hidden from Hearth.
 
 use crate::simulation::{
-    DAY, HOUR, Ms, SECOND,
+    DAY, HOUR, MINUTE, Ms, SECOND,
     plan::{Link, Relay},
 };
 
 /// A report this soon after a command may have been sent before the command arrived.
 pub const RACE_WINDOW: Ms = 10 * SECOND;
 const LONGEST_DOUBT: Ms = HOUR;
+const SHORTEST_BACK_OFF: Ms = 5 * MINUTE;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Account {
@@ -70,7 +71,12 @@ pub struct Watch {
     pub abandoned_at: Ms,
     /// What excused a stop that was logged while the relay was unreachable.
     pub waiver: Waiver,
+    /// It has tripped on an overload, and may not be closed before this.
+    pub backs_off_until: Ms,
     is_wired: bool,
+    device_is_offline: bool,
+    bridge_is_offline: bool,
+    /// By either of those two.
     is_offline: bool,
     has_broker: bool,
     reported: Option<bool>,
@@ -98,6 +104,9 @@ impl Watch {
             abandoned_at: -DAY,
             waiver: Waiver::None,
             is_wired: relay.link == Link::Wired,
+            backs_off_until: 0,
+            device_is_offline: false,
+            bridge_is_offline: false,
             is_offline: false,
             has_broker: false,
             reported: None,
@@ -176,7 +185,29 @@ impl Watch {
         }
     }
 
-    pub fn report(&mut self, now: Ms, on: bool, retained: bool) {
+    /// What a bridge repeats for a relay that is itself offline counts for nothing.
+    pub fn hear_state(&mut self, now: Ms, on: bool, retained: bool, may_be_repeat: bool) {
+        if !retained {
+            if may_be_repeat && self.device_is_offline {
+                return;
+            }
+            (self.device_is_offline, self.bridge_is_offline) = (false, false);
+        }
+        self.report(now, on, retained);
+    }
+
+    /// Word of a trip is believed, however soon after a command it comes.
+    pub fn trip(&mut self, now: Ms, has_state: bool) {
+        if self.commanded {
+            (self.is_confirmed, self.backs_off_until) = (true, now + SHORTEST_BACK_OFF);
+            self.report(now, false, true);
+        }
+        if has_state {
+            self.hear_state(now, false, false, false);
+        }
+    }
+
+    fn report(&mut self, now: Ms, on: bool, retained: bool) {
         self.is_offline &= retained;
         let said_off = self.reported.replace(on) == Some(false);
         let may_have_crossed = now < self.commanded_at + RACE_WINDOW;
@@ -209,6 +240,17 @@ impl Watch {
     }
 
     pub fn set_online(&mut self, now: Ms, online: bool) {
+        self.device_is_offline = !online;
+        self.follow_presence(now);
+    }
+
+    pub fn set_bridge(&mut self, now: Ms, online: bool) {
+        self.bridge_is_offline = !online;
+        self.follow_presence(now);
+    }
+
+    fn follow_presence(&mut self, now: Ms) {
+        let online = !self.device_is_offline && !self.bridge_is_offline;
         if !online && !self.is_offline {
             self.evidence.on = None;
             self.vanished_at = (self.commanded && !self.is_wired).then_some(now);
@@ -249,7 +291,8 @@ impl Watch {
         }
         (self.commanded, self.explained, self.commanded_at) = (false, false, now);
         (self.is_offline, self.has_broker, self.reported) = (false, false, None);
-        (self.vanished_at, self.is_unanswered) = (None, false);
+        (self.device_is_offline, self.bridge_is_offline) = (false, false);
+        (self.vanished_at, self.is_unanswered, self.backs_off_until) = (None, false, 0);
     }
 
     /// Counts the relay as off, since nothing saved says that it was left on.
@@ -266,7 +309,7 @@ impl Watch {
 
     /// Out of reach, a relay is off when its lease ends, and counts as off after an hour.
     /// Says whether that hour has just passed.
-    pub fn pass_time(&mut self, now: Ms) -> bool {
+    pub fn pass_time(&mut self, now: Ms, may_give_up: bool) -> bool {
         if !self.is_reachable()
             && let Some(end) = self.lease_ends.take_if(|end| *end <= now)
         {
@@ -274,9 +317,10 @@ impl Watch {
             (self.commanded, self.doubted_since, self.is_given_up) = (false, None, false);
             self.reported.take_if(|on| *on);
         }
+        let may_end = may_give_up || self.is_reachable();
         if let Some(since) = self
             .doubted_since
-            .take_if(|since| *since + LONGEST_DOUBT <= now)
+            .take_if(|since| may_end && *since + LONGEST_DOUBT <= now)
         {
             self.is_given_up = self.evidence.off.is_none() && !self.is_reachable();
             self.evidence.off.get_or_insert(since);

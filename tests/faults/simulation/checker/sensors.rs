@@ -12,6 +12,11 @@ const GRACE: Ms = 5 * MINUTE;
 const WILLS_ARRIVE_FOR: Ms = MINUTE;
 /// After a reading this warm, a single 0 is not believed.
 const STRAY_FALL: Tenths = 50;
+/// Nor is a single 25 °C from a DS18B20, after a reading this far from it.
+const CLONE_POWER_ON: Tenths = 250;
+const CLONE_STEP: Tenths = 20;
+/// A date further than this from now may be from a wrong clock.
+const AGREEMENT: Ms = MINUTE;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Knowledge {
@@ -32,12 +37,15 @@ pub struct Heard {
     has_spoken: bool,
     has_offered: bool,
     newest: Option<Ms>,
-    /// Its last reading within the range was 0.
-    read_zero: bool,
+    /// Its last reading within the range had a value that may be stray.
+    read_stray: bool,
     /// Until when an "offline" may be the broker's doing. `None` before the first connection.
     wills_until: Option<Ms>,
     /// When it is lost for such an "offline", unless it is back.
     offline_at: Option<Ms>,
+    /// When it is lost with its bridge, unless that is back.
+    cut_off_at: Option<Ms>,
+    pub battery_is_low: bool,
 }
 
 impl Heard {
@@ -50,7 +58,11 @@ impl Heard {
     }
 
     fn is_lost(&self, now: Ms) -> bool {
-        now >= self.lost_between.1 || self.offline_at.is_some_and(|at| now >= at)
+        now >= self.lost_between.1
+            || [self.offline_at, self.cut_off_at]
+                .iter()
+                .flatten()
+                .any(|at| now >= *at)
     }
 
     /// The reading that may end a tripped limit.
@@ -70,12 +82,13 @@ impl Heard {
         sensor: &Sensor,
         reading: (Tenths, Ms),
         retained: bool,
-        clock_is_right: bool,
+        is_date_sure: bool,
     ) {
         let (value, taken) = reading;
         let is_dated = sensor.link == Link::Zigbee;
         if !retained {
             self.come_online(now);
+            self.set_bridge(now, true);
         }
         if !RANGE.contains(&value) {
             // Just past the range, it may still trip a limit.
@@ -85,11 +98,17 @@ impl Heard {
         if retained && !is_dated && self.has_spoken {
             return;
         }
-        let is_stale = is_dated && (self.newest >= Some(taken) || !clock_is_right);
+        let is_recent = is_date_sure && (now - taken).abs() <= AGREEMENT;
+        let is_stale = is_dated && (self.newest >= Some(taken) || !is_recent);
         self.newest = self.newest.max(Some(taken));
-        let is_first_zero = !std::mem::replace(&mut self.read_zero, value == 0);
-        let may_be_stray = value == 0 && self.value.is_none_or(|last| last >= STRAY_FALL);
-        if may_be_stray && is_first_zero && self.value.is_some() {
+        let is_power_on = value == CLONE_POWER_ON && sensor.link == Link::Wired;
+        let is_first = !std::mem::replace(&mut self.read_stray, value == 0 || is_power_on);
+        let may_be_stray = (value == 0 && self.value.is_none_or(|last| last >= STRAY_FALL))
+            || (is_power_on
+                && self
+                    .value
+                    .is_none_or(|last| (last - value).abs() >= CLONE_STEP));
+        if may_be_stray && is_first && self.value.is_some() {
             return;
         }
         self.value = Some(value).filter(|_| !retained && !is_stale && !may_be_stray);
@@ -118,6 +137,15 @@ impl Heard {
             self.lost_between.0 = self.lost_between.0.min(now + GRACE);
         } else {
             (self.lost_between, self.has_spoken) = ((now, now), true);
+        }
+    }
+
+    pub fn set_bridge(&mut self, now: Ms, online: bool) {
+        if online {
+            self.cut_off_at = None;
+        } else {
+            self.cut_off_at.get_or_insert(now + GRACE);
+            self.lost_between.0 = self.lost_between.0.min(now + GRACE);
         }
     }
 

@@ -2,7 +2,11 @@
 
 use serde::Deserialize;
 
-use super::{Checked, Checker, excuses::Excuse};
+use super::{
+    Checked, Checker,
+    excuses::Excuse,
+    holds::{Hold, Holds},
+};
 use crate::simulation::message::{Tenths, UserCommand};
 
 #[derive(Deserialize)]
@@ -18,6 +22,8 @@ pub struct Shown<'a> {
     #[serde(borrow)]
     pub alarms: Vec<&'a str>,
     reason: &'a str,
+    #[serde(borrow, default)]
+    holds: Vec<Hold<'a>>,
 }
 
 /// The lasting commands that a room may show: the last that was acknowledged, and all since.
@@ -116,8 +122,13 @@ impl Settings {
                 self.away.ask(value == "away");
                 self.free_targets();
             }
-            UserCommand::Boost { .. } => self.free_targets(),
+            _ => self.free_targets(),
         }
+    }
+
+    /// Whether some mode would be the wrong one to show.
+    pub fn is_known(&self) -> bool {
+        self.candidates.iter().all(|(mode, _)| mode.is_some())
     }
 
     pub fn may_ask_for_backup(&self) -> bool {
@@ -154,12 +165,38 @@ impl Checker {
 
     /// A state that shows a command, without the `storage` alarm, acknowledges it.
     pub fn shows_room(&mut self, room: usize, state: String) -> Checked {
-        let (name, has_rules) = (&self.plan.rooms[room].name, self.plan.has_rules);
+        let name = &self.plan.rooms[room].name;
         let shown: Shown =
             serde_json::from_str(&state).map_err(|it| format!("state: {it} in {state}"))?;
         if shown.reason.is_empty() || shown.reason.contains("NaN") {
             return Err(format!("reason: {name} shows {state}"));
         }
+        let is_stored = !shown.alarms.contains(&"storage");
+        self.shows_holds(room, &shown.holds, is_stored)?;
+        // Under holidays and timed modes, settings come and go by right.
+        if !self.plan.has_holds {
+            self.check_settings(room, &shown, &state, is_stored)?;
+        }
+        if is_stored && !self.plan.has_rules && self.settings.iter().all(|it| it.must_raise_storage)
+        {
+            return Err(format!(
+                "saved state: {} hides that it was lost",
+                self.plan.rooms[room].name
+            ));
+        }
+        self.settings[room].warmth = shown.warmth();
+        self.settings[room].last_shown = state;
+        Ok(())
+    }
+
+    fn check_settings(
+        &mut self,
+        room: usize,
+        shown: &Shown<'_>,
+        state: &str,
+        is_stored: bool,
+    ) -> Checked {
+        let (name, has_rules) = (&self.plan.rooms[room].name, self.plan.has_rules);
         let settings = &mut self.settings[room];
         let is_shown = |(mode, target): &(Option<&str>, Option<i64>)| {
             let targets = target.zip(shown.target).filter(|_| !has_rules);
@@ -172,8 +209,7 @@ impl Checker {
                 settings.candidates
             ));
         };
-        let is_stored = !shown.alarms.contains(&"storage");
-        // Excuse: a house rule sets presets too, and a timed target hides one.
+        // A house rule sets presets too, and a timed target hides one.
         let hides_preset = has_rules || shown.until.is_some();
         if !(settings.fan_on.may_show(shown.fan_mode == "on", is_stored)
             && (settings.backup).may_show(shown.heat_source == "backup", is_stored)
@@ -188,13 +224,7 @@ impl Checker {
                 .into_iter()
                 .find(|it| *it == shown.mode);
             settings.candidates[0].0 = known;
-            if self.settings.iter().all(|it| it.must_raise_storage) && !has_rules {
-                return Err(format!("saved state: {name} hides that it was lost"));
-            }
         }
-        self.excuse(Excuse::HiddenPreset, hides_preset);
-        self.settings[room].warmth = shown.warmth();
-        self.settings[room].last_shown = state;
         Ok(())
     }
 
@@ -204,12 +234,12 @@ impl Checker {
                 "saved state: torn: {is_torn}, but refused: {is_ruined}"
             ));
         }
-        self.excuse(Excuse::TornFile, is_ruined);
+        // Excuse: a card that tears the file has destroyed the commands in it.
+        if self.excuse(Excuse::TornFile, is_ruined) {
+            self.settings.fill(Settings::default());
+            self.holds.fill(Holds::default());
+        }
         for settings in &mut self.settings {
-            // Excuse: a card that tears the file has destroyed the commands in it.
-            if is_ruined {
-                *settings = Settings::default();
-            }
             settings.must_raise_storage = is_ruined;
         }
         Ok(())

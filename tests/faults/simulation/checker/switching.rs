@@ -3,7 +3,7 @@
 use super::{
     Checked, Checker, Phase,
     excuses::Excuse,
-    relays::{Account, RACE_WINDOW, Waiver},
+    relays::{Account, Waiver},
 };
 use crate::simulation::{
     Ms,
@@ -15,6 +15,12 @@ impl Checker {
         self.pass_time(now);
         let watch = &self.relays[relay];
         let is_news = watch.commanded != on;
+        if on && now < watch.backs_off_until {
+            return Err(format!(
+                "trip: {} is closed into its overload again",
+                self.name(relay)
+            ));
+        }
         if on && !watch.is_closed() && watch.is_reachable() {
             self.by_both_accounts(|account| self.has_rested(relay, account))?;
         }
@@ -23,11 +29,12 @@ impl Checker {
             self.by_both_accounts(|account| self.may_start(relay, account))?;
         } else if is_news && self.phase == Phase::Running && watch.is_driven() {
             self.may_stop(relay)?;
-        } else if is_news && self.phase == Phase::Exiting {
-            self.excuse(
-                Excuse::StopAtExit,
-                self.has_run_enough(relay, Waiver::None).is_err(),
-            );
+        } else if is_news
+            && self.phase == Phase::Exiting
+            && let Err(breach) = self.has_run_enough(relay, Waiver::None)
+            && !self.excuse(Excuse::StartOrExit, true)
+        {
+            return Err(breach);
         }
         if is_news && self.phase == Phase::Running {
             self.by_both_accounts(|account| self.may_reverse(relay, account))?;
@@ -71,9 +78,7 @@ impl Checker {
                 let direction = circuit.direction_of(stage, self.circuits[place].is_reversed);
                 for account in [Account::Contact, Account::Evidence] {
                     let watch = &self.relays[stage.relay];
-                    // Excuse: the checker cannot see when Hearth presumes an unreachable relay off.
-                    let is_seen = account == Account::Contact || watch.is_reachable();
-                    if is_seen && watch.by(account).off.is_none() {
+                    if watch.by(account).off.is_none() {
                         self.circuits[place].ran[account as usize][direction as usize] = self.now;
                     }
                 }
@@ -133,20 +138,12 @@ impl Checker {
         }
         let rest =
             self.now - self.circuits[place].ran[account as usize][direction.opposite() as usize];
-        // Excuse: a report that may have raced its command does not move the time of the stop.
-        let is_exact = account == Account::Contact || self.is_all_wired(place);
-        let may_have_crossed = !is_exact && rest + RACE_WINDOW >= circuit.changeover;
-        match rest < circuit.changeover && !self.excuse(Excuse::RacedReport, may_have_crossed) {
+        match rest < circuit.changeover {
             true => Err(format!(
                 "changeover: {name} starts {rest} ms after the other direction"
             )),
             false => Ok(()),
         }
-    }
-
-    fn is_all_wired(&self, circuit: usize) -> bool {
-        self.relays_of(circuit)
-            .all(|(relay, _)| self.is_wired(relay))
     }
 
     fn may_stop(&self, relay: usize) -> Checked {
@@ -156,16 +153,27 @@ impl Checker {
         {
             return Ok(());
         }
-        let waiver = watch.waiver.max(self.waiver_for(relay));
-        self.excuse(Excuse::StopForEquipment, waiver == Waiver::MinOnAndOverrun);
-        self.excuse(Excuse::StopForRoom, waiver == Waiver::MinOn);
-        self.has_run_enough(relay, waiver)
+        let present = self.waiver_for(relay);
+        let (waiver, excuse) = match present {
+            _ if watch.waiver > present => (watch.waiver, Excuse::LateStop),
+            Waiver::MinOnAndOverrun => (present, Excuse::StopForEquipment),
+            Waiver::MinOn | Waiver::None => (present, Excuse::StopForRoom),
+        };
+        match self.excuse(excuse, waiver != Waiver::None) {
+            true => self.has_run_enough(relay, waiver),
+            false => self.has_run_enough(relay, Waiver::None),
+        }
     }
 
     /// A stop that was allowed when it was logged stays allowed, however late it is sent.
     pub(super) fn waiver_for_late_stop(&self, relay: usize) -> Waiver {
         let waiver = self.waiver_for(relay);
-        (self.has_run_enough(relay, waiver)).map_or(waiver, |()| Waiver::MinOnAndOverrun)
+        match self.relays[relay].is_reachable() {
+            true => Waiver::None,
+            false => {
+                (self.has_run_enough(relay, waiver)).map_or(waiver, |()| Waiver::MinOnAndOverrun)
+            }
+        }
     }
 
     fn has_run_enough(&self, relay: usize, waiver: Waiver) -> Checked {
@@ -185,9 +193,8 @@ impl Checker {
             .filter(|it| circuit.supports(it).any(|it| it == relay));
         served.try_for_each(|stage| {
             self.by_both_accounts(|account| match self.relays[stage.relay].by(account).off {
-                Some(since) if since + circuit.overrun <= self.now || since < self.booted_at => {
-                    Ok(())
-                }
+                Some(since) if since + circuit.overrun <= self.now => Ok(()),
+                Some(since) if self.excuse(Excuse::StartOrExit, since < self.booted_at) => Ok(()),
                 _ => Err(format!(
                     "overrun: {name} stops too soon after {}",
                     self.name(stage.relay)
@@ -196,16 +203,38 @@ impl Checker {
         })
     }
 
-    fn waiver_for(&self, relay: usize) -> Waiver {
-        let rooms = &self.plan.circuits[self.plan.relays[relay].circuit].rooms;
+    pub(super) fn waiver_for(&self, relay: usize) -> Waiver {
         if self.must_stop_for_its_equipment(relay) {
             Waiver::MinOnAndOverrun
-        } else if rooms.iter().any(|it| !self.is_surely_free(*it)) || self.may_be_overloaded() {
-            // Excuse: a limit or a lost sensor in any of its rooms, or an overload, may be the cause.
+        } else if self.may_stop_for_a_room(relay) {
             Waiver::MinOn
         } else {
             Waiver::None
         }
+    }
+
+    /// Excuse: a valve's own room, or one that a stage may reach, may be at a limit or have lost
+    /// its sensor. A stage also stops for an overload.
+    fn may_stop_for_a_room(&self, relay: usize) -> bool {
+        let place = self.plan.relays[relay].circuit;
+        let circuit = &self.plan.circuits[place];
+        let mut rooms = circuit
+            .rooms
+            .iter()
+            .map(|it| (*it, self.plan.rooms[*it].valve));
+        let Some(stage) = circuit.stages.iter().find(|it| it.relay == relay) else {
+            return rooms.any(|(room, valve)| valve == Some(relay) && !self.is_surely_free(room));
+        };
+        let may_be_open = |valve: usize| {
+            let watch = &self.relays[valve];
+            watch.commanded_at == self.now
+                || watch.is_suspect()
+                || watch.by(Account::Evidence).off.is_none()
+        };
+        let direction = self.direction_of(place, stage);
+        rooms.any(|(room, valve)| {
+            valve.is_none_or(may_be_open) && !self.is_free_for(room, direction)
+        }) || self.may_be_overloaded()
     }
 
     /// Excuse: the safety stops that no room causes. A reload has changed the relays' jobs, or this
@@ -226,7 +255,7 @@ impl Checker {
             || (pushes && self.may_have_lost_flow_path(place))
     }
 
-    /// A valve that was open is failing, or `valve_time` has grown, and no room is without a valve.
+    /// A valve that was open is failing, or `valve_time` has grown, and no other is surely open.
     fn may_have_lost_flow_path(&self, place: usize) -> bool {
         let rooms = self.plan.circuits[place].rooms.iter();
         let valves = rooms.map(|room| self.plan.rooms[*room].valve);
@@ -235,7 +264,15 @@ impl Checker {
             let is_open = watch.commanded || watch.commanded_at == self.now;
             (is_open && watch.is_failing(self.now)) || watch.abandoned_at == self.now
         };
-        valves.clone().all(|it| it.is_some())
+        let is_open = |valve: usize| {
+            let watch = &self.relays[valve];
+            let since = watch
+                .by(Account::Evidence)
+                .on
+                .filter(|_| watch.commanded && !is_lost(valve));
+            since.is_some_and(|at| at + self.plan.circuits[place].valve_time <= self.now)
+        };
+        !valves.clone().any(|it| it.is_none_or(is_open))
             && (self.circuits[place].slowed_at == self.now || valves.flatten().any(is_lost))
     }
 

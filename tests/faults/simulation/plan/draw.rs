@@ -28,15 +28,20 @@ struct Builder<'a> {
 
 impl Plan {
     pub fn draw(rng: &mut Rng) -> Self {
+        let is_adaptive = rng.percent(15);
         let mut builder = Builder {
             plan: Self {
                 power_limit: rng.percent(30).then(|| rng.pick(&POWER_LIMITS)),
                 has_rules: rng.percent(10),
+                has_tariff: rng.percent(if is_adaptive { 60 } else { 3 }),
+                has_forecast: rng.percent(if is_adaptive { 60 } else { 5 }),
+                has_meter: rng.percent(8),
+                has_holds: rng.percent(15),
                 timezone: rng.pick(&["UTC", "Europe/Berlin", "America/New_York"]),
                 ..Self::default()
             },
             networked: rng.pick(&[0, 0, 30, 30, 100]),
-            adaptive: rng.pick(&[0, 0, 0, 0, 50]),
+            adaptive: if is_adaptive { 60 } else { 0 },
             has_quick_devices: rng.percent(4),
             rng,
         };
@@ -181,6 +186,8 @@ impl Builder<'_> {
             target: self.rng.within(18..=22),
             combine: self.rng.pick(&["first", "mean", "min", "max"]),
             adaptive: self.rng.percent(self.adaptive),
+            flex: self.plan.has_tariff && self.rng.percent(70),
+            learned_fallback: self.rng.percent(60),
             scheduled: self.rng.percent(40),
             priority: self.rng.pick(&[0, 0, 1]),
         };
@@ -194,13 +201,15 @@ impl Builder<'_> {
             _ if self.has_quick_devices => 2 * MINUTE,
             _ => self.rng.pick(&[15, 20, 30]) * MINUTE,
         };
+        let link = match self.rng.percent(40) {
+            true => Link::Wired,
+            false => self.rng.pick(&NETWORKS),
+        };
         self.plan.sensors.push(Sensor {
             name: format!("sensor{number}"),
-            link: if self.rng.percent(40) {
-                Link::Wired
-            } else {
-                self.rng.pick(&NETWORKS)
-            },
+            link,
+            sleeps: link == Link::Tasmota && self.rng.percent(20),
+            must_be_asked: link == Link::Shelly && self.rng.percent(30),
             place,
             every,
             timeout: every * self.rng.pick(&[2, 3, 6]),

@@ -6,12 +6,17 @@ mod draw;
 mod edit;
 mod text;
 
-use super::{Ms, message::Tenths};
+use super::{
+    Ms,
+    message::{Device, Tenths},
+};
 
 /// Every room's frost line, in degrees.
 pub const FROST: i64 = 7;
 /// A heat pump's compressor does not heat below this, in a house that has a sensor outdoors.
 pub const OUTDOOR_MIN: i64 = -5;
+/// How far a room with `flex` may drift under and over its target, in kelvin.
+pub const FLEX: [f64; 2] = [0.5, 1.5];
 
 #[derive(Debug, Clone, Default)]
 pub struct Plan {
@@ -21,6 +26,11 @@ pub struct Plan {
     pub sensors: Vec<Sensor>,
     pub power_limit: Option<i64>,
     pub has_rules: bool,
+    pub has_tariff: bool,
+    pub has_forecast: bool,
+    pub has_meter: bool,
+    /// Its owner also sets holidays, shifts and timed modes.
+    pub has_holds: bool,
     timezone: &'static str,
     pub outdoor: Option<usize>,
 }
@@ -55,6 +65,9 @@ pub struct Room {
     target: i64,
     combine: &'static str,
     adaptive: bool,
+    /// These two count only while the room is adaptive.
+    flex: bool,
+    learned_fallback: bool,
     scheduled: bool,
 }
 
@@ -116,6 +129,10 @@ pub struct Sensor {
     pub place: Place,
     pub every: Ms,
     pub timeout: Ms,
+    /// A Tasmota in deep sleep, which says that it is offline after each report.
+    pub sleeps: bool,
+    /// A Shelly whose readings come only as answers.
+    pub must_be_asked: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -123,6 +140,15 @@ pub enum Place {
     Air(usize),
     Floor(usize),
     Outdoors,
+}
+
+impl Plan {
+    pub fn link_of(&self, device: Device) -> Link {
+        match device {
+            Device::Sensor(sensor) => self.sensors[sensor].link,
+            Device::Relay(relay) => self.relays[relay].link,
+        }
+    }
 }
 
 impl Direction {
@@ -140,6 +166,20 @@ impl Link {
     /// Whether the device reports its availability and, for a relay, its state.
     pub fn reports(self) -> bool {
         !matches!(self, Self::Wired | Self::Mute)
+    }
+}
+
+impl Room {
+    pub fn has_flex(&self) -> bool {
+        self.adaptive && self.flex
+    }
+
+    pub fn has_learned_fallback(&self) -> bool {
+        self.adaptive && self.learned_fallback
+    }
+
+    pub fn may_heat_blind(&self) -> bool {
+        self.fallback_percent > 0 || self.has_learned_fallback()
     }
 }
 

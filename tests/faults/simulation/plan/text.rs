@@ -5,11 +5,12 @@ use std::{
     path::Path,
 };
 
-use hearth_config::House;
+use hearth_config::Config;
 
-use super::{Circuit, Direction, FROST, Link, OUTDOOR_MIN, Plan, Relay, Room, Sensor};
-use crate::simulation::{Ms, SECOND};
+use super::{Circuit, Direction, FLEX, FROST, Link, OUTDOOR_MIN, Plan, Relay, Room, Sensor};
+use crate::simulation::{Ms, SECOND, feeds};
 
+const METER: &str = "meter = { topic = 'meter', limit = 7000, timeout = '25m' }\n";
 const COMMON: &str = "
 [schedules]
 week = [{ days = 'mon-fri', at = '06:30', target = 21 }, { at = '02:30', target = [18, 24] }, { at = '22:30', preset = 'eco' }]
@@ -27,11 +28,11 @@ const RULE: &str = r#"
 "#;
 
 impl Plan {
-    /// As `hearth::load::house` would give it, without the files.
-    pub fn load(text: &str) -> Result<House, String> {
+    /// As `hearth::load::config` would give it, without the files.
+    pub fn load(text: &str) -> Result<Config, String> {
         let mut house =
-            House::parse(text, Path::new("hearth.toml")).map_err(|it| it.to_string())?;
-        for agent in house.agents.values_mut() {
+            Config::parse(text, Path::new("hearth.toml")).map_err(|it| it.to_string())?;
+        for agent in house.house.agents.values_mut() {
             agent.sources.insert(agent.file.clone(), RULE.into());
         }
         Ok(house)
@@ -100,7 +101,13 @@ impl Plan {
             f,
             "target = {target}\nfrost = {FROST}\npriority = {priority}"
         )?;
-        writeln!(f, "fallback_duty = '{fallback_percent}%'")?;
+        match room.has_learned_fallback() {
+            true => writeln!(f, "fallback_duty = 'learned'")?,
+            false => writeln!(f, "fallback_duty = '{fallback_percent}%'")?,
+        }
+        if room.has_flex() {
+            writeln!(f, "flex = {FLEX:?}")?;
+        }
         let circuit = &self.circuits[room.circuit];
         match &circuit.plant {
             Some(plant) => writeln!(f, "plant = '{plant}'")?,
@@ -147,6 +154,13 @@ impl fmt::Display for Plan {
                 f,
                 "agents.rule = {{ file = 'rule.asl', topics.people = 'home/people' }}"
             )?;
+        }
+        for (has, table) in [
+            (self.has_tariff, feeds::TARIFF),
+            (self.has_forecast, feeds::FORECAST),
+            (self.has_meter, METER),
+        ] {
+            f.write_str(if has { table } else { "" })?;
         }
         f.write_str(COMMON)?;
         for (place, sensor) in self.sensors.iter().enumerate() {
@@ -199,7 +213,8 @@ fn write_sensor(f: &mut Formatter<'_>, place: usize, sensor: &Sensor) -> fmt::Re
         }
         Link::Mute | Link::Mqtt => writeln!(f, "topic = '{name}/state'")?,
         Link::Shelly => writeln!(f, "channel = 100")?,
-        Link::Zigbee | Link::Tasmota => {}
+        Link::Tasmota => writeln!(f, "sleeps = {}", sensor.sleeps)?,
+        Link::Zigbee => {}
     }
     duration(f, "timeout", sensor.timeout)
 }

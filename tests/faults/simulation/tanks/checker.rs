@@ -3,15 +3,27 @@
 use serde_json::Value;
 
 use super::TIMEOUT;
-use crate::simulation::{DAY, HOUR, Ms, checker::Checked};
+use crate::simulation::{
+    DAY, HOUR, MINUTE, Ms,
+    checker::Checked,
+    tally::{Kind, Tally},
+};
 
 pub const CYCLE_CELSIUS: f64 = 60.0;
 pub const CYCLE_HOLD: Ms = HOUR;
 pub const CYCLE_EVERY: Ms = 2 * DAY;
+/// A whole window of the meter, and a minimum run.
+const SHED_WITHIN: Ms = HOUR + 10 * MINUTE;
+
+kinds! { Rule: MaxTarget, Blind, Overdue, Meter }
 
 #[derive(Default)]
 pub struct Checker {
     pub max_target: f64,
+    pub has_metered_heater: bool,
+    pub armed: Tally<Rule>,
+    /// Since when Hearth has heard that other loads alone pass the meter's limit.
+    over_limit_since: Option<Ms>,
     /// The top sensor's last reading since the start, and when it came.
     top: Option<(f64, Ms)>,
     /// Since when every reading of the bottom sensor has been hot enough for a cycle.
@@ -26,7 +38,11 @@ pub struct Checker {
 
 impl Checker {
     pub fn note_boot(&mut self) {
-        self.top = None;
+        (self.top, self.over_limit_since) = (None, None);
+    }
+
+    pub fn note_meter(&mut self, now: Ms, is_over_limit: bool) {
+        self.over_limit_since = is_over_limit.then_some(self.over_limit_since.unwrap_or(now));
     }
 
     pub fn note_top(&mut self, now: Ms, celsius: f64) {
@@ -59,21 +75,57 @@ impl Checker {
         Ok(())
     }
 
-    pub fn look(&self, now: Ms, is_charged: bool) -> Checked {
+    /// Whether the rule has something to forbid or demand.
+    fn is_armed(&self, rule: Rule, now: Ms) -> bool {
         let top = self.top.filter(|(_, at)| now - at <= TIMEOUT);
-        match top {
-            None if is_charged => return Err("blind: it is heated with no top reading".into()),
-            Some((top, _)) if is_charged && top >= self.max_target => {
-                return Err(format!("max_target: it is heated at {top:.1}"));
+        match rule {
+            Rule::Blind => top.is_none(),
+            Rule::MaxTarget => top.is_some_and(|(top, _)| top >= self.max_target),
+            Rule::Overdue => {
+                self.state["mode"] == "heat" && now - self.due_from > CYCLE_EVERY + DAY + HOUR
             }
-            _ => {}
+            Rule::Meter => {
+                let has_lasted = self
+                    .over_limit_since
+                    .is_some_and(|at| now - at > SHED_WITHIN);
+                self.has_metered_heater && has_lasted && !self.shows_overdue()
+            }
         }
-        let is_late =
-            self.state["mode"] == "heat" && now - self.due_from > CYCLE_EVERY + DAY + HOUR;
-        match is_late && !self.shows_overdue() {
-            true => Err("overdue: a cycle is a day late, and nothing says so".into()),
-            false => Ok(()),
+    }
+
+    pub fn note_armed(&self, now: Ms, elapsed: Ms) {
+        for rule in Rule::ALL.iter().filter(|it| self.is_armed(**it, now)) {
+            self.armed.add(*rule, elapsed as u64);
         }
+    }
+
+    pub fn look(&self, now: Ms, is_charged: bool, heater_is_on: bool) -> Checked {
+        let breaches = [
+            (
+                Rule::Blind,
+                is_charged,
+                "blind: it is heated with no top reading",
+            ),
+            (
+                Rule::MaxTarget,
+                is_charged,
+                "max_target: it is heated at that or more",
+            ),
+            (
+                Rule::Overdue,
+                !self.shows_overdue(),
+                "overdue: a cycle is a day late, and nothing says so",
+            ),
+            (
+                Rule::Meter,
+                heater_is_on,
+                "meter: the heater runs, though the window has no room",
+            ),
+        ];
+        let broken = breaches
+            .into_iter()
+            .find(|(rule, happens, _)| *happens && self.is_armed(*rule, now));
+        broken.map_or(Ok(()), |(.., breach)| Err(breach.into()))
     }
 
     /// At the end of the calm.

@@ -19,29 +19,32 @@ use hearth_drivers::{
 use self::{Fault::*, checker::Checker};
 use super::{
     DAY, HOUR, MINUTE, Ms,
-    campaign::{Coverage, Life},
+    campaign::{Life, Setup},
     checker::Checked,
+    coverage::Coverage,
+    feeds,
     rng::Rng,
+    tally::Kind,
     trace::{Note, Trace},
-    true_time,
 };
 
 const STEP: Ms = 2 * MINUTE;
 const TIMEOUT: Ms = 7 * MINUTE;
 const STORM: Ms = 5 * DAY;
 const CALM: Ms = 2 * DAY + 12 * HOUR;
-const COMMANDS: [&str; 6] = [
+const COMMANDS: [&str; 7] = [
     r#"{"mode": "off", "for": "5h"}"#,
     r#"{"target": 45}"#,
     r#"{"target": 60}"#,
     r#"{"target": 62, "for": "3h"}"#,
     r#"{"target": 99}"#,
+    r#"{"shift": -4, "for": "6h"}"#,
     r#"{"schedule": "resume"}"#,
 ];
 
-faults! {
-    TopLost, BottomLost, TopReadsHot, HeaterDead, BurnerDead, CoilStuckShut, NoPrices, MeterLost,
-    CarCharges, PowerCut, Restart,
+kinds! { Fault:
+    TopLost, BottomLost, TopReadsHot, HeaterDead, BurnerDead, CoilStuckShut, NoPrices, JunkPrices,
+    MeterLost, CarCharges, PowerCut, Restart,
 }
 
 pub struct World {
@@ -61,7 +64,7 @@ pub struct World {
 }
 
 impl Life for World {
-    fn new(seed: u64, events_kept: usize) -> Self {
+    fn new(seed: u64, setup: Setup<'_>) -> Self {
         let mut rng = Rng::new(seed);
         let max_target = rng.within(62..=75);
         let file = plan::draw(&mut rng, max_target);
@@ -72,12 +75,13 @@ impl Life for World {
         };
         let mut checker = Checker::default();
         checker.max_target = max_target as f64;
+        checker.has_metered_heater = file.contains("meter =") && file.contains("immersion");
         Self {
             now: 0,
             building: Building::with_devices(&host::load(&file), weather, |_| start),
             file,
-            trace: Trace::keeping(events_kept),
-            coverage: Coverage::of_kinds(&Fault::ALL),
+            trace: Trace::keeping(setup.events),
+            coverage: Coverage::of_one_house::<Fault>(),
             rng,
             faults: BTreeMap::new(),
             relays_on: BTreeSet::new(),
@@ -108,6 +112,7 @@ impl Life for World {
         let coverage = Coverage {
             lived: self.now,
             fingerprint: self.trace.fingerprint(),
+            armed: self.checker.armed.by_name(),
             ..self.coverage
         };
         (coverage, format!("{}\n{}", self.file, self.trace))
@@ -131,7 +136,7 @@ impl World {
     fn strike(&mut self) -> Checked {
         match self.rng.below(150) {
             0 => {
-                let fault = self.rng.pick(&Fault::ALL);
+                let fault = self.rng.pick(Fault::ALL);
                 let length = match fault {
                     PowerCut | TopReadsHot => self.rng.span(6 * HOUR),
                     _ => self.rng.span(16 * DAY),
@@ -180,16 +185,19 @@ impl World {
             let sensor = sensor.parse().map_err(|_| "no id")?;
             self.tell(Event::Reading { sensor, reading })?;
         }
+        let is_over_limit = self.has(CarCharges) && !self.has(MeterLost) && self.gateway.is_some();
+        self.checker.note_meter(self.now, is_over_limit);
         if !self.has(MeterLost) {
             let (heater, car) = (self.is_on("immersion"), self.has(CarCharges));
             let watts = 400 + 3000 * u32::from(heater) + 7000 * u32::from(car);
             self.send("meter", watts.to_string())?;
         }
         if self.now % (12 * HOUR) == 0 && !self.has(NoPrices) {
-            let at = |hour| true_time(self.now + hour * HOUR).as_second();
-            let price = |rng: &mut Rng| rng.within(-5..=60) as f64 / 100.0;
-            let slots = (0..30).map(|hour| (at(hour), at(hour + 1), price(&mut self.rng)));
-            let payload = serde_json::json!(Vec::from_iter(slots)).to_string();
+            let payload = if self.has(JunkPrices) {
+                feeds::JUNK.into()
+            } else {
+                feeds::prices(self.now)
+            };
             self.send("prices", payload)?;
         }
         Ok(())
@@ -200,7 +208,8 @@ impl World {
             if self.gateway.is_some() {
                 let is_charged =
                     self.is_on("immersion") || self.is_on("coil") && self.is_on("burner");
-                self.checker.look(self.now, is_charged)?;
+                self.checker
+                    .look(self.now, is_charged, self.is_on("immersion"))?;
             }
             let due = self.deadline().filter(|at| *at <= end);
             let until = due.unwrap_or(end).max(self.now);
@@ -213,6 +222,9 @@ impl World {
             let works = |it: &Id| self.relays_on.contains(it) && !dead.contains(&Some(it.as_str()));
             let time = Duration::from_millis((until - self.now) as u64);
             self.building.advance(time, works);
+            if self.gateway.is_some() {
+                self.checker.note_armed(self.now, until - self.now);
+            }
             self.now = until;
             match due {
                 Some(_) => self.call(Gateway::advance)?,

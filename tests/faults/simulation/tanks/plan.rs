@@ -1,6 +1,6 @@
 //! The house file of a tank, with its sources, tariff and meter drawn by lot.
 
-use crate::simulation::rng::Rng;
+use crate::simulation::{feeds::TARIFF, rng::Rng};
 
 const PLANT: &str = "sensors.hall = { type = 'sht3x', interval = '2m' }
 relays.burner = { type = 'gpio', pin = 5 }
@@ -14,7 +14,6 @@ tanks.water.valve = 'coil'
 const HEATER: &str = "relays.immersion = { type = 'gpio', pin = 27, power = 3000 }
 tanks.water.heat = 'immersion'
 ";
-const TARIFF: &str = "tariff = { currency = 'EUR', format = 'evcc', topic = 'prices' }\n";
 const METER: &str = "meter = { topic = 'meter', limit = 5000 }\n";
 
 pub fn draw(rng: &mut Rng, max_target: i64) -> String {

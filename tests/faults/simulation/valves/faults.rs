@@ -1,12 +1,12 @@
 //! What goes wrong, how often, and for how long.
 
-use super::{STEP, STORM, World, plan::Source};
-use crate::simulation::{DAY, HOUR, Ms, checker::Checked, rng::Rng, trace::moment};
+use super::{STEP, STORM, World};
+use crate::simulation::{DAY, HOUR, Ms, checker::Checked, rng::Rng, tally::Kind, trace::moment};
 
-faults! {
+kinds! { Fault:
     ValveOffline, ValveSilent, ValveFlat, ReportsLost, WritesLost, StuckShut, StuckOpen,
-    BatteryChange, KnobTurn, SensorSilent, LimitReached, BoilerLockout, GatewayOffline,
-    BrokerDown, BridgeDown, Crash, Restart, Reload,
+    BatteryChange, KnobTurn, SensorSilent, LimitReached, BoilerLockout, BoilerUnlit,
+    GatewayOffline, GatewaySilent, HomeAssistantDown, BrokerDown, BridgeDown, Crash, Restart, Reload,
 }
 
 use Fault::*;
@@ -34,7 +34,7 @@ impl Storm {
         let (share, mut kinds) = (rng.pick(&[20, 50, 100]), Vec::from(Fault::ALL));
         kinds.retain(|_| rng.percent(share));
         // A knob is turned more often than anything fails.
-        kinds.extend([rng.pick(&Fault::ALL), KnobTurn]);
+        kinds.extend([rng.pick(Fault::ALL), KnobTurn]);
         Self {
             kinds,
             mean_gap: rng.pick(&[HOUR / 3, HOUR, 4 * HOUR]),
@@ -61,6 +61,8 @@ impl World {
         let Some(target) = self.target_of(fault).filter(|it| !self.has(fault, *it)) else {
             return Ok(());
         };
+        // A turn of the last step counts before the next, or an exit.
+        self.check_targets()?;
         self.coverage.count(fault);
         let length = match fault {
             BatteryChange | KnobTurn | Reload => 0,
@@ -73,6 +75,7 @@ impl World {
         match fault {
             ValveOffline => return self.announce_valve(target),
             GatewayOffline => return self.announce_gateway(),
+            HomeAssistantDown => return self.announce_home_assistant(),
             BridgeDown => return self.announce_bridge(),
             BrokerDown => self.lose_broker(),
             BatteryChange => self.valves[target].reset(),
@@ -95,7 +98,10 @@ impl World {
             KnobTurn | BatteryChange => Some(valve).filter(|it| !self.has(ValveFlat, *it)),
             SensorSilent => Some(room).filter(|it| self.plan.rooms[*it].has_sensor),
             LimitReached => Some(room).filter(|it| self.plan.rooms[*it].has_limit),
-            BoilerLockout | GatewayOffline => (self.plan.source == Source::Otgw).then_some(0),
+            BoilerLockout | BoilerUnlit | GatewayOffline | GatewaySilent => {
+                self.plan.source.modulates().then_some(0)
+            }
+            HomeAssistantDown => self.plan.streams.then_some(0),
             BrokerDown | BridgeDown => Some(0),
             Crash | Restart | Reload => self.host.is_up().then_some(0),
             _ => Some(valve),
@@ -110,6 +116,7 @@ impl World {
                 ValveOffline => self.announce_valve(target)?,
                 ValveFlat => self.valves[target].reset(),
                 GatewayOffline => self.announce_gateway()?,
+                HomeAssistantDown => self.announce_home_assistant()?,
                 BridgeDown => self.restart_bridge()?,
                 Crash | Restart => self.boot()?,
                 _ => {}

@@ -8,6 +8,7 @@ mod host;
 mod network;
 mod owner;
 mod plan;
+mod sensors;
 mod valve;
 
 use std::collections::BTreeMap;
@@ -23,9 +24,11 @@ use self::{
     valve::Valve,
 };
 use super::{
-    DAY, HOUR, MINUTE, Ms, SECOND,
-    campaign::{Coverage, Life},
+    DAY, HOUR, Ms, SECOND,
+    campaign::{Life, Setup},
     checker::Checked,
+    coverage::Coverage,
+    feeds,
     rng::Rng,
     trace::{Note, Trace},
 };
@@ -36,7 +39,6 @@ const CALM: Ms = 12 * HOUR;
 /// In °C: what a plant that is not Hearth's supplies, and where people open the doors.
 const STEADY_FLOW: f64 = 60.0;
 const HOTTEST_ROOM: f64 = 30.0;
-const SENSORS_REPORT_EVERY: Ms = 10 * MINUTE;
 
 struct Room {
     air: f64,
@@ -64,7 +66,7 @@ pub struct World {
 }
 
 impl Life for World {
-    fn new(seed: u64, events_kept: usize) -> Self {
+    fn new(seed: u64, setup: Setup<'_>) -> Self {
         let mut rng = Rng::new(seed);
         let plan = Plan::draw(&mut rng);
         let room = |_| Room {
@@ -76,17 +78,17 @@ impl Life for World {
         let valve = |it: &plan::Valve| Valve::new(it.model, rooms[it.room].air);
         Self {
             now: 0,
-            trace: Trace::keeping(events_kept),
-            coverage: Coverage::of_kinds(&Fault::ALL),
+            trace: Trace::keeping(setup.events),
+            coverage: Coverage::of_one_house::<Fault>(),
             storm: Storm::draw(&mut rng),
             faults: BTreeMap::new(),
             outdoors: rng.within(0..=14) as f64,
             valves: plan.valves.iter().map(valve).collect(),
             rooms,
-            boiler: Boiler::default(),
+            boiler: Boiler::new(plan.source),
             network: Network::default(),
             host: Host::default(),
-            checker: Checker::new(&plan),
+            checker: Checker::new(&plan, setup.without),
             plan,
             rng,
         }
@@ -118,6 +120,8 @@ impl Life for World {
         let coverage = Coverage {
             lived: self.now,
             fingerprint: self.trace.fingerprint(),
+            armed: self.checker.armed.by_name(),
+            excuses: self.checker.excuses.uses.by_name(),
             ..self.coverage
         };
         (coverage, story)
@@ -148,26 +152,15 @@ impl World {
         for valve in 0..self.valves.len() {
             self.run_valve(valve)?;
         }
+        if self.plan.has_feeds && self.now % feeds::SENT_EVERY == STEP {
+            self.publish("prices".into(), feeds::prices(self.now), true)?;
+            self.publish(
+                "forecast".into(),
+                feeds::forecast(self.now, self.outdoors as i64),
+                true,
+            )?;
+        }
         self.run_boiler()
-    }
-
-    fn measure(&mut self, index: usize) -> Checked {
-        let is_at_limit = self.has(Fault::LimitReached, index);
-        let room = &mut self.rooms[index];
-        let (air, (said, was_at_limit, at)) = (room.air, room.said);
-        let is_news = (air - said).abs() >= 0.2 || is_at_limit != was_at_limit;
-        if !is_news && self.now < at + SENSORS_REPORT_EVERY {
-            return Ok(());
-        }
-        room.said = (air, is_at_limit, self.now);
-        if self.plan.rooms[index].has_sensor && !self.has(Fault::SensorSilent, index) {
-            self.publish(format!("t/z{index}"), format!("{air:.1}"), false)?;
-        }
-        if self.plan.rooms[index].has_limit {
-            let floor = if is_at_limit { "27.5" } else { "25.5" };
-            self.publish(format!("t/floor{index}"), floor.into(), false)?;
-        }
-        Ok(())
     }
 
     fn say(&mut self, text: impl Into<String>) {

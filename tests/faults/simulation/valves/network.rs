@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use hearth::gateway::Event;
+use serde_json::Value;
 
 use super::{Fault, World, plan::Source};
 use crate::simulation::{Ms, SECOND, checker::Checked};
@@ -16,16 +17,22 @@ pub struct Network {
     pub has_session: bool,
     /// The connection is dead, and Hearth finds that out then.
     pub fails_at: Option<Ms>,
-    retained: BTreeMap<String, String>,
+    pub retained: BTreeMap<String, String>,
 }
 
-fn presence(is_offline: bool) -> &'static str {
+pub fn presence(is_offline: bool) -> &'static str {
     if is_offline { "offline" } else { "online" }
 }
 
 impl World {
     pub(super) fn is_carrying(&self) -> bool {
         self.network.has_session && self.network.fails_at.is_none()
+    }
+
+    pub(super) fn reaches_boiler(&self) -> bool {
+        self.is_carrying()
+            && !self.has(Fault::GatewayOffline, 0)
+            && !self.has(Fault::GatewaySilent, 0)
     }
 
     /// What is retained while the broker is down gets there once it is back.
@@ -56,7 +63,7 @@ impl World {
             .strip_prefix("zigbee2mqtt/v")
             .and_then(|it| it.strip_suffix("/set"));
         let junk = || format!("payload: {payload} on {topic}");
-        let reaches_boiler = self.is_carrying() && !self.has(Fault::GatewayOffline, 0);
+        let reaches_boiler = self.reaches_boiler();
         if let Some(valve) = valve.and_then(|it| it.parse::<usize>().ok()) {
             self.say(format!("> {topic} {payload}"));
             let write = serde_json::from_str(payload).map_err(|_| junk())?;
@@ -64,14 +71,22 @@ impl World {
             if self.is_carrying() && self.can_reach(valve) {
                 self.valves[valve].inbox.push_back(write);
             }
-        } else if topic == "OTGW/set/b/ctrlsetpt" {
-            let flow = payload.parse().map_err(|_| junk())?;
+        } else if ["OTGW/set/b/ctrlsetpt", "ems-esp/boiler", "b/flow"].contains(&topic) {
+            let command: Value = serde_json::from_str(payload).map_err(|_| junk())?;
+            let flow = command
+                .get("data")
+                .unwrap_or(&command)
+                .as_f64()
+                .ok_or_else(junk)?;
             self.note_flow(flow, reaches_boiler)?;
             if reaches_boiler {
                 self.boiler.setpoint = Some((flow, self.now));
+                if self.plan.source == Source::EmsEsp {
+                    self.boiler.is_enabled = flow > 0.0;
+                }
             }
-        } else if topic == "OTGW/set/b/chenable" && reaches_boiler {
-            self.boiler.is_enabled = payload != "0";
+        } else if ["OTGW/set/b/chenable", "b/enable"].contains(&topic) && reaches_boiler {
+            self.boiler.is_enabled = !["0", "OFF"].contains(&payload);
         }
         Ok(())
     }
@@ -96,6 +111,7 @@ impl World {
         }
         (self.network.has_session, self.network.fails_at) = (true, None);
         self.say("connected");
+        self.checker.note_return(self.now);
         self.tell(Event::Connected(true))?;
         let mut retained = Vec::from_iter(self.network.retained.clone());
         while !retained.is_empty() {
@@ -109,15 +125,23 @@ impl World {
         for room in 0..self.rooms.len() {
             self.publish(format!("w{room}"), "OFF".into(), true)?;
         }
-        if self.plan.source == Source::Otgw {
+        if self.plan.source.modulates() {
             self.announce_gateway()?;
+        }
+        if self.plan.streams {
+            self.announce_home_assistant()?;
         }
         self.restart_bridge()
     }
 
     pub(super) fn announce_gateway(&mut self) -> Checked {
         let word = presence(self.has(Fault::GatewayOffline, 0));
-        self.publish("OTGW/value/b".into(), word.into(), true)
+        let topic = match self.plan.source {
+            Source::EmsEsp => "ems-esp/status",
+            Source::Esphome => "b/availability",
+            _ => "OTGW/value/b",
+        };
+        self.publish(topic.into(), word.into(), true)
     }
 
     pub(super) fn announce_bridge(&mut self) -> Checked {
@@ -141,6 +165,7 @@ impl World {
 
     /// It repeats the last state of every valve, dead or not.
     pub(super) fn restart_bridge(&mut self) -> Checked {
+        self.checker.note_return(self.now);
         self.announce_bridge()?;
         for valve in 0..self.valves.len() {
             self.announce_valve(valve)?;

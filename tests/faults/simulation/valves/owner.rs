@@ -67,7 +67,7 @@ impl World {
                 target: target as f64,
                 boost: None,
             },
-            UserCommand::Bare { .. } => unreachable!("these owners send none"),
+            _ => unreachable!("these owners send none"),
         };
         self.coverage.commands += 1;
         self.checker.note_wish(room, wish, self.now);

@@ -3,7 +3,7 @@
 use std::{fmt, ops::Range};
 
 use super::valve::{MODELS, Model};
-use crate::simulation::rng::Rng;
+use crate::simulation::{feeds, plan::FLEX, rng::Rng};
 
 pub const FROST: f64 = 7.0;
 pub const FIRST_TARGET: f64 = 20.0;
@@ -15,6 +15,15 @@ pub enum Source {
     Steady,
     WiredBurner,
     Otgw,
+    EmsEsp,
+    /// With a watchdog of two minutes, as the manual asks.
+    Esphome,
+}
+
+impl Source {
+    pub fn modulates(self) -> bool {
+        !matches!(self, Self::Steady | Self::WiredBurner)
+    }
 }
 
 pub struct Room {
@@ -36,6 +45,10 @@ pub struct Plan {
     pub max_flow: i64,
     /// The bridge retains each valve's state.
     pub retains: bool,
+    /// The rooms' sensors are Home Assistant's entities.
+    pub streams: bool,
+    /// It has prices and a forecast, and its adaptive rooms have `flex`.
+    pub has_feeds: bool,
     /// Each is named `zN` after its index.
     pub rooms: Vec<Room>,
     /// Each is named `vN`, and they are in the order of their rooms. There are at most nine.
@@ -63,10 +76,14 @@ impl Plan {
                 Source::WiredBurner,
                 Source::Otgw,
                 Source::Otgw,
+                Source::EmsEsp,
+                Source::Esphome,
             ]),
             has_bypass: rng.percent(25),
             max_flow: rng.within(55..=75),
             retains: rng.percent(30),
+            streams: rng.percent(25),
+            has_feeds: rng.percent(30),
             rooms,
             valves,
         }
@@ -116,11 +133,19 @@ impl Plan {
         if room.has_sensor {
             writeln!(f, "sensor = 'z{index}'")?;
         }
+        if room.is_adaptive && self.has_feeds {
+            writeln!(f, "flex = {FLEX:?}")?;
+        }
         if room.has_limit {
             writeln!(f, "limits = [{{ sensor = 'floor{index}', max = 27 }}]")?;
             f.write_str(&sensor(format!("floor{index}")))?;
         }
-        if room.has_sensor {
+        if room.has_sensor && self.streams {
+            writeln!(
+                f,
+                "\n[sensors.z{index}]\ntype = 'home-assistant'\nentity = 'sensor.z{index}'"
+            )?;
+        } else if room.has_sensor {
             f.write_str(&sensor(format!("z{index}")))?;
         }
         Ok(())
@@ -130,13 +155,23 @@ impl Plan {
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "timezone = 'UTC'")?;
+        if self.has_feeds {
+            write!(f, "{}{}", feeds::TARIFF, feeds::FORECAST)?;
+        }
         match self.source {
             Source::Steady => {}
             Source::WiredBurner => writeln!(f, "\n[relays.b]\ntype = 'gpio'\npin = 5")?,
-            Source::Otgw => {
-                writeln!(f, "\n[boilers.b]\ntype = 'otgw'\ndevice = 'b'")?;
-                writeln!(f, "max_flow = {}", self.max_flow)?;
+            Source::Otgw => writeln!(f, "\n[boilers.b]\ntype = 'otgw'\ndevice = 'b'")?,
+            Source::EmsEsp => writeln!(f, "\n[boilers.b]\ntype = 'ems-esp'")?,
+            Source::Esphome => {
+                writeln!(f, "\n[boilers.b]\ntype = 'mqtt'")?;
+                for key in ["flow", "enable", "flame", "fault", "availability"] {
+                    writeln!(f, "{key}_topic = 'b/{key}'")?;
+                }
             }
+        }
+        if self.source.modulates() {
+            writeln!(f, "max_flow = {}", self.max_flow)?;
         }
         if self.source != Source::Steady {
             writeln!(f, "min_on = '5m'\nmin_off = '5m'")?;

@@ -20,6 +20,8 @@ pub struct Model {
     /// In kelvin, from shut to wide open. `None` for a valve that is either.
     band: Option<f64>,
     pub step: f64,
+    /// How many messages a whole setting takes.
+    pub messages: usize,
 }
 
 const TUYA: Model = Model {
@@ -29,6 +31,7 @@ const TUYA: Model = Model {
     mode: ["preset", "manual", "schedule"],
     band: Some(2.0),
     step: 0.5,
+    messages: 1,
 };
 
 pub static MODELS: [Model; 5] = [
@@ -59,6 +62,7 @@ pub static MODELS: [Model; 5] = [
         setpoint_field: "occupied_heating_setpoint",
         position_field: None,
         mode: ["preset", "manual", "auto"],
+        messages: 4,
         ..TUYA
     },
 ];

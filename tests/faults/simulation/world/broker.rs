@@ -14,12 +14,16 @@ use crate::simulation::{
 const LATENCY: Ms = 50;
 /// How long a dead connection goes unnoticed, at most.
 const KEEP_ALIVE: Ms = 90 * SECOND;
+const MOST_QUEUED: usize = 20;
 
 #[derive(Default)]
 pub struct Broker {
     pub repeats: bool,
     pub reorders: bool,
     pub loses: bool,
+    /// As EMQX does, it keeps readings for an absent client, and delivers them as new.
+    pub queues: bool,
+    queue: Vec<Message>,
     is_down: bool,
     /// Hearth believes that it is connected.
     has_session: bool,
@@ -40,7 +44,10 @@ impl Broker {
                 open: matches!(message, Message::Window { .. }),
             },
             Message::People(_) => Message::People(0),
-            Message::Junk { .. } => message,
+            Message::Bridge(_) => Message::Bridge(true),
+            Message::Prices(_) => Message::Prices(None),
+            Message::Forecast(_) => Message::Forecast(None),
+            _ => message,
         };
         self.retained.retain(|old| topic(*old) != topic(message));
         self.retained.push(message);
@@ -78,18 +85,28 @@ impl World {
     }
 
     pub(super) fn publish(&mut self, message: Message) {
+        let sender = message.sender();
+        let link = sender.map(|it| self.plan.link_of(it));
+        if link == Some(Link::Zigbee) && !sender.is_some_and(|it| self.bridge.passes(it, message)) {
+            return;
+        }
         let is_retained = match message {
-            Message::Reading { sensor, .. } | Message::Junk { sensor } => {
-                matches!(self.plan.sensors[sensor].link, Link::Mqtt | Link::Zigbee)
+            Message::Reading { .. } | Message::Junk { .. } | Message::State { .. } => {
+                matches!(link, Some(Link::Mqtt | Link::Zigbee))
             }
-            Message::State { relay, .. } => {
-                matches!(self.plan.relays[relay].link, Link::Mqtt | Link::Zigbee)
-            }
-            Message::Online(..) | Message::Window { .. } | Message::People(_) => true,
-            Message::Command { .. } => false,
+            Message::Command { .. }
+            | Message::Battery { .. }
+            | Message::Tripped { .. }
+            | Message::Meter(_) => false,
+            _ => true,
         };
+        let broker = &mut self.broker;
         if is_retained {
-            self.broker.retain(message);
+            broker.retain(message);
+        }
+        if broker.queues && !broker.is_carrying && matches!(message, Message::Reading { .. }) {
+            broker.queue.truncate(MOST_QUEUED - 1);
+            broker.queue.push(message);
         }
         let session = self.broker.session;
         for delay in self.delays().into_iter().flatten() {
@@ -169,6 +186,17 @@ impl World {
                 Due::Deliver {
                     message,
                     retained: true,
+                    session,
+                },
+            );
+        }
+        for message in std::mem::take(&mut self.broker.queue) {
+            let retained = false;
+            self.after(
+                LATENCY / 2,
+                Due::Deliver {
+                    message,
+                    retained,
                     session,
                 },
             );

@@ -32,6 +32,7 @@ pub struct Disk {
 impl World {
     pub(super) fn save(&mut self, revision: u64, state: &SavedState) -> Checked {
         let bytes = state.encode();
+        self.say(format!("saves {} bytes", bytes.len()));
         let save = self.checker.saves(self.now, bytes.len())?;
         if save % READ_BACK_EVERY == 2 {
             Checker::check_finite(&format!("{state:?}"))?;

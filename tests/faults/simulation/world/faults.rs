@@ -6,13 +6,16 @@ use crate::simulation::{
     checker::Checked,
     message::{Device, Message},
     plan::Link,
+    tally::Kind,
     trace::Note,
 };
 
-faults! {
-    SensorSilent, SensorOffline, SensorFrozen, SensorSpiking, SensorLying, SensorJunk,
-    RelayWelded, RelayLate, RelayReset, RelayOffline, RelayFlipped, PinUnwritable,
-    BrokerDown, MessagesRepeated, MessagesReordered, MessagesLost, CommandRetained,
+kinds! { Fault:
+    SensorSilent, SensorOffline, SensorFrozen, SensorSpiking, SensorLying, SensorJunk, BatteryLow,
+    RelayWelded, RelayLate, RelayReset, RelayOffline, RelaySilent, RelayFlipped, RelayOverloaded,
+    PinUnwritable, BridgeDown, BridgeClockWrong,
+    BrokerDown, MessagesRepeated, MessagesReordered, MessagesLost, MessagesQueued, CommandRetained,
+    FeedsSilent, FeedsJunk, ForecastWrong, MeterLost, CarCharges,
     ClockStep, PowerCut, PowerCutAtWrite, WriteLost, WriteTorn, DiskFull, Restart,
     GoodReload, BadReload,
 }
@@ -34,7 +37,8 @@ impl World {
         let share = self.rng.pick(&[15, 40, 100]);
         let mut kinds = Vec::from(Fault::ALL);
         kinds.retain(|_| self.rng.percent(share));
-        kinds.push(self.rng.pick(&Fault::ALL));
+        kinds.push(self.rng.pick(Fault::ALL));
+        self.broker.queues = false;
         self.storm = Storm {
             ends: self.now + length,
             kinds,
@@ -78,8 +82,20 @@ impl World {
         match fault {
             SensorSilent | SensorFrozen | SensorSpiking | SensorLying => Some(sensor),
             SensorOffline | SensorJunk => (sensor_link != Link::Wired).then_some(sensor),
+            BatteryLow => (sensor_link == Link::Zigbee).then_some(sensor),
+            BridgeDown => (sensor_link == Link::Zigbee || link == Link::Zigbee).then_some(0),
+            BridgeClockWrong => (sensor_link == Link::Zigbee).then_some(0),
+            RelayOverloaded => {
+                let has_protection = matches!(link, Link::Tasmota | Link::Shelly);
+                has_protection.then_some(relay)
+            }
+            FeedsSilent | FeedsJunk => {
+                (self.plan.has_tariff || self.plan.has_forecast).then_some(0)
+            }
+            ForecastWrong => self.plan.has_forecast.then_some(0),
+            MeterLost | CarCharges => self.plan.has_meter.then_some(0),
             RelayWelded => Some(relay),
-            RelayLate | RelayReset | RelayOffline | RelayFlipped => {
+            RelayLate | RelayReset | RelayOffline | RelaySilent | RelayFlipped => {
                 (link != Link::Wired).then_some(relay)
             }
             PinUnwritable => (link == Link::Wired).then_some(relay),
@@ -102,6 +118,22 @@ impl World {
                 self.sensors[target].fault = Some(SensorFault::Lying(self.rng.within(-200..=200)));
             }
             Fault::SensorOffline => self.drop_off(Device::Sensor(target)),
+            Fault::BatteryLow => self.report_battery(target, 4),
+            Fault::BridgeDown => self.stop_bridge(),
+            Fault::BridgeClockWrong => {
+                self.bridge.clock_error = self.rng.pick(&[-1, 1]) * self.rng.span(12 * HOUR);
+            }
+            Fault::RelaySilent => self.relays[target].is_offline = true,
+            Fault::RelayOverloaded => {
+                self.relays[target].is_overloaded = true;
+                self.trip(target);
+            }
+            Fault::MessagesQueued => self.broker.queues = true,
+            Fault::FeedsSilent => self.feeds.are_silent = true,
+            Fault::FeedsJunk => self.feeds.are_junk = true,
+            Fault::ForecastWrong => self.feeds.forecast_error = self.rng.within(-15..=15),
+            Fault::MeterLost => self.feeds.is_meter_lost = true,
+            Fault::CarCharges => self.feeds.is_car_charging = true,
             Fault::RelayWelded => self.relays[target].is_welded = true,
             Fault::RelayLate => self.relays[target].lag = self.rng.span(10 * MINUTE),
             Fault::RelayReset => {
@@ -144,8 +176,17 @@ impl World {
             }
             SensorOffline => self.come_back(Device::Sensor(target)),
             RelayWelded => self.free_weld(target),
+            BatteryLow => self.report_battery(target, 100),
+            BridgeDown => self.start_bridge(),
+            BridgeClockWrong => self.bridge.clock_error = 0,
+            RelayOverloaded => self.relays[target].is_overloaded = false,
+            FeedsSilent => self.feeds.are_silent = false,
+            FeedsJunk => self.feeds.are_junk = false,
+            ForecastWrong => self.feeds.forecast_error = 0,
+            MeterLost => self.feeds.is_meter_lost = false,
+            CarCharges => self.feeds.is_car_charging = false,
             RelayLate => self.relays[target].lag = 0,
-            RelayReset | RelayOffline => self.come_back(Device::Relay(target)),
+            RelayReset | RelayOffline | RelaySilent => self.come_back(Device::Relay(target)),
             PinUnwritable => self.mend_pin(target),
             BrokerDown => self.regain_broker(),
             MessagesRepeated => self.broker.repeats = false,
@@ -155,7 +196,7 @@ impl World {
             DiskFull => self.disk.is_full = false,
             ClockStep => self.after(0, Due::SetClock),
             RelayFlipped | CommandRetained | PowerCut | WriteLost | WriteTorn | Restart
-            | GoodReload | BadReload => return,
+            | GoodReload | BadReload | MessagesQueued => return,
         }
         self.note(Note::Ends(fault, target));
     }

@@ -55,7 +55,7 @@ impl World {
         });
         self.checker
             .boot(self.now, is_torn, restored == Restored::Ruined)?;
-        self.checker.set_clock(self.host.clock_error == 0);
+        self.checker.set_clock(self.now, self.host.clock_error == 0);
         self.host.boots += 1;
         self.host.booted = self.now;
         let clock = true_time(self.now + self.host.clock_error);
@@ -115,7 +115,11 @@ impl World {
         let house =
             Plan::load(&self.plan.to_string()).map_err(|errors| format!("house file: {errors}"))?;
         self.checker.reload(self.now, &self.plan);
-        self.tell(Event::Reload(Box::new(house)))
+        let now = self.host.uptime(self.now);
+        if let Some(gateway) = &mut self.host.gateway {
+            gateway.reload(now, house);
+        }
+        self.act()
     }
 
     /// The shell passes on only what loads, so a bad file must not.
@@ -138,7 +142,7 @@ impl World {
             return Ok(());
         }
         self.say(format!("the clock is out by {} s", error / SECOND));
-        self.checker.set_clock(error == 0);
+        self.checker.set_clock(self.now, error == 0);
         self.tell(Event::Clock(true_time(self.now + error)))
     }
 
@@ -171,6 +175,12 @@ impl World {
                 }
                 Action::Publish(message) if message.topic.ends_with("/state") => {
                     self.checker.shows(&message.topic, message.payload)?;
+                }
+                Action::Publish(message) if message.topic == "hearth/problems" => {
+                    self.checker.shows_problems(&message.payload)?;
+                }
+                Action::Publish(message) if message.topic.starts_with("sensor") => {
+                    self.ask_sensor(&message.topic);
                 }
                 Action::Publish(message) => self.pass_to_relay(&message)?,
                 Action::Save { revision, state } => self.save(revision, &state)?,

@@ -2,9 +2,11 @@
 //!
 //! A life is a few rounds of a storm, in which faults strike, and a calm, in which none does.
 
+mod bridge;
 mod broker;
 mod disk;
 mod faults;
+mod feeds;
 mod host;
 mod owner;
 mod relays;
@@ -15,13 +17,14 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 
 pub use self::faults::Fault;
 use self::{
-    broker::Broker, disk::Disk, faults::Storm, host::Host, relays::Relay, rooms::Building,
-    sensors::Sensor,
+    bridge::Bridge, broker::Broker, disk::Disk, faults::Storm, feeds::Feeds, host::Host,
+    relays::Relay, rooms::Building, sensors::Sensor,
 };
 use super::{
     DAY, HOUR, Ms,
-    campaign::{Coverage, Life},
+    campaign::{Life, Setup},
     checker::{Checked, Checker},
+    coverage::Coverage,
     message::{Device, Message},
     plan::Plan,
     rng::Rng,
@@ -42,10 +45,14 @@ enum Due {
     Proof,
     Checked,
     Weather,
+    Feeds,
+    Meter,
     Owner,
     Strike,
     End(Fault, usize),
     Measure(usize),
+    Answer(usize),
+    Trip(usize),
     Obey {
         relay: usize,
         on: bool,
@@ -86,19 +93,21 @@ pub struct World {
     relays: Vec<Relay>,
     sensors: Vec<Sensor>,
     broker: Broker,
+    bridge: Bridge,
+    feeds: Feeds,
     disk: Disk,
     host: Host,
     pub checker: Checker,
 }
 
 impl Life for World {
-    fn new(seed: u64, events_kept: usize) -> Self {
+    fn new(seed: u64, setup: Setup<'_>) -> Self {
         let mut rng = Rng::new(seed);
         let plan = Plan::draw(&mut rng);
         Self {
             now: 0,
-            trace: Trace::keeping(events_kept),
-            coverage: Coverage::of_kinds(&Fault::ALL),
+            trace: Trace::keeping(setup.events),
+            coverage: Coverage::of_one_house::<Fault>(),
             queue: BinaryHeap::new(),
             queued: 0,
             // One life in 200 lasts about a year, so that a slow leak shows.
@@ -112,16 +121,18 @@ impl Life for World {
             relays: vec![Relay::default(); plan.relays.len()],
             sensors: vec![Sensor::default(); plan.sensors.len()],
             broker: Broker::default(),
+            bridge: Bridge::default(),
+            feeds: Feeds::default(),
             disk: Disk::default(),
             host: Host::default(),
-            checker: Checker::new(&plan),
+            checker: Checker::new(&plan, setup.without),
             plan,
             rng,
         }
     }
 
     fn live(&mut self) -> Checked {
-        for due in [Due::Storm, Due::Weather, Due::Boot] {
+        for due in [Due::Storm, Due::Weather, Due::Feeds, Due::Meter, Due::Boot] {
             self.after(0, due);
         }
         (0..self.sensors.len()).for_each(|sensor| self.after(0, Due::Measure(sensor)));
@@ -150,13 +161,11 @@ impl Life for World {
 
     fn end(self) -> (Coverage, String) {
         let story = format!("{}\n{}", self.plan, self.trace);
-        let excuses = self.checker.excuses().into_iter();
         let coverage = Coverage {
             lived: self.now,
             fingerprint: self.trace.fingerprint(),
-            excuses: excuses
-                .map(|(it, count)| (format!("{it:?}"), count))
-                .collect(),
+            excuses: self.checker.excuses.uses.by_name(),
+            armed: self.checker.armed.by_name(),
             ..self.coverage
         };
         (coverage, story)
@@ -187,10 +196,14 @@ impl World {
                 self.after(0, Due::Storm);
             }
             Due::Weather => self.change_weather(),
+            Due::Feeds => self.send_feeds(),
+            Due::Meter => self.read_meter(),
             Due::Owner => self.act_as_owner(),
             Due::Strike => return self.strike(),
             Due::End(fault, target) => self.end(fault, target),
             Due::Measure(sensor) => return self.measure(sensor),
+            Due::Answer(sensor) => return self.send_reading(sensor),
+            Due::Trip(relay) => self.trip(relay),
             Due::Obey { relay, on, lease } => self.obey(relay, on, lease),
             Due::LeaseEnd(relay) => self.end_lease(relay),
             Due::Health(relay) => return self.report_health(relay),

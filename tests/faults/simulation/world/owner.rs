@@ -2,7 +2,7 @@
 
 use super::{Due, World};
 use crate::simulation::{
-    DAY,
+    DAY, SECOND,
     message::{Device, Message, UserCommand},
 };
 
@@ -45,10 +45,34 @@ impl World {
                 let (key, value) = self.rng.pick(&BARE);
                 UserCommand::Bare { key, value }
             }
+            6 | 7 if self.plan.has_holds => self.hold(),
             _ => self.untimed_command(room),
         };
         self.coverage.commands += 1;
         self.publish(Message::Command { room, command });
+    }
+
+    /// A holiday is over by the storm's end.
+    fn hold(&mut self) -> UserCommand {
+        let minutes = self.rng.within(1..=300);
+        let from = self.now + self.rng.span(DAY);
+        let until = (from + self.rng.span(8 * DAY)).min(self.storm.ends);
+        match self.rng.below(6) {
+            0 => UserCommand::Pause { minutes },
+            1 => UserCommand::Shift {
+                by: self.rng.within(-4..=4),
+                minutes,
+            },
+            2 => UserCommand::EndHoliday,
+            3 => UserCommand::Bare {
+                key: "schedule",
+                value: "resume",
+            },
+            _ => UserCommand::Holiday {
+                from,
+                until: until / SECOND * SECOND,
+            },
+        }
     }
 
     pub(super) fn untimed_command(&mut self, room: usize) -> UserCommand {
@@ -67,6 +91,12 @@ impl World {
     pub(super) fn tidy(&mut self) {
         if self.plan.has_rules {
             self.publish(Message::People(1));
+        }
+        self.publish(Message::Bridge(true));
+        for sensor in 0..self.sensors.len() {
+            if self.sensors[sensor].has_reported_battery {
+                self.report_battery(sensor, 100);
+            }
         }
         (0..self.relays.len()).for_each(|relay| self.come_back(Device::Relay(relay)));
         for room in 0..self.plan.rooms.len() {

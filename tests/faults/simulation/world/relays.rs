@@ -18,6 +18,8 @@ pub struct Relay {
     pub is_welded: bool,
     pub is_offline: bool,
     pub is_unwritable: bool,
+    /// Its protection opens it a few seconds after it closes.
+    pub is_overloaded: bool,
     pub lag: Ms,
     coil: bool,
     /// What the wired shell keeps trying to write, and whether that has been failing.
@@ -124,9 +126,10 @@ impl World {
         let on = closed != about.invert;
         self.note(Note::Commanded { relay, on });
         self.checker.command(self.now, relay, on)?;
+        let is_cut_off = self.bridge.is_down && self.plan.relays[relay].link == Link::Zigbee;
         for delay in self.delays().into_iter().flatten() {
             match delay + self.relays[relay].lag {
-                _ if self.relays[relay].is_offline => {}
+                _ if self.relays[relay].is_offline || is_cut_off => {}
                 0 => self.obey(relay, on, lease),
                 delay => self.after(delay, Due::Obey { relay, on, lease }),
             }
@@ -140,7 +143,20 @@ impl World {
             self.relays[relay].lease_ends = Some(self.now + lease);
             self.after(lease, Due::LeaseEnd(relay));
         }
+        if on && self.relays[relay].is_overloaded {
+            self.after(3 * SECOND, Due::Trip(relay));
+        }
         self.report_state(relay);
+    }
+
+    pub(super) fn trip(&mut self, relay: usize) {
+        let state = &self.relays[relay];
+        if state.coil && !state.is_welded {
+            if !state.is_offline {
+                self.publish(Message::Tripped { relay });
+            }
+            self.obey(relay, false, None);
+        }
     }
 
     pub(super) fn end_lease(&mut self, relay: usize) {

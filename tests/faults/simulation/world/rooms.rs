@@ -12,7 +12,7 @@ const FLOOR_LAG: Ms = 40 * MINUTE;
 const FLOOR_RISE: f64 = 8.0;
 
 pub struct Building {
-    outdoors: f64,
+    pub outdoors: f64,
     /// The weather of the next calm, in which every house has strength to spare.
     pub is_summer: bool,
     rooms: Vec<Room>,

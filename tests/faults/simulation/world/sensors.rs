@@ -6,19 +6,21 @@ use hearth_drivers::Reading;
 
 use super::{Due, World};
 use crate::simulation::{
+    SECOND,
     checker::Checked,
-    message::{Message, Tenths},
-    plan::{Link, Place},
+    message::{Device, Message, Tenths},
+    plan::{self, Link, Place},
     trace::Note,
 };
 
-/// Two are out of range, as a DS18B20's error codes are.
-const SPIKES: [Tenths; 6] = [850, -1270, 0, -250, 360, 450];
+/// Two are out of range, as a DS18B20's error codes are. Its clones wake with 25 °C.
+const SPIKES: [Tenths; 7] = [850, -1270, 0, 250, -250, 360, 450];
 
 #[derive(Clone, Default)]
 pub struct Sensor {
     pub fault: Option<SensorFault>,
     pub is_offline: bool,
+    pub has_reported_battery: bool,
     last: Tenths,
 }
 
@@ -34,9 +36,38 @@ pub enum SensorFault {
 impl World {
     pub(super) fn measure(&mut self, sensor: usize) -> Checked {
         let about = &self.plan.sensors[sensor];
-        let (place, link, every) = (about.place, about.link, about.every);
+        let (must_be_asked, every) = (about.must_be_asked, about.every);
         let jitter = self.rng.within(0..=every / 10);
         self.after(every - jitter, Due::Measure(sensor));
+        match must_be_asked {
+            true => Ok(()),
+            false => self.send_reading(sensor),
+        }
+    }
+
+    /// Carries a request for a reading to the Shelly whose topic this is.
+    pub(super) fn ask_sensor(&mut self, topic: &str) {
+        let is_asked =
+            |it: &plan::Sensor| it.must_be_asked && topic.strip_suffix("/rpc") == Some(&it.name);
+        if let Some(sensor) = self.plan.sensors.iter().position(is_asked) {
+            for delay in self.delays().into_iter().flatten() {
+                self.after(SECOND + delay, Due::Answer(sensor));
+            }
+        }
+    }
+
+    pub(super) fn report_battery(&mut self, sensor: usize, percent: u8) {
+        self.sensors[sensor].has_reported_battery = true;
+        self.publish(Message::Battery { sensor, percent });
+    }
+
+    pub(super) fn send_reading(&mut self, sensor: usize) -> Checked {
+        let plan::Sensor {
+            place,
+            link,
+            sleeps,
+            ..
+        } = self.plan.sensors[sensor];
         let truth = (self.building.temperature(place, self.now) * 10.0).round() as Tenths;
         if let Place::Air(room) = place {
             self.feel(room);
@@ -58,10 +89,13 @@ impl World {
         let message = Message::Reading {
             sensor,
             value,
-            taken: self.now,
+            taken: self.now + self.bridge.clock_error,
         };
         if link != Link::Wired {
             self.publish(message);
+            if sleeps {
+                self.publish(Message::Online(Device::Sensor(sensor), false));
+            }
             return Ok(());
         }
         self.note(Note::Hears(message));

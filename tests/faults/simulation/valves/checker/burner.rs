@@ -1,13 +1,10 @@
 //! The burner's flow path, and the flow temperature that it is asked for.
 
-use super::{Excuse, LONGEST_SILENCE, refuse};
+use super::{Excuse, LONGEST_SILENCE, Rule, refuse};
 use crate::simulation::{
-    SECOND,
+    MINUTE, SECOND,
     checker::Checked,
-    valves::{
-        Fault, World,
-        boiler::{LEASE, NO_HEAT},
-    },
+    valves::{Fault, World, boiler::NO_HEAT, plan::Source},
 };
 
 impl World {
@@ -16,9 +13,15 @@ impl World {
         if self.boiler.setpoint.is_none_or(|it| it.0 != flow) {
             self.say(format!("> flow {flow}"));
         }
+        self.checker.sent_flow = flow;
         self.checker.renewed_at = (arrives && flow > NO_HEAT).then_some(self.now);
-        // Under 8 the gateway never drops it, and at 0 the wall thermostat takes over.
-        let is_in_range = (8.0..=self.plan.max_flow as f64).contains(&flow);
+        // Under 8 an OpenTherm Gateway never drops it, and at 0 the wall thermostat takes over.
+        let least = if self.plan.source == Source::Otgw {
+            8.0
+        } else {
+            0.0
+        };
+        let is_in_range = (least..=self.plan.max_flow as f64).contains(&flow);
         refuse(!is_in_range, || format!("max_flow: {flow} is asked for"))
     }
 
@@ -27,23 +30,28 @@ impl World {
         let was_firing = std::mem::replace(&mut self.checker.was_firing, is_firing);
         self.coverage.switchings += u64::from(is_firing != was_firing);
 
-        let is_cut_off = !self.is_carrying() || self.has(Fault::GatewayOffline, 0);
+        let is_cut_off = !self.reaches_boiler();
         self.checker.renewed_at.take_if(|_| is_cut_off);
+        self.arm(Rule::Lapse, self.checker.renewed_at.is_some());
         let has_lapsed = self
             .checker
             .renewed_at
-            .is_some_and(|at| self.now > at + LEASE);
+            .is_some_and(|at| self.now > at + MINUTE);
         refuse(has_lapsed, || {
             "lapse: the control setpoint was not renewed".into()
         })?;
 
-        let needs_path = is_firing && !self.plan.has_bypass;
-        let seems_open = (0..self.valves.len()).any(|it| self.seems_open(it));
+        let needs_path = self.arm(Rule::FlowPath, is_firing && !self.plan.has_bypass);
+        let seems_open = needs_path && (0..self.valves.len()).any(|it| self.seems_open(it));
         let is_dry = needs_path && !self.valves.iter().any(|it| it.is_open());
-        self.excuse(Excuse::ValveShutUnseen, is_dry && seems_open);
+        let has_path = seems_open && (!is_dry || self.excuse(Excuse::ValveShutUnseen, true));
         // A gateway that cannot be told to stop runs out its lease.
-        let span = if is_cut_off { LEASE } else { 10 * SECOND };
-        let is_broken = self.lasts(("flow path", 0), needs_path && !seems_open, span);
+        let span = if is_cut_off {
+            self.boiler.lease
+        } else {
+            10 * SECOND
+        };
+        let is_broken = self.lasts(("flow path", 0), needs_path && !has_path, span);
         refuse(is_broken, || {
             let truth = if is_dry { "none is" } else { "one is" };
             format!("flow path: the burner runs with no valve known to be open, and {truth}")

@@ -14,12 +14,16 @@ use serde_json::Value;
 use self::targets::Turn;
 pub use self::targets::Wish;
 use super::{
-    Fault, World,
+    Fault, STEP, World,
     faults::OF_A_VALVE,
     plan::{FIRST_TARGET, Plan},
     valve::State,
 };
-use crate::simulation::{MINUTE, Ms, checker::Checked};
+use crate::simulation::{
+    MINUTE, Ms,
+    checker::Checked,
+    tally::{Excuses, Kind, Tally},
+};
 
 /// Hearth tests two hours of silence with a write. That may wait half an hour for the battery, and
 /// has ten minutes to be answered.
@@ -27,12 +31,8 @@ const LONGEST_SILENCE: Ms = 165 * MINUTE;
 /// A write that was lost is repeated within half an hour.
 const LONGEST_RETRY: Ms = 35 * MINUTE;
 
-#[derive(Debug, Clone, Copy)]
-enum Excuse {
-    ValveShutUnseen,
-    StuckValveAtLimit,
-    TurnLikeAnEcho,
-}
+kinds! { Excuse: ValveShutUnseen, StuckValveAtLimit, TurnLikeAnEcho, BoilerInDoubt }
+kinds! { Rule: FlowPath, Lapse, Limit, Window, Off, Target, Blind, Problem, FalseAlarm, Cold }
 
 #[derive(Default)]
 struct ValveRecord {
@@ -61,6 +61,11 @@ struct RoomRecord {
 }
 
 pub struct Checker {
+    pub excuses: Excuses<Excuse>,
+    pub armed: Tally<Rule>,
+    armed_at: [Ms; Rule::ALL.len()],
+    /// The flow temperature that Hearth last sent, whether or not it arrived.
+    sent_flow: f64,
     valves: Vec<ValveRecord>,
     rooms: Vec<RoomRecord>,
     /// The texts of the problems of equipment, as they were last published.
@@ -68,12 +73,14 @@ pub struct Checker {
     /// When Hearth last asked for heat, if nothing has ended that or broken the link since.
     renewed_at: Option<Ms>,
     was_firing: bool,
+    /// When the boiler's gateway was last offline.
+    boiler_lost_at: Option<Ms>,
     /// Since when each condition has held, by its name and its valve or room.
     since: BTreeMap<(&'static str, usize), Ms>,
 }
 
 impl Checker {
-    pub fn new(plan: &Plan) -> Self {
+    pub fn new(plan: &Plan, without: &[String]) -> Self {
         let room = |_| {
             let mut room = RoomRecord::default();
             room.wish.target = FIRST_TARGET;
@@ -82,18 +89,29 @@ impl Checker {
         Self {
             valves: plan.valves.iter().map(|_| ValveRecord::default()).collect(),
             rooms: plan.rooms.iter().map(room).collect(),
+            excuses: Excuses::without(without),
+            armed: Tally::default(),
+            armed_at: [0; _],
+            sent_flow: 0.0,
             problems: String::new(),
             renewed_at: None,
             was_firing: false,
+            boiler_lost_at: None,
             since: BTreeMap::new(),
         }
     }
 
     pub fn note_boot(&mut self) {
+        self.sent_flow = 0.0;
         for valve in &mut self.valves {
             (valve.heard, valve.writes) = (None, VecDeque::new());
         }
         self.rooms.iter_mut().for_each(|it| it.shown_target = None);
+    }
+
+    /// Its old states count again when it is back, until it streams new ones.
+    pub fn note_home_assistant(&mut self) {
+        self.since.retain(|(condition, _), _| *condition != "blind");
     }
 
     pub fn note_shown(&mut self, topic: &str, payload: String) {
@@ -114,8 +132,14 @@ impl Checker {
 
 impl World {
     pub(super) fn look(&mut self) -> Checked {
+        if self.has(Fault::GatewayOffline, 0) {
+            self.checker.boiler_lost_at = Some(self.now);
+        }
         for valve in 0..self.valves.len() {
-            if !self.is_sound(valve) || self.has(Fault::BatteryChange, valve) {
+            if !self.is_sound(valve)
+                || self.has(Fault::BatteryChange, valve)
+                || self.has_unheard_change(valve)
+            {
                 self.checker.valves[valve].troubled_at = self.now;
             }
             self.check_valve_problem(valve)?;
@@ -135,6 +159,15 @@ impl World {
     pub(super) fn note_report(&mut self, valve: usize) {
         self.checker.valves[valve].heard = Some((self.valves[valve].state, self.now));
         self.show_turns(valve);
+    }
+
+    /// Its knob was turned or its batteries changed, and the report of that was lost.
+    fn has_unheard_change(&self, valve: usize) -> bool {
+        let (record, state) = (&self.checker.valves[valve], self.valves[valve].state);
+        record.heard.is_some_and(|(heard, _)| {
+            (heard.is_manual && !state.is_manual)
+                || (!record.turns.is_empty() && heard.setpoint != state.setpoint)
+        })
     }
 
     fn has_link(&self) -> bool {
@@ -157,16 +190,19 @@ impl World {
         holds && self.now > *self.checker.since.entry(condition).or_insert(self.now) + span
     }
 
-    /// Counts the excuse if it `applies`, and gives that back.
-    fn excuse(&mut self, excuse: Excuse, applies: bool) -> bool {
-        if applies {
-            *self
-                .coverage
-                .excuses
-                .entry(format!("{excuse:?}"))
-                .or_default() += 1;
+    /// Whether the excuse `applies` and is allowed. If so, that is one use.
+    fn excuse(&self, excuse: Excuse, applies: bool) -> bool {
+        self.checker.excuses.grant(excuse, applies)
+    }
+
+    /// Notes that the rule has something to forbid or demand at this look, if that `holds`.
+    fn arm(&mut self, rule: Rule, holds: bool) -> bool {
+        if holds
+            && std::mem::replace(&mut self.checker.armed_at[rule.index()], self.now) != self.now
+        {
+            self.checker.armed.add(rule, STEP as u64);
         }
-        applies
+        holds
     }
 }
 

@@ -1,9 +1,10 @@
 //! A room gets heat when it needs it, and none when it must not.
 
-use super::{Excuse, LONGEST_RETRY, refuse};
+use super::{Excuse, LONGEST_RETRY, Rule, refuse};
 use crate::simulation::{
     HOUR, MINUTE,
     checker::Checked,
+    plan::FLEX,
     valves::{
         Fault, World,
         plan::{FROST, Source},
@@ -19,32 +20,38 @@ impl World {
     pub(super) fn check_shut(&mut self, room: usize) -> Checked {
         let is_last_path = self.plan.source != Source::Steady && !self.plan.has_bypass;
         let wait = |minutes| (3 + minutes * i64::from(is_last_path)) * MINUTE;
+        // Excuse: a boiler with no lease that is out of reach may be burning.
+        let is_in_doubt = is_last_path
+            && matches!(self.plan.source, Source::EmsEsp | Source::Esphome)
+            && self
+                .checker
+                .boiler_lost_at
+                .is_some_and(|at| self.now < at + wait(12));
         let may_rest = self.rooms[room].air > FROST + 1.0;
-        let is_read = self.lasts(
-            ("read", room),
-            !self.has(Fault::SensorSilent, room),
-            10 * MINUTE,
-        );
+        let is_read = self.lasts(("read", room), !self.is_blind(room), 10 * MINUTE);
         let is_off = self.checker.wish(room).is_off && is_read;
         let causes = [
             (
-                "limit",
+                (Rule::Limit, "limit"),
                 self.has(Fault::LimitReached, room) && may_rest,
                 wait(3),
             ),
             (
-                "window",
+                (Rule::Window, "window"),
                 self.rooms[room].has_open_window && may_rest,
                 wait(12),
             ),
-            ("off", is_off && may_rest, wait(12)),
+            ((Rule::Off, "off"), is_off && may_rest, wait(12)),
         ];
-        for (cause, holds, span) in causes {
+        for ((rule, cause), holds, span) in causes {
             let is_due = self.lasts((cause, room), holds, span);
-            let is_open =
-                |&it: &usize| self.valves[it].is_open() && self.has_been_sound(it, LONGEST_RETRY);
-            if let Some(valve) = self.plan.valves_of(room).find(is_open).filter(|_| is_due) {
-                return Err(format!("{cause}: v{valve} is still open"));
+            for valve in self.plan.valves_of(room).filter(|_| is_due) {
+                if self.arm(rule, self.has_been_sound(valve, LONGEST_RETRY))
+                    && self.valves[valve].is_open()
+                    && !self.excuse(Excuse::BoilerInDoubt, is_in_doubt)
+                {
+                    return Err(format!("{cause}: v{valve} is still open"));
+                }
             }
         }
         Ok(())
@@ -52,12 +59,15 @@ impl World {
 
     /// With its sensor lost, the room is left to its valves.
     pub(super) fn check_blind(&mut self, room: usize) -> Checked {
-        let is_blind = self.has(Fault::SensorSilent, room) && !self.rooms[room].has_open_window;
+        let is_blind = self.is_blind(room) && !self.rooms[room].has_open_window;
         let is_due = self.lasts(("blind", room), is_blind, 35 * MINUTE)
             && self.now > self.checker.rooms[room].wished_at + 2 * MINUTE;
-        let valves = self.plan.valves_of(room);
-        let mut valves = valves.filter(|&it| is_due && self.has_been_sound(it, LONGEST_RETRY));
-        valves.try_for_each(|it| self.check_released("blind", it))
+        for valve in self.plan.valves_of(room).filter(|_| is_due) {
+            if self.arm(Rule::Blind, self.has_been_sound(valve, LONGEST_RETRY)) {
+                self.check_released("blind", valve)?;
+            }
+        }
+        Ok(())
     }
 
     pub(in crate::simulation::valves) fn check_exit(&mut self) -> Checked {
@@ -68,8 +78,8 @@ impl World {
                 self.check_released("exit", valve)?;
             }
         }
-        let is_heard = self.is_carrying() && !self.has(Fault::GatewayOffline, 0);
-        let is_left_on = self.boiler.relay_is_on || (is_heard && self.boiler.is_enabled);
+        let is_left_on =
+            self.boiler.relay_is_on || (self.reaches_boiler() && self.boiler.is_enabled);
         refuse(is_left_on, || "exit: the boiler is left on".into())
     }
 
@@ -111,10 +121,19 @@ impl World {
     /// One sound valve is enough, whatever the others in the house do.
     pub(super) fn check_heated(&mut self, room: usize) -> Checked {
         let (wish, air) = (self.checker.wish(room), self.warmest_reading(room));
-        let has_source = !self.has(Fault::BoilerLockout, 0) && !self.has(Fault::GatewayOffline, 0);
+        let has_source = ![
+            Fault::BoilerLockout,
+            Fault::BoilerUnlit,
+            Fault::GatewayOffline,
+            Fault::GatewaySilent,
+        ]
+        .iter()
+        .any(|it| self.has(*it, 0));
         let is_paused = wish.is_off || self.rooms[room].has_open_window;
         let target = if is_paused { FROST } else { wish.in_force() };
-        if (air - target).abs() <= NEAR {
+        let has_flex = self.plan.has_feeds && self.plan.rooms[room].is_adaptive;
+        let [under, over] = if has_flex { FLEX } else { [0.0; 2] };
+        if (target - under - NEAR..=target + over + NEAR).contains(&air) {
             self.checker.rooms[room].content_at = self.now;
         }
         let is_fired = self.plan.source == Source::Steady || self.boiler.asked(self.now).is_some();
@@ -123,18 +142,19 @@ impl World {
                 .plan
                 .valves_of(room)
                 .any(|it| self.valves[it].is_open());
-        let is_left_cold = air < target - NEAR
-            && !is_heated
+        let is_owed_heat = air < target - NEAR
             && has_source
             && !self.has(Fault::LimitReached, room)
-            && !self.has(Fault::SensorSilent, room)
+            && !self.is_blind(room)
             && self.plan.valves_of(room).any(|it| self.is_sound(it));
         let leaks = |valve: usize| {
             self.has(Fault::StuckOpen, valve)
                 && self.has(Fault::LimitReached, self.plan.valves[valve].room)
         };
         let is_barred = self.plan.source != Source::Steady && (0..self.valves.len()).any(leaks);
-        let is_left_cold = is_left_cold && !self.excuse(Excuse::StuckValveAtLimit, is_barred);
+        let is_left_cold = self.arm(Rule::Cold, is_owed_heat)
+            && !is_heated
+            && !self.excuse(Excuse::StuckValveAtLimit, is_barred);
         let is_broken = self.lasts(("cold", room), is_left_cold, HOUR);
         refuse(is_broken, || {
             format!("cold: z{room} is at {air:.1} for {target}, and has no heat")

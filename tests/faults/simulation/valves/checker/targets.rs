@@ -1,6 +1,6 @@
 //! A target changes when a person changes it, and never else.
 
-use super::{Checker, Excuse, refuse};
+use super::{Checker, Excuse, Rule, refuse};
 use crate::simulation::{
     HOUR, MINUTE, Ms,
     checker::Checked,
@@ -112,6 +112,10 @@ impl World {
         }
     }
 
+    pub(in crate::simulation::valves) fn check_targets(&mut self) -> Checked {
+        (0..self.rooms.len()).try_for_each(|room| self.check_target(room))
+    }
+
     pub(super) fn check_target(&mut self, index: usize) -> Checked {
         let (now, mut wish) = (self.now, self.checker.wish(index));
         if wish.boost.take_if(|it| it.1 <= now).is_some() {
@@ -120,7 +124,7 @@ impl World {
         let is_shown = self.lasts(("shown", index), self.is_carrying(), SHOWN_WITHIN);
         let room = &mut self.checker.rooms[index];
         let shown = room.shown_target.unwrap_or(wish.in_force());
-        let explains = |it: &&Turn| wish.turned(it.by).in_force() == shown;
+        let explains = |it: &&Turn| it.by != 0.0 && wish.turned(it.by).in_force() == shown;
         if let Some(&Turn { valve, by, .. }) = room.turns.iter().find(explains) {
             self.checker.valves[valve].turns.clear();
             self.checker.note_wish(index, wish.turned(by), now);
@@ -134,8 +138,9 @@ impl World {
             ));
         }
         let is_due = is_shown && now > room.wished_at + SHOWN_WITHIN;
-        refuse(is_due && shown != wish.in_force(), || {
-            format!("target: z{index} shows {shown}, not {}", wish.in_force())
-        })
+        refuse(
+            self.arm(Rule::Target, is_due) && shown != wish.in_force(),
+            || format!("target: z{index} shows {shown}, not {}", wish.in_force()),
+        )
     }
 }

@@ -16,14 +16,16 @@ impl Checker {
     pub fn note_urgency(&mut self, room: usize, now: Ms) {
         self.rooms[room].urgencies.push_back(now);
     }
+
+    /// The broker or the bridge is back, and any valve may have missed a write.
+    pub fn note_return(&mut self, now: Ms) {
+        (0..self.rooms.len()).for_each(|room| self.note_urgency(room, now));
+    }
 }
 
 impl World {
     pub(super) fn note_sensors(&mut self, index: usize) {
-        let state = (
-            self.has(Fault::LimitReached, index),
-            self.has(Fault::SensorSilent, index),
-        );
+        let state = (self.has(Fault::LimitReached, index), self.is_blind(index));
         let room = &mut self.checker.rooms[index];
         if (room.was_at_limit, room.was_blind) != state {
             (room.was_at_limit, room.was_blind) = state;
@@ -48,10 +50,13 @@ impl World {
         writes.push_back((now, [self.valves[valve].setpoint_in(write), replaced]));
         let (count, urgent) = (writes.len(), urgencies.len());
         self.coverage.most_writes = self.coverage.most_writes.max(count);
-        refuse(count > MOST_IN_A_DAY + urgent, || {
-            format!(
-                "battery: v{valve} had {count} writes in a day, with cause for {urgent} urgent ones"
-            )
-        })
+        refuse(
+            count > MOST_IN_A_DAY + urgent * self.valves[valve].model.messages,
+            || {
+                format!(
+                    "battery: v{valve} had {count} writes in a day, with cause for {urgent} urgent ones"
+                )
+            },
+        )
     }
 }
