@@ -8,6 +8,7 @@ const MOST_AHEAD: Ms = HOUR;
 /// The same for a learned share, and how much of that a start allows.
 const RESERVE: Ms = 3 * HOUR;
 const RESERVE_AT_START: Ms = HOUR / 2;
+const PEAK_FADES_OVER: Ms = 30 * DAY;
 /// For the rounding of a saved need, and for a mean that is taken in other steps.
 const ROUNDING: f64 = 0.02;
 
@@ -17,10 +18,14 @@ pub struct BlindHeat {
     ahead_of_duty: Ms,
     ahead_of_bound: Ms,
     /// The most that the room's share of running can have been, over about its last day with a reading.
+    recent: f64,
+    /// The same for the highest such share, which fades.
     need: f64,
+    /// For how long it may have had a reading, up to a day. Until then, `need` keeps no peak.
+    may_know_for: Ms,
     /// For how long it has surely had a reading, up to a day.
     known_for: Ms,
-    /// Those two at the last write that landed.
+    /// `need` and `known_for` at the last write that landed.
     saved: (f64, Ms),
 }
 
@@ -33,6 +38,11 @@ impl BlindHeat {
         (self.ahead_of_duty, self.ahead_of_bound) = (0, RESERVE - RESERVE_AT_START);
         self.saved.1 *= Ms::from(!is_torn);
         (self.need, self.known_for) = (self.need.max(self.saved.0), self.saved.1);
+        // A saved need counts as a whole day's record.
+        self.recent = self.need;
+        if self.need > 0.0 || self.known_for > 0 {
+            self.may_know_for = DAY;
+        }
     }
 
     pub fn begin_anew(&mut self) {
@@ -48,10 +58,14 @@ impl BlindHeat {
     fn learn(&mut self, elapsed: Ms, may_be_heated: bool, is_surely_read: bool) {
         if may_be_heated {
             let record = (self.known_for + elapsed).min(DAY).max(elapsed);
-            self.need += (1.0 - self.need) * elapsed as f64 / record as f64;
+            self.recent += (1.0 - self.recent) * elapsed as f64 / record as f64;
         } else if is_surely_read {
-            self.need *= (-elapsed as f64 / DAY as f64).exp();
+            self.recent *= (-elapsed as f64 / DAY as f64).exp();
         }
+        self.may_know_for = DAY.min(self.may_know_for + elapsed);
+        let faded = (elapsed * Ms::from(is_surely_read)) as f64 / PEAK_FADES_OVER as f64;
+        let peak = self.need * (-faded).exp() * f64::from(self.may_know_for == DAY);
+        self.need = self.recent.max(peak);
         self.known_for = DAY.min(self.known_for + elapsed * Ms::from(is_surely_read));
     }
 
