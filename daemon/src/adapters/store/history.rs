@@ -10,7 +10,7 @@ use std::{
 
 use log::warn;
 
-use super::{PUBLIC, replace_file};
+use super::{PUBLIC, replace_file_with};
 use crate::{
     adapters::{event_queue::EventQueue, worker::Worker},
     gateway::{Archive, Event, Stretch},
@@ -98,7 +98,9 @@ impl HistoryFile {
         let has_room = fs::metadata(&self.path).is_ok_and(|it| (1..allowed).contains(&it.len()));
         let outcome = match self.has_header && has_room {
             true => (File::options().append(true).open(&self.path)).and_then(|mut file| {
-                file.write_all(&encode(&[], samples)?)?;
+                let mut lines = Vec::new();
+                write_lines(&mut lines, samples)?;
+                file.write_all(&lines)?;
                 file.sync_data()
             }),
             false => self.rewrite(samples),
@@ -131,21 +133,22 @@ impl HistoryFile {
     fn rewrite(&mut self, samples: &[Stretch]) -> io::Result<()> {
         let mut archive = self.try_load()?;
         samples.iter().for_each(|it| archive.add(it.clone()));
-        let bytes = encode(HEADER, &archive.into_stretches(samples))?;
-        replace_file(&self.path.with_file_name("."), FILE, PUBLIC, &bytes)?;
+        replace_file_with(&self.path.with_file_name("."), FILE, PUBLIC, |draft| {
+            draft.write_all(HEADER)?;
+            write_lines(draft, &archive.into_stretches(samples))
+        })?;
         self.has_header = true;
         Ok(())
     }
 }
 
 /// Each line begins with its line break, which also ends a torn one before it.
-fn encode(header: &[u8], stretches: &[Stretch]) -> io::Result<Vec<u8>> {
-    let mut bytes = header.to_vec();
+fn write_lines(file: &mut dyn Write, stretches: &[Stretch]) -> io::Result<()> {
     for stretch in stretches {
-        bytes.push(b'\n');
-        serde_json::to_writer(&mut bytes, stretch)?;
+        file.write_all(b"\n")?;
+        serde_json::to_writer(&mut *file, stretch)?;
     }
-    Ok(bytes)
+    Ok(())
 }
 
 #[cfg(test)]

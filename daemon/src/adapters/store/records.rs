@@ -2,14 +2,14 @@
 
 use std::{
     fs::{self, File},
-    io::{self, BufReader, ErrorKind, Read},
+    io::{self, BufReader, ErrorKind, Read, Write},
     path::Path,
 };
 
 use log::warn;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{PUBLIC, replace_file};
+use super::{PUBLIC, replace_file_with};
 use crate::{adapters::worker::Worker, gateway::records::Records};
 
 const USAGE: &str = "usage.json";
@@ -86,12 +86,12 @@ fn load<T: DeserializeOwned>(folder: &Path, name: &str) -> Option<T> {
 
 fn save(folder: &Path, name: &str, data: Option<impl Serialize>) {
     let Some(data) = data else { return };
-    let bytes = serde_json::to_vec(&Contents {
+    let contents = Contents {
         format: FORMAT,
         data,
-    })
-    .map_err(io::Error::from);
-    if let Err(cause) = bytes.and_then(|bytes| replace_file(folder, name, PUBLIC, &bytes)) {
+    };
+    let write = |draft: &mut dyn Write| Ok(serde_json::to_writer(draft, &contents)?);
+    if let Err(cause) = replace_file_with(folder, name, PUBLIC, write) {
         warn!("cannot save {}: {cause}", folder.join(name).display());
     }
 }
