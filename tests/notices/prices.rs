@@ -38,8 +38,9 @@ fn saved_prices(site: &Site) -> Vec<f64> {
     eventually("saved prices", || {
         slots().is_some_and(|it| it[0].is_array())
     });
-    let slots: Vec<(i64, i64, f64)> = serde_json::from_value(slots().unwrap()).unwrap();
-    slots.into_iter().map(|(.., price)| price).collect()
+    let slots: Vec<Value> = serde_json::from_value(slots().unwrap()).unwrap();
+    let price = |slot: &Value| slot.get(2).unwrap_or(slot).as_f64().unwrap();
+    slots.iter().map(price).collect()
 }
 
 /// A page of Octopus. Each rate is its first and last hour from `now`, and its pence.

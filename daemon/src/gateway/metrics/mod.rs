@@ -17,7 +17,8 @@ use super::{Context, HouseEvent, event_log::DROPOUT};
 
 /// Switchings kept for each relay, and given in each answer.
 const KEPT: usize = 20;
-const SAVE_EVERY: Duration = Duration::from_hours(1);
+/// Each save writes them all, which in a large house is more than the state. The log has them too.
+const SAVE_EVERY: Duration = Duration::from_hours(3);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Switching {
@@ -97,7 +98,7 @@ impl Metrics {
         }
     }
 
-    /// The switchings, if some are new and an hour has passed or Hearth `is_stopped`.
+    /// The switchings, if some are new and [`SAVE_EVERY`] has passed or Hearth `is_stopped`.
     pub fn take_unsaved(&mut self, now: Time, is_stopped: bool) -> Option<RecentSwitchings> {
         let (count, at) = self.saved;
         (count != self.switchings && (is_stopped || at + SAVE_EVERY <= now)).then(|| {

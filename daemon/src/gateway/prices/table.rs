@@ -7,8 +7,21 @@ use serde::{Deserialize, Serialize};
 /// Eight days of quarter-hours. The nearest are kept.
 const MOST_SLOTS: usize = 768;
 
-/// A start and an end in seconds since 1970, and a price: a state file holds hundreds.
-type SavedSlot = (i64, i64, f64);
+/// Every save of the state holds hundreds, so they are short.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum SavedSlot {
+    /// A start and an end in seconds since 1970, and a price.
+    Timed(i64, i64, f64),
+    /// The price of a slot that follows the last one, and is as long.
+    Next(f64),
+}
+
+/// The start and the end of a [`SavedSlot::Next`] that follows this slot.
+fn next_times(slot: &PriceSlot) -> (i64, i64) {
+    let (start, end) = (slot.start.as_second(), slot.end.as_second());
+    (end, end + (end - start))
+}
 
 /// In order, and without overlaps.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -80,12 +93,19 @@ impl PriceTable {
 impl From<Vec<SavedSlot>> for PriceTable {
     fn from(saved: Vec<SavedSlot>) -> Self {
         let mut slots: Vec<PriceSlot> = Vec::new();
-        for (start, end, price) in saved.into_iter().take(MOST_SLOTS) {
+        let mut next = None;
+        for slot in saved.into_iter().take(MOST_SLOTS) {
+            let (start, end, price) = match (slot, next.take()) {
+                (SavedSlot::Timed(start, end, price), _) => (start, end, price),
+                (SavedSlot::Next(price), Some((start, end))) => (start, end, price),
+                (SavedSlot::Next(_), None) => continue,
+            };
             if let [Ok(start), Ok(end)] = [start, end].map(Timestamp::from_second)
                 && start < end
                 && slots.last().is_none_or(|last| last.end <= start)
             {
                 slots.push(PriceSlot::new(start, end, price));
+                next = slots.last().map(next_times);
             }
         }
         Self(slots)
@@ -94,7 +114,14 @@ impl From<Vec<SavedSlot>> for PriceTable {
 
 impl From<PriceTable> for Vec<SavedSlot> {
     fn from(table: PriceTable) -> Self {
-        let saved = |it: &PriceSlot| (it.start.as_second(), it.end.as_second(), it.price);
+        let mut next = None;
+        let saved = |it: &PriceSlot| {
+            let (start, end) = (it.start.as_second(), it.end.as_second());
+            match next.replace(next_times(it)) == Some((start, end)) {
+                true => SavedSlot::Next(it.price),
+                false => SavedSlot::Timed(start, end, it.price),
+            }
+        };
         table.0.iter().map(saved).collect()
     }
 }

@@ -233,6 +233,16 @@ fn the_nearest_slots_are_kept() {
     assert_eq!(table.slots(), Vec::from_iter((10..778).map(slot)));
 }
 
+#[test]
+fn even_slots_are_saved_as_bare_prices_and_go_with_a_damaged_start() {
+    let read = |text| serde_json::from_str::<PriceTable>(text).unwrap();
+    let table = read("[[0,900,0.1],[900,1800,0.2],[1800,2700,3],[3600,4500,0.4]]");
+    let saved = serde_json::to_string(&table).unwrap();
+    assert_eq!(saved, "[[0,900,0.1],0.2,3.0,[3600,4500,0.4]]");
+    assert_eq!(read("[[0,900,0.1],0.2,3,[3600,4500,0.4]]"), table);
+    assert_eq!(read("[9,[0,900,0.1],[5,0,0.2],0.3]"), read("[[0,900,0.1]]"));
+}
+
 proptest! {
     #[test]
     fn each_minute_has_the_price_of_the_last_message_that_covered_it(
@@ -249,6 +259,8 @@ proptest! {
             table.add(&slots, wall(0));
         }
         prop_assert!(table.slots().windows(2).all(|it| it[0].end <= it[1].start));
+        let saved = serde_json::to_string(&table).unwrap();
+        prop_assert_eq!(&serde_json::from_str::<PriceTable>(&saved).unwrap(), &table);
         for (minute, price) in (0..).zip(minutes) {
             let at = wall(0) + SignedDuration::from_mins(minute);
             prop_assert_eq!(table.at(at).map(|it| it.price), price);
