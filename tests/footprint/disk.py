@@ -1,4 +1,4 @@
-"""What the daemon writes in a day, with its clocks sped up by libfaketime.
+"""What the daemon writes in a day, on a stepped clock.
 
 It is a heavy day: every room is adaptive and on a schedule, someone gives a command every half
 hour, and the history's file has grown to where it is written afresh.
@@ -10,10 +10,11 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from clock import SteppedClock, settle
 from latency import Bench
+from programs import eventually
 from rig import counter, daemon, mosquitto, running, scratch, write_history
 
-SPEED = 720
 DAY_MINUTES, MINUTES_BETWEEN_COMMANDS = 24 * 60, 30
 
 ADAPTIVE = """
@@ -37,11 +38,12 @@ class Writes(NamedTuple):
     block_bytes: int
 
 
-def live_a_day(bench: Bench, rooms: int, state: Path) -> list[int]:
+def live_a_day(bench: Bench, rooms: int, state: Path, clock: SteppedClock, pid: int) -> list[int]:
     """Rooms with radiators, which report every minute. Gives the size of each save."""
     air, radiators = [18.0] * rooms, [0.0] * rooms
-    start, saves = time.monotonic(), {}
+    start, saves = int(time.time()), {}
     for minute in range(DAY_MINUTES):
+        clock.set(start + (minute + 1) * 60)
         outdoors = 2 - 4 * math.cos(2 * math.pi * minute / DAY_MINUTES)
         bench.client.publish("bench/outdoors", f"{outdoors:.1f}")
         for n in range(rooms):
@@ -52,24 +54,21 @@ def live_a_day(bench: Bench, rooms: int, state: Path) -> list[int]:
         if since == 0:
             boost = json.dumps({"target": 20 + given % 3, "for": "100m"})
             bench.client.publish(f"hearth/rooms/room_{given % rooms}/set", boost, qos=1)
-        bench.serve(start + (minute + 1) * 60 / SPEED - time.monotonic())
+        settle(pid, bench)
         file = state.stat()
         saves[file.st_mtime_ns] = file.st_size
     return list(saves.values())
 
 
 def measure(rooms: int) -> Writes:
-    library = next(Path("/usr/lib").glob("**/faketime/libfaketime.so.1"))
-    fast = {"LD_PRELOAD": str(library), "FAKETIME": f"+0 x{SPEED}", "TZ": "UTC"}
     with scratch() as folder, mosquitto(folder) as port:
         bench, command = Bench(port, rooms), daemon(folder, port, rooms, ADAPTIVE, relay="")
         write_history(folder, rooms, days=28)
-        with running(command, folder, env=fast) as process:
-            bench.wake(0)
-            saves = live_a_day(bench, rooms, folder / "state/state.json")
+        clock = SteppedClock(int(time.time()))
+        with running(command, folder, env=clock.environment) as process:
+            eventually(lambda: "connected to" in (folder / "log").read_text(), True, "connected")
+            saves = live_a_day(bench, rooms, folder / "state/state.json", clock, process.pid)
             log = (folder / "log").read_bytes().splitlines(keepends=True)
             history = (folder / "state/history.jsonl").stat().st_size
             blocks = counter(process.pid, "io", "write_bytes")
-    # At this speed a sync of a few milliseconds looks like a stalled disk.
-    log = [line for line in log if b"alarm storage" not in line]
     return Writes(len(saves), sum(saves), history, len(log), sum(map(len, log)), blocks)

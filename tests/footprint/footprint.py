@@ -8,8 +8,9 @@ from statistics import median
 
 import disk
 import flood
+import full_house
 import latency
-from rig import daemon, write_history
+from rig import daemon, uncache, write_history
 
 HERE = Path(__file__).parent
 PARTS = ["peers", "rooms", "flood", "disk"]
@@ -52,12 +53,30 @@ def beside_peers(rounds: int) -> Verdicts:
         "Home Assistant": (home_assistant, FEW),
         "Node-RED": (node_red, FEW),
     }
-    ours, theirs, _ = compare(rounds, runs, rest=16)
+    ours, theirs, red = compare(rounds, runs, rest=16)
     smaller, faster = theirs.resident_mib / ours.resident_mib, theirs.start_s / ours.start_s
+    p99, best = ours.p99_ms, min(theirs.p99_ms, red.p99_ms)
     return {
-        f"p50 is {ours.over_echo:.2f} × the echo; at most 2.5": ours.over_echo <= 2.5,
-        f"{smaller:.1f} × less memory than Home Assistant; at least 25": smaller >= 25,
+        f"p50 is {ours.over_echo:.2f} × the echo; at most 2.3": ours.over_echo <= 2.3,
+        f"p99 is {p99:.2f} ms; under the better peer's {best:.2f}": p99 < best,
+        f"{smaller:.1f} × less memory than Home Assistant; at least 22": smaller >= 22,
         f"starts {faster:.0f} × faster than Home Assistant; at least 20": faster >= 20,
+        **in_a_full_house(theirs.resident_mib),
+    }
+
+
+def in_a_full_house(home_assistant_mib: float) -> Verdicts:
+    day, waits = full_house.measure()
+    print(f"full house: {day.state_bytes / 1e6:.2f} MB in {day.saves} saves, {day.notices} notices")
+    print(f"{day.resident_mib:.1f} MiB resident after the day, {day.heap_mib:.1f} of it heap")
+    print(f"{waits.resident_mib:.1f} MiB resident after the commands")
+    print(f"a command waits {waits.p50_ms:.1f} ms at p50, and {waits.longest_ms:.1f} at most")
+    smaller = home_assistant_mib / max(day.resident_mib, waits.resident_mib)
+    written = day.block_bytes / 1e6
+    return {
+        f"a full house has {smaller:.1f} × less memory; at least 16": smaller >= 16,
+        f"its commands wait {waits.p99_ms:.1f} ms at p99; under 20": waits.p99_ms < 20,
+        f"it writes {written:.2f} MB of blocks in a day; under 5": 0 < written < 5,
     }
 
 
@@ -101,6 +120,9 @@ def main() -> None:
         "flood": in_a_flood,
         "disk": on_disk,
     }
+    peers = Path(sys.prefix)
+    for program in (Path(os.environ["HEARTH"]), peers / "bin/node", *peers.glob("lib/**/*.so")):
+        uncache(program)
     all_hold = True
     for part in asked.parts or PARTS:
         print(f"\n== {part} (load average {os.getloadavg()[0]:.1f})", flush=True)

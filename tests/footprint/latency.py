@@ -6,16 +6,14 @@ crosses the broker once; a reading and its command cross it twice.
 """
 
 import os
-import socket
 import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median, quantiles
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from paho.mqtt.client import CallbackAPIVersion, Client
 from programs import PATIENCE
-from rig import counter, mosquitto, open_page, running, scratch
+from rig import Connection, counter, mosquitto, open_page, running, scratch
 
 READING = {"ON": 15, "OFF": 25}
 WARM_UP, SAMPLES = 50, 500
@@ -37,49 +35,18 @@ class Figures(NamedTuple):
     start_s: float
 
 
-class Bench:
-    """Thermometers and relays on one connection, with no background thread."""
+class Bench(Connection):
+    """Thermometers and relays."""
 
     def __init__(self, port: int, rooms: int) -> None:
-        self.latest: dict[str, tuple[str, float]] = {}
-        self.client = Client(CallbackAPIVersion.VERSION2)
-        self.client.on_message = self.hear
-        self.client.connect("127.0.0.1", port)
-        self.client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.client.subscribe([("bench/+/relay/set", 0), ("bench/echo", 0)])
+        super().__init__(port, ["bench/+/relay/set"])
         for n in range(rooms):
             self.client.publish(f"bench/{n}/relay", "OFF", retain=True)
         self.echo()
 
-    def hear(self, _client: object, _user: object, message: Any) -> None:
-        self.latest[message.topic] = (message.payload.decode(), time.perf_counter())
-        if message.topic.endswith("/set"):
-            self.client.publish(message.topic.removesuffix("/set"), message.payload)
-
-    def carries(self, topic: str, payload: str) -> bool:
-        return topic in self.latest and self.latest[topic][0] == payload
-
-    def serve(self, seconds: float, topic: str = "", payload: str = "") -> bool:
-        """Until the time is up, or `topic` carries `payload`. Says whether it does."""
-        deadline = time.perf_counter() + seconds
-        while not self.carries(topic, payload):
-            if (left := deadline - time.perf_counter()) <= 0:
-                return False
-            if self.client.loop(min(left, 1)):
-                raise ConnectionError("lost the broker")
-        return True
-
-    def round_trip(self, topic: str, payload: object, answer_topic: str, answer: str) -> float:
-        """In milliseconds."""
-        self.latest.pop(answer_topic, None)
-        start = time.perf_counter()
-        self.client.publish(topic, payload)
-        if not self.serve(PATIENCE, answer_topic, answer):
-            raise TimeoutError(f"no {answer} on {answer_topic}")
-        return (self.latest[answer_topic][1] - start) * 1000
-
-    def echo(self) -> float:
-        return self.round_trip("bench/echo", "x", "bench/echo", "x")
+    def answer(self, topic: str, payload: str) -> None:
+        if topic.endswith("/set"):
+            self.client.publish(topic.removesuffix("/set"), payload)
 
     def switch(self, n: int, state: str) -> float:
         return self.round_trip(f"bench/{n}/temp", READING[state], f"bench/{n}/relay/set", state)

@@ -10,15 +10,17 @@ Room N of each thermostat under test heats to 20 °C, with no minimum times, on 
 import json
 import os
 import re
+import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from http.client import OK, HTTPConnection
 from pathlib import Path
 from typing import Any
 
+from paho.mqtt.client import CallbackAPIVersion, Client
 from programs import PATIENCE, Broker, eventually
 
 AT_ONCE = 'min_on = "0s"\nmin_off = "0s"'
@@ -60,6 +62,56 @@ def running(command: list[str], folder: Path, **options: Any) -> Iterator[subpro
                 process.kill()
 
 
+class Connection:
+    """Devices on one connection to the broker, with no background thread."""
+
+    def __init__(self, port: int, topics: list[str]) -> None:
+        # By topic: the last payload, and when it came.
+        self.latest: dict[str, tuple[str, float]] = {}
+        self.heard = 0
+        self.client = Client(CallbackAPIVersion.VERSION2)
+        self.client.on_message = self.hear
+        self.client.connect("127.0.0.1", port)
+        self.client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.client.subscribe([(topic, 0) for topic in [*topics, "bench/echo"]])
+
+    def hear(self, _client: object, _user: object, message: Any) -> None:
+        self.latest[message.topic] = (message.payload.decode(), time.perf_counter())
+        self.heard += 1
+        self.answer(message.topic, message.payload.decode())
+
+    def answer(self, topic: str, payload: str) -> None:
+        raise NotImplementedError
+
+    def carries(self, topic: str, payload: str) -> bool:
+        return topic in self.latest and self.latest[topic][0] == payload
+
+    def serve(self, seconds: float, topic: str = "", payload: str = "") -> bool:
+        """Until the time is up, or `topic` carries `payload`. Says whether it does."""
+        return self.serve_until(seconds, lambda: self.carries(topic, payload))
+
+    def serve_until(self, seconds: float, is_done: Callable[[], bool]) -> bool:
+        deadline = time.perf_counter() + seconds
+        while not is_done():
+            if (left := deadline - time.perf_counter()) <= 0:
+                return False
+            if self.client.loop(min(left, 1)):
+                raise ConnectionError("lost the broker")
+        return True
+
+    def round_trip(self, topic: str, payload: object, answer_topic: str, answer: str) -> float:
+        """In milliseconds."""
+        self.latest.pop(answer_topic, None)
+        start = time.perf_counter()
+        self.client.publish(topic, payload)
+        if not self.serve(PATIENCE, answer_topic, answer):
+            raise TimeoutError(f"no {answer} on {answer_topic}")
+        return (self.latest[answer_topic][1] - start) * 1000
+
+    def echo(self) -> float:
+        return self.round_trip("bench/echo", "x", "bench/echo", "x")
+
+
 def house(rooms: int, relay: str) -> str:
     return "".join(
         f"""
@@ -87,10 +139,10 @@ def daemon(folder: Path, port: int, rooms: int, head: str = "", relay: str = AT_
     return [os.environ["HEARTH"], "run", "--config", str(file), "--state", str(folder / "state")]
 
 
-def open_page(folder: Path) -> None:
+def open_page(folder: Path, *more: str) -> None:
     """Fetches the page and its data from the daemon that logs in this folder."""
     port = re.findall(r"http://127\.0\.0\.1:(\d+)", (folder / "log").read_text())[0]
-    for path in ("/", "/api/house", "/api/rooms/room_0/history?span=week"):
+    for path in ("/", "/api/house", "/api/rooms/room_0/history?span=week", *more):
         with closing(HTTPConnection("127.0.0.1", int(port), timeout=PATIENCE)) as page:
             page.request("GET", path)
             answer = page.getresponse()
@@ -98,16 +150,26 @@ def open_page(folder: Path) -> None:
                 raise RuntimeError(f"{path} gave {answer.status}")
 
 
-def write_history(folder: Path, rooms: int, days: int) -> None:
+def write_history(folder: Path, rooms: int, days: int, days_ago: int = 0) -> None:
     """Leaves the history of a daemon that has run for these days, in its five-minute samples."""
     samples = json.dumps([[[2012, 2000, -32768], [40, 0]]] * days * 288, separators=(",", ":"))
-    first = int(time.time()) // 300 - days * 288
+    first = int(time.time()) // 300 - (days + days_ago) * 288
     lines = (f'\n["room_{n}",{first},{samples}]' for n in range(rooms))
     (folder / "state").mkdir()
     with (folder / "state/history.jsonl").open("w") as file:
         file.writelines(['{"hearth_history":1}', *lines])
         file.flush()
         os.fsync(file)
+
+
+def uncache(file: Path) -> None:
+    """Has the kernel read it afresh, as after a boot.
+
+    A file that was just written is cached in large pieces, each of which is mapped whole.
+    """
+    with file.open("rb") as opened:
+        os.fsync(opened)
+        os.posix_fadvise(opened.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def counter(pid: int, file: str, name: str) -> int:
