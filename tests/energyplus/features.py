@@ -35,7 +35,9 @@ def kwh(minutes: list[Minute]) -> float:
 def forecast(cases: dict[str, Case], player: Player) -> Report:
     for case in cases["floor"], cases["floor-sunny"]:
         realistic = (Run(case, forecast="realistic", seed=seed) for seed in SEEDS)
-        none, wrong, *errors = map(error, player(Run(case), Run(case, forecast="wrong"), *realistic))
+        none, wrong, *errors = map(
+            error, player(Run(case), Run(case, forecast="wrong"), *realistic)
+        )
         mean, each = fmean(errors), ", ".join(f"{it:.3f}" for it in errors)
         line = f"{case.name}: {none:.3f} K with no forecast, {mean:.3f} K with one ({each})"
         yield f"{line}: {mean / none - 1:+.0%}", mean < none

@@ -14,7 +14,7 @@ a schedule with a setback. The first week is not scored. `run` installs the simu
   fallback  the share of the time that adaptive control was on hysteresis, in the worse run
 
 With several rooms, each figure but kWh is their mean. It fails if adaptive control's error is over
-hysteresis's in any case, if it falls back for over 0.5% of the time, or if the mean is under --mean.
+hysteresis's in any case, if it falls back over 0.5% of the time, or if the mean is under --mean.
 """
 
 import csv
@@ -113,7 +113,9 @@ def main() -> None:
 def judge(plain: dict[str, Score], adaptive: dict[str, Score], least_mean: float) -> bool:
     """Prints the verdict, and says whether a target was missed."""
     ratios = {name: plain[name].error / score.error for name, score in adaptive.items()}
-    missed = [name for name, ratio in ratios.items() if ratio < 1 or adaptive[name].fallback > 0.005]
+    missed = [
+        name for name, ratio in ratios.items() if ratio < 1 or adaptive[name].fallback > 0.005
+    ]
     usual = [ratio for name, ratio in ratios.items() if not name.startswith("quick")]
     mean = geometric_mean(usual or ratios.values())
     print(f"{mean:.2f} times less error than hysteresis; worse or falling back: {missed}")
