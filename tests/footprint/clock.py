@@ -18,7 +18,8 @@ class SteppedClock:
         # In memory, so that its access times are no writes of the daemon's.
         self.file = tempfile.NamedTemporaryFile(dir="/dev/shm")  # noqa: SIM115
         self.set(now)
-        library = next(Path("/usr/lib").glob("**/faketime/libfaketime.so.1"))
+        # The plain library is not safe for a program with threads.
+        library = next(Path("/usr/lib").glob("**/faketime/libfaketimeMT.so.1"))
         self.environment = {
             "LD_PRELOAD": str(library),
             "FAKETIME_TIMESTAMP_FILE": self.file.name,
