@@ -77,7 +77,9 @@ def write_past(folder: Path) -> None:
     then = datetime.now(UTC) - timedelta(days=2)
     dates = [str(then.date() - timedelta(back)) for back in range(400)]
     unpowered = ["plants.heating", *(f"rooms.room_{n}" for n in range(ROOMS))]
-    usage: dict[str, object] = dict.fromkeys(unpowered, dict.fromkeys(dates, (30364.59601584001, 0.0)))
+    usage: dict[str, object] = dict.fromkeys(
+        unpowered, dict.fromkeys(dates, (30364.59601584001, 0.0))
+    )
     joules = 37470838.04495999
     usage["tanks.water"] = dict.fromkeys(dates, (12490.27934832, joules, 2.6021415308999, joules))
     reason = "preheating for 21 °C at 06:30, now 18.4 °C; waiting for thermostat valve_0 to confirm"
