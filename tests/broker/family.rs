@@ -20,12 +20,14 @@ fn an_edited_schedule_reaches_mqtt_and_outlasts_a_kill() {
     }
     home.sees("hall", json!({ "target": 17 }));
     daemon.end_with("KILL");
+    home.hears("hearth/status", "offline");
     daemon.restart();
     let schedule = daemon.page().get("/api/rooms/hall/schedule").json();
     assert_eq!(
         (&schedule["edited"], &schedule["rooms"]),
         (&json!(true), &json!(["hall"]))
     );
+    home.hears("hearth/status", "online");
     home.publish("hearth/schedules/week/set", "null");
     eventually("the file's schedule", || {
         daemon.page().get("/api/house").json()["rooms"][0]["target"] == 20

@@ -16,7 +16,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 PATCHES = tomllib.loads((HERE / "broken_rules.toml").read_text(encoding="utf-8"))
-# For each check: its command, the arguments to try with the quickest first, and how it names the broken rule.
+# For each check: its command, the arguments to try with the quickest first, and how it names
+# the broken rule.
 CHECKS = {
     "model": (
         "cargo test --quiet --profile faults -p hearth-climate --lib -- ",
