@@ -1,7 +1,7 @@
 //! Advice on `flex` and `fallback_duty = "learned"`.
 
 use super::about;
-use crate::{Config, Control, Direction, Id, Room};
+use crate::{Config, Direction, Id, Room};
 
 pub(super) fn concerns(config: &Config) -> [Option<String>; 2] {
     let has_no_prices = |id: &Id, room: &Room| {
@@ -11,7 +11,7 @@ pub(super) fn concerns(config: &Config) -> [Option<String>; 2] {
     let has_no_model = |id: &Id, room: &Room| {
         config.learned_fallbacks.contains(id)
             && !config.has_thermostats(id)
-            && (room.control != Control::Adaptive || config.modulates(id, room))
+            && !config.has_model(id, room)
     };
     let no_prices = match config.tariff {
         Some(_) => "`flex` does nothing, as a `fuel_price` is the same all day",

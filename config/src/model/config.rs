@@ -72,6 +72,11 @@ impl Config {
             && (self.thermostats_of(id).next().is_some() || (has_boiler && room.valve.is_none()))
     }
 
+    /// Whether the room learns a model, and pulses by it.
+    pub fn has_model(&self, id: &Id, room: &Room) -> bool {
+        room.control == Control::Adaptive && !self.modulates(id, room)
+    }
+
     /// The thermostat that a relay stands for.
     pub fn thermostat_behind(&self, relay: &Id) -> Option<(&Id, &Thermostat)> {
         let cools = || {

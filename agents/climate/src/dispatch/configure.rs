@@ -2,9 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use hearth_config::{
-    Config, Control, Direction, Equipment, House, Id, Load, Output, Relay, Room, Thermostat,
-};
+use hearth_config::{Config, Direction, Equipment, House, Id, Load, Output, Relay, Thermostat};
 use hearth_guard::{
     CircuitId, CircuitSpec, NetworkSpec, RelayId, RelaySpec, StageSpec, Topology, ZoneId, ZoneSpec,
 };
@@ -77,9 +75,8 @@ impl Dispatch {
 
         let mut old = std::mem::take(&mut self.blind_heat);
         for id in &house.learned_fallbacks {
-            let has_model =
-                |room: &Room| room.control == Control::Adaptive && !house.modulates(id, room);
-            if house.rooms.get(id).is_some_and(has_model) {
+            let room = house.rooms.get(id);
+            if room.is_some_and(|room| house.has_model(id, room)) {
                 let bound = old.remove(id).unwrap_or_else(|| BlindHeat::new(None));
                 self.blind_heat.insert(id.clone(), bound);
             }

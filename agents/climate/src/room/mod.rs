@@ -16,9 +16,7 @@ mod windows;
 use std::time::Duration;
 
 use bdi::{Agent, Time};
-use hearth_config::{
-    Config, Control, Delta, Direction, Id, Load, PerDirection, Room, Stage, Temperature,
-};
+use hearth_config::{Config, Delta, Direction, Id, Load, PerDirection, Room, Stage, Temperature};
 use hearth_learning::{Horizon, Learned, RoomModel, SavedModel};
 
 pub use self::tank::TankView;
@@ -91,8 +89,8 @@ impl RoomAgent {
         ),
     ) -> Self {
         let (drive, tank) = (Drive::of(id, room, house), house.tanks.get(id));
-        let model = (room.control == Control::Adaptive && !drive.modulates())
-            .then(|| RoomModel::new(room, house, saved_model, now));
+        let model =
+            (house.has_model(id, room)).then(|| RoomModel::new(room, house, saved_model, now));
         let regulator = (drive.has_boiler || drive.modulates())
             .then(|| Regulator::new(emitter(id, room, house), curve));
         Self {
