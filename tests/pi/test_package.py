@@ -70,6 +70,11 @@ def hall_state() -> dict[str, object]:
     return dict(json.loads(pi.run("mosquitto_sub -C 1 -W 200 -t hearth/rooms/hall/state")))
 
 
+def hall_history() -> list[float | None]:
+    url = "http://127.0.0.1:8420/api/rooms/hall/history?span=day"
+    return list(json.loads(pi.run(f"busybox wget -qO- {url}"))["temperature"])
+
+
 class FreshInstall(unittest.TestCase):
     def test_it_runs_switches_nothing_and_says_what_to_do_next(self) -> None:
         self.assertEqual(fresh_install["service"], "active")
@@ -206,7 +211,7 @@ class Service(unittest.TestCase):
     def test_removing_the_package_leaves_the_pins_off(self) -> None:
         self.addCleanup(pi.run, INSTALL)
         heat_both_rooms()
-        pi.run("dpkg --purge hearth && test ! -e /var/lib/hearth")
+        pi.run(f"dpkg --purge hearth && test ! -e /var/lib/hearth && test ! -e {HOUSE_FILE}")
         self.assertEqual((pi.level(HALL), pi.level(STUDY)), (LOW, HIGH))
 
     def test_a_target_set_before_a_hard_reset_is_in_force_after_it(self) -> None:
@@ -234,6 +239,35 @@ class Service(unittest.TestCase):
         pi.run("systemctl start mosquitto")
         ending = pi.run("journalctl -b -1 -o cat -u hearth -u mosquitto")
         self.assertRegex(ending, r"(?s)relays told off: hall, study, plug.*Stopping mosquitto")
+
+
+class UpgradeFromTheRelease(unittest.TestCase):
+    def test_it_asks_nothing_and_keeps_the_house_the_settings_and_the_history(self) -> None:
+        pi.rig("put", os.environ["RELEASED_DEB"], "/root/released.deb")
+        pi.run("dpkg --purge hearth && dpkg -i --force-depends /root/released.deb")
+        pi.write(HOUSE_FILE, HOUSE)
+        feel(12.5, 23)
+        pi.run("systemctl start mosquitto && systemctl restart hearth")
+        eventually("the broker link", lambda: hall_state()["temperature"] == 12.5)
+        pi.run("hearth set hall 26 && hearth set study 25 --for 5h")
+        eventually("a sample", lambda: 12.5 in hall_history())
+        # A later sample has to be another one.
+        pi.run("systemctl stop hearth && date -s '20 minutes'")
+        feel(23, 23)
+        pi.run("systemctl start hearth")
+        released = pi.service("MainPID")
+
+        # With no terminal, a question would fail it.
+        pi.run(INSTALL)
+        self.assertNotIn(pi.service("MainPID"), (released, "0"))
+        self.assertEqual(pi.run(f"cat {HOUSE_FILE}"), HOUSE.strip())
+        pi.await_level(HALL, HIGH)
+        pi.await_level(STUDY, LOW)
+        study = json.loads(pi.run("mosquitto_sub -C 1 -W 200 -t hearth/rooms/study/state"))
+        self.assertEqual((hall_state()["target"], study["target"]), (26, 25))
+        self.assertIsNotNone(study["until"])
+        eventually("the release's sample", lambda: 12.5 in hall_history())
+        self.assertNotIn("ruined", pi.run("ls /var/lib/hearth"))
 
 
 if __name__ == "__main__":

@@ -120,3 +120,19 @@ fn a_valve_that_says_it_was_turned_may_be_turned_to_a_recent_setpoint() {
     house.play(&mut [&mut valve], 22);
     house.shows(json!({"target": 20}));
 }
+
+#[test]
+fn a_turn_counts_although_an_open_window_shuts_the_valve_at_once() {
+    let window = r#"contacts.window = { type = "mqtt", topic = "window" }
+        rooms.room.windows = "window"
+        rooms.room.window_delay = "0s"
+        plants.boiler.bypass = true"#;
+    let (mut house, mut valve) = heating(&[window]);
+    let writes = valve.writes(&house).len();
+    valve.turn(-2.0);
+    valve.report(&mut house);
+    house.send("window", "ON");
+    assert_eq!(valve.writes(&house).len(), writes + 1);
+    house.play(&mut [&mut valve], 25);
+    house.shows(json!({"target": 18}));
+}

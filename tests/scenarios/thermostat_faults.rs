@@ -67,6 +67,17 @@ fn an_opening_that_was_sent_to_a_silent_valve_is_sent_until_it_answers() {
 }
 
 #[test]
+fn a_valve_that_has_the_setpoint_but_not_the_opening_is_written_to_again() {
+    let mut house = House::start(&[RADIATOR, "thermostats.trv.model = 'TRVZB'"]);
+    let mut valve = Valve::other("trv");
+    house.feel("room", 17);
+    house.play(&mut [&mut valve], 20);
+    valve.state["valve_opening_degree"] = json!(45);
+    house.play(&mut [&mut valve], 25);
+    assert_eq!(valve.state["valve_opening_degree"], 100);
+}
+
+#[test]
 fn an_aqara_that_reports_and_does_not_obey_gets_under_100_messages_a_day() {
     let mut house = House::start(&[RADIATOR, "thermostats.trv.model = 'SRTS-A01'"]);
     let valve = Valve::other("trv");

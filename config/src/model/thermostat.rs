@@ -98,6 +98,8 @@ pub struct ThermostatReport {
     /// By its own sensor.
     pub temperature: Option<Temperature>,
     pub is_open: Option<bool>,
+    /// The [opening](ThermostatSetting::opening) that it is set to.
+    pub opening: Option<u8>,
     /// `Some(None)` is off, or a mode that Hearth does not use.
     pub direction: Option<Option<Direction>>,
     /// False while it follows its own schedule, an outside sensor or a forced position.

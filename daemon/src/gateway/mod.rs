@@ -153,7 +153,17 @@ impl Gateway {
 
     /// Does what was due by `now`, then takes in `event`.
     pub fn handle(&mut self, now: Time, event: Event) {
-        self.advance(now);
+        self.switch_for(now, event);
+        self.settle();
+    }
+
+    /// [`handle`](Self::handle), as far as the relays' commands, so that a shell can send those at
+    /// once. [`settle`](Self::settle) must be the next call that changes the gateway.
+    pub(crate) fn switch_for(&mut self, now: Time, event: Event) {
+        match self.deadline().is_some_and(|due| due <= now) {
+            true => self.advance(now),
+            false => self.cx.advance(now),
+        }
         let cx = &mut self.cx;
         match event {
             Event::Clock(wall) => {
@@ -191,7 +201,8 @@ impl Gateway {
             Event::History(archive) => self.history.begin(cx, archive),
             Event::Reload(house) => self.reconfigure((*house).into()),
         }
-        self.settle();
+        devices::obey_knobs(&mut self.cx);
+        self.switch();
     }
 
     /// [`Event::Reload`], with all that the house file says.
@@ -396,7 +407,7 @@ impl Gateway {
     }
 
     /// The rooms decide, then the rules.
-    fn settle(&mut self) {
+    pub(crate) fn settle(&mut self) {
         devices::obey_knobs(&mut self.cx);
         self.flush();
         self.run_rules();
@@ -416,8 +427,8 @@ impl Gateway {
         self.publisher.publish_problems(&mut self.cx);
     }
 
-    /// Turns all decisions into actions: relays first, then the disk, then states and replies.
-    fn flush(&mut self) {
+    /// Turns the rooms' decisions into commands to relays and thermostats.
+    fn switch(&mut self) {
         self.prices.review(&mut self.cx);
         self.forecast.review(&mut self.cx, &self.saves);
         self.dispatch();
@@ -429,8 +440,13 @@ impl Gateway {
             self.cx.emit(HouseEvent::Climate(outcome));
             self.dispatch();
         }
+        devices::steer_thermostats(&mut self.cx);
+    }
+
+    /// Turns all decisions into actions: relays first, then the disk, then states and replies.
+    fn flush(&mut self) {
+        self.switch();
         let cx = &mut self.cx;
-        devices::steer_thermostats(cx);
         devices::repeat_for_bridges(cx);
         cx.check_outdoors();
         cx.check_boilers();
@@ -475,9 +491,10 @@ impl Gateway {
         let is_changed = is_changed || self.usage.must_save(cx.now);
         if let Some(revision) = self.saves.take_due(cx.now, is_changed) {
             removed.note_last_messages(cx);
+            let memory = cx.climate_mut().memory_to_save();
             let stays_off = |id: &Id| self.saves.is_stopped() && cx.climate().is_surely_off(id);
             let mut state = SavedState::new(
-                cx.climate().memory(),
+                memory,
                 self.publisher.announced().clone(),
                 removed.to_save(stays_off),
                 self.monitor.clock.note_save(cx.wall()),

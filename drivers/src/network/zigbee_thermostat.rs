@@ -70,6 +70,8 @@ fn report(thermostat: &ZigbeeThermostat, message: &Value) -> Result<ThermostatRe
     report.setpoint = temperature(&thermostat.setpoint_field)?;
     report.temperature = temperature(&thermostat.temperature_field).ok().flatten();
     report.is_open = (thermostat.position_field.as_deref().and_then(field)).and_then(is_open);
+    let opening = (thermostat.opening_field.as_deref().and_then(field)).and_then(payload::number);
+    report.opening = opening.map(|percent| percent.round() as u8);
     report.is_manual = manual.reduce(|all, it| all && it);
     // A valve that detects an open window, or boosts, moves its own setpoint.
     let is_automatic = [

@@ -267,6 +267,15 @@ impl Climate {
         }
     }
 
+    /// The [`memory`](Self::memory), with all that has been learned by now. The hourly save of
+    /// the models counts from this one.
+    pub fn memory_to_save(&mut self) -> Memory {
+        self.copy_models();
+        self.timers.set(Timer::SaveModels, None);
+        self.schedule_model_save();
+        self.memory()
+    }
+
     /// When to [`advance`](Self::advance), if nothing happens before.
     pub fn deadline(&self) -> Option<Time> {
         let deadlines = self

@@ -37,6 +37,14 @@ pub(super) enum Author {
     Person,
 }
 
+/// A turn that has yet to count.
+#[derive(Debug, Clone, Copy)]
+struct Turn {
+    by: Delta,
+    to: Temperature,
+    counts_at: Time,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Knob {
     /// The setpoints that were written, and those that they replaced.
@@ -47,8 +55,8 @@ pub(super) struct Knob {
     /// The last setpoint that the device reported. `None` until it has obeyed since it was last out
     /// of reach: with new batteries, a valve starts at its maker's setpoint.
     position: Option<Temperature>,
-    /// Where a turn that has yet to count began, and when it will count.
-    turn: Option<(Temperature, Time)>,
+    /// It outlasts a write: the report of a turn may itself bring one, such as for frost.
+    turn: Option<Turn>,
     switched: Option<ByHand>,
     pub turns_until: Option<Time>,
 }
@@ -64,7 +72,7 @@ impl Knob {
         for setpoint in self.position.into_iter().chain([setpoint]) {
             self.writes.push_front((now, setpoint));
         }
-        (self.deaf_until, self.turn) = (Some(now + ANSWERS_WITHIN), None);
+        self.deaf_until = Some(now + ANSWERS_WITHIN);
     }
 
     pub fn note_answer(&mut self, setpoint: Option<Temperature>) {
@@ -102,7 +110,12 @@ impl Knob {
         let is_turning = self.turns_until.is_some_and(|until| now < until);
         // A window or a limit is written under the hand, and its echo is no part of the turn.
         if is_answered && (is_turning || (self.listens(now) && !is_echo)) {
-            self.turn = Some((self.turn.map_or(before, |it| it.0), now + SETTLES_IN));
+            let step = setpoint - before;
+            self.turn = Some(Turn {
+                by: self.turn.map_or(step, |it| it.by + step),
+                to: setpoint,
+                counts_at: now + SETTLES_IN,
+            });
             self.turns_until = Some(now + TURNS_FOR);
         }
         self.position = Some(setpoint);
@@ -110,14 +123,14 @@ impl Knob {
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        self.turn.map(|it| it.1)
+        self.turn.map(|it| it.counts_at)
     }
 
     pub fn take(&mut self, now: Time) -> Option<ByHand> {
-        let turn = (self.turn.take_if(|it| it.1 <= now)).zip(self.position);
-        let turn = turn.map(|((from, _), to)| match to - from {
-            by if by.max(-by) > LARGEST_NUDGE => ByHand::Chose(to),
-            by => ByHand::Nudge(by),
+        let turn = self.turn.take_if(|it| it.counts_at <= now);
+        let turn = turn.map(|Turn { by, to, .. }| match by.max(-by) > LARGEST_NUDGE {
+            true => ByHand::Chose(to),
+            false => ByHand::Nudge(by),
         });
         self.switched.take().or(turn)
     }

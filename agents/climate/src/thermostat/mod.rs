@@ -151,6 +151,7 @@ impl Steered {
         known.setpoint = report.setpoint.or(known.setpoint);
         known.temperature = report.temperature.or(known.temperature);
         known.is_open = report.is_open.or(known.is_open);
+        known.opening = report.opening.or(known.opening);
         known.direction = report.direction.or(known.direction);
         known.is_by_hand = report.is_by_hand;
         // Only a live device can have changed to the setpoint that was last written.
@@ -220,6 +221,7 @@ impl Steered {
         let has_setpoint = (report.setpoint).is_some_and(|it| is_same(it, setting.setpoint));
         report.is_manual != Some(false)
             && report.direction.is_none_or(|it| it == setting.direction)
+            && report.opening.is_none_or(|it| it == setting.opening)
             && (has_setpoint || setting.direction.is_none())
     }
 }

@@ -170,8 +170,8 @@ impl Steered {
         let unanswered_since = self.last.and_then(|it| it.unanswered_since);
         let is_answered = |_: &Write| unanswered_since.is_none() && self.thermostat.can_answer();
         let known = self.last.filter(is_answered).map(|it| it.setting);
-        // A valve that stays silent is only asked for its setpoint, which is one message. No
-        // answer shows an opening, so that is never assumed.
+        // A valve that stays silent is only asked for its setpoint, which is one message. Not
+        // every answer shows an opening, so that is never assumed.
         let is_gone = |it: &Write| it.repeats >= RETRIES.len() && self.heard_at < Some(it.at);
         let assumed = same_aim
             .filter(|it| self.is_zigbee() && is_gone(it) && !self.steering().takes_opening())

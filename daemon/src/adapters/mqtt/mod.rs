@@ -169,6 +169,12 @@ impl Link {
         });
     }
 
+    /// Something waits to be sent, and no message to be received. A flood is answered in batches.
+    pub fn is_worth_sending(&self) -> bool {
+        (self.session.as_ref()).is_some_and(|(_, outbox)| !outbox.is_empty())
+            && !self.inbox.has_ready(true)
+    }
+
     pub fn receive(&mut self) -> Option<Event> {
         let has_caught_up = self.caught_up_at.take_if(|at| *at <= Instant::now());
         if has_caught_up.is_some() {

@@ -43,6 +43,10 @@ impl Outbox {
         });
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.waiting.front().is_none()
+    }
+
     pub fn drop_retained(&mut self) {
         self.waiting.retain(|publication| !publication.retain);
     }

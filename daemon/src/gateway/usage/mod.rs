@@ -9,7 +9,7 @@ mod subject;
 use std::{collections::BTreeMap, mem, time::Duration};
 
 use bdi::Time;
-use hearth_config::{Config, Control};
+use hearth_config::Config;
 use jiff::{Zoned, civil::Date};
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
@@ -24,8 +24,9 @@ use super::{
 
 const JOULES_PER_KWH: f64 = 3.6e6;
 const SAVE_RUNS_EVERY: Duration = Duration::from_mins(15);
-/// Each save holds every room's model, so each this many models make saves rarer by that much again.
+/// Each save holds every model and thermostat, so each this many make saves rarer by that much again.
 const MODELS_PER_STEP: usize = 4;
+const THERMOSTATS_PER_MODEL: usize = 3;
 const SAVE_RUNS_AT_LEAST_EVERY: Duration = Duration::from_hours(1);
 
 /// The closed days of each subject, by its heading.
@@ -122,10 +123,9 @@ fn rounded(value: f64) -> Option<Number> {
 }
 
 fn save_every(house: &Config) -> Duration {
-    let rooms = house.rooms.iter();
-    let models =
-        rooms.filter(|(id, it)| it.control == Control::Adaptive && !house.modulates(id, it));
-    let steps = 1 + models.count() / MODELS_PER_STEP;
+    let models = (house.rooms.iter()).filter(|(id, it)| house.has_model(id, it));
+    let size = models.count() + house.thermostats.len() / THERMOSTATS_PER_MODEL;
+    let steps = 1 + size / MODELS_PER_STEP;
     (SAVE_RUNS_EVERY * steps as u32).min(SAVE_RUNS_AT_LEAST_EVERY)
 }
 

@@ -110,7 +110,10 @@ impl World {
                 Action::Save { revision, state } => {
                     (self.host.file, saved) = (Some(state.encode()), Some(revision));
                 }
-                Action::Log(entry) => self.say(entry.text),
+                Action::Log(entry) => {
+                    self.checker.note_log(&entry.text);
+                    self.say(entry.text);
+                }
                 Action::Reply { .. } => {}
             }
         }

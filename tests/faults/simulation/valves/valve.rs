@@ -182,6 +182,9 @@ impl Valve {
                 None => json!(if self.is_open() { "heat" } else { "idle" }),
             };
         }
+        if model.band.is_none() {
+            report["valve_opening_degree"] = json!((self.opening * 100.0).round());
+        }
         report.to_string()
     }
 }
@@ -212,7 +215,7 @@ impl World {
         }
         valve.state.position = stuck.map_or(valve.state.position, |it| it.1);
         if has_obeyed {
-            self.checker.note_obeyed(index);
+            self.checker.note_obeyed(index, now);
         } else if !valve.has_news(now) {
             return Ok(());
         }
@@ -221,9 +224,7 @@ impl World {
             return Ok(());
         }
         let report = valve.cached.insert(valve.report()).clone();
-        if self.is_carrying() {
-            self.note_report(index);
-        }
+        self.note_report(index);
         self.publish(format!("zigbee2mqtt/v{index}"), report, self.plan.retains)
     }
 }

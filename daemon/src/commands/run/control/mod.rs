@@ -54,8 +54,8 @@ pub async fn run(daemon: Daemon, startup: Startup) -> anyhow::Result<()> {
     let mut heartbeat = Heartbeat::new();
 
     let outcome = loop {
-        control.take_turn();
-        // Let the MQTT task send the relay commands before any time is spent on logging.
+        control.take_turn().await;
+        // Let the MQTT task send before any time is spent on logging.
         task::yield_now().await;
         control.write_log();
         control.calls.note_changes(control.gateway.changes());
@@ -156,7 +156,7 @@ impl Control {
         Ok(control)
     }
 
-    fn take_turn(&mut self) {
+    async fn take_turn(&mut self) {
         let start = Instant::now();
         if let Some(wall) = self.clock.step(start, Timestamp::now()) {
             self.handle(Event::Clock(wall));
@@ -174,7 +174,7 @@ impl Control {
             self.handle(failed);
         }
         while let Some(event) = self.link.receive() {
-            self.handle(event);
+            self.handle_promptly(event).await;
             if start.elapsed() > LONGEST_TURN {
                 break;
             }
@@ -262,6 +262,19 @@ impl Control {
     fn handle(&mut self, event: Event) {
         let now = self.now();
         self.gateway.handle(now, event);
+        self.act(now);
+    }
+
+    /// As `handle`, but a relay's command goes out before the states and the totals are renewed.
+    async fn handle_promptly(&mut self, event: Event) {
+        let now = self.now();
+        self.gateway.switch_for(now, event);
+        self.act(now);
+        if self.link.is_worth_sending() {
+            self.link.send();
+            task::yield_now().await;
+        }
+        self.gateway.settle();
         self.act(now);
     }
 

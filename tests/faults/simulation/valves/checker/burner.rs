@@ -2,9 +2,9 @@
 
 use super::{Excuse, LONGEST_SILENCE, Rule, refuse};
 use crate::simulation::{
-    MINUTE, SECOND,
+    MINUTE, Ms, SECOND,
     checker::Checked,
-    valves::{Fault, World, boiler::NO_HEAT, plan::Source},
+    valves::{Fault, World, boiler::NO_HEAT, plan::Source, valve::State},
 };
 
 impl World {
@@ -62,9 +62,14 @@ impl World {
     fn seems_open(&self, valve: usize) -> bool {
         let is_gone = self.has(Fault::ValveOffline, valve) || self.has(Fault::BridgeDown, 0);
         let is_known_gone = !self.network.has_session || (is_gone && self.is_carrying());
-        let heard = self.checker.valves[valve].heard.filter(|_| !is_known_gone);
-        let fresh = heard.filter(|(_, at)| self.now < at + LONGEST_SILENCE);
-        fresh.is_some_and(|(state, _)| match self.valves[valve].model.position_field {
+        let record = &self.checker.valves[valve];
+        // A cached report shows a live valve only if it has changed since the last that was heard.
+        let is_news = |kept: &(State, Ms)| {
+            (record.heard).is_none_or(|(heard, _)| heard.setpoint != kept.0.setpoint)
+        };
+        let reports = record.heard.into_iter().chain(record.kept.filter(is_news));
+        let mut fresh = reports.filter(|(_, at)| !is_known_gone && self.now < at + LONGEST_SILENCE);
+        fresh.any(|(state, _)| match self.valves[valve].model.position_field {
             Some(_) => state.position > 0.0,
             None => state.setpoint > state.reading,
         })

@@ -38,6 +38,10 @@ kinds! { Rule: FlowPath, Lapse, Limit, Window, Off, Target, Blind, Problem, Fals
 struct ValveRecord {
     /// The last live report that Hearth has had since it started.
     heard: Option<(State, Ms)>,
+    /// A later one that the broker or the bridge has kept for Hearth.
+    kept: Option<(State, Ms)>,
+    /// Hearth has logged that it calls for heat.
+    is_called: bool,
     /// When it last had a fault, a turn of its knob, or no link to Hearth.
     troubled_at: Ms,
     /// When each write of the last day was sent, with its setpoint and the one that it replaced.
@@ -104,7 +108,7 @@ impl Checker {
     pub fn note_boot(&mut self) {
         self.sent_flow = 0.0;
         for valve in &mut self.valves {
-            (valve.heard, valve.writes) = (None, VecDeque::new());
+            (valve.heard, valve.writes, valve.is_called) = (None, VecDeque::new(), false);
         }
         self.rooms.iter_mut().for_each(|it| it.shown_target = None);
     }
@@ -112,6 +116,16 @@ impl Checker {
     /// Its old states count again when it is back, until it streams new ones.
     pub fn note_home_assistant(&mut self) {
         self.since.retain(|(condition, _), _| *condition != "blind");
+    }
+
+    pub fn note_log(&mut self, text: &str) {
+        let said = text.strip_prefix("thermostat v");
+        if let Some((valve, verb)) = said.and_then(|it| it.split_once(' '))
+            && let Ok(valve) = valve.parse::<usize>()
+            && (verb.starts_with("calls") || verb.starts_with("rests"))
+        {
+            self.valves[valve].is_called = verb.starts_with("calls");
+        }
     }
 
     pub fn note_shown(&mut self, topic: &str, payload: String) {
@@ -155,10 +169,15 @@ impl World {
         self.check_burner()
     }
 
-    /// A live report of the valve is about to reach Hearth.
+    /// The bridge is about to publish a live report of the valve.
     pub(super) fn note_report(&mut self, valve: usize) {
-        self.checker.valves[valve].heard = Some((self.valves[valve].state, self.now));
-        self.show_turns(valve);
+        let (report, is_carried) = ((self.valves[valve].state, self.now), self.is_carrying());
+        let record = &mut self.checker.valves[valve];
+        record.kept = (!is_carried).then_some(report);
+        if is_carried {
+            record.heard = Some(report);
+            self.show_turns(valve);
+        }
     }
 
     /// Its knob was turned or its batteries changed, and the report of that was lost.

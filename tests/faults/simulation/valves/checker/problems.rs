@@ -22,7 +22,8 @@ impl World {
             && valve.state.is_manual;
         let gap = valve.state.setpoint - valve.state.reading;
         let is_contrary = if valve.is_open() {
-            gap < -1.0
+            // An open valve is what a call wants, even if its radiator has warmed its sensor.
+            gap < -1.0 && !self.checker.valves[index].is_called
         } else {
             gap > 1.0 && valve.state.setpoint > FROST
         };

@@ -74,7 +74,7 @@ impl World {
         for valve in 0..self.valves.len() {
             if self.is_carrying() && self.can_reach(valve) {
                 self.valves[valve].obey();
-                self.checker.note_obeyed(valve);
+                self.checker.note_obeyed(valve, self.now);
                 self.check_released("exit", valve)?;
             }
         }

@@ -54,7 +54,10 @@ impl Checker {
         self.note_urgency(room, now);
     }
 
-    pub fn note_obeyed(&mut self, valve: usize) {
+    pub fn note_obeyed(&mut self, valve: usize, now: Ms) {
+        // The write has replaced a turn of this step before any report of it.
+        let is_replaced = |it: &Turn| it.is_plain && (it.valve, it.at) == (valve, now);
+        (self.rooms.iter_mut()).for_each(|room| room.turns.retain(|it| !is_replaced(it)));
         self.valves[valve].turns.clear();
     }
 }
