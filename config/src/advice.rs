@@ -91,7 +91,8 @@ impl Config {
                     self.waits_for_the_network(room, &self.statestream) && !self.has_thermostats(id)
                 },
                 "after a restart there is no heat until a network sensor first reports, which \
-                 can take an hour on batteries; have the device retain its readings",
+                 can take an hour on batteries; have the device retain its readings if it can \
+                 (a Shelly cannot), or set `fallback_duty`",
             ),
             about(
                 "sensor",

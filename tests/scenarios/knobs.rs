@@ -121,18 +121,47 @@ fn a_valve_that_says_it_was_turned_may_be_turned_to_a_recent_setpoint() {
     house.shows(json!({"target": 20}));
 }
 
-#[test]
-fn a_turn_counts_although_an_open_window_shuts_the_valve_at_once() {
-    let window = r#"contacts.window = { type = "mqtt", topic = "window" }
-        rooms.room.windows = "window"
-        rooms.room.window_delay = "0s"
-        plants.boiler.bypass = true"#;
-    let (mut house, mut valve) = heating(&[window]);
-    let writes = valve.writes(&house).len();
-    valve.turn(-2.0);
-    valve.report(&mut house);
+const WINDOW: &str = r#"
+    contacts.window = { type = "mqtt", topic = "window" }
+    rooms.room = { windows = "window", window_delay = "0s" }
+    plants.boiler.bypass = true
+"#;
+
+/// The valve is turned, and at once a window opens and Hearth shuts the valve.
+fn turn_as_a_window_opens(house: &mut House, valve: &mut Valve, by: f64) {
+    valve.turn(by);
+    valve.report(house);
     house.send("window", "ON");
-    assert_eq!(valve.writes(&house).len(), writes + 1);
+    valve.obey(house);
+    assert_eq!(valve.setpoint(), 7.0);
+}
+
+#[test]
+fn a_turn_counts_although_a_write_follows_at_once() {
+    let (mut house, mut valve) = heating(&[WINDOW]);
+    turn_as_a_window_opens(&mut house, &mut valve, -2.0);
     house.play(&mut [&mut valve], 25);
     house.shows(json!({"target": 18}));
+}
+
+#[test]
+fn a_turn_outlasts_an_answer_that_names_hearth_as_its_author() {
+    let (mut house, mut valve) = heating(&[WINDOW]);
+    valve.state["setpoint_change_source"] = json!("externally");
+    valve.report(&mut house);
+    valve.state["setpoint_change_source"] = json!("manual");
+    turn_as_a_window_opens(&mut house, &mut valve, 2.0);
+    valve.state["setpoint_change_source"] = json!("externally");
+    house.play(&mut [&mut valve], 25);
+    house.shows(json!({"target": 22}));
+}
+
+#[test]
+fn a_turn_that_goes_on_from_a_written_setpoint_chooses_no_number() {
+    let (mut house, mut valve) = heating(&[WINDOW]);
+    turn_as_a_window_opens(&mut house, &mut valve, 2.0);
+    valve.report(&mut house);
+    valve.turn(3.0);
+    house.play(&mut [&mut valve], 25);
+    house.shows(json!({"target": 25}));
 }

@@ -52,6 +52,11 @@ impl Wording<'_> {
         self.clock.show(at)
     }
 
+    /// For a time that may be over a day away.
+    pub fn time_and_day(self, at: Time) -> String {
+        self.clock.local(at).strftime("%H:%M on %A").to_string()
+    }
+
     pub fn room(self, id: &Id) -> String {
         names::room(self.house, id).into()
     }

@@ -41,7 +41,10 @@ pub(super) enum Author {
 #[derive(Debug, Clone, Copy)]
 struct Turn {
     by: Delta,
-    to: Temperature,
+    /// `None` once it has gone on from a setpoint that Hearth wrote, which nobody chose.
+    to: Option<Temperature>,
+    /// The device has said that a person made it.
+    is_sure: bool,
     counts_at: Time,
 }
 
@@ -97,7 +100,7 @@ impl Knob {
 
     pub fn hear(&mut self, setpoint: Option<Temperature>, author: Author, now: Time) -> Option<()> {
         if author == Author::Device {
-            self.turn = None;
+            self.turn.take_if(|it| !it.is_sure);
             return None;
         }
         // If a write's answer was lost, it is not known where a turn began.
@@ -113,7 +116,8 @@ impl Knob {
             let step = setpoint - before;
             self.turn = Some(Turn {
                 by: self.turn.map_or(step, |it| it.by + step),
-                to: setpoint,
+                to: (self.turn.is_none_or(|it| it.to == Some(before))).then_some(setpoint),
+                is_sure: author == Author::Person || self.turn.is_some_and(|it| it.is_sure),
                 counts_at: now + SETTLES_IN,
             });
             self.turns_until = Some(now + TURNS_FOR);
@@ -128,9 +132,9 @@ impl Knob {
 
     pub fn take(&mut self, now: Time) -> Option<ByHand> {
         let turn = self.turn.take_if(|it| it.counts_at <= now);
-        let turn = turn.map(|Turn { by, to, .. }| match by.max(-by) > LARGEST_NUDGE {
-            true => ByHand::Chose(to),
-            false => ByHand::Nudge(by),
+        let turn = turn.map(|Turn { by, to, .. }| match to {
+            Some(to) if by.max(-by) > LARGEST_NUDGE => ByHand::Chose(to),
+            _ => ByHand::Nudge(by),
         });
         self.switched.take().or(turn)
     }

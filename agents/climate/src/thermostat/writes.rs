@@ -194,6 +194,8 @@ impl Steered {
         });
         self.was_blind = self.report.temperature.is_none() && self.thermostat.can_answer();
         self.asked_at.get_or_insert(now);
+        // The answer may leave the opening out.
+        self.report.opening = None;
         self.budget
             .spend(now, self.thermostat.messages(known.or(assumed).is_some()));
         self.knob.note_write(setting.setpoint, now);

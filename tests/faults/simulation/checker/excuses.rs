@@ -6,6 +6,7 @@ kinds! { Excuse:
     HiddenFault, StageBeyondControl, GivenUp, UnclearReading, NewToTheGuard,
     LostTrip, LostTurn, LostRun, TornFile,
     StartOrExit, StopOfFailingRelay, StopForEquipment, StopForRoom, LateStop, RivalCameOn,
+    SupportOfStuckStage,
     NoValve, Handover, NoSoundStage, FailureUnknown, Outranked, CooledForNeighbour, NoMeans,
 }
 

@@ -110,10 +110,20 @@ impl Checker {
         let drawing = (0..self.relays.len()).filter(|it| *it == relay || may_be_on(*it));
         let watts: i64 = drawing.map(|it| self.plan.relays[it].watts).sum();
         let adds = self.plan.relays[relay].watts > 0 && !may_be_on(relay);
-        if adds && self.plan.power_limit.is_some_and(|limit| watts > limit) {
+        let circuit = &self.plan.circuits[place];
+        let mut stuck = (circuit.stages.iter()).filter(|it| {
+            let watch = &self.relays[it.relay];
+            !watch.commanded && watch.is_suspect()
+        });
+        if adds
+            && self.plan.power_limit.is_some_and(|limit| watts > limit)
+            && !self.excuse(
+                Excuse::SupportOfStuckStage,
+                stuck.any(|it| circuit.supports(it).any(|it| it == relay)),
+            )
+        {
             return Err(format!("power_limit: {name} takes the house to {watts} W"));
         }
-        let circuit = &self.plan.circuits[place];
         let Some(stage) = circuit.stages.iter().find(|it| it.relay == relay) else {
             return Ok(());
         };
@@ -279,7 +289,8 @@ impl Checker {
     fn may_be_overloaded(&self) -> bool {
         let relays = self.relays.iter().zip(&self.plan.relays);
         let drawing = relays.filter(|(it, _)| {
-            it.commanded || it.is_suspect() || it.by(Account::Evidence).off.is_none()
+            let is_in_doubt = it.is_suspect() || it.is_unanswered;
+            it.commanded || is_in_doubt || it.by(Account::Evidence).off.is_none()
         });
         let watts: i64 = drawing.map(|(_, about)| about.watts).sum();
         self.plan.power_limit.is_some_and(|limit| watts > limit)

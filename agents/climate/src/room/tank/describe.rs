@@ -64,7 +64,7 @@ pub(in crate::room) fn reason(
         Standing::Disinfecting => format!("holding {bottom}{place} against legionella"),
         Standing::AwaitsPrice(Some(at)) => format!(
             "{top} will do until the planned heating at {}",
-            words.time(at)
+            words.time_and_day(at)
         ),
         Standing::AwaitsPrice(None) => format!("{top} will do for as long as prices are known"),
         Standing::HotEnough if matches!(water.economy, Economy::Heat) || water.is_boosted => {
