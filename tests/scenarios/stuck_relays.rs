@@ -138,3 +138,19 @@ fn a_small_stage_stands_in_for_one_that_a_stuck_load_leaves_no_power() {
     house.never_switched("heater");
     house.switched("spare", [21]);
 }
+
+#[test]
+fn a_stuck_load_that_has_been_silent_for_an_hour_leaves_the_power_to_others() {
+    let layout = "
+        power_limit = 3300
+        relays = { stuck.power = 2000, heater.power = 2000, spare.power = 1000 }
+        rooms.room.heat = ['spare', { relay = 'heater', after = '30m', alone = true }]
+        rooms.other.heat = 'stuck'";
+    let mut house = house(layout, 22.0, 22.0);
+    insist(&mut house, 11, 15);
+    house.feel("room", 18);
+    house.until(70);
+    house.never_switched("heater");
+    house.until(80);
+    assert!(house.was_on("heater", 80.0));
+}

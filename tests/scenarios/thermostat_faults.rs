@@ -79,15 +79,18 @@ fn a_valve_that_has_the_setpoint_but_not_the_opening_is_written_to_again() {
 
 #[test]
 fn an_aqara_that_reports_and_does_not_obey_gets_under_100_messages_a_day() {
-    let mut house = House::start(&[RADIATOR, "thermostats.trv.model = 'SRTS-A01'"]);
-    let valve = Valve::other("trv");
-    for minute in (0..1440).step_by(20) {
-        house.skip_to(minute);
-        house.feel("room", 17);
-        valve.report(&mut house);
+    for preset in ["manual", "auto"] {
+        let mut house = House::start(&[RADIATOR, "thermostats.trv.model = 'SRTS-A01'"]);
+        let mut valve = Valve::other("trv");
+        valve.state["preset"] = json!(preset);
+        for minute in (0..1440).step_by(20) {
+            house.skip_to(minute);
+            house.feel("room", 17);
+            valve.report(&mut house);
+        }
+        let writes = valve.writes(&house).len();
+        assert!((40..=100).contains(&writes), "{preset}: {writes}");
     }
-    let writes = valve.writes(&house).len();
-    assert!((40..=100).contains(&writes), "{writes}");
 }
 
 #[test]

@@ -97,6 +97,8 @@ pub struct Gateway {
     prices: Prices,
     forecast: ForecastFeed,
     usage: Usage,
+    /// [`Self::switch_for`] has acted on it, and the parts have yet to hear of it.
+    unannounced: Option<Outcome>,
 }
 
 impl Gateway {
@@ -123,6 +125,7 @@ impl Gateway {
             prices: Prices::new(&cx, saved.prices),
             forecast: ForecastFeed::new(&cx, saved.forecast),
             usage: Usage::new(&cx, saved.usage),
+            unannounced: None,
             cx,
         };
         gateway.rules.load(&mut gateway.cx);
@@ -157,7 +160,7 @@ impl Gateway {
         self.settle();
     }
 
-    /// [`handle`](Self::handle), as far as the relays' commands, so that a shell can send those at
+    /// [`handle`](Self::handle), as far as the first relay's command, so that a shell can send it at
     /// once. [`settle`](Self::settle) must be the next call that changes the gateway.
     pub(crate) fn switch_for(&mut self, now: Time, event: Event) {
         match self.deadline().is_some_and(|due| due <= now) {
@@ -202,7 +205,8 @@ impl Gateway {
             Event::Reload(house) => self.reconfigure((*house).into()),
         }
         devices::obey_knobs(&mut self.cx);
-        self.switch();
+        self.prepare_climate();
+        self.unannounced = self.take_outcome();
     }
 
     /// [`Event::Reload`], with all that the house file says.
@@ -408,6 +412,9 @@ impl Gateway {
 
     /// The rooms decide, then the rules.
     pub(crate) fn settle(&mut self) {
+        if let Some(outcome) = self.unannounced.take() {
+            self.cx.emit(HouseEvent::Climate(outcome));
+        }
         devices::obey_knobs(&mut self.cx);
         self.flush();
         self.run_rules();
@@ -427,26 +434,32 @@ impl Gateway {
         self.publisher.publish_problems(&mut self.cx);
     }
 
-    /// Turns the rooms' decisions into commands to relays and thermostats.
-    fn switch(&mut self) {
+    /// Gives the climate all that it must know before it decides.
+    fn prepare_climate(&mut self) {
         self.prices.review(&mut self.cx);
         self.forecast.review(&mut self.cx, &self.saves);
         self.dispatch();
         (self.cx.climate_mut()).set_storage_alarm(self.saves.problem().is_some());
-        while let Some(outcome) = self.cx.poll_climate() {
-            if let Outcome::Relay { command, .. } = &outcome {
-                devices::actuate(&mut self.cx, command);
-            }
-            self.cx.emit(HouseEvent::Climate(outcome));
-            self.dispatch();
+    }
+
+    /// The climate's next outcome. If it is a relay's command, that is sent.
+    fn take_outcome(&mut self) -> Option<Outcome> {
+        let outcome = self.cx.poll_climate()?;
+        if let Outcome::Relay { command, .. } = &outcome {
+            devices::actuate(&mut self.cx, command);
         }
-        devices::steer_thermostats(&mut self.cx);
+        Some(outcome)
     }
 
     /// Turns all decisions into actions: relays first, then the disk, then states and replies.
     fn flush(&mut self) {
-        self.switch();
+        self.prepare_climate();
+        while let Some(outcome) = self.take_outcome() {
+            self.cx.emit(HouseEvent::Climate(outcome));
+            self.dispatch();
+        }
         let cx = &mut self.cx;
+        devices::steer_thermostats(cx);
         devices::repeat_for_bridges(cx);
         cx.check_outdoors();
         cx.check_boilers();

@@ -116,7 +116,9 @@ fn is_crowded_out<I: Iterator<Item = RelayId>>(needed: impl Fn() -> I, bank: &Re
     bank.power_limit.is_some_and(|limit| {
         let guard = &bank.guard;
         let counts = |&id: &RelayId| {
-            insists(guard.relay(id), true, guard.now()) || needed().any(|it| it == id)
+            // One that has been silent for an hour counts as off, whatever it last said.
+            let relay = guard.relay(id);
+            (relay.may_be_on() && insists(relay, true, guard.now())) || needed().any(|it| it == id)
         };
         let counted = (0..bank.relays.len()).map(RelayId).filter(counts);
         counted.map(|id| guard.relay(id).spec.watts).sum::<u64>() > limit

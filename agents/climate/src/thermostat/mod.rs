@@ -218,10 +218,13 @@ impl Steered {
 
     fn has(&self, setting: ThermostatSetting) -> bool {
         let report = &self.report;
-        let has_setpoint = (report.setpoint).is_some_and(|it| is_same(it, setting.setpoint));
         report.is_manual != Some(false)
             && report.direction.is_none_or(|it| it == setting.direction)
             && report.opening.is_none_or(|it| it == setting.opening)
-            && (has_setpoint || setting.direction.is_none())
+            && (self.has_setpoint(setting) || setting.direction.is_none())
+    }
+
+    fn has_setpoint(&self, setting: ThermostatSetting) -> bool {
+        (self.report.setpoint).is_some_and(|it| is_same(it, setting.setpoint))
     }
 }

@@ -8,7 +8,6 @@ use hearth_config::{Direction, Id, Temperature, ThermostatSetting};
 use super::{
     RoomTargets, Steered, Write,
     aim::{Aim, Steering},
-    knob::is_same,
     status::{ANSWERS_WITHIN, MOVES_WITHIN},
 };
 use crate::TokenBucket;
@@ -124,7 +123,7 @@ impl Steered {
         last.is_partial
             && self.heard_at >= Some(last.at)
             && self.report.is_manual == Some(false)
-            && (self.report.setpoint).is_some_and(|it| is_same(it, last.setting.setpoint))
+            && self.has_setpoint(last.setting)
     }
 
     fn repeat_at(&self, last: Write) -> Option<Time> {
@@ -176,10 +175,12 @@ impl Steered {
         let assumed = same_aim
             .filter(|it| self.is_zigbee() && is_gone(it) && !self.steering().takes_opening())
             .map(|_| setting);
-        // Nor are fields that each cost a message repeated on credit, unless one is known to be wrong.
+        // Nor are fields that each cost a message repeated on credit, unless one is known to be
+        // wrong and the valve may be listening.
+        let is_deaf = |it: Write| it.repeats >= RETRIES.len() && !self.has_setpoint(it.setting);
         let saves_messages = self.thermostat.messages(false) > 1
             && self.budget.ready_at() > now
-            && self.report.is_manual != Some(false);
+            && (self.report.is_manual != Some(false) || same_aim.is_some_and(is_deaf));
         let assumed = assumed.or(saves_messages.then_some(setting));
         self.last = Some(Write {
             aim,

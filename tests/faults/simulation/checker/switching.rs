@@ -201,10 +201,18 @@ impl Checker {
             .stages
             .iter()
             .filter(|it| circuit.supports(it).any(|it| it == relay));
+        // A network stage that the last run left on is stopped only when the broker is reached.
+        let ran_before_start = |stage: &Stage, stopped_at: Ms| {
+            let watch = &self.relays[stage.relay];
+            stopped_at < self.booted_at
+                || watch.commanded_at.max(watch.moved_unasked_at) < self.booted_at
+        };
         served.try_for_each(|stage| {
             self.by_both_accounts(|account| match self.relays[stage.relay].by(account).off {
                 Some(since) if since + circuit.overrun <= self.now => Ok(()),
-                Some(since) if self.excuse(Excuse::StartOrExit, since < self.booted_at) => Ok(()),
+                Some(since) if self.excuse(Excuse::StartOrExit, ran_before_start(stage, since)) => {
+                    Ok(())
+                }
                 _ => Err(format!(
                     "overrun: {name} stops too soon after {}",
                     self.name(stage.relay)

@@ -125,6 +125,7 @@ impl Checker {
             && (verb.starts_with("calls") || verb.starts_with("rests"))
         {
             self.valves[valve].is_called = verb.starts_with("calls");
+            self.since.remove(&("stuck", valve));
         }
     }
 

@@ -27,7 +27,10 @@ impl World {
                 .checker
                 .boiler_lost_at
                 .is_some_and(|at| self.now < at + wait(12));
-        let may_rest = self.rooms[room].air > FROST + 1.0;
+        // Frost protection goes by the last reading, which a silent sensor leaves behind the air.
+        let (air, (said, ..)) = (self.rooms[room].air, self.rooms[room].said);
+        let has_sensor = self.plan.rooms[room].has_sensor;
+        let may_rest = air > FROST + 1.0 && (said > FROST + 1.0 || !has_sensor);
         let is_read = self.lasts(("read", room), !self.is_blind(room), 10 * MINUTE);
         let is_off = self.checker.wish(room).is_off && is_read;
         let causes = [
