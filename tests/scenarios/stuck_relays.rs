@@ -154,3 +154,20 @@ fn a_stuck_load_that_has_been_silent_for_an_hour_leaves_the_power_to_others() {
     house.until(80);
     assert!(house.was_on("heater", 80.0));
 }
+
+#[test]
+fn the_power_of_a_relay_that_has_yet_to_confirm_off_is_kept_for_the_room_that_ranks_first() {
+    let layout = "
+        power_limit = 4500
+        relays = { stuck.power = 2000, spare = { power = 2000, min_on = '10m' }, heater.power = 3000 }
+        rooms.room = { heat = 'heater', priority = 1 }
+        rooms.other.heat = ['stuck', 'spare']";
+    let mut house = house(layout, 22.0, 18.0);
+    house.send("s/state", "ON");
+    house.until(30);
+    house.feel("room", 18);
+    house.send("s/state", "OFF");
+    house.until(50);
+    house.switched("spare", [10, 30]);
+    house.switched("heater", [30]);
+}

@@ -1,6 +1,6 @@
 //! The power that a circuit asks of the [scheduler](super::scheduler).
 
-use hearth_guard::RelayId;
+use hearth_guard::{Relay, RelayId};
 
 use super::{
     circuit::Circuit,
@@ -9,13 +9,20 @@ use super::{
     scheduler::{PowerRequest, StageRequest},
 };
 
+/// A stage that has just been told off is not: were its power counted in the moment before it
+/// confirms, a smaller stage could take the turn of a larger one, and do so at every stop.
+fn is_stuck(relay: &Relay) -> bool {
+    let is_stopping = relay.link.has_been_sent && !relay.is_left_on;
+    relay.may_be_on() && !relay.is_on() && !is_stopping
+}
+
 impl Circuit {
     pub fn power_request(&self, bank: &RelayBank) -> PowerRequest {
         let (spec, stages) = (self.view(bank).spec, self.stage_requests(bank));
         let may_be_on = |relay| bank.guard.relay(relay).may_be_on();
         let is_requested = |relay| stages.iter().any(|it| it.relay == *bank.name(relay));
         let stuck = spec.stages.iter().map(|it| it.relay);
-        let stuck = stuck.filter(|&it| may_be_on(it) && !bank.is_on(it) && !is_requested(it));
+        let stuck = stuck.filter(|&it| is_stuck(bank.guard.relay(it)) && !is_requested(it));
         let reversing = spec.reversing.map(|(valve, _)| valve);
         let reversing = reversing.filter(|&it| self.direction.is_some() || may_be_on(it));
         let valves = spec.valves();

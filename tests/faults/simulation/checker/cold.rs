@@ -26,7 +26,7 @@ pub struct ColdSpell {
     pub unheated_since: Option<Ms>,
     far_under_frost_since: Option<Ms>,
     /// Since when the room has been shown over 3 K short, and its lowest temperature since then.
-    short: Option<(Ms, Tenths)>,
+    pub short: Option<(Ms, Tenths)>,
 }
 
 impl ColdSpell {

@@ -185,6 +185,9 @@ impl Checker {
             ));
         }
         self.settings[room].warmth = shown.warmth();
+        // A rule may undo a setback before the next look.
+        let is_short = self.settings[room].warmth.short_at.is_some();
+        self.chills[room].short.take_if(|_| !is_short);
         self.settings[room].last_shown = state;
         Ok(())
     }
