@@ -118,7 +118,7 @@ impl Wording<'_> {
             Veto::BlindHeat { percent } => {
                 format!("with no reading the room may be heated only {percent}% of the time")
             }
-            Veto::NoTemperature => "the room's temperature is not known".into(),
+            Veto::NoTemperature => "the temperature is not known".into(),
         }
     }
 
@@ -157,6 +157,9 @@ impl Wording<'_> {
             }
             Hold::Unreachable { relay } => self.fault(relay, Fault::Unreachable),
             Hold::Unconfirmed { relay } => format!("waiting for {} to confirm", named(relay)),
+            Hold::Moving { valve, .. } if self.house.thermostat_behind(valve).is_some() => {
+                format!("the valve of {} is moving", named(valve))
+            }
             Hold::Moving { valve, .. } => format!("{} is moving", named(valve)),
             Hold::NeighbourAtLimit { room } => format!(
                 "waiting for {}, which is held by a limit and has no valve that closes",

@@ -212,20 +212,28 @@ impl Command {
                 .map(Mode::name)
                 .collect();
             return refuse(format!(
-                "this room has no equipment for mode {mode}; its modes are {}",
+                "{} has no equipment for mode {mode}; its modes are {}",
+                room.name,
                 modes.join(", ")
             ));
         }
         if self.fan == Some(true) && room.equipment.fan.is_none() {
-            return refuse("fan_mode on needs a `fan`, and this room has none".into());
+            return refuse(format!(
+                "fan_mode on needs a `fan`, and {} has none",
+                room.name
+            ));
         }
         if self.backup == Some(true) && !room.equipment.has_backup() {
-            return refuse(
-                "heat_source backup needs a `backup` stage, and this room has none".into(),
-            );
+            return refuse(format!(
+                "heat_source backup needs a `backup` stage, and {} has none",
+                room.name
+            ));
         }
         if self.forget && room.control != Control::Adaptive {
-            return refuse("this room learns nothing: its `control` is not \"adaptive\"".into());
+            return refuse(format!(
+                "{} learns nothing: its `control` is not \"adaptive\"",
+                room.name
+            ));
         }
         for (key, value) in self.targets.named() {
             check_bounds(key, value, room, units)?;
@@ -266,6 +274,7 @@ pub(crate) fn check_bounds(
     }
     let [value, min, max] = [value, room.min_target, room.max_target].map(|it| units.show(it));
     Err(Refusal(format!(
-        "{what} {value} is outside this room's {min} to {max}"
+        "{what} {value} is outside the range of {}, {min} to {max}",
+        room.name
     )))
 }
