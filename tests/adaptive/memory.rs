@@ -11,11 +11,12 @@ fn taught() -> Home {
 }
 
 #[test]
-fn learning_is_saved_at_most_hourly_and_survives_a_power_cut() {
+fn learning_is_saved_about_hourly_and_survives_a_power_cut() {
     let mut home = taught();
     let saves: Vec<_> = home.saves.iter().filter(|&&at| at > 0.0).collect();
+    // Saves that are made for other reasons carry it too.
     assert!(
-        saves.len() > 10 && saves.windows(2).all(|it| it[1] - it[0] > 0.999),
+        (11..=24).contains(&saves.len()) && saves.windows(2).all(|it| it[1] - it[0] < 1.5),
         "{saves:?}"
     );
     let before = home.state()["learned"].clone();

@@ -37,6 +37,17 @@ fn no_rule_is_broken_in_houses_with_a_tank() {
     assert!(coverage.faults.values().all(|it| *it > 0), "{coverage}");
 }
 
+/// Its furnace runs in short bursts for a neighbour, and its sensor reports twice an hour.
+#[test]
+fn a_model_keeps_up_with_the_readings_while_its_equipment_is_untried() {
+    live(Relays, 40_004_390..40_004_391);
+}
+
+#[test]
+fn a_model_that_overrates_its_compressor_does_not_leave_the_room_warm() {
+    live(Relays, 40_005_153..40_005_154);
+}
+
 #[test]
 fn a_life_that_passes_is_replayed_with_its_house_and_events() {
     let setup = Setup {

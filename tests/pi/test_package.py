@@ -83,7 +83,7 @@ class FreshInstall(unittest.TestCase):
 
     def test_the_starter_file_is_a_valid_room_once_uncommented(self) -> None:
         examples = fresh_install["house file"].partition("\n\n")[2]
-        pi.write("/tmp/starter.toml", examples.replace("\n# ", "\n"))
+        pi.write("/tmp/starter.toml", examples.replace("\n# ", "\n").replace("YOUR TOPIC", "k3v9"))
         self.assertIn("1 room", pi.run("hearth check --config /tmp/starter.toml"))
 
     def test_the_man_page_and_completions_know_the_commands(self) -> None:

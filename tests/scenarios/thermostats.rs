@@ -203,6 +203,15 @@ fn with_the_sensor_lost_the_valve_regulates_and_the_burner_follows_it() {
 }
 
 #[test]
+fn with_the_sensor_lost_a_room_with_a_limit_says_that_it_is_only_kept_from_frost() {
+    let (mut house, mut valve) = heating(&[FLOOR_LIMIT]);
+    house.silence("room");
+    house.play(&mut [&mut valve], 70);
+    assert_eq!(valve.setpoint(), 7.0);
+    house.problem("sensor_lost", "rooms.room", &["only kept from frost"]);
+}
+
+#[test]
 fn a_valve_that_leaves_the_file_in_a_power_cut_is_left_regulating() {
     let (mut house, mut valve) = heating(&[]);
     house.edit_file(&[ONE_ROOM]);

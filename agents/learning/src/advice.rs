@@ -11,6 +11,10 @@ use super::{
     response::Situation,
 };
 
+/// The most of a shortfall, in K, that the envelope puts down to the pause between pulses. A model
+/// that overrates the equipment expects one pulse to make up for any shortfall.
+const DEEPEST_RIPPLE: f64 = 0.5;
+
 impl RoomModel {
     pub fn plan(&mut self, horizon: &Horizon) -> Option<DutyPlan> {
         let direction = self.active?;
@@ -30,7 +34,9 @@ impl RoomModel {
         let reading = sign * situation.state[SENSOR];
         let cheap = (choice.cheap).map(|duty| if reading > highest { 0.0 } else { duty });
         let planned = cheap.unwrap_or(choice.steady);
-        pulses.duty = (self.envelope).overrule(planned, lowest - reading, reading - highest);
+        let with_ripple = reading + sign * self.ripple[SENSOR];
+        let shortfall = lowest - reading.min(with_ripple + DEEPEST_RIPPLE);
+        pulses.duty = (self.envelope).overrule(planned, shortfall, reading - highest);
         pulses.fit(reaction(&situation), self.tolerance);
         self.lowest = lowest;
         self.observer.trust.is_astray =

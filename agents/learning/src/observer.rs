@@ -25,6 +25,10 @@ const TRIAL_JUMP: f64 = 8.0;
 /// While equipment is untried, a reading pulls no harder than one this many deviations off. A
 /// filter that leaps on its first guess settles on wrong constants.
 const TRIAL_SIGMAS: f64 = 2.0;
+/// Such weak pulls may never catch up with a sensor that seldom reports. A filter that they leave
+/// this many kelvins off for this long starts again from the reading.
+const TRIAL_GAP: f64 = 1.0;
+const TRIAL_GAP_HOURS: f64 = 0.75;
 /// How far the model may stray from a value that seems frozen, in K, beyond the sensor's noise.
 const AGREEMENT: f64 = 0.5;
 
@@ -57,6 +61,8 @@ pub struct Observer {
     pending: (f64, u32),
     corrected_at: f64,
     has_jumped: bool,
+    /// Since when each correction has left the filter more than [`TRIAL_GAP`] off.
+    apart_since: Option<f64>,
     was_outlier: bool,
     outliers: Outliers,
 }
@@ -84,6 +90,7 @@ impl Observer {
             pending: (0.0, 0),
             corrected_at: f64::MIN,
             has_jumped: false,
+            apart_since: None,
             was_outlier: false,
             outliers: Outliers::new(is_tried),
         }
@@ -221,6 +228,12 @@ impl Observer {
             }
             filter.correct(sum / f64::from(count), noise, learns);
             self.corrected_at = self.now;
+            let is_apart = is_untried && (reading - filter.estimate[SENSOR]).abs() > TRIAL_GAP;
+            self.apart_since = is_apart.then(|| self.apart_since.unwrap_or(self.now));
+        }
+        if (self.apart_since).is_some_and(|since| self.now > since + TRIAL_GAP_HOURS) {
+            self.drop_filter();
+            self.read(reading);
         }
     }
 
@@ -246,6 +259,7 @@ impl Observer {
         self.saved = self.parameters().clone();
         (self.filter, self.trust, self.pending, self.has_jumped) =
             (None, Trust::default(), (0.0, 0), false);
+        self.apart_since = None;
         self.reporting.forget_last();
     }
 

@@ -172,6 +172,9 @@ impl Diagnosis<'_> {
                 "{name} has lost sensor {}, and {}.",
                 listed(&self.room.sensors),
                 match self.room.fallback_duty > 0.0 {
+                    _ if !self.state.thermostats.is_empty() && !self.room.limits.is_empty() =>
+                        "is only kept from frost until a reading comes, since its thermostats \
+                         cannot watch its limit",
                     _ if !self.state.thermostats.is_empty() =>
                         "is left to its thermostats until a reading comes",
                     _ if self.climate.house.tanks.contains_key(self.id) =>

@@ -22,7 +22,7 @@ impl World {
         }
         room.said = (air, is_at_limit, self.now);
         if self.plan.streams {
-            self.stream(index)?;
+            self.stream_room(index)?;
         } else if self.plan.rooms[index].has_sensor && !self.is_blind(index) {
             self.publish(format!("t/z{index}"), format!("{air:.1}"), false)?;
         }
@@ -33,18 +33,24 @@ impl World {
         Ok(())
     }
 
-    /// Only a change is streamed, and it is retained.
-    fn stream(&mut self, room: usize) -> Checked {
-        let topic = format!("homeassistant/statestream/sensor/z{room}/state");
+    fn stream_room(&mut self, room: usize) -> Checked {
+        // Like any Home Assistant, this one has another entity, which shows now and then that it lives.
+        self.stream("half_hours", (self.now / (30 * MINUTE)).to_string())?;
         let state = match self.has(Fault::SensorSilent, room) {
             true => "unavailable".into(),
             false => format!("{:.1}", self.rooms[room].air),
         };
+        match self.plan.rooms[room].has_sensor {
+            true => self.stream(&format!("z{room}"), state),
+            false => Ok(()),
+        }
+    }
+
+    /// Only a change is streamed, and it is retained.
+    fn stream(&mut self, sensor: &str, state: String) -> Checked {
+        let topic = format!("homeassistant/statestream/sensor/{sensor}/state");
         let is_change = self.network.retained.get(&topic) != Some(&state);
-        match is_change
-            && self.plan.rooms[room].has_sensor
-            && !self.has(Fault::HomeAssistantDown, 0)
-        {
+        match is_change && !self.has(Fault::HomeAssistantDown, 0) {
             true => self.publish(topic, state, true),
             false => Ok(()),
         }

@@ -28,9 +28,11 @@ impl World {
                 .boiler_lost_at
                 .is_some_and(|at| self.now < at + wait(12));
         // Frost protection goes by the last reading, which a silent sensor leaves behind the air.
-        let (air, (said, ..)) = (self.rooms[room].air, self.rooms[room].said);
-        let has_sensor = self.plan.rooms[room].has_sensor;
-        let may_rest = air > FROST + 1.0 && (said > FROST + 1.0 || !has_sensor);
+        let said = match self.plan.rooms[room].has_sensor {
+            true => self.rooms[room].said.0,
+            false => self.own_readings(room).fold(f64::INFINITY, f64::min),
+        };
+        let may_rest = self.rooms[room].air.min(said) > FROST + 1.0;
         let is_read = self.lasts(("read", room), !self.is_blind(room), 10 * MINUTE);
         let is_off = self.checker.wish(room).is_off && is_read;
         let causes = [
@@ -103,27 +105,22 @@ impl World {
         )
     }
 
-    /// A room with no sensor is as warm as its valves say, or last said.
-    fn warmest_reading(&self, room: usize) -> f64 {
-        let own = self
-            .plan
-            .valves_of(room)
-            .filter(|_| !self.plan.rooms[room].has_sensor);
+    /// What the valves of a room with no sensor read, and what they last said.
+    fn own_readings(&self, room: usize) -> impl Iterator<Item = f64> {
+        let own = (self.plan.valves_of(room)).filter(move |_| !self.plan.rooms[room].has_sensor);
         let states = own.flat_map(|it| {
             [
                 Some(self.valves[it].state),
                 self.checker.valves[it].heard.map(|it| it.0),
             ]
         });
-        states
-            .flatten()
-            .map(|it| it.reading)
-            .fold(self.rooms[room].air, f64::max)
+        states.flatten().map(|it| it.reading)
     }
 
     /// One sound valve is enough, whatever the others in the house do.
     pub(super) fn check_heated(&mut self, room: usize) -> Checked {
-        let (wish, air) = (self.checker.wish(room), self.warmest_reading(room));
+        let wish = self.checker.wish(room);
+        let air = self.own_readings(room).fold(self.rooms[room].air, f64::max);
         let has_source = ![
             Fault::BoilerLockout,
             Fault::BoilerUnlit,
