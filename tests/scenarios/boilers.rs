@@ -141,6 +141,9 @@ fn a_fault_silence_and_a_burner_that_never_lights_are_problems() {
         house.until(minute);
     }
     house.problem("boiler", "boilers.gas", &["does not light"]);
+    // This is too near the flow that is asked for to raise the problem, but does not end it.
+    says(&mut house, "Tboiler", "45.00");
+    house.problem("boiler", "boilers.gas", &["does not light"]);
     says(&mut house, "flame", "ON");
     house.no_problem("boiler");
     says(&mut house, "fault_indication", "ON");

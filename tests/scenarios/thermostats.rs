@@ -212,6 +212,18 @@ fn with_the_sensor_lost_a_room_with_a_limit_says_that_it_is_only_kept_from_frost
 }
 
 #[test]
+fn a_dead_valves_last_reading_does_not_keep_a_room_with_no_sensor_cold() {
+    let no_sensor = RADIATOR.replace(r#"sensor = "room", "#, "");
+    let mut house = House::start(&[&no_sensor, SECOND]);
+    let (mut first, mut second) = (Valve::tuya("trv"), Valve::other("second"));
+    second.reading = 16.0;
+    first.report(&mut house);
+    first.is_silent = true;
+    house.play(&mut [&mut first, &mut second], 30);
+    house.shows(json!({"temperature": 16, "action": "heating"}));
+}
+
+#[test]
 fn a_valve_that_leaves_the_file_in_a_power_cut_is_left_regulating() {
     let (mut house, mut valve) = heating(&[]);
     house.edit_file(&[ONE_ROOM]);

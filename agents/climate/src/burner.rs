@@ -108,7 +108,10 @@ impl Burner {
     fn review_flame(&mut self, now: Time) {
         let gap = self.asked.zip(self.report.flow);
         let is_cold = gap.is_some_and(|(asked, flow)| f64::from(asked) - flow.celsius() > COLD);
-        let should_light = is_cold && self.report.flame == Some(false);
+        // A lower flow that is asked for does not show that a failed boiler works again.
+        let has_failed = self.unlit_since.is_some_and(|at| at + LIGHTS_WITHIN <= now);
+        let should_light =
+            (is_cold || (has_failed && self.asked.is_some())) && self.report.flame == Some(false);
         self.unlit_since = should_light.then(|| self.unlit_since.unwrap_or(now));
     }
 }

@@ -31,7 +31,8 @@ impl RoomModel {
         let pulses = self.pulses[direction].as_mut()?;
         let segments = horizon.segments(direction, self.at);
         let choice = (self.planner).choose(&situation, &segments, offer.as_ref(), pulses.duty);
-        let reading = sign * situation.state[SENSOR];
+        let missed = self.observer.misses.correction(situation.estimate[SENSOR]);
+        let reading = sign * (situation.state[SENSOR] + missed);
         let cheap = (choice.cheap).map(|duty| if reading > highest { 0.0 } else { duty });
         let planned = cheap.unwrap_or(choice.steady);
         let with_ripple = reading + sign * self.ripple[SENSOR];

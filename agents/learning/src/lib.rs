@@ -18,6 +18,7 @@ mod equipment;
 mod filter;
 mod flex;
 mod horizon;
+mod misses;
 mod model;
 mod observer;
 mod outliers;

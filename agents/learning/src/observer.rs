@@ -4,6 +4,7 @@ use hearth_config::{Direction, PerDirection};
 
 use super::{
     filter::{Conditions, Filter},
+    misses::Misses,
     model::{Clock, Inputs, Loads, Physics, SENSOR, Sky, TRANSIENT},
     outliers::{OUTLIER_SIGMAS, Outliers},
     parameters::Parameters,
@@ -25,10 +26,6 @@ const TRIAL_JUMP: f64 = 8.0;
 /// While equipment is untried, a reading pulls no harder than one this many deviations off. A
 /// filter that leaps on its first guess settles on wrong constants.
 const TRIAL_SIGMAS: f64 = 2.0;
-/// Such weak pulls may never catch up with a sensor that seldom reports. A filter that they leave
-/// this many kelvins off for this long starts again from the reading.
-const TRIAL_GAP: f64 = 1.0;
-const TRIAL_GAP_HOURS: f64 = 0.75;
 /// How far the model may stray from a value that seems frozen, in K, beyond the sensor's noise.
 const AGREEMENT: f64 = 0.5;
 
@@ -61,8 +58,7 @@ pub struct Observer {
     pending: (f64, u32),
     corrected_at: f64,
     has_jumped: bool,
-    /// Since when each correction has left the filter more than [`TRIAL_GAP`] off.
-    apart_since: Option<f64>,
+    pub misses: Misses,
     was_outlier: bool,
     outliers: Outliers,
 }
@@ -90,7 +86,7 @@ impl Observer {
             pending: (0.0, 0),
             corrected_at: f64::MIN,
             has_jumped: false,
-            apart_since: None,
+            misses: Misses::default(),
             was_outlier: false,
             outliers: Outliers::new(is_tried),
         }
@@ -189,6 +185,15 @@ impl Observer {
         };
         let (error, variance) = filter.innovation(reading);
         let is_untried = self.outliers.is_equipment_untried();
+        self.misses.hear(reading, error, self.now);
+        if self.misses.have_lasted(self.now) && !self.surroundings.is_disturbed {
+            // During a trial, a slow sensor's readings pull too weakly to bring the filter back.
+            if is_untried {
+                self.lose_readings();
+                return self.read(reading);
+            }
+            self.trust.doubt();
+        }
         let jump = if is_untried { TRIAL_JUMP } else { JUMP };
         let jumps = error.abs() > jump + OUTLIER_SIGMAS * variance.sqrt();
         if std::mem::replace(&mut self.has_jumped, jumps) && jumps {
@@ -228,17 +233,12 @@ impl Observer {
             }
             filter.correct(sum / f64::from(count), noise, learns);
             self.corrected_at = self.now;
-            let is_apart = is_untried && (reading - filter.estimate[SENSOR]).abs() > TRIAL_GAP;
-            self.apart_since = is_apart.then(|| self.apart_since.unwrap_or(self.now));
-        }
-        if (self.apart_since).is_some_and(|since| self.now > since + TRIAL_GAP_HOURS) {
-            self.drop_filter();
-            self.read(reading);
         }
     }
 
     /// Goes on without readings. A filter that was in doubt no longer knows the room's state.
     pub fn lose_readings(&mut self) {
+        self.misses = Misses::default();
         let filter = self.filter.clone().filter(|_| self.trust.holds());
         self.drop_filter();
         self.blind = filter.map(|mut filter| {
@@ -259,7 +259,6 @@ impl Observer {
         self.saved = self.parameters().clone();
         (self.filter, self.trust, self.pending, self.has_jumped) =
             (None, Trust::default(), (0.0, 0), false);
-        self.apart_since = None;
         self.reporting.forget_last();
     }
 

@@ -95,7 +95,7 @@ impl Climate {
     /// Whether the room's temperature now depends on the sensor. A standby sensor does not count.
     fn uses_sensor(&self, room: &Room, sensor: &Id) -> bool {
         let is_known = |id: &&Id| self.sensed(id).known().is_some();
-        let mut known = room.sensors.iter().filter(is_known);
+        let mut known = self.heeded_sensors(room).filter(is_known);
         match room.combine {
             Combine::First => known.next() == Some(sensor),
             Combine::Mean | Combine::Min | Combine::Max => known.any(|id| id == sensor),

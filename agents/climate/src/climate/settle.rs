@@ -14,6 +14,7 @@ use crate::{
     dispatch::Outdoors,
     room::Perception,
     thermometer::{Evidence, Thermometer},
+    thermostat::ThermostatFault,
     user_settings::{Programme, UserSettings},
 };
 
@@ -218,6 +219,21 @@ impl Climate {
     }
 
     pub(super) fn indoors(&self, room: &Room) -> Sensed {
-        Sensed::combine(room.combine, room.sensors.iter().map(|id| self.sensed(id)))
+        let sensed = self.heeded_sensors(room).map(|id| self.sensed(id));
+        Sensed::combine(room.combine, sensed)
+    }
+
+    /// A thermostat that has stopped answering leaves an old reading, which any other outranks.
+    pub(super) fn heeded_sensors<'a>(
+        &'a self,
+        room: &'a Room,
+    ) -> impl Iterator<Item = &'a Id> + Clone {
+        let is_silent = |id: &Id| {
+            let fault = self.thermostats.get(id).and_then(|it| it.fault(self.now));
+            fault == Some(ThermostatFault::Unanswered)
+        };
+        let is_live = |id| !is_silent(id) && self.sensed(id).known().is_some();
+        let has_live = room.sensors.iter().any(is_live);
+        (room.sensors.iter()).filter(move |id| !(has_live && is_silent(id)))
     }
 }

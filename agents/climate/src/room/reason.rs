@@ -235,8 +235,10 @@ fn modulating(indoors: Temperature, beliefs: &Beliefs, words: Wording<'_>) -> Op
     let target = desires::target(beliefs, direction)?;
     let is_near = direction.shortfall(indoors, target) <= beliefs.get::<RoomConfig>()?.tolerance;
     let (indoors, target) = (words.show(indoors), words.show(target));
-    let is_drifting = advice.preparing.is_none() && percent > 0;
-    if let Some(drift) = advice.drift.filter(|_| is_drifting) {
+    let is_drifting = |it: &Drift| {
+        advice.preparing.is_none() && percent > 0 && (*it == Drift::Storing || percent < 100)
+    };
+    if let Some(drift) = advice.drift.filter(is_drifting) {
         return Some(drifting(drift, direction, &target, &indoors));
     }
     Some(match advice.preparing {

@@ -4,7 +4,8 @@ use super::{Checked, Checker, excuses::Excuse, relays::Account};
 use crate::simulation::{DAY, Ms, plan::Direction};
 
 const MOST_WRITES_A_DAY: u32 = 1000;
-const MOST_BYTES_A_DAY: usize = 5_000_000;
+/// Twice the target for a day with no faults: each trip and change of direction must be saved.
+const MOST_BYTES_A_DAY: usize = 10_000_000;
 
 /// How many saves had been requested when something changed. The next save must hold the change.
 pub type SaveNumber = u64;

@@ -265,7 +265,7 @@ impl Checker {
         let lacks_support = stage.is_some_and(|stage| {
             let reverser = circuit.reversing.filter(|_| stage.direction.is_none());
             let mut needs = circuit.supports(stage).chain(reverser.map(|it| it.0));
-            needs.any(is_failing)
+            needs.any(|it| is_failing(it) || self.relays[it].dropped_at == self.now)
         });
         let pushes = stage.is_some() || [circuit.fan, circuit.pump].contains(&Some(relay));
         self.circuits[place].rewired_at == self.now

@@ -57,6 +57,8 @@ impl World {
         if !self.is_carrying() {
             return Ok(());
         }
+        // A turn of a knob may have counted since the last look.
+        self.check_targets()?;
         let wish = match command {
             UserCommand::Boost { target, minutes } => Wish {
                 boost: Some((target as f64, self.now + minutes * MINUTE)),
