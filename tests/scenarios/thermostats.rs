@@ -224,6 +224,22 @@ fn a_dead_valves_last_reading_does_not_keep_a_room_with_no_sensor_cold() {
 }
 
 #[test]
+fn a_dead_valve_does_not_discredit_a_sensor_of_the_same_name() {
+    let sensors = "
+        sensors.trv = { type = 'mqtt', topic = 't/trv' }
+        rooms.room.sensor = ['trv', 'room']
+    ";
+    let mut house = House::start(&[RADIATOR, sensors]);
+    house.send("t/trv", 16);
+    house.feel("room", 22);
+    let valve = Valve::tuya("trv");
+    valve.report(&mut house);
+    house.until(25);
+    house.problem("relay_fault", "rooms.room", &["stopped answering"]);
+    house.shows(json!({"temperature": 16}));
+}
+
+#[test]
 fn a_valve_that_leaves_the_file_in_a_power_cut_is_left_regulating() {
     let (mut house, mut valve) = heating(&[]);
     house.edit_file(&[ONE_ROOM]);

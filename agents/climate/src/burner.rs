@@ -12,6 +12,8 @@ const ANSWERS_WITHIN: Duration = Duration::from_mins(10);
 const LIGHTS_WITHIN: Duration = Duration::from_mins(45);
 /// In kelvin under the flow that is asked for. Any boiler lights well within this.
 const COLD: f64 = 15.0;
+/// The same for a boiler that has failed to light, so that asking for less does not end the fault.
+const STILL_COLD: f64 = 3.0;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum BoilerFault {
@@ -106,12 +108,11 @@ impl Burner {
     }
 
     fn review_flame(&mut self, now: Time) {
-        let gap = self.asked.zip(self.report.flow);
-        let is_cold = gap.is_some_and(|(asked, flow)| f64::from(asked) - flow.celsius() > COLD);
-        // A lower flow that is asked for does not show that a failed boiler works again.
         let has_failed = self.unlit_since.is_some_and(|at| at + LIGHTS_WITHIN <= now);
-        let should_light =
-            (is_cold || (has_failed && self.asked.is_some())) && self.report.flame == Some(false);
+        let margin = if has_failed { STILL_COLD } else { COLD };
+        let gap = self.asked.zip(self.report.flow);
+        let is_cold = gap.is_some_and(|(asked, flow)| f64::from(asked) - flow.celsius() > margin);
+        let should_light = is_cold && self.report.flame == Some(false);
         self.unlit_since = should_light.then(|| self.unlit_since.unwrap_or(now));
     }
 }

@@ -7,6 +7,8 @@
 const MISS: f64 = 1.0;
 /// In hours. A pulse that shows early or late is missed for less than this.
 const LONGEST_RUN: f64 = 0.75;
+/// Sun or cooking may well surprise an hourly sensor twice.
+const MOST_IN_A_ROW: u32 = 2;
 
 #[derive(Debug, Clone, Default)]
 pub struct Misses {
@@ -14,7 +16,8 @@ pub struct Misses {
     error: f64,
     /// What the last two errors have in common, so that one spike counts for nothing.
     shared_error: f64,
-    since: Option<f64>,
+    /// When the misses on this side began, and how many there have been.
+    run: Option<(f64, u32)>,
 }
 
 /// The nearer to zero, if both have one sign.
@@ -26,14 +29,14 @@ impl Misses {
     pub fn hear(&mut self, reading: f64, error: f64, now: f64) {
         self.reading = reading;
         self.shared_error = shared(error, std::mem::replace(&mut self.error, error));
-        self.since = match self.shared_error.abs() > MISS {
-            true => self.since,
-            false => (error.abs() > MISS).then_some(now),
+        self.run = match self.shared_error.abs() > MISS {
+            true => (self.run).map(|(since, count)| (since, count.saturating_add(1))),
+            false => (error.abs() > MISS).then_some((now, 1)),
         };
     }
 
     pub fn have_lasted(&self, now: f64) -> bool {
-        self.since.is_some_and(|since| now > since + LONGEST_RUN)
+        (self.run).is_some_and(|(since, count)| count > MOST_IN_A_ROW && now > since + LONGEST_RUN)
     }
 
     /// What must be added to `estimate`, where the readings have shown it to be well off.
@@ -47,11 +50,11 @@ impl Misses {
 mod tests {
     use super::*;
 
-    /// Readings of 30 °C, half an hour apart.
+    /// Readings of 30 °C, an hour apart.
     fn after(errors: &[f64]) -> (bool, f64) {
         let (mut misses, mut now) = (Misses::default(), 0.0);
         for &error in errors {
-            now += 0.5;
+            now += 1.0;
             misses.hear(30.0, error, now);
         }
         (misses.have_lasted(now), misses.correction(20.0))

@@ -58,6 +58,7 @@ pub struct Observer {
     pending: (f64, u32),
     corrected_at: f64,
     has_jumped: bool,
+    /// They outlast a filter that jumps, since a wrong model makes every filter jump.
     pub misses: Misses,
     was_outlier: bool,
     outliers: Outliers,
@@ -65,7 +66,7 @@ pub struct Observer {
 
 impl Observer {
     pub fn new(loads: Loads, parameters: Parameters, hours_learned: f64) -> Self {
-        let is_tried = PerDirection::from_fn(|it| has_learned(&parameters, hours_learned, it));
+        let outliers = trial(&parameters, hours_learned);
         Self {
             loads,
             filter: None,
@@ -88,7 +89,7 @@ impl Observer {
             has_jumped: false,
             misses: Misses::default(),
             was_outlier: false,
-            outliers: Outliers::new(is_tried),
+            outliers,
         }
     }
 
@@ -185,11 +186,15 @@ impl Observer {
         };
         let (error, variance) = filter.innovation(reading);
         let is_untried = self.outliers.is_equipment_untried();
-        self.misses.hear(reading, error, self.now);
-        if self.misses.have_lasted(self.now) && !self.surroundings.is_disturbed {
+        match self.surroundings.is_disturbed {
+            true => self.misses = Misses::default(),
+            false => self.misses.hear(reading, error, self.now),
+        }
+        if self.misses.have_lasted(self.now) {
             // During a trial, a slow sensor's readings pull too weakly to bring the filter back.
             if is_untried {
                 self.lose_readings();
+                self.outliers = trial(&self.saved, self.hours_learned);
                 return self.read(reading);
             }
             self.trust.doubt();
@@ -265,4 +270,11 @@ impl Observer {
     fn learns(&self) -> bool {
         self.trust.allows_learning() && self.now >= self.settled_at
     }
+}
+
+/// Equipment is on trial until these `parameters` describe it.
+fn trial(parameters: &Parameters, hours_learned: f64) -> Outliers {
+    Outliers::new(PerDirection::from_fn(|it| {
+        has_learned(parameters, hours_learned, it)
+    }))
 }

@@ -160,8 +160,9 @@ impl Gateway {
         self.settle();
     }
 
-    /// [`handle`](Self::handle), as far as the first relay's command, so that a shell can send it at
-    /// once. [`settle`](Self::settle) must be the next call that changes the gateway.
+    /// [`handle`](Self::handle), as far as the climate's first outcome, so that a shell can send a
+    /// relay's command at once. [`settle`](Self::settle) must be the next call that changes the
+    /// gateway.
     pub(crate) fn switch_for(&mut self, now: Time, event: Event) {
         match self.deadline().is_some_and(|due| due <= now) {
             true => self.advance(now),

@@ -141,6 +141,8 @@ pub struct Climate {
     dispatch: Dispatch,
     /// The rooms that use each sensor or contact, by index in the house file.
     dependents: BTreeMap<Id, Vec<usize>>,
+    /// For each sensor that is a thermostat's own, that thermostat.
+    thermostats_by_sensor: BTreeMap<Id, Id>,
     timers: Deadlines<Timer>,
     /// The rooms whose agents must run again, by index in the house file.
     unsettled: BTreeSet<usize>,
@@ -186,6 +188,7 @@ impl Climate {
             last_used: LastUsed::recall(memory.used),
             dispatch: Dispatch::new(Time::ZERO),
             dependents: BTreeMap::new(),
+            thermostats_by_sensor: BTreeMap::new(),
             timers: Deadlines::new(),
             unsettled: BTreeSet::new(),
             unsettled_plants: BTreeSet::new(),

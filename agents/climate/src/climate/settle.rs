@@ -229,7 +229,8 @@ impl Climate {
         room: &'a Room,
     ) -> impl Iterator<Item = &'a Id> + Clone {
         let is_silent = |id: &Id| {
-            let fault = self.thermostats.get(id).and_then(|it| it.fault(self.now));
+            let thermostat = self.thermostats_by_sensor.get(id);
+            let fault = thermostat.and_then(|it| self.thermostats.get(it)?.fault(self.now));
             fault == Some(ThermostatFault::Unanswered)
         };
         let is_live = |id| !is_silent(id) && self.sensed(id).known().is_some();

@@ -60,6 +60,9 @@ impl Climate {
 
     /// A thermostat carries on through a reload if it is the same device.
     pub(super) fn configure_thermostats(&mut self) {
+        self.thermostats_by_sensor = (self.house.thermostats.iter())
+            .filter_map(|(id, it)| Some((it.sensor.clone()?, id.clone())))
+            .collect();
         let mut before = std::mem::take(&mut self.thermostats);
         let used = self
             .house

@@ -9,8 +9,8 @@ use super::{
     scheduler::{PowerRequest, StageRequest},
 };
 
-/// A stage that has just been told off is not: were its power counted in the moment before it
-/// confirms, a smaller stage could take the turn of a larger one, and do so at every stop.
+/// Whether a stage may go on drawing power after its "off". One that has only yet to confirm does
+/// not count, or a smaller stage could take the turn of a larger one at every stop.
 fn is_stuck(relay: &Relay) -> bool {
     let is_stopping = relay.link.has_been_sent && !relay.is_left_on;
     relay.may_be_on() && !relay.is_on() && !is_stopping
