@@ -135,3 +135,18 @@ fn a_later_stage_and_its_fan_do_not_starve_another_room() {
     assert_never_waits_an_hour(&house, "a", 240.0);
     assert_never_waits_an_hour(&house, "b", 240.0);
 }
+
+#[test]
+fn a_reversing_valve_that_heats_while_off_takes_none_of_the_limit() {
+    let heat_pump = "
+        relays.a.load = 'compressor'
+        relays.reverser = { type = 'gpio', pin = 20, load = 'accessory', power = 60 }
+        relays.fan = { type = 'gpio', pin = 21, load = 'accessory', power = 100 }
+        rooms.a = { cool = 'a', reversing_valve = 'reverser', mode = 'heat' }
+        rooms.b = { fan = 'fan', target = 10 }
+    ";
+    let mut house = flat(3130, &[3000, 1000], heat_pump);
+    house.send("hearth/rooms/b/set/fan_mode", "on");
+    house.until(20);
+    assert!(house.was_on("fan", 20.0) && house.was_on("a", 20.0));
+}

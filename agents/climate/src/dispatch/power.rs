@@ -5,7 +5,7 @@ use hearth_guard::{Relay, RelayId};
 use super::{
     circuit::Circuit,
     health::{Health, health_of},
-    relays::{RelayBank, agent_time},
+    relays::{RelayBank, agent_time, to_guard},
     scheduler::{PowerRequest, StageRequest},
 };
 
@@ -23,12 +23,12 @@ impl Circuit {
         let is_requested = |relay| stages.iter().any(|it| it.relay == *bank.name(relay));
         let stuck = spec.stages.iter().map(|it| it.relay);
         let stuck = stuck.filter(|&it| is_stuck(bank.guard.relay(it)) && !is_requested(it));
-        let reversing = spec.reversing.map(|(valve, _)| valve);
-        let reversing = reversing.filter(|&it| self.direction.is_some() || may_be_on(it));
+        let direction = self.direction.map(to_guard);
+        let reversing = (spec.reversing).filter(|&(it, on)| direction == Some(on) || may_be_on(it));
         let valves = spec.valves();
         let valves = valves.filter(|&(zone, it)| self.zones[zone].is_served || may_be_on(it));
         let fixed = stuck
-            .chain(reversing)
+            .chain(reversing.map(|(it, _)| it))
             .chain(self.ordered_supports(bank))
             .chain(valves.map(|(_, it)| it));
         let base_load = fixed.map(|it| bank.guard.relay(it).spec.watts).sum();
