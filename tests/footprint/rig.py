@@ -24,6 +24,9 @@ from paho.mqtt.client import CallbackAPIVersion, Client
 from programs import PATIENCE, Broker, eventually
 
 AT_ONCE = 'min_on = "0s"\nmin_off = "0s"'
+UNIT = (Path(__file__).parents[2] / "deploy/hearth.service").read_text(encoding="utf-8")
+# Hearth is measured with the variables that its service sets.
+SERVICE_VARIABLES = dict(re.findall(r"^Environment=(\w+)=(.*)$", UNIT, re.MULTILINE))
 
 
 @contextmanager
@@ -48,6 +51,8 @@ def mosquitto(folder: Path) -> Iterator[int]:
 def running(command: list[str], folder: Path, **options: Any) -> Iterator[subprocess.Popen[bytes]]:
     """Its standard error goes to the file `log`, whose end is shown after a failure."""
     log = folder / "log"
+    if os.environ["HEARTH"] in command:
+        options["env"] = options.get("env", os.environ) | SERVICE_VARIABLES
     with log.open("wb") as errors, subprocess.Popen(command, stderr=errors, **options) as process:
         try:
             yield process
