@@ -62,6 +62,10 @@ impl Checker {
 
     pub fn note_state(&mut self, now: Ms, state: Value) -> Checked {
         self.note_hold(now);
+        // An overdue cycle may pass the meter's limit, and its last run outlasts it by `min_on`.
+        if self.shows_overdue() {
+            self.over_limit_since = None;
+        }
         let before = std::mem::replace(&mut self.state, state);
         if before["mode"] == "off" {
             self.due_from = now;
