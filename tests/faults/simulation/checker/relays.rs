@@ -172,7 +172,8 @@ impl Watch {
         self.vanished_at = None;
         self.lease_ends = relay.lease.filter(|_| on).map(|lease| now + lease);
         if on {
-            let since = self.evidence.on.or(Some(now));
+            let since = (self.evidence.on).filter(|_| self.evidence.off.is_none());
+            let since = since.or(Some(now));
             self.evidence = Position {
                 on: since.filter(|_| self.reported != Some(false)),
                 off: None,
