@@ -81,13 +81,14 @@ impl Burner {
 
     /// `reports` if the boiler has a gateway that is never silent.
     pub fn fault(&self, reports: bool, now: Time) -> Option<BoilerFault> {
-        let has_lasted = |since: Option<Time>, span| since.is_some_and(|at| at + span <= now);
+        let is_silent = (self.silent_since).is_some_and(|at| at + ANSWERS_WITHIN <= now);
         if self.report.has_fault == Some(true) {
             Some(BoilerFault::Reported(self.report.code.clone()))
-        } else if reports && self.asked.is_some() && has_lasted(self.silent_since, ANSWERS_WITHIN) {
+        } else if reports && self.asked.is_some() && is_silent {
             Some(BoilerFault::Silent)
         } else {
-            has_lasted(self.unlit_since, LIGHTS_WITHIN).then_some(BoilerFault::DoesNotLight)
+            self.fails_to_light(now)
+                .then_some(BoilerFault::DoesNotLight)
         }
     }
 
@@ -107,9 +108,15 @@ impl Burner {
         }
     }
 
+    fn fails_to_light(&self, now: Time) -> bool {
+        self.unlit_since.is_some_and(|at| at + LIGHTS_WITHIN <= now)
+    }
+
     fn review_flame(&mut self, now: Time) {
-        let has_failed = self.unlit_since.is_some_and(|at| at + LIGHTS_WITHIN <= now);
-        let margin = if has_failed { STILL_COLD } else { COLD };
+        let margin = match self.fails_to_light(now) {
+            true => STILL_COLD,
+            false => COLD,
+        };
         let gap = self.asked.zip(self.report.flow);
         let is_cold = gap.is_some_and(|(asked, flow)| f64::from(asked) - flow.celsius() > margin);
         let should_light = is_cold && self.report.flame == Some(false);

@@ -11,7 +11,7 @@ use super::{
 
 /// Whether a stage may go on drawing power after its "off". One that has only yet to confirm does
 /// not count, or a smaller stage could take the turn of a larger one at every stop.
-fn is_stuck(relay: &Relay) -> bool {
+fn may_keep_drawing(relay: &Relay) -> bool {
     let is_stopping = relay.link.has_been_sent && !relay.is_left_on;
     relay.may_be_on() && !relay.is_on() && !is_stopping
 }
@@ -22,7 +22,7 @@ impl Circuit {
         let may_be_on = |relay| bank.guard.relay(relay).may_be_on();
         let is_requested = |relay| stages.iter().any(|it| it.relay == *bank.name(relay));
         let stuck = spec.stages.iter().map(|it| it.relay);
-        let stuck = stuck.filter(|&it| is_stuck(bank.guard.relay(it)) && !is_requested(it));
+        let stuck = stuck.filter(|&it| may_keep_drawing(bank.guard.relay(it)) && !is_requested(it));
         let direction = self.direction.map(to_guard);
         let reversing = (spec.reversing).filter(|&(it, on)| direction == Some(on) || may_be_on(it));
         let valves = spec.valves();
